@@ -1,0 +1,247 @@
+//! What one tick changed in one client's view.
+//!
+//! ```text
+//! frame:  ticks since the last frame │ milliseconds since the last frame │ group ...
+//! group:  kind │ length │ records of that kind ...
+//! ```
+//!
+//! Groups come in rising order of kind, which is the order to apply them in. Unknown kinds are skipped.
+
+use crate::codec::{Reader, put, put_bytes};
+use crate::view_stream::put_parts;
+use crate::{DecodeError, EntityId, Event, Heading, NoticeKind, Placement, PrefabId, Refusal, RemovalCause};
+
+const NAME: u8 = 1;
+const PRIVATE: u8 = 2;
+const REMOVE: u8 = 3;
+const LEAVE: u8 = 4;
+const ENTER: u8 = 5;
+const UPDATE: u8 = 6;
+const PLACE: u8 = 7;
+const TURN: u8 = 8;
+const HALT: u8 = 9;
+const EVENT: u8 = 10;
+const ANSWER: u8 = 11;
+const NOTICE: u8 = 12;
+const CHECKSUM: u8 = 13;
+
+/// A table of names. Tables only grow, and an id is a position in one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Table {
+    /// Prefabs.
+    Prefab = 0,
+    /// Tags.
+    Tag = 1,
+}
+
+/// One fact in a frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Record<'a> {
+    /// The next name of a table.
+    Name { table: Table, name: &'a str },
+    /// All of the client's private components.
+    Private { components: &'a [u8] },
+    /// The entity is no longer in the world.
+    Remove { id: EntityId, cause: RemovalCause },
+    /// The entity is no longer in view.
+    Leave { id: EntityId },
+    /// The entity is now in view; this is all of it.
+    Enter { id: EntityId, prefab: PrefabId, placement: Placement, components: &'a [u8] },
+    /// All of the entity's components, as some have changed.
+    Update { id: EntityId, components: &'a [u8] },
+    /// The entity is not where its walk would have taken it.
+    Place { id: EntityId, placement: Placement },
+    /// From this tick's step on, the entity walks this way, or not at all.
+    Turn { id: EntityId, heading: Option<Heading> },
+    /// Something happened to the entity, which may have gone since.
+    Event { id: EntityId, event: Event },
+    /// The action of this number was done in this tick (an inspection gives a status, or ""), or was refused.
+    Answer { number: u64, outcome: Result<&'a str, Refusal> },
+    /// A line of text for all players.
+    Notice { kind: NoticeKind, from: &'a str, text: &'a str },
+    /// The [`Checksum`](crate::Checksum) of the view after this frame.
+    Checksum(u32),
+}
+
+impl<'a> Record<'a> {
+    #[inline]
+    fn kind(&self) -> u8 {
+        match self {
+            Self::Name { .. } => NAME,
+            Self::Private { .. } => PRIVATE,
+            Self::Remove { .. } => REMOVE,
+            Self::Leave { .. } => LEAVE,
+            Self::Enter { .. } => ENTER,
+            Self::Update { .. } => UPDATE,
+            Self::Place { .. } => PLACE,
+            Self::Turn { heading: Some(_), .. } => TURN,
+            Self::Turn { heading: None, .. } => HALT,
+            Self::Event { .. } => EVENT,
+            Self::Answer { .. } => ANSWER,
+            Self::Notice { .. } => NOTICE,
+            Self::Checksum(_) => CHECKSUM,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Name { table, name } => put(out, (*table as u8, name)),
+            Self::Private { components } => put_bytes(out, components),
+            Self::Remove { id, cause } => put(out, (id, cause)),
+            Self::Leave { id } | Self::Turn { id, heading: None } => put(out, id),
+            Self::Enter { id, prefab, placement, components } => {
+                put(out, (id, prefab, placement));
+                put_bytes(out, components);
+            }
+            Self::Update { id, components } => {
+                put(out, id);
+                put_bytes(out, components);
+            }
+            Self::Place { id, placement } => put(out, (id, placement)),
+            Self::Turn { id, heading: Some(heading) } => put(out, (id, heading)),
+            Self::Event { id, event } => {
+                put(out, id);
+                event.encode(out);
+            }
+            Self::Answer { number, outcome } => put(out, (number, outcome)),
+            Self::Notice { kind, from, text } => put(out, (kind, from, text)),
+            Self::Checksum(sum) => put(out, sum.to_le_bytes()),
+        }
+    }
+
+    /// Gives `None` for what only a later release understands.
+    fn decode(kind: u8, group: &mut Reader<'a>) -> Result<Option<Self>, DecodeError> {
+        Ok(Some(match kind {
+            NAME => match group.take()? {
+                (0u8, name) => Self::Name { table: Table::Prefab, name },
+                (1, name) => Self::Name { table: Table::Tag, name },
+                _ => return Ok(None),
+            },
+            PRIVATE => Self::Private { components: group.take()? },
+            REMOVE => Self::Remove { id: group.take()?, cause: group.take()? },
+            LEAVE => Self::Leave { id: group.take()? },
+            ENTER => {
+                let (id, prefab, placement, components) = group.take()?;
+                Self::Enter { id, prefab, placement, components }
+            }
+            UPDATE => Self::Update { id: group.take()?, components: group.take()? },
+            PLACE => Self::Place { id: group.take()?, placement: group.take()? },
+            TURN => Self::Turn { id: group.take()?, heading: Some(group.take()?) },
+            HALT => Self::Turn { id: group.take()?, heading: None },
+            EVENT => match (group.take()?, Event::decode(group)?) {
+                (id, Some(event)) => Self::Event { id, event },
+                (_, None) => return Ok(None),
+            },
+            ANSWER => Self::Answer { number: group.take()?, outcome: group.take()? },
+            NOTICE => Self::Notice { kind: group.take()?, from: group.take()?, text: group.take()? },
+            CHECKSUM => Self::Checksum(u32::from_le_bytes(group.take()?)),
+            _ => {
+                group.0 = &[];
+                return Ok(None);
+            }
+        }))
+    }
+}
+
+/// The records in a frame's groups, in order. It ends after the first error.
+pub fn records(groups: &[u8]) -> impl Iterator<Item = Result<Record<'_>, DecodeError>> {
+    let (mut groups, mut kind, mut group) = (Reader(groups), 0, Reader(&[]));
+    std::iter::from_fn(move || {
+        let mut next = || loop {
+            while group.is_empty() {
+                if groups.is_empty() {
+                    return Ok(None);
+                }
+                (kind, group.0) = groups.take()?;
+            }
+            if let Some(record) = Record::decode(kind, &mut group)? {
+                return Ok(Some(record));
+            }
+        };
+        next().inspect_err(|_| (groups.0, group.0) = (&[], &[])).transpose()
+    })
+}
+
+/// A record that was encoded once, to be copied into any number of frames.
+#[derive(Clone, Debug)]
+pub struct EncodedRecord {
+    kind: u8,
+    bytes: Vec<u8>,
+}
+
+impl Default for EncodedRecord {
+    fn default() -> Self {
+        Self { kind: NAME, bytes: Vec::new() }
+    }
+}
+
+impl EncodedRecord {
+    /// Replaces what it holds, reusing its memory.
+    #[inline]
+    pub fn set(&mut self, record: &Record<'_>) -> &Self {
+        self.bytes.clear();
+        self.kind = record.kind();
+        record.encode(&mut self.bytes);
+        self
+    }
+}
+
+/// Collects one client's records in any order, and writes them as a frame.
+#[derive(Clone, Debug, Default)]
+pub struct FrameBuilder {
+    /// One for each kind, from 1.
+    groups: [Vec<u8>; CHECKSUM as usize],
+    /// A bit for each group that holds something.
+    filled: u16,
+    scratch: Vec<u8>,
+}
+
+impl FrameBuilder {
+    /// What a buffer keeps of its memory between frames, so that one large view does not cost for ever.
+    const RETAINED_BYTES: usize = 1024;
+
+    /// Adds a record.
+    #[inline]
+    pub fn push(&mut self, record: &Record<'_>) {
+        record.encode(self.group(record.kind()));
+    }
+
+    /// Adds a record that is already bytes.
+    #[inline]
+    pub fn push_encoded(&mut self, record: &EncodedRecord) {
+        self.group(record.kind).extend_from_slice(&record.bytes);
+    }
+
+    #[inline]
+    fn group(&mut self, kind: u8) -> &mut Vec<u8> {
+        self.filled |= 1 << (kind - 1);
+        &mut self.groups[usize::from(kind - 1)]
+    }
+
+    /// Whether there is nothing to say.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.filled == 0
+    }
+
+    /// Appends the frame as it goes on a view stream, and starts an empty one.
+    pub fn finish(&mut self, ticks_since_last: u64, ms_since_last: u64, out: &mut Vec<u8>) {
+        put(&mut self.scratch, (ticks_since_last, ms_since_last));
+        while self.filled != 0 {
+            let index = self.filled.trailing_zeros() as usize;
+            self.filled &= self.filled - 1;
+            let group = &mut self.groups[index];
+            self.scratch.push(index as u8 + 1);
+            put_bytes(&mut self.scratch, group);
+            group.clear();
+            group.shrink_to(Self::RETAINED_BYTES);
+        }
+        put_parts(out, &self.scratch);
+        self.scratch.clear();
+        self.scratch.shrink_to(Self::RETAINED_BYTES);
+    }
+}

@@ -1,0 +1,42 @@
+//! Every limit that both ends of a connection rely on, with its reason.
+
+use std::time::Duration;
+
+/// The longest control message. The longest real one is a join with the longest name and password.
+pub const MESSAGE_BYTES_MAX: usize = 2048;
+
+/// The longest part of a frame, so that no single length on the wire claims much.
+pub const PART_BYTES_MAX: usize = 32 * 1024;
+
+/// The longest frame, all parts together: a million entities in one view, which is as many as a world holds.
+pub const FRAME_BYTES_MAX: usize = 64 * 1024 * 1024;
+
+/// The longest datagram. QUIC only promises room for about 1,100 bytes.
+pub const DATAGRAM_BYTES_MAX: usize = 1000;
+
+/// The most names in the table of prefabs, and in that of tags.
+pub const NAMES_MAX: usize = 4096;
+
+/// The longest player's name, in characters: it has to fit above a head.
+pub const NAME_CHARS_MAX: usize = 32;
+
+/// The longest password, in bytes, which keeps a join within [`MESSAGE_BYTES_MAX`].
+pub const PASSWORD_BYTES_MAX: usize = 256;
+
+/// The longest line of chat, in characters. Everyone gets a copy.
+pub const CHAT_CHARS_MAX: usize = 200;
+
+/// Actions a second that are served; more are refused `too-fast`. A client that steers on every tick needs 30.
+pub const ACTIONS_PER_SECOND_MAX: u32 = 60;
+
+/// The farthest that a coordinate can be from zero, in thousandths of a unit. Differences then fit in 32 bits.
+pub const COORDINATE_MAX: i32 = 1_000_000_000;
+
+/// A server with nothing to say still sends a frame after this many ticks, which is under 250 ms.
+pub const HEARTBEAT_TICKS: u64 = 7;
+
+/// A frame carries a checksum this often: once a second.
+pub const CHECKSUM_TICKS: u64 = 30;
+
+/// Silence after which a connection is dead. It outlasts an outage of 5 s and the backed-off probes that follow one.
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(15);

@@ -1,0 +1,285 @@
+//! A client's copy of what its player can see.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::component::{Edge, Radius, You};
+use crate::frame::{Record, Table, records};
+use crate::limits::{COORDINATE_MAX, NAMES_MAX};
+use crate::{
+    Checksum, Components, DecodeError, EntityId, Event, Frame, Motion, NoticeKind, Obstacle, Position, PrefabId,
+    Refusal, RemovalCause, TagId,
+};
+
+/// An entity in view.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entity {
+    /// Which one.
+    pub id: EntityId,
+    /// What kind; [`Replica::prefab_name`] has its name.
+    pub prefab: PrefabId,
+    /// Where it is at any tick.
+    pub motion: Motion,
+    /// Everything else.
+    pub components: Components,
+}
+
+/// Something that a frame did to a replica, or told it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Change {
+    /// The entity came into view.
+    Entered(EntityId),
+    /// The entity, as it last was, went out of view.
+    Left(Entity),
+    /// The entity, as it last was, is no longer in the world.
+    Removed(Entity, RemovalCause),
+    /// The entity's components are no longer `before`.
+    Updated { id: EntityId, before: Components },
+    /// The entity turned, stopped or was put somewhere.
+    Moved(EntityId),
+    /// The private components are no longer `before`.
+    Private { before: Components },
+    /// Something happened to the entity, which may have gone since.
+    Event { id: EntityId, event: Event },
+    /// The action of this number was done (an inspection may give a status), or was refused.
+    Answer { number: u64, outcome: Result<Option<String>, Refusal> },
+    /// A line of text for all players.
+    Notice { kind: NoticeKind, from: String, text: String },
+}
+
+/// Proof that a replica is not what the server has. Only a fresh view mends it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Divergence {
+    /// The checksums differ at this tick.
+    Checksum(u64),
+    /// The server spoke of an entity that is not in view.
+    Missing(EntityId),
+    /// The server introduced an entity that is in view already.
+    Double(EntityId),
+    /// The frame cannot be read.
+    Malformed(DecodeError),
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Checksum(tick) => write!(formatter, "the view's checksum is not the server's at tick {tick}"),
+            Self::Missing(id) => write!(formatter, "entity {id} changed but is not in view"),
+            Self::Double(id) => write!(formatter, "entity {id} entered the view twice"),
+            Self::Malformed(error) => write!(formatter, "a frame is malformed: {error}"),
+        }
+    }
+}
+
+impl std::error::Error for Divergence {}
+
+/// What a player can see. Between frames it is a state that the server really had.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    epoch: u64,
+    tick: u64,
+    entities: BTreeMap<EntityId, Entity>,
+    private: Components,
+    prefab_names: Vec<String>,
+    tag_names: Vec<String>,
+    checksums_verified: u64,
+}
+
+impl Replica {
+    /// Applies the next frame, checks its checksum if it has one, and appends what changed to `changes`.
+    ///
+    /// A fresh frame replaces the view; what is in both the old and the new one neither leaves nor enters.
+    pub fn apply(&mut self, frame: &Frame, changes: &mut Vec<Change>) -> Result<(), Divergence> {
+        // Reading it all first means that a malformed frame changes nothing.
+        let records: Vec<Record<'_>> =
+            records(&frame.groups).collect::<Result<_, _>>().map_err(Divergence::Malformed)?;
+        (self.epoch, self.tick) = (frame.epoch, frame.tick);
+        let mut leaving = BTreeMap::new();
+        if frame.fresh {
+            leaving = std::mem::take(&mut self.entities);
+            self.prefab_names.clear();
+            self.tag_names.clear();
+        }
+        let result = records.into_iter().try_for_each(|record| self.apply_record(record, &mut leaving, changes));
+        changes.extend(leaving.into_values().map(Change::Left));
+        result
+    }
+
+    fn apply_record(
+        &mut self,
+        record: Record<'_>,
+        leaving: &mut BTreeMap<EntityId, Entity>,
+        changes: &mut Vec<Change>,
+    ) -> Result<(), Divergence> {
+        let tick = self.tick;
+        match record {
+            Record::Name { table, name } => self.add_name(table, name)?,
+            Record::Private { components } => {
+                changes.push(Change::Private { before: std::mem::replace(&mut self.private, components.into()) });
+            }
+            Record::Remove { id, cause } => changes.push(Change::Removed(self.take(id)?, cause)),
+            Record::Leave { id } => drop(leaving.insert(id, self.take(id)?)),
+            Record::Enter { id, prefab, placement, components } => {
+                let motion = Motion::new(placement, tick, self.edge());
+                self.enter(Entity { id, prefab, motion, components: components.into() }, leaving, changes)?;
+            }
+            Record::Update { id, components } => {
+                let before = std::mem::replace(&mut self.known(id)?.components, components.into());
+                changes.push(Change::Updated { id, before });
+            }
+            Record::Place { id, placement } => {
+                self.known(id)?.motion = Motion::new(placement, tick, self.edge());
+                changes.push(Change::Moved(id));
+            }
+            Record::Turn { id, heading } => {
+                let entity = self.known(id)?;
+                entity.motion = entity.motion.turned(heading, tick);
+                changes.push(Change::Moved(id));
+            }
+            Record::Event { id, event } => changes.push(Change::Event { id, event }),
+            Record::Answer { number, outcome } => {
+                let outcome = outcome.map(|status| (!status.is_empty()).then(|| status.to_owned()));
+                changes.push(Change::Answer { number, outcome });
+            }
+            Record::Notice { kind, from, text } => {
+                changes.push(Change::Notice { kind, from: from.to_owned(), text: text.to_owned() });
+            }
+            Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
+            Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
+        }
+        Ok(())
+    }
+
+    fn add_name(&mut self, table: Table, name: &str) -> Result<(), Divergence> {
+        let names = match table {
+            Table::Prefab => &mut self.prefab_names,
+            Table::Tag => &mut self.tag_names,
+        };
+        if names.len() == NAMES_MAX {
+            return Err(Divergence::Malformed(DecodeError::Invalid("a table has too many names")));
+        }
+        names.push(name.to_owned());
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        entity: Entity,
+        leaving: &mut BTreeMap<EntityId, Entity>,
+        changes: &mut Vec<Change>,
+    ) -> Result<(), Divergence> {
+        let id = entity.id;
+        if self.entities.contains_key(&id) {
+            return Err(Divergence::Double(id));
+        }
+        match leaving.remove(&id) {
+            Some(old) if old.prefab == entity.prefab => {
+                if old.motion.at(self.tick) != entity.motion.at(self.tick) {
+                    changes.push(Change::Moved(id));
+                }
+                if old.components != entity.components {
+                    changes.push(Change::Updated { id, before: old.components });
+                }
+            }
+            stranger => changes.extend(stranger.map(Change::Left).into_iter().chain([Change::Entered(id)])),
+        }
+        self.entities.insert(id, entity);
+        Ok(())
+    }
+
+    fn known(&mut self, id: EntityId) -> Result<&mut Entity, Divergence> {
+        self.entities.get_mut(&id).ok_or(Divergence::Missing(id))
+    }
+
+    fn take(&mut self, id: EntityId) -> Result<Entity, Divergence> {
+        self.entities.remove(&id).ok_or(Divergence::Missing(id))
+    }
+
+    fn checksum(&self) -> Checksum {
+        let mut scratch = Vec::new();
+        let entities = self.entities().map(|entity| Record::Enter {
+            id: entity.id,
+            prefab: entity.prefab,
+            placement: entity.motion.at(self.tick),
+            components: entity.components.as_bytes(),
+        });
+        let private = Record::Private { components: self.private.as_bytes() };
+        entities.chain([private]).map(|record| Checksum::of(&record, &mut scratch)).sum()
+    }
+
+    /// The epoch of the last frame, which actions must name.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// The tick of the last frame.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many checksums have matched.
+    pub fn checksums_verified(&self) -> u64 {
+        self.checksums_verified
+    }
+
+    /// Everything in view, by rising id.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.entities.values()
+    }
+
+    /// The entity, if it is in view.
+    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
+        self.entities.get(&id)
+    }
+
+    /// The client's own player.
+    pub fn player(&self) -> Option<&Entity> {
+        self.entity(self.private.get::<You>()?.0)
+    }
+
+    /// Where the entity is at the tick of the last frame.
+    pub fn position(&self, entity: &Entity) -> Position {
+        entity.motion.at(self.tick).position
+    }
+
+    /// What only this client is told: its sanity, the time of day and the like.
+    pub fn private(&self) -> &Components {
+        &self.private
+    }
+
+    /// How far the world reaches from its centre, in thousandths of a unit.
+    pub fn edge(&self) -> u32 {
+        self.private.get().map_or(COORDINATE_MAX as u32, |Edge(edge)| edge)
+    }
+
+    /// The obstacles in view, for [`walk`](crate::walk).
+    pub fn obstacles(&self) -> impl Iterator<Item = Obstacle> {
+        self.entities().filter_map(|entity| {
+            entity.components.get().map(|Radius(radius)| Obstacle { position: self.position(entity), radius })
+        })
+    }
+
+    /// The prefab's name, or `?` if the server has given none.
+    pub fn prefab_name(&self, prefab: PrefabId) -> &str {
+        self.prefab_names.get(usize::from(prefab.0)).map_or("?", String::as_str)
+    }
+
+    /// The tag's name, or `?` if the server has given none.
+    pub fn tag_name(&self, tag: TagId) -> &str {
+        self.tag_names.get(usize::from(tag.0)).map_or("?", String::as_str)
+    }
+
+    /// The names of the entity's tags.
+    pub fn tags<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a str> {
+        entity.components.tags().map(|tag| self.tag_name(tag))
+    }
+
+    /// Whether the entity has the tag of that name.
+    pub fn has_tag(&self, entity: &Entity, name: &str) -> bool {
+        self.tags(entity).any(|tag| tag == name)
+    }
+}
