@@ -1,1 +1,81 @@
-//! Coldflame.
+//! Coldflame's client library: join a server, send actions, and read a replica of what the player can see.
+//!
+//! ```no_run
+//! use coldflame_stub::protocol::{Action, Change, Heading};
+//! use coldflame_stub::{Client, Options, Update};
+//!
+//! #[tokio::main]
+//! async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     let mut client = Client::connect(Options::new("localhost", "ann")).await?;
+//!     client.act(Action::Walk(Heading(0)))?;
+//!     loop {
+//!         let Update::Frame(frame) = client.next().await? else { continue };
+//!         let replica = client.replica();
+//!         for change in frame.changes {
+//!             match change {
+//!                 Change::Entered(id) => println!("tick {}: entity {id} is in view", frame.tick),
+//!                 Change::Removed(gone, cause) => println!("a {} {cause}", replica.prefab_name(gone.prefab)),
+//!                 Change::Answer { number, outcome } => println!("action {number}: {outcome:?}"),
+//!                 _ => {}
+//!             }
+//!         }
+//!     }
+//! }
+//! ```
+//!
+//! # In a game loop
+//!
+//! A game needs no async runtime. The connection gets a thread of its own, and [`Client::poll`] never waits:
+//!
+//! ```no_run
+//! use coldflame_stub::{Client, Options};
+//! # fn draw(_: Option<[f64; 2]>) {}
+//!
+//! let mut client = Client::connect_blocking(Options::new("play.example.org", "ann"))?;
+//! loop {
+//!     while let Some(update) = client.poll()? {
+//!         // Start sounds and animations here.
+//!     }
+//!     let me = client.replica().player().map(|player| player.id);
+//!     for entity in client.replica().entities().filter(|entity| Some(entity.id) != me) {
+//!         draw(client.smoothed_position(entity.id));
+//!     }
+//!     draw(client.predicted_position());
+//! }
+//! # Ok::<(), coldflame_stub::Error>(())
+//! ```
+//!
+//! # What it does by itself
+//!
+//! - **Trust.** The server's key is pinned, by [`Options::fingerprint`] or on first use. Nothing skips the check.
+//! - **Identity.** Each name gets a key, an [`Identity`], that is stored before it is first used.
+//! - **Reconnecting.** A lost connection is made again, unless the server has said not to come back.
+//! - **Healing.** A replica that fails the server's checksum is counted, and replaced by a fresh view.
+//! - **Bounded memory.** While a game does not poll, frames wait at the server.
+
+mod address;
+mod client;
+mod clock;
+mod driver;
+mod error;
+mod identity;
+mod inbox;
+mod limits;
+mod link;
+mod options;
+mod quic;
+mod session;
+mod smoothing;
+mod socket;
+mod trust;
+mod update;
+mod view;
+
+pub use client::Client;
+pub use coldflame_protocol as protocol;
+pub use error::{ActError, Error};
+pub use identity::Identity;
+pub use link::Impairment;
+pub use options::Options;
+pub use trust::Fingerprint;
+pub use update::{FrameUpdate, Stats, Status, Update, Welcome};

@@ -1,0 +1,320 @@
+//! The game's end of a connection.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use coldflame_protocol::limits::MESSAGE_BYTES_MAX;
+use coldflame_protocol::message::ClientMessage;
+use coldflame_protocol::{Action, Change, EntityId, Frame, Refusal, Replica};
+use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::driver::drive;
+use crate::inbox::{Inbound, Inbox, Outbound};
+use crate::limits::{SILENCE, UNANSWERED_MAX};
+use crate::link::Link;
+use crate::session::encoded;
+use crate::socket::lock;
+use crate::view::View;
+use crate::{ActError, Error, Impairment, Options, Stats, Status, Update, Welcome};
+
+/// A player on a server. Its replica changes only within [`next`](Self::next) and [`poll`](Self::poll).
+///
+/// Dropping it leaves the server in the background. Before the process exits, [`leave`](Self::leave) instead.
+#[derive(Debug)]
+pub struct Client {
+    inbox: mpsc::Receiver<Inbound>,
+    /// `None` between sessions.
+    outbox: Option<mpsc::Sender<Outbound>>,
+    link: Arc<Mutex<Link>>,
+    driver_done: oneshot::Receiver<()>,
+    view: View,
+    health: Health,
+    welcome: Option<Welcome>,
+    updates: VecDeque<Update>,
+    ended: Option<Error>,
+    last_action: u64,
+    stats: Stats,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Health {
+    Sound,
+    MustResync,
+    AwaitingView,
+}
+
+impl Client {
+    /// Joins, and returns with the first view in the replica. The first updates tell of the same.
+    ///
+    /// The connection runs on the caller's tokio runtime. A first join is tried once; see [`Error::is_temporary`].
+    pub async fn connect(options: Options) -> Result<Self, Error> {
+        let (mut client, driver) = Self::new(options);
+        tokio::spawn(driver);
+        while !client.has_first_view()? {
+            let inbound = client.inbox.recv().await;
+            client.take(inbound);
+        }
+        Ok(client)
+    }
+
+    /// As [`connect`](Self::connect), for code that is not async. The connection runs on a thread of its own.
+    pub fn connect_blocking(options: Options) -> Result<Self, Error> {
+        let (mut client, driver) = Self::new(options);
+        let thread = std::thread::Builder::new().name("coldflame".into());
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .and_then(|runtime| thread.spawn(move || runtime.block_on(driver)))
+            .map_err(|error| Error::Lost(format!("its thread could not start: {error}")))?;
+        while !client.has_first_view()? {
+            let inbound = client.inbox.blocking_recv();
+            client.take(inbound);
+        }
+        Ok(client)
+    }
+
+    fn new(options: Options) -> (Self, impl Future<Output = ()>) {
+        let ((sender, inbox), (done, driver_done)) = (Inbox::new(), oneshot::channel());
+        let link = Arc::new(Mutex::new(Link::new(options.impairment)));
+        let driver = drive(options, link.clone(), sender);
+        let client = Self {
+            inbox,
+            outbox: None,
+            link,
+            driver_done,
+            view: View::new(),
+            health: Health::AwaitingView,
+            welcome: None,
+            updates: VecDeque::new(),
+            ended: None,
+            last_action: 0,
+            stats: Stats::default(),
+        };
+        (client, async move {
+            Box::pin(driver).await;
+            drop(done);
+        })
+    }
+
+    fn has_first_view(&self) -> Result<bool, Error> {
+        match (self.updates.back(), &self.ended) {
+            (Some(Update::Disconnected(error)), _) | (_, Some(error)) => Err(error.clone()),
+            _ => Ok(self.stats.frames > 0),
+        }
+    }
+
+    /// Waits for the next update. An error is the end: the client will not connect again. This is cancel-safe.
+    pub async fn next(&mut self) -> Result<Update, Error> {
+        loop {
+            if let Some(update) = self.ready()? {
+                return Ok(update);
+            }
+            let inbound = self.inbox.recv().await;
+            self.take(inbound);
+        }
+    }
+
+    /// As [`next`](Self::next), but gives `None` instead of waiting. Call it until it does, once for each picture.
+    pub fn poll(&mut self) -> Result<Option<Update>, Error> {
+        loop {
+            if let Some(update) = self.ready()? {
+                return Ok(Some(update));
+            }
+            match self.inbox.try_recv() {
+                Err(TryRecvError::Empty) => return Ok(None),
+                inbound => self.take(inbound.ok()),
+            }
+        }
+    }
+
+    fn ready(&mut self) -> Result<Option<Update>, Error> {
+        match (self.updates.pop_front(), &self.ended) {
+            (None, Some(error)) => Err(error.clone()),
+            (update, _) => Ok(update),
+        }
+    }
+
+    fn take(&mut self, inbound: Option<Inbound>) {
+        match inbound {
+            Some(Inbound::Frame { frame, arrived, .. }) => self.take_frame(&frame, arrived),
+            Some(Inbound::Pong(sample)) => self.view.clock.pong(sample),
+            Some(Inbound::Joined { welcome, outbox }) => {
+                self.stats.reconnects += u64::from(self.welcome.replace((*welcome).clone()).is_some());
+                self.outbox = Some(outbox);
+                self.view.clock.forget_pongs();
+                self.updates.push_back(Update::Joined(*welcome));
+            }
+            Some(Inbound::Lost(error)) => {
+                (self.outbox, self.health) = (None, Health::AwaitingView);
+                self.updates.push_back(Update::Disconnected(*error));
+            }
+            Some(Inbound::Ended(error)) => (self.outbox, self.ended) = (None, Some(*error)),
+            None => (self.outbox, self.ended) = (None, Some(Error::Lost("its runtime has stopped".into()))),
+        }
+    }
+
+    fn take_frame(&mut self, frame: &Frame, arrived: Instant) {
+        if frame.fresh || self.health == Health::Sound {
+            let (update, divergence) = self.view.apply(frame, arrived);
+            self.stats.frames += 1;
+            self.stats.frame_bytes += frame.groups.len() as u64;
+            self.stats.divergences += u64::from(divergence.is_some());
+            self.health = if divergence.is_some() { Health::MustResync } else { Health::Sound };
+            self.updates.push_back(Update::Frame(update));
+            self.updates.extend(divergence.map(Update::Diverged));
+        }
+        if self.health == Health::MustResync {
+            let resync = encoded(&ClientMessage::Resync { epoch: frame.epoch });
+            if self.send(Outbound::Message(resync)).is_ok() {
+                self.health = Health::AwaitingView;
+            }
+        }
+    }
+
+    fn send(&self, outbound: Outbound) -> Result<(), ActError> {
+        self.outbox.as_ref().ok_or(ActError::NotConnected)?.try_send(outbound).map_err(|error| match error {
+            TrySendError::Full(_) => ActError::Backlog,
+            TrySendError::Closed(_) => ActError::NotConnected,
+        })
+    }
+
+    /// Sends an action without waiting, and gives the number that its [`Change::Answer`] will have.
+    ///
+    /// Unless the client ends, every action gets one answer: [`Refusal::Stale`] if a fresh view comes first.
+    pub fn act(&mut self, action: Action) -> Result<u64, ActError> {
+        let number = self.last_action + 1;
+        let message = encoded(&ClientMessage::Act { epoch: self.replica().epoch(), number, action: action.clone() });
+        if message.len() > MESSAGE_BYTES_MAX {
+            return Err(ActError::TooLong);
+        } else if self.health != Health::Sound {
+            return Err(ActError::NotConnected);
+        } else if self.unanswered() >= UNANSWERED_MAX {
+            return Err(ActError::Backlog);
+        }
+        self.send(Outbound::Message(message))?;
+        self.last_action = number;
+        self.view.sent(number, &action, Instant::now());
+        Ok(number)
+    }
+
+    /// Waits for the answer to an action, for scripts and tests. Updates on the way are applied but not handed over.
+    pub async fn answer(&mut self, action: u64) -> Result<Result<Option<String>, Refusal>, Error> {
+        loop {
+            let Update::Frame(frame) = self.next().await? else { continue };
+            for change in frame.changes {
+                if let Change::Answer { number, outcome } = change
+                    && number == action
+                {
+                    return Ok(outcome);
+                }
+            }
+        }
+    }
+
+    /// Waits until `condition` holds. Updates on the way are applied but not handed over.
+    pub async fn wait_until(&mut self, mut condition: impl FnMut(&Replica) -> bool) -> Result<(), Error> {
+        while !condition(self.replica()) {
+            self.next().await?;
+        }
+        Ok(())
+    }
+
+    /// How many actions have no answer yet.
+    pub fn unanswered(&self) -> usize {
+        self.view.unanswered()
+    }
+
+    /// What the player can see, as of the last update.
+    pub fn replica(&self) -> &Replica {
+        &self.view.replica
+    }
+
+    /// What the server said at the last join.
+    pub fn welcome(&self) -> &Welcome {
+        self.welcome.as_ref().expect("a client is handed out only after its first join")
+    }
+
+    /// How the connection is doing, as of the last update.
+    pub fn status(&self) -> Status {
+        match (&self.ended, &self.outbox) {
+            (Some(_), _) => Status::Ended,
+            (_, None) => Status::Reconnecting,
+            _ if self.view.clock.last_frame_arrived().elapsed() > SILENCE => Status::Silent,
+            _ => Status::Connected,
+        }
+    }
+
+    /// The quickest recent round trip, once one has been measured.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.view.clock.round_trip()
+    }
+
+    /// The server's clock now, estimated. It begins anew when the server restarts.
+    pub fn server_time(&self) -> Duration {
+        self.view.clock.server_time(Instant::now())
+    }
+
+    /// The server's tick now, estimated, with its fraction.
+    pub fn server_tick(&self) -> f64 {
+        self.view.clock.tick(Instant::now(), 0.0)
+    }
+
+    /// Where to draw an entity now, as x and z in units. It moves between frames, and corrections fade in.
+    pub fn smoothed_position(&self, id: EntityId) -> Option<[f64; 2]> {
+        self.view.smoothed_position(id, Instant::now())
+    }
+
+    /// Where to draw the player now, as x and z in units: with the walks that are not yet answered, round obstacles.
+    pub fn predicted_position(&self) -> Option<[f64; 2]> {
+        self.view.predicted_position(Instant::now())
+    }
+
+    /// Counts of what has happened so far.
+    pub fn stats(&self) -> Stats {
+        let Link { down, up, .. } = *lock(&self.link);
+        Stats {
+            checksums_verified: self.replica().checksums_verified(),
+            down_packets: down.packets,
+            down_bytes: down.bytes,
+            up_packets: up.packets,
+            up_bytes: up.bytes,
+            ..self.stats
+        }
+    }
+
+    /// Moves the session to a new socket, as after a change of network. [`Self::local_address`] soon shows it.
+    pub fn rebind(&self) -> Result<(), ActError> {
+        self.send(Outbound::Rebind)
+    }
+
+    /// The address of the last session's socket.
+    pub fn local_address(&self) -> Option<SocketAddr> {
+        lock(&self.link).local_address
+    }
+
+    /// Makes the link worse from now on, for testing. [`Impairment::default`] mends it.
+    pub fn impair(&self, impairment: Impairment) {
+        lock(&self.link).impair(impairment);
+    }
+
+    /// Plants a ghost in the replica, so that a test can see the next checksum fail.
+    #[doc(hidden)]
+    pub fn corrupt_replica(&mut self) {
+        self.view.corrupt();
+    }
+
+    /// Leaves the server, and waits up to half a second for it to be told.
+    pub async fn leave(self) {
+        drop(self.inbox);
+        let _sender_dropped = self.driver_done.await;
+    }
+
+    /// As [`leave`](Self::leave), for code that is not async.
+    pub fn leave_blocking(self) {
+        drop(self.inbox);
+        let _sender_dropped = self.driver_done.blocking_recv();
+    }
+}

@@ -1,0 +1,154 @@
+//! The task behind a client: one session after another, for as long as the server will have it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use coldflame_protocol::limits::{NAME_CHARS_MAX, PASSWORD_BYTES_MAX};
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::{Instant, sleep_until};
+
+use crate::address::Address;
+use crate::inbox::{Inbound, Inbox};
+use crate::link::Link;
+use crate::quic::Dialler;
+use crate::session::Session;
+use crate::trust::{KnownServers, Pin};
+use crate::{Error, Identity, Options};
+
+/// The longest name or character that is sent for the server to judge. More would not fit in a join.
+const NAME_BYTES_MAX: usize = 512;
+
+/// Ends when the game drops its client, or with [`Inbound::Ended`].
+pub(crate) async fn drive(options: Options, link: Arc<Mutex<Link>>, inbox: Inbox) {
+    if let Err(error) = keep_connected(options, &link, &inbox).await {
+        inbox.send(Inbound::Ended(Box::new(error))).await;
+    }
+}
+
+async fn keep_connected(options: Options, link: &Arc<Mutex<Link>>, inbox: &Inbox) -> Result<(), Error> {
+    let (driver, mut session) = tokio::select! {
+        first = Box::pin(Driver::join_first(options, link.clone())) => first?,
+        () = inbox.abandoned() => return Ok(()),
+    };
+    while let Some(error) = session.run(inbox, link).await {
+        if !(driver.options.reconnect && error.is_temporary()) {
+            return Err(error);
+        }
+        inbox.send(Inbound::Lost(Box::new(error))).await;
+        session = tokio::select! {
+            next = Box::pin(driver.join_again()) => next?,
+            () = inbox.abandoned() => break,
+        };
+    }
+    Ok(())
+}
+
+struct Driver {
+    options: Options,
+    identity: Identity,
+    dialler: Dialler,
+}
+
+impl Driver {
+    async fn join_first(options: Options, link: Arc<Mutex<Link>>) -> Result<(Self, Session), Error> {
+        let address = Address::parse(&options.address)?;
+        check_lengths(&options)?;
+        let identity = match options.identity.clone() {
+            Some(identity) => identity,
+            None => {
+                let (dir, name) = (identity_dir(&options)?, options.name.clone());
+                on_disk(move || Identity::stored(&dir, &name)).await?
+            }
+        };
+        let pin = match options.fingerprint {
+            Some(fingerprint) => Some(Pin { fingerprint, known_at: None }),
+            None => {
+                let (known, address) = (KnownServers::new(&identity_dir(&options)?), address.clone());
+                on_disk(move || known.pin(&address)).await?
+            }
+        };
+        let mut dialler = Dialler { address, pin, link };
+        let dialled = dialler.clone().dial().await?;
+        let mut first_use = false;
+        if dialler.pin.is_none() {
+            let (known, address) = (KnownServers::new(&identity_dir(&options)?), dialler.address.clone());
+            let (pin, is_new) = on_disk(move || known.remember(&address, dialled.fingerprint)).await?;
+            pin.check(&dialler.address, dialled.fingerprint)?;
+            (dialler.pin, first_use) = (Some(pin), is_new);
+        }
+        let session = Session::join(dialled, &options, &identity, first_use).await?;
+        Ok((Self { options, identity, dialler }, session))
+    }
+
+    /// Attempts overlap. One that QUIC has backed off from would be slow to find a server that is back, and one that
+    /// was cut short could never finish on a slow link.
+    async fn join_again(&self) -> Result<Session, Error> {
+        let lost = Instant::now();
+        let (mut attempts, mut next_attempt) = (JoinSet::new(), lost + backoff(Duration::ZERO, rand::random()));
+        loop {
+            let dialled = tokio::select! {
+                () = sleep_until(next_attempt) => {
+                    attempts.spawn(self.dialler.clone().dial());
+                    next_attempt = Instant::now() + backoff(lost.elapsed(), rand::random());
+                    continue;
+                }
+                Some(Ok(dialled)) = attempts.join_next() => dialled,
+            };
+            let joined = match dialled {
+                Ok(dialled) => {
+                    attempts.shutdown().await;
+                    Session::join(dialled, &self.options, &self.identity, false).await
+                }
+                Err(error) => Err(error),
+            };
+            match joined {
+                Err(error) if error.is_temporary() => tracing::debug!(%error, "not back yet"),
+                decided => return decided,
+            }
+        }
+    }
+}
+
+/// The wait before the next attempt: under a second while a restart is likely, then up to ten.
+///
+/// `chance`, from 0 to 1, spreads out the clients that a server lost all at once.
+fn backoff(since_lost: Duration, chance: f64) -> Duration {
+    let seconds = since_lost.as_secs_f64();
+    let longest = if seconds < 30.0 { seconds.clamp(0.2, 0.9) } else { (seconds / 20.0).min(10.0) };
+    Duration::from_secs_f64(longest * (1.0 + chance) / 2.0)
+}
+
+fn check_lengths(options: &Options) -> Result<(), Error> {
+    let problem = if options.name.len() > NAME_BYTES_MAX {
+        format!("the name is too long; it can have {NAME_CHARS_MAX} characters")
+    } else if options.character.len() > NAME_BYTES_MAX {
+        "the character's name is too long".into()
+    } else if options.password.len() > PASSWORD_BYTES_MAX {
+        format!("the password is too long; it can have {PASSWORD_BYTES_MAX} bytes")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(problem))
+}
+
+fn identity_dir(options: &Options) -> Result<PathBuf, Error> {
+    options.identity_dir.clone().map_or_else(Identity::default_dir, Ok)
+}
+
+async fn on_disk<T: Send + 'static>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Result<T, Error> {
+    spawn_blocking(work).await.map_err(|error| Error::Lost(error.to_string()))?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn attempts_are_under_a_second_apart_at_first_and_never_far_apart() {
+        let wait = |lost_ms, chance| backoff(Duration::from_millis(lost_ms), chance).as_millis();
+        assert_eq!([wait(0, 0.0), wait(0, 1.0)], [100, 200]);
+        assert_eq!([wait(29_999, 0.0), wait(29_999, 1.0)], [450, 900]);
+        assert_eq!([wait(60_000, 1.0), wait(86_400_000, 1.0)], [3000, 10_000]);
+    }
+}

@@ -1,0 +1,84 @@
+//! Where to connect, and as whom.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Fingerprint, Identity, Impairment};
+
+/// What [`Client::connect`](crate::Client::connect) needs to know.
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    pub(crate) address: String,
+    pub(crate) name: String,
+    pub(crate) character: String,
+    pub(crate) password: String,
+    pub(crate) fingerprint: Option<Fingerprint>,
+    pub(crate) identity_dir: Option<PathBuf>,
+    pub(crate) identity: Option<Identity>,
+    pub(crate) reconnect: bool,
+    pub(crate) impairment: Impairment,
+}
+
+impl Options {
+    /// Joins as `name` at `address`: a host's name, an IPv4 or an IPv6 address, with a port or without.
+    pub fn new(address: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            address: address.into(),
+            name: name.into(),
+            character: String::new(),
+            password: String::new(),
+            fingerprint: None,
+            identity_dir: None,
+            identity: None,
+            reconnect: true,
+            impairment: Impairment::default(),
+        }
+    }
+
+    /// The prefab to play as, which counts on a first visit only. By default the world chooses.
+    pub fn character(self, character: impl Into<String>) -> Self {
+        Self { character: character.into(), ..self }
+    }
+
+    /// The server's password.
+    pub fn password(self, password: impl Into<String>) -> Self {
+        Self { password: password.into(), ..self }
+    }
+
+    /// The key that the server must have. By default it is the one that its address had on first use.
+    pub fn fingerprint(self, fingerprint: Fingerprint) -> Self {
+        Self { fingerprint: Some(fingerprint), ..self }
+    }
+
+    /// Where keys and known servers are kept, instead of [`Identity::default_dir`].
+    pub fn identity_dir(self, dir: impl Into<PathBuf>) -> Self {
+        Self { identity_dir: Some(dir.into()), ..self }
+    }
+
+    /// The key to join with, instead of the one stored for the name.
+    pub fn identity(self, identity: Identity) -> Self {
+        Self { identity: Some(identity), ..self }
+    }
+
+    /// Whether a lost connection is made again, as it is by default.
+    pub fn reconnect(self, reconnect: bool) -> Self {
+        Self { reconnect, ..self }
+    }
+
+    /// Makes the link worse from the first packet on, for testing.
+    pub fn impairment(self, impairment: Impairment) -> Self {
+        Self { impairment, ..self }
+    }
+}
+
+/// Leaves out the password, so that it cannot reach a log.
+impl fmt::Debug for Options {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Options")
+            .field("address", &self.address)
+            .field("name", &self.name)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,121 @@
+//! A client's state apart from its connection: the replica, the actions in flight, and the clock. No I/O.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use coldflame_protocol::component::Clock as WorldClock;
+use coldflame_protocol::frame::{FrameBuilder, Record};
+use coldflame_protocol::{
+    Action, Change, Divergence, Entity, EntityId, Frame, FrameQueue, Heading, Placement, PrefabId, Refusal, Replica,
+    ViewHeader, WALKER_RADIUS,
+};
+
+use crate::FrameUpdate;
+use crate::clock::Clock;
+use crate::limits::FORECAST_TICKS_MAX;
+use crate::smoothing::{Forecast, Track};
+use crate::socket::lock;
+
+#[derive(Debug)]
+struct Unanswered {
+    number: u64,
+    /// For a walk or a stop, the tick expected to apply it and the heading from then on.
+    turn: Option<(u64, Option<Heading>)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct View {
+    pub(crate) replica: Replica,
+    pub(crate) clock: Clock,
+    unanswered: VecDeque<Unanswered>,
+    /// Behind locks so that a game can ask for positions while it goes through the replica.
+    tracks: Mutex<BTreeMap<EntityId, Track>>,
+    own_track: Mutex<Option<Track>>,
+}
+
+impl View {
+    pub(crate) fn new() -> Self {
+        let (tracks, own_track) = Default::default();
+        Self { replica: Replica::default(), clock: Clock::new(), unanswered: VecDeque::new(), tracks, own_track }
+    }
+
+    pub(crate) fn unanswered(&self) -> usize {
+        self.unanswered.len()
+    }
+
+    pub(crate) fn sent(&mut self, number: u64, action: &Action, now: Instant) {
+        let tick = self.clock.tick(now, 1.0).ceil() as u64;
+        let turn = match action {
+            Action::Walk(heading) => Some((tick, Some(*heading))),
+            Action::Stop => Some((tick, None)),
+            _ => None,
+        };
+        self.unanswered.push_back(Unanswered { number, turn });
+    }
+
+    /// A frame that diverges has still changed what it reached, and the update says what.
+    pub(crate) fn apply(&mut self, frame: &Frame, arrived: Instant) -> (FrameUpdate, Option<Divergence>) {
+        let mut changes = Vec::new();
+        if frame.fresh {
+            let stale = |action: Unanswered| Change::Answer { number: action.number, outcome: Err(Refusal::Stale) };
+            changes.extend(self.unanswered.drain(..).map(stale));
+        }
+        let divergence = self.replica.apply(frame, &mut changes).err();
+        for change in &changes {
+            match change {
+                Change::Answer { number, .. } => self.unanswered.retain(|action| action.number != *number),
+                Change::Left(entity) | Change::Removed(entity, _) => drop(lock(&self.tracks).remove(&entity.id)),
+                _ => {}
+            }
+        }
+        self.clock.frame(frame.tick, frame.clock_ms, arrived);
+        let delay = self.clock.round_trip().map(|_| self.clock.frame_age(Instant::now()));
+        (FrameUpdate { tick: frame.tick, fresh: frame.fresh, delay, changes }, divergence)
+    }
+
+    pub(crate) fn smoothed_position(&self, id: EntityId, now: Instant) -> Option<[f64; 2]> {
+        let (forecast, tick) = (self.forecast(self.replica.entity(id)?), self.clock.tick(now, -1.0));
+        Some(lock(&self.tracks).entry(id).or_insert_with(|| Track::new(forecast.clone(), tick)).follow(forecast, tick))
+    }
+
+    pub(crate) fn predicted_position(&self, now: Instant) -> Option<[f64; 2]> {
+        let player = self.replica.player()?;
+        let (mut forecast, tick) = (self.forecast(player), self.clock.tick(now, 1.0));
+        let is_paused = self.replica.private().get().is_some_and(|clock: WorldClock| clock.paused);
+        if !is_paused && !self.replica.has_tag(player, "dead") {
+            let reach = u32::from(forecast.start.speed) * (FORECAST_TICKS_MAX + 1) + u32::from(WALKER_RADIUS);
+            let from = forecast.start.position;
+            forecast.turns = self.unanswered.iter().filter_map(|action| action.turn).collect();
+            forecast.obstacles = self
+                .replica
+                .obstacles()
+                .filter(|near| from.is_within(reach + u32::from(near.radius), near.position))
+                .collect();
+        }
+        Some(lock(&self.own_track).get_or_insert_with(|| Track::new(forecast.clone(), tick)).follow(forecast, tick))
+    }
+
+    fn forecast(&self, entity: &Entity) -> Forecast {
+        let (start_tick, edge) = (self.replica.tick(), self.replica.edge());
+        Forecast { start: entity.motion.at(start_tick), start_tick, edge, turns: Vec::new(), obstacles: Vec::new() }
+    }
+
+    /// Applies a frame that the server never sent, in which an entity enters that it does not have.
+    pub(crate) fn corrupt(&mut self) {
+        let (mut stream, mut builder, mut queue) = (Vec::new(), FrameBuilder::default(), FrameQueue::default());
+        ViewHeader { epoch: self.replica.epoch(), first_frame: 0, tick: self.replica.tick(), clock_ms: 0 }
+            .encode(&mut stream);
+        builder.push(&Record::Enter {
+            id: EntityId(u64::MAX),
+            prefab: PrefabId(0),
+            placement: Placement::default(),
+            components: &[],
+        });
+        builder.finish(0, 0, &mut stream);
+        if let (Ok(()), Some(mut frame)) = (queue.receive_stream(&stream), queue.pop()) {
+            frame.fresh = false;
+            let _already_corrupt = self.replica.apply(&frame, &mut Vec::new());
+        }
+    }
+}
