@@ -1,0 +1,185 @@
+//! Checks a command, and hands it to the mechanic that it is for.
+
+use coldflame_protocol::{EntityId, Position, Refusal, RemovalCause};
+
+use super::{Command, CommandError, Done, Target};
+use crate::limits::{ENTITIES_MAX, NAMES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
+use crate::mechanics::{chat, coach, combat, corpses, followers, movement, players, sanity, torch, vanish, vault};
+use crate::text::{Thousandths, check_name, quoted};
+use crate::{Entity, World};
+
+impl World {
+    /// Carries out a command, as part of the tick that the next [`World::advance`] ends.
+    pub fn apply(&mut self, command: &Command) -> Result<Done, CommandError> {
+        let mut done = Done::default();
+        match command {
+            Command::Pause => self.state.paused = true,
+            Command::Resume => self.state.paused = false,
+            Command::Random { billionths } => self.state.random.fixed = *billionths,
+            Command::Spawn { label, prefab, position } => done.entity = Some(self.place(label, prefab, *position)?),
+            Command::Teleport { target, position } => {
+                movement::teleport(self, self.find(target)?.id, self.on_the_ground(*position)?);
+            }
+            Command::Remove { target } => self.dismiss(self.find(target)?.id),
+            Command::Kill { target } => done.entity = combat::die(self, self.find_a("creature", is_mortal, target)?),
+            Command::Tag { target, tag, on } => self.tag(target, tag, *on)?,
+            Command::Torch { target, order } => {
+                let id = self.find_a("torch", |entity| entity.torch().is_some(), target)?;
+                torch::obey(self, id, *order);
+                vault::judge(self, id);
+            }
+            Command::Coach { player, on } => coach::set(self, self.player(player)?, *on)?,
+            Command::Follow { follower, player } => {
+                followers::follow(self, self.find_a("creature", combat::is_creature, follower)?, self.player(player)?);
+            }
+            Command::Sanity { player, thousandths } => sanity::set(self, self.player(player)?, *thousandths)?,
+            Command::Vanish { target, on, hook } => vanish::set(self, self.find(target)?.id, *on, hook.as_ref())?,
+            Command::AddSource { key, rule } => corpses::add_source(self, key, rule)?,
+            Command::RemoveSource { key } => corpses::remove_source(self, key),
+            Command::Announce { text } => chat::announce(self, text)?,
+            Command::Join { name, character } => done.entity = Some(players::join(self, name, character)?),
+            Command::Leave { name } => players::leave(self, name)?,
+            Command::Walk { player, heading } => {
+                let player = self.player(player)?;
+                self.check_alive(player)?;
+                movement::steer(self, player, *heading);
+            }
+            Command::Use { player, target } => {
+                let (player, target) = (self.able_player(player)?, self.object(target)?);
+                torch::use_by(self, target, player)?;
+                vault::spread(self, target);
+            }
+            Command::Inspect { player, target } => {
+                let target = self.seen_object(self.player(player)?, target)?;
+                done.status = torch::status(self, target);
+            }
+            Command::Whistle { player } => coach::whistle(self, self.able_player(player)?)?,
+            Command::Attack { player, target } => {
+                let player = self.able_player(player)?;
+                combat::attack(self, player, self.seen_object(player, target)?)?;
+            }
+            Command::Recruit { player, target } => {
+                let player = self.able_player(player)?;
+                followers::recruit(self, player, self.seen_object(player, target)?)?;
+            }
+            Command::Chat { player, text } => chat::say(self, self.player(player)?, text)?,
+            Command::Reload { content } => self.reload(content)?,
+            Command::Rollback { snapshot } => self.rewind(snapshot).map_err(|error| error.to_string())?,
+            Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),
+        }
+        Ok(done)
+    }
+
+    /// The entity that a command would mean by `target`.
+    pub fn find(&self, target: &Target) -> Result<&Entity, CommandError> {
+        let id = match target {
+            Target::Id(id) => Some(*id),
+            Target::Name(name) => (self.labelled(name))
+                .or_else(|| self.index.accounts.get(name).copied())
+                .or_else(|| name.parse().ok().map(EntityId))
+                .or_else(|| players::named_in_any_case(self, name)),
+        };
+        id.and_then(|id| self.entity(id)).ok_or_else(|| format!("there is no entity {}", shown(target)).into())
+    }
+
+    /// The newest, as two corpses can inherit one label.
+    fn labelled(&self, label: &str) -> Option<EntityId> {
+        let all = (label.to_owned(), EntityId(0))..=(label.to_owned(), EntityId(u64::MAX));
+        self.index.labels.range(all).next_back().map(|(_, id)| *id)
+    }
+
+    fn find_a(&self, kind: &str, fits: fn(&Entity) -> bool, target: &Target) -> Result<EntityId, CommandError> {
+        match self.find(target)? {
+            entity if fits(entity) => Ok(entity.id),
+            entity => Err(format!("{} is a {}, not a {kind}", shown(target), self.prefab_name(entity)).into()),
+        }
+    }
+
+    fn player(&self, target: &Target) -> Result<EntityId, CommandError> {
+        self.find_a("player", |entity| entity.parts.player.is_some(), target)
+    }
+
+    fn check_alive(&self, player: EntityId) -> Result<(), Refusal> {
+        if self.entity(player).is_some_and(combat::is_alive) { Ok(()) } else { Err(Refusal::Dead) }
+    }
+
+    /// A player who can act on the world now.
+    fn able_player(&self, target: &Target) -> Result<EntityId, CommandError> {
+        let player = self.player(target)?;
+        self.check_alive(player)?;
+        if self.state.paused { Err(Refusal::Paused.into()) } else { Ok(player) }
+    }
+
+    /// What an action is aimed at. A client can name an id that has just gone; a wrong name is the writer's mistake.
+    fn object(&self, target: &Target) -> Result<EntityId, CommandError> {
+        match (self.find(target), target) {
+            (Err(_), Target::Id(_)) => Err(Refusal::Gone.into()),
+            (found, _) => found.map(Entity::id),
+        }
+    }
+
+    fn seen_object(&self, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {
+        let object = self.object(target)?;
+        let view = self.entity(player).and_then(Entity::view).zip(self.entity(object));
+        let is_seen = view.is_some_and(|(view, object)| view.contains(crate::Cell::of(object.position)));
+        if is_seen { Ok(object) } else { Err(Refusal::Unseen.into()) }
+    }
+
+    fn on_the_ground(&self, position: Position) -> Result<Position, String> {
+        if position.offset(0, 0, self.edge()) == position {
+            return Ok(position);
+        }
+        Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(self.edge().into())))
+    }
+
+    fn place(&mut self, label: &Option<String>, name: &str, position: Position) -> Result<EntityId, String> {
+        let prefab = self.prefab_named(name).ok_or_else(|| self.content.no_such_prefab(name))?;
+        let position = self.on_the_ground(position)?;
+        if let Some(label) = label {
+            check_name(label)?;
+            if self.labelled(label).is_some() || self.index.accounts.contains_key(label) {
+                return Err(format!("the name {} is in use", quoted(label)));
+            }
+        }
+        if !self.has_room_for(name) {
+            return Err(format!("the world is full: it holds at most {ENTITIES_MAX} entities"));
+        }
+        Ok(self.spawn_with(prefab, position, |entity| entity.label.clone_from(label)))
+    }
+
+    /// Whether one of this prefab, with all that it makes, stays within the limit on entities.
+    pub(crate) fn has_room_for(&self, prefab: &str) -> bool {
+        let family = self.content.prefab(prefab).and_then(|prefab| self.content.family_size(prefab, SPAWNER_DEPTH_MAX));
+        family.is_some_and(|family| family.saturating_add(self.entity_count()) <= ENTITIES_MAX)
+    }
+
+    fn dismiss(&mut self, id: EntityId) {
+        if !players::send_away(self, id) {
+            self.remove(id, RemovalCause::Removed);
+        }
+    }
+
+    fn tag(&mut self, target: &Target, tag: &str, on: bool) -> Result<(), CommandError> {
+        let entity = self.find(target)?;
+        check_name(tag)?;
+        if on && entity.tags.len() >= TAGS_PER_ENTITY_MAX {
+            return Err(format!("an entity can have at most {TAGS_PER_ENTITY_MAX} tags").into());
+        }
+        if on && self.tag_names().len() >= NAMES_MAX && self.state.tag_names.number(tag).is_none() {
+            return Err(format!("a world can know at most {NAMES_MAX} tags").into());
+        }
+        self.set_tag(entity.id, tag, on);
+        Ok(())
+    }
+}
+
+fn is_mortal(entity: &Entity) -> bool {
+    entity.parts.fighter.is_some()
+}
+
+fn shown(target: &Target) -> String {
+    match target {
+        Target::Id(id) => id.to_string(),
+        Target::Name(name) => quoted(name),
+    }
+}

@@ -1,0 +1,214 @@
+//! Commands as lines of text, for scenarios, the console and listings of the journal.
+
+use std::fmt;
+use std::str::FromStr;
+
+use coldflame_protocol::limits::COORDINATE_MAX;
+use coldflame_protocol::{Heading, Position, TorchMode, UNIT};
+
+use super::{Command, ParseError, Target, TorchOrder, Words};
+use crate::Callback;
+use crate::content::numbers::{Decimal, Seconds};
+use crate::random::DRAW_SCALE;
+use crate::text::{Thousandths, printable, quoted, suggestion};
+
+/// Each command that can be typed: its first word, the rest, and what it does.
+pub const USAGE: &[(&str, &str, &str)] = &[
+    ("spawn", "LABEL|_ PREFAB X Z", "make an entity"),
+    ("teleport", "NAME X Z", "move an entity"),
+    ("remove", "NAME", "remove an entity"),
+    ("kill", "NAME", "make a creature or player die"),
+    ("tag", "NAME TAG on|off", "add or remove a tag"),
+    ("torch", "NAME on|off|toggle|normal|stuck-on|stuck-off|broken", "turn a torch, or change its mode"),
+    ("coach", "PLAYER on|off", "enable or disable a coach"),
+    ("follow", "FOLLOWER PLAYER", "give a creature its leader"),
+    ("sanity", "PLAYER VALUE", "set a player's sanity"),
+    ("vanish", "NAME on|off [HOOK]", "add or remove vanish-on-sleep"),
+    ("source", "add KEY KIND[,KIND...] [SECONDS] | remove KEY", "add or remove a persist source"),
+    ("random", "R|off", "make every random draw give R"),
+    ("announce", "TEXT", "tell all players"),
+    ("pause", "", "stop the world's time"),
+    ("resume", "", "start it again"),
+    ("join", "NAME [CHARACTER]", "bring a player's character into the world"),
+    ("leave", "NAME", "take a player's character out of the world"),
+    ("walk", "PLAYER DEGREES", "a player walks: 0 is along +x, 90 along +z"),
+    ("stop", "PLAYER", "a player stops"),
+    ("use", "PLAYER TORCH", "a player uses a torch"),
+    ("inspect", "PLAYER NAME", "a player inspects something"),
+    ("whistle", "PLAYER", "a player blows the whistle"),
+    ("attack", "PLAYER NAME", "a player strikes a blow"),
+    ("recruit", "PLAYER NAME", "a player recruits a follower"),
+    ("chat", "PLAYER TEXT", "a player says something to all"),
+];
+
+const DEGREES_PER_HEADING: f64 = 360.0 / 256.0;
+
+impl FromStr for Command {
+    type Err = ParseError;
+
+    fn from_str(line: &str) -> Result<Self, ParseError> {
+        let mut words = Words::new(line);
+        let verb = words.word("the command")?;
+        let Some((verb, usage, _)) = USAGE.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&verb)) else {
+            let hint = suggestion(&verb, USAGE.iter().map(|(verb, ..)| *verb));
+            return Err(ParseError(format!("there is no command {}{hint}", quoted(&verb))));
+        };
+        parse(verb, &mut words)
+            .and_then(|command| words.finish().map(|()| command))
+            .map_err(|error| ParseError(format!("{error} (usage: {})", format!("{verb} {usage}").trim_end())))
+    }
+}
+
+fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
+    let name = |words: &mut Words<'_>| words.word("a name").map(Target::Name);
+    let switch = |words: &mut Words<'_>| words.choice(&["on", "off"]).map(|word| word == "on");
+    Ok(match verb {
+        "spawn" => Command::Spawn {
+            label: Some(words.word("LABEL")?).filter(|label| label != "_"),
+            prefab: words.word("PREFAB")?,
+            position: position(words)?,
+        },
+        "teleport" => Command::Teleport { target: name(words)?, position: position(words)? },
+        "remove" => Command::Remove { target: name(words)? },
+        "kill" => Command::Kill { target: name(words)? },
+        "tag" => Command::Tag { target: name(words)?, tag: words.word("TAG")?, on: switch(words)? },
+        "torch" => Command::Torch { target: name(words)?, order: torch_order(words)? },
+        "coach" => Command::Coach { player: name(words)?, on: switch(words)? },
+        "follow" => Command::Follow { follower: name(words)?, player: name(words)? },
+        "sanity" => Command::Sanity {
+            player: name(words)?,
+            thousandths: (words.number("VALUE", 0.0..=1e6)? * 1000.0).round() as u32,
+        },
+        "vanish" => Command::Vanish {
+            target: name(words)?,
+            on: switch(words)?,
+            hook: words.optional()?.map(|key| Callback::new(key, [""; 0])),
+        },
+        "source" => source(words)?,
+        "random" if words.clone().choice(&["off"]).is_ok() => {
+            words.word("R").map(|_| Command::Random { billionths: None })?
+        }
+        "random" => {
+            let draw = words.number("R", 0.0..=0.999_999_999)?;
+            Command::Random { billionths: Some((draw * f64::from(DRAW_SCALE)).round() as u32) }
+        }
+        "announce" => Command::Announce { text: words.rest() },
+        "pause" => Command::Pause,
+        "resume" => Command::Resume,
+        "join" => Command::Join { name: words.word("NAME")?, character: words.optional()?.unwrap_or_default() },
+        "leave" => Command::Leave { name: words.word("NAME")? },
+        "walk" => Command::Walk {
+            player: name(words)?,
+            heading: Some(Heading(
+                (words.number("DEGREES", -360.0..=360.0)? / DEGREES_PER_HEADING).round() as i32 as u8
+            )),
+        },
+        "stop" => Command::Walk { player: name(words)?, heading: None },
+        "use" => Command::Use { player: name(words)?, target: name(words)? },
+        "inspect" => Command::Inspect { player: name(words)?, target: name(words)? },
+        "whistle" => Command::Whistle { player: name(words)? },
+        "attack" => Command::Attack { player: name(words)?, target: name(words)? },
+        "recruit" => Command::Recruit { player: name(words)?, target: name(words)? },
+        "chat" => Command::Chat { player: name(words)?, text: words.rest() },
+        _ => return Err(ParseError(format!("`{verb}` cannot be typed"))),
+    })
+}
+
+fn position(words: &mut Words<'_>) -> Result<Position, ParseError> {
+    let limit = f64::from(COORDINATE_MAX / UNIT);
+    let mut coordinate =
+        |axis| words.number(axis, -limit..=limit).map(|units| (units * f64::from(UNIT)).round() as i32);
+    Ok(Position { x: coordinate("X")?, z: coordinate("Z")? })
+}
+
+fn torch_order(words: &mut Words<'_>) -> Result<TorchOrder, ParseError> {
+    let word = words.choice(&["on", "off", "toggle", "normal", "stuck-on", "stuck-off", "broken"])?;
+    Ok(match TorchMode::from_name(word) {
+        Some(mode) => TorchOrder::Mode { mode },
+        None if word == "toggle" => TorchOrder::Toggle,
+        None => TorchOrder::Turn { on: word == "on" },
+    })
+}
+
+fn source(words: &mut Words<'_>) -> Result<Command, ParseError> {
+    let (verb, key) = (words.choice(&["add", "remove"])?, words.word("KEY")?);
+    if verb == "remove" {
+        return Ok(Command::RemoveSource { key });
+    }
+    let mut kinds = words.word("KIND")?;
+    while kinds.ends_with(',') {
+        kinds += &words.word("KIND")?;
+    }
+    let kinds = kinds.split(',').map(str::trim);
+    if words.is_empty() {
+        return Ok(Command::AddSource { key, rule: Callback::kinds(kinds) });
+    }
+    let seconds: Seconds = Decimal((words.number("SECONDS", 0.0..=31_536_000.0)? * 1000.0).round() as i64);
+    Ok(Command::AddSource { key, rule: Callback::fresh_kinds(seconds.ticks(), kinds) })
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id(id) => id.fmt(formatter),
+            Self::Name(name) => formatter.write_str(&printable(&Words::escape(name))),
+        }
+    }
+}
+
+/// Control characters are escaped. A reload, a rollback, a skip and a source with a rule of its own are only described.
+impl fmt::Display for Command {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = Words::escape;
+        let switch = |on: &bool| if *on { "on" } else { "off" };
+        let place = |at: &Position| format!("{} {}", Thousandths(at.x.into()), Thousandths(at.z.into()));
+        let line = match self {
+            Self::Pause => "pause".into(),
+            Self::Resume => "resume".into(),
+            Self::Random { billionths: None } => "random off".into(),
+            Self::Random { billionths: Some(draw) } => format!("random {}", f64::from(*draw) / f64::from(DRAW_SCALE)),
+            Self::Spawn { label, prefab, position } => {
+                format!("spawn {} {} {}", word(label.as_deref().unwrap_or("_")), word(prefab), place(position))
+            }
+            Self::Teleport { target, position } => format!("teleport {target} {}", place(position)),
+            Self::Remove { target } => format!("remove {target}"),
+            Self::Kill { target } => format!("kill {target}"),
+            Self::Tag { target, tag, on } => format!("tag {target} {} {}", word(tag), switch(on)),
+            Self::Torch { target, order: TorchOrder::Toggle } => format!("torch {target} toggle"),
+            Self::Torch { target, order: TorchOrder::Turn { on } } => format!("torch {target} {}", switch(on)),
+            Self::Torch { target, order: TorchOrder::Mode { mode } } => format!("torch {target} {mode}"),
+            Self::Coach { player, on } => format!("coach {player} {}", switch(on)),
+            Self::Follow { follower, player } => format!("follow {follower} {player}"),
+            Self::Sanity { player, thousandths } => format!("sanity {player} {}", Thousandths((*thousandths).into())),
+            Self::Vanish { target, on, hook: None } => format!("vanish {target} {}", switch(on)),
+            Self::Vanish { target, on, hook: Some(hook) } => {
+                format!("vanish {target} {} {}", switch(on), word(&hook.key))
+            }
+            Self::AddSource { key, rule } if rule.key == crate::callbacks::KINDS => {
+                format!("source add {} {}", word(key), rule.parameters.join(","))
+            }
+            Self::AddSource { key, rule } => {
+                format!("source add {} {}({})", word(key), rule.key, rule.parameters.join(","))
+            }
+            Self::RemoveSource { key } => format!("source remove {}", word(key)),
+            Self::Announce { text } => format!("announce {}", word(text)),
+            Self::Join { name, character } if character.is_empty() => format!("join {}", word(name)),
+            Self::Join { name, character } => format!("join {} {}", word(name), word(character)),
+            Self::Leave { name } => format!("leave {}", word(name)),
+            Self::Walk { player, heading: Some(way) } => {
+                format!("walk {player} {}", f64::from(way.0) * DEGREES_PER_HEADING)
+            }
+            Self::Walk { player, heading: None } => format!("stop {player}"),
+            Self::Use { player, target } => format!("use {player} {target}"),
+            Self::Inspect { player, target } => format!("inspect {player} {target}"),
+            Self::Whistle { player } => format!("whistle {player}"),
+            Self::Attack { player, target } => format!("attack {player} {target}"),
+            Self::Recruit { player, target } => format!("recruit {player} {target}"),
+            Self::Chat { player, text } => format!("chat {player} {}", word(text)),
+            Self::Reload { .. } => "reload (other content)".into(),
+            Self::Rollback { snapshot } => format!("rollback (a world of {} bytes)", snapshot.len()),
+            Self::Skip { tick, last_id } => format!("skip (to tick {tick}, past entity {last_id})"),
+        };
+        formatter.write_str(&printable(&line))
+    }
+}

@@ -1,0 +1,39 @@
+//! Text for all players: chat, limited in length and rate, and the operator's announcements.
+
+use coldflame_protocol::limits::CHAT_CHARS_MAX;
+use coldflame_protocol::{EntityId, NoticeKind, Refusal};
+
+use super::players::Player;
+use crate::limits::ANNOUNCEMENT_CHARS_MAX;
+use crate::text::is_plain;
+use crate::{Entity, Notice, World};
+
+fn check(text: &str, chars_max: usize) -> Result<String, Refusal> {
+    let text = text.trim();
+    if text.chars().count() > chars_max {
+        return Err(Refusal::TooLong);
+    }
+    if text.is_empty() || !text.chars().all(is_plain) { Err(Refusal::BadText) } else { Ok(text.to_owned()) }
+}
+
+/// Each line costs some ticks, and a player may owe a few lines' worth. It counts ticks, so chat works in a pause.
+pub(crate) fn say(world: &mut World, id: EntityId, text: &str) -> Result<(), Refusal> {
+    let text = check(text, CHAT_CHARS_MAX)?;
+    let (rules, now) = (world.rules().chat, world.tick());
+    let from = world.entity(id).and_then(Entity::player_name).unwrap_or_default().to_owned();
+    let player = world.part_mut::<Player>(id).ok_or(Refusal::WrongKind)?;
+    let paid_at = player.chat_paid_at.max(now).saturating_add(rules.seconds_per_line.ticks());
+    if paid_at - now > rules.seconds_per_line.ticks() * u64::from(rules.burst.0) {
+        return Err(Refusal::TooFast);
+    }
+    player.chat_paid_at = paid_at;
+    world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, text });
+    Ok(())
+}
+
+pub(crate) fn announce(world: &mut World, text: &str) -> Result<(), String> {
+    let text = check(text, ANNOUNCEMENT_CHARS_MAX)
+        .map_err(|_| format!("an announcement is 1 to {ANNOUNCEMENT_CHARS_MAX} characters of plain text"))?;
+    world.changes.notices.push(Notice { kind: NoticeKind::Announcement, from: String::new(), text });
+    Ok(())
+}

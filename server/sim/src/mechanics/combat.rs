@@ -1,0 +1,94 @@
+//! Health, blows and death.
+
+use coldflame_protocol::component::Health;
+use coldflame_protocol::{Components, EntityId, Event, Refusal};
+use serde::Serialize;
+
+use super::{Part, brain, buff, corpses, followers, players};
+use crate::content::{Prefab, Rules};
+use crate::save::saved;
+use crate::{Entity, World};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Fighter {
+    /// In thousandths of a point. Only a player stays in the world with none.
+    pub(crate) health: u32,
+    /// The world time from which it can strike again.
+    ready_at: u64,
+}
+
+saved!(Fighter { 1: health, 2: ready_at });
+
+impl Part for Fighter {
+    fn create(prefab: &Prefab, _: &World) -> Option<Self> {
+        prefab.health.map(|health| Self { health: health.get(), ready_at: 0 })
+    }
+
+    fn describe(&self, _: &Entity, prefab: &Prefab, _: &Rules, out: &mut Components) {
+        out.push(Health { current: self.health, max: prefab.health.map_or(0, |max| max.get()).max(self.health) });
+    }
+}
+
+pub(crate) fn is_alive(entity: &Entity) -> bool {
+    entity.health().is_some_and(|health| health > 0)
+}
+
+pub(crate) fn is_creature(entity: &Entity) -> bool {
+    entity.parts.fighter.is_some() && entity.parts.player.is_none()
+}
+
+/// A player's blow. Players cannot hurt each other, nor anyone's followers.
+pub(crate) fn attack(world: &mut World, player: EntityId, target: EntityId) -> Result<(), Refusal> {
+    world.entity(target).filter(|target| is_creature(target) && target.leader().is_none()).ok_or(Refusal::WrongKind)?;
+    strike(world, player, target)?;
+    followers::set_on(world, player, target);
+    Ok(())
+}
+
+/// Strikes one blow, if the target is in reach and the last blow is long enough ago.
+pub(crate) fn strike(world: &mut World, id: EntityId, target: EntityId) -> Result<(), Refusal> {
+    let (attacker, victim) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
+    let (attack, fighter) =
+        world.prefab(attacker).attack.zip(attacker.parts.fighter.as_ref()).ok_or(Refusal::WrongKind)?;
+    players::check_reach(world, id, target, attack.reach.get())?;
+    if world.time() < fighter.ready_at {
+        return Err(Refusal::TooFast);
+    }
+    let share = if victim.parts.player.is_some() { attack.share_to_players.get() } else { 1000 };
+    let factors = [attack.damage.get(), share, buff::damage_multiplier(attacker, world.rules())];
+    let damage = u32::try_from(factors.map(u128::from).iter().product::<u128>() / 1_000_000).unwrap_or(u32::MAX);
+    let ready_at = world.time() + attack.seconds.ticks();
+    if let Some(fighter) = world.part_mut::<Fighter>(id) {
+        fighter.ready_at = ready_at;
+    }
+    world.emit(id, Event::Blow { target, damage });
+    wound(world, target, damage, id);
+    Ok(())
+}
+
+fn wound(world: &mut World, id: EntityId, damage: u32, attacker: EntityId) {
+    let Some(fighter) = world.part_mut::<Fighter>(id) else { return };
+    if fighter.health > damage {
+        fighter.health -= damage;
+        brain::provoke(world, id, attacker);
+    } else {
+        die(world, id);
+    }
+}
+
+/// Gives the corpse, if there is one.
+pub(crate) fn die(world: &mut World, id: EntityId) -> Option<EntityId> {
+    if is_creature(world.entity(id)?) {
+        return corpses::bury(world, id);
+    }
+    world.part_mut::<Fighter>(id)?.health = 0;
+    players::fall(world, id);
+    None
+}
+
+pub(crate) fn heal(world: &mut World, id: EntityId) {
+    let whole = world.prefab_of(id).and_then(|prefab| prefab.health).map_or(1, |health| health.get());
+    if let Some(fighter) = world.part_mut::<Fighter>(id) {
+        fighter.health = whole;
+    }
+}

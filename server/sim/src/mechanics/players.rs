@@ -1,0 +1,143 @@
+//! Players: joining, leaving, dying and coming back. A character outlives its player's visits.
+
+use std::sync::Arc;
+
+use coldflame_protocol::component::Name;
+use coldflame_protocol::limits::NAME_CHARS_MAX;
+use coldflame_protocol::{Components, EntityId, Position, Refusal, RemovalCause};
+use serde::Serialize;
+
+use super::{Part, Timer, coach, combat, followers, movement, sanity};
+use crate::content::{Prefab, Rules};
+use crate::save::saved;
+use crate::text::{is_plain, quoted};
+use crate::{Entity, World};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Player {
+    /// The name joined under. One that was only spawned has none, and is not kept when removed.
+    pub(crate) account: Option<String>,
+    /// Rises with each join.
+    pub(crate) joined: u64,
+    /// The tick by which all that the player has said is paid for; see [`super::chat`].
+    pub(crate) chat_paid_at: u64,
+}
+
+saved!(Player { 1: account, 2: joined, 3: chat_paid_at });
+
+impl Part for Player {
+    fn create(prefab: &Prefab, world: &World) -> Option<Self> {
+        prefab.player.then(|| Self { account: None, joined: next_place(world), chat_paid_at: 0 })
+    }
+
+    fn on_spawn(world: &mut World, id: EntityId) {
+        sanity::start_draining(world, id);
+    }
+
+    fn describe(&self, entity: &Entity, _: &Prefab, _: &Rules, out: &mut Components) {
+        entity.player_name().into_iter().for_each(|name| out.push(Name(name)));
+    }
+}
+
+fn next_place(world: &World) -> u64 {
+    world.index.players.last_key_value().map_or(0, |(last, _)| last.saturating_add(1))
+}
+
+impl World {
+    /// The players in the world, in the order that they joined.
+    pub fn players(&self) -> impl Iterator<Item = &Entity> {
+        self.index.players.values().filter_map(|id| self.entity(*id))
+    }
+
+    /// The players in the world who joined by name, sorted by it.
+    pub fn accounts(&self) -> impl Iterator<Item = (&str, EntityId)> {
+        self.index.accounts.iter().map(|(name, id)| (name.as_str(), *id))
+    }
+}
+
+pub(crate) fn named_in_any_case(world: &World, name: &str) -> Option<EntityId> {
+    let name = name.to_lowercase();
+    world.accounts().find(|(account, _)| account.to_lowercase() == name).map(|(_, id)| id)
+}
+
+pub(crate) fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) -> Result<(), Refusal> {
+    let (actor, target) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
+    if actor.position.is_within(reach, target.position) { Ok(()) } else { Err(Refusal::TooFar) }
+}
+
+pub(crate) fn join(world: &mut World, name: &str, character: &str) -> Result<EntityId, String> {
+    if let Some(id) = world.index.accounts.get(name) {
+        return Ok(*id);
+    }
+    if let Some(kept) = world.state.absent.remove(name) {
+        return Ok(come_back(world, Arc::unwrap_or_clone(kept)));
+    }
+    if !(1..=NAME_CHARS_MAX).contains(&name.chars().count()) || !name.chars().all(is_plain) {
+        return Err(format!("{} is not a name: use 1 to {NAME_CHARS_MAX} visible characters", quoted(name)));
+    }
+    let prefab = choose_character(world, character)?;
+    let position = spawn_point(world);
+    Ok(world.spawn_with(prefab, position, |entity| {
+        entity.parts.player.iter_mut().for_each(|player| player.account = Some(name.to_owned()));
+    }))
+}
+
+fn choose_character(world: &World, wanted: &str) -> Result<coldflame_protocol::PrefabId, String> {
+    let find = |name: &str| world.content.characters().find(|character| character.eq_ignore_ascii_case(name));
+    let chosen = match wanted {
+        "" => find(&world.state.terrain.character).or(world.content.characters().next()),
+        wanted => find(wanted),
+    };
+    chosen.and_then(|character| world.prefab_named(character)).ok_or_else(|| {
+        let known = world.content.characters().collect::<Vec<_>>().join(", ");
+        format!("there is no character {}; this world has: {known}", quoted(wanted))
+    })
+}
+
+fn come_back(world: &mut World, mut entity: Entity) -> EntityId {
+    let (id, was_dead) = (entity.id, !combat::is_alive(&entity));
+    entity.parts.player.iter_mut().for_each(|player| player.joined = next_place(world));
+    world.insert(Arc::new(entity));
+    sanity::start_draining(world, id);
+    followers::welcome_back(world, id);
+    if was_dead {
+        fall(world, id);
+    }
+    id
+}
+
+pub(crate) fn leave(world: &mut World, name: &str) -> Result<(), String> {
+    let id = *world.index.accounts.get(name).ok_or_else(|| format!("no player {} is in the world", quoted(name)))?;
+    send_away(world, id);
+    Ok(())
+}
+
+/// Takes a character out of the world and keeps it, if the entity is one that joined by name.
+pub(crate) fn send_away(world: &mut World, id: EntityId) -> bool {
+    let Some(name) = world.part::<Player>(id).and_then(|player| player.account.clone()) else { return false };
+    coach::stop(world, id);
+    followers::start_waiting(world, id);
+    let Some(entity) = world.take_out(id, RemovalCause::Removed) else { return false };
+    let kept = Entity { heading: None, stride: None, timers: Vec::new(), ..Arc::unwrap_or_clone(entity) };
+    world.state.absent.insert(name, Arc::new(kept));
+    true
+}
+
+/// The player has died, and lies there until it is time to come back.
+pub(crate) fn fall(world: &mut World, id: EntityId) {
+    world.set_tag(id, "dead", true);
+    coach::stop(world, id);
+    movement::steer(world, id, None);
+    world.ensure_timer(id, Timer::Respawn, world.rules().players.respawn_seconds.ticks());
+}
+
+pub(super) fn respawn(world: &mut World, id: EntityId) {
+    world.set_tag(id, "dead", false);
+    combat::heal(world, id);
+    let position = spawn_point(world);
+    movement::teleport(world, id, position);
+}
+
+fn spawn_point(world: &mut World) -> Position {
+    world.state.random.point(world.state.terrain.spawn_spread.min(world.state.terrain.edge))
+}

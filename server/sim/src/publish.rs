@@ -1,0 +1,110 @@
+//! What clients and operators are shown of the world.
+
+use coldflame_protocol::component::{Clock, Edge, Parent, Radius, Ranges, Sanity, You};
+use coldflame_protocol::{Components, Placement};
+use serde_json::{Value, json};
+
+use crate::{Entity, World};
+
+impl World {
+    /// The names of prefabs, by id. The table only grows.
+    pub fn prefab_names(&self) -> &[String] {
+        self.state.prefab_names.all()
+    }
+
+    /// The names of tags, by id. The table only grows.
+    pub fn tag_names(&self) -> &[String] {
+        self.state.tag_names.all()
+    }
+
+    /// Where the entity is, and how it got there in the last tick.
+    #[inline]
+    pub fn placement(&self, entity: &Entity) -> Placement {
+        Placement { position: entity.position, speed: self.prefab(entity).step(), heading: entity.stride }
+    }
+
+    /// Replaces `out` with what anyone who sees the entity knows of it.
+    pub fn public_components(&self, entity: &Entity, out: &mut Components) {
+        out.clear();
+        out.push_tags(&entity.tags);
+        if let Some(obstacle) = self.obstacle(entity).filter(|_| self.is_living()) {
+            out.push(Radius(obstacle.radius));
+        }
+        if let Some(parent) = entity.parent {
+            out.push(Parent(parent));
+        }
+        entity.parts.describe(entity, self.prefab(entity), self.rules(), out);
+    }
+
+    /// Replaces `out` with what only this player's own client is told.
+    pub fn private_components(&self, player: &Entity, out: &mut Components) {
+        let rules = self.rules();
+        out.clear();
+        out.push(You(player.id));
+        if let Some(current) = player.sanity() {
+            out.push(Sanity { current, max: rules.sanity.max.get() });
+        }
+        out.push(Edge(self.edge()));
+        out.push(self.clock());
+        let attack = self.prefab(player).attack.map_or(0, |attack| attack.reach.get());
+        out.push(Ranges { interact: rules.players.reach.get(), attack, coach: rules.coach.radius.get() });
+    }
+
+    /// The time of day. When it or the content changes, so may every player's private components.
+    pub fn clock(&self) -> Clock {
+        let (state, day) = (&self.state, &self.rules().day);
+        let lengths = [day.daylight_seconds, day.dusk_seconds, day.night_seconds];
+        Clock {
+            paused: state.paused,
+            reference_ticks: if state.paused { state.time } else { state.tick.saturating_sub(state.time) },
+            phase_ticks: lengths.map(|length| if self.is_living() { length.ticks() as u32 } else { 0 }),
+        }
+    }
+
+    /// The entity as operators' tools list it. Lengths are in units, and health and sanity in points.
+    pub fn summary(&self, entity: &Entity) -> Value {
+        let [x, z] = entity.position.to_units();
+        let points = |thousandths: u32| f64::from(thousandths) / 1000.0;
+        let torch = entity.torch();
+        without_nulls(json!({
+            "id": entity.id,
+            "prefab": self.prefab_name(entity),
+            "x": x,
+            "z": z,
+            "tags": self.tags(entity).collect::<Vec<_>>(),
+            "asleep": entity.asleep,
+            "label": entity.label,
+            "name": entity.player_name(),
+            "parent": entity.parent,
+            "leader": entity.leader(),
+            "health": entity.health().map(points),
+            "sanity": entity.sanity().map(points),
+            "on": torch.map(|torch| torch.on),
+            "mode": torch.map(|torch| torch.mode.name()),
+            "pose": torch.map(|torch| torch.pose.name()),
+            "flame": torch.map(|torch| torch.flame),
+            "sources": entity.corpse_sources(),
+            "vanishes_in_ticks": self.vanish_countdown(entity),
+        }))
+    }
+
+    /// The [summary](Self::summary), and under `internal` the server-only state, whose shape may change.
+    pub fn details(&self, entity: &Entity) -> Value {
+        let mut details = self.summary(entity);
+        details["internal"] = without_nulls(json!({
+            "time": self.state.time,
+            "heading": entity.heading,
+            "children": entity.children,
+            "timers": entity.timers,
+            "parts": without_nulls(json!(entity.parts)),
+        }));
+        details
+    }
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}
