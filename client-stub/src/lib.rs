@@ -54,6 +54,7 @@
 //! - **Bounded memory.** While a game does not poll, frames wait at the server.
 
 mod address;
+pub mod bot;
 mod client;
 mod clock;
 mod driver;
