@@ -1,1 +1,46 @@
-//! Coldflame.
+//! The harness of the end-to-end tests: the real binaries, on loopback, on free ports, in temporary folders.
+//!
+//! ```no_run
+//! use coldflame_protocol::Action;
+//! use coldflame_tests::Setup;
+//!
+//! let server = Setup::empty_world().start();
+//! let mut ann = server.join("ann");
+//! server.ctl("spawn torch vault_torch 1 0");
+//! let torch = ann.wait_for_prefab("vault_torch");
+//! assert_eq!(ann.act(Action::Use(torch)), Ok(None));
+//! ```
+//!
+//! Every wait is for a condition, and panics at the [`DEADLINE`]. A process is killed when its handle is dropped, and
+//! prints its last lines if the test is failing.
+//!
+//! The binaries are those beside the test in `target/`, or in `$TEST_BIN_DIR`. `cargo test --workspace` builds them;
+//! before running one test file alone, run `cargo build --workspace`.
+
+mod player;
+mod process;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use player::Player;
+pub use process::{Finished, Process, coldflame, run, stub};
+pub use rustix::process::Signal;
+pub use server::{Server, Setup};
+
+/// How long any one wait may take. Only a failing test gets there, so it allows for a very busy machine.
+pub const DEADLINE: Duration = Duration::from_secs(60);
+
+/// Asks again and again until there is an answer, for what sends no word when it changes.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
+    let (start, mut pause) = (Instant::now(), Duration::from_millis(1));
+    loop {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(100));
+    }
+}
