@@ -1,0 +1,274 @@
+//! One bot's life: joining, playing, leaving and coming back. It has one timer, for its next thought.
+
+use std::collections::VecDeque;
+use std::pin::pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use coldflame_stub::bot::Bot;
+use coldflame_stub::protocol::{Change, CloseReason, Refusal, TICKS_PER_SECOND};
+use coldflame_stub::{Client, Error, FrameUpdate, Options, Stats, Status, Update};
+use rand::Rng;
+use rand::rngs::SmallRng;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::tally::Tally;
+use crate::narrate::note_first_use;
+use crate::output;
+
+/// How long a bot that has left stays away.
+const ABSENCE: Duration = Duration::from_secs(1);
+
+/// How often a bot with no connection looks whether it has one again.
+const IDLE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// How far a run has got.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Running,
+    /// Bots that are connected leave. The others have a little longer to get in.
+    Ending,
+    Over,
+}
+
+/// What the bots of a run share.
+pub struct Hive {
+    pub clients: u32,
+    pub started: Instant,
+    pub stage: watch::Sender<Stage>,
+    pub tally: Mutex<Tally>,
+}
+
+impl Hive {
+    pub fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub async fn reached(&self, stage: Stage) {
+        drop(self.stage.subscribe().wait_for(|now| *now >= stage).await);
+    }
+}
+
+pub struct Member {
+    pub hive: Arc<Hive>,
+    pub options: Options,
+    /// Whether its character is its own idea, which it gives up if the world has no such character.
+    pub chose_character: bool,
+    pub bot: Bot,
+    pub dice: SmallRng,
+    /// The chance that it leaves, per second.
+    pub churn: f64,
+}
+
+/// How a stay on the server ended.
+enum Parting {
+    ToReturn,
+    Finished,
+    Dropped,
+}
+
+impl Member {
+    pub async fn live(mut self, mut due: Instant) {
+        let (hive, mut has_joined, mut was_dropped) = (self.hive.clone(), false, false);
+        loop {
+            tokio::select! {
+                biased;
+                () = hive.reached(Stage::Ending) => break,
+                () = sleep_until(due) => hive.tally().started += u32::from(!has_joined),
+            }
+            let client = tokio::select! {
+                client = Box::pin(self.join()) => client,
+                () = hive.reached(Stage::Over) => None,
+            };
+            let Some(mut client) = client else {
+                was_dropped |= has_joined;
+                break;
+            };
+            self.count_join(&client, due, !std::mem::replace(&mut has_joined, true));
+            let parting = Stay::new(&mut self, &mut client, &mut was_dropped).run().await;
+            client.leave().await;
+            match parting {
+                Parting::ToReturn => hive.tally().leaves += 1,
+                Parting::Finished | Parting::Dropped => break,
+            }
+            due = Instant::now() + ABSENCE;
+        }
+        hive.tally().dropped += u32::from(was_dropped);
+    }
+
+    /// Tries until it is in, or has been told not to come back.
+    async fn join(&mut self) -> Option<Client> {
+        loop {
+            let error = match Client::connect(self.options.clone()).await {
+                Ok(client) => return Some(client),
+                Err(error) => error,
+            };
+            if error.close_reason() == Some(CloseReason::UnknownCharacter) && std::mem::take(&mut self.chose_character)
+            {
+                self.options = self.options.clone().character("");
+                continue;
+            }
+            let is_news = self.hive.tally().count_error(&error);
+            if !error.is_temporary() {
+                return None;
+            } else if is_news {
+                output::note(&format!("warning: {error}; bots keep trying"));
+            }
+            self.hive.tally().join_retries += 1;
+            sleep(Duration::from_millis(self.dice.random_range(400..900))).await;
+        }
+    }
+
+    fn count_join(&self, client: &Client, due: Instant, is_first: bool) {
+        note_first_use(client.welcome());
+        let mut tally = self.hive.tally();
+        tally.join.record(due.elapsed());
+        tally.joined += u32::from(is_first);
+        if is_first && tally.joined == self.hive.clients {
+            tally.all_joined_after = Some(self.hive.started.elapsed());
+        }
+        tally.world.get_or_insert_with(|| client.welcome().world.clone());
+        // Later counts begin after the first view, whose bytes would swamp a short run's rates.
+        let Stats { frames, checksums_verified, divergences, .. } = client.stats();
+        tally.frames += frames;
+        tally.checksums_verified += checksums_verified;
+        tally.divergences += divergences;
+        tally.connected += 1;
+    }
+}
+
+/// An action without an answer.
+struct Sent {
+    number: u64,
+    deed: Option<usize>,
+    due: Instant,
+}
+
+/// A member's time with one client.
+struct Stay<'a> {
+    member: &'a mut Member,
+    client: &'a mut Client,
+    was_dropped: &'a mut bool,
+    sent: VecDeque<Sent>,
+    counted: (Stats, Instant),
+    last_tick: u64,
+    lost_at: Option<Instant>,
+    /// Where within a tick it acts, so that the swarm does not act all at once.
+    phase: f64,
+}
+
+impl<'a> Stay<'a> {
+    fn new(member: &'a mut Member, client: &'a mut Client, was_dropped: &'a mut bool) -> Self {
+        let (counted, phase) = ((client.stats(), Instant::now()), member.dice.random_range(0.1..0.9));
+        Self { member, client, was_dropped, sent: VecDeque::new(), counted, last_tick: 0, lost_at: None, phase }
+    }
+
+    async fn run(mut self) -> Parting {
+        let hive = self.member.hive.clone();
+        let stay = Duration::try_from_secs_f64(-(1.0 - self.member.dice.random::<f64>()).ln() / self.member.churn);
+        let leave_at = stay.ok().and_then(|stay| Instant::now().checked_add(stay));
+        let (mut alarm, mut ending) = (pin!(sleep(Duration::ZERO)), pin!(hive.reached(Stage::Ending)));
+        let mut is_ending = false;
+        let parting = loop {
+            tokio::select! {
+                biased;
+                update = self.client.next() => match update {
+                    Ok(update) => self.hear(update, &hive),
+                    Err(error) => {
+                        hive.tally().count_error(&error);
+                        break Parting::Dropped;
+                    }
+                },
+                () = &mut alarm => {
+                    let (due, is_connected) = (alarm.deadline(), self.client.status() == Status::Connected && self.lost_at.is_none());
+                    if is_ending && is_connected {
+                        break Parting::Finished;
+                    } else if is_ending && *hive.stage.borrow() == Stage::Over {
+                        hive.tally().count_error(&"the server was not back when the run ended");
+                        break Parting::Dropped;
+                    } else if is_connected && leave_at.is_some_and(|leave_at| due >= leave_at) {
+                        break Parting::ToReturn;
+                    }
+                    let pause = if is_connected { self.think(due, &hive) } else { IDLE_INTERVAL };
+                    alarm.as_mut().reset(Instant::now() + pause);
+                }
+                () = &mut ending, if !is_ending => {
+                    is_ending = true;
+                    alarm.as_mut().reset(Instant::now());
+                }
+            }
+        };
+        *self.was_dropped |= matches!(parting, Parting::Dropped);
+        hive.tally().connected -= u32::from(self.lost_at.is_none());
+        parting
+    }
+
+    /// Gives the time until the next thought.
+    fn think(&mut self, due: Instant, hive: &Hive) -> Duration {
+        let (tick, mut unsent) = (self.client.server_tick(), 0);
+        for action in self.member.bot.think(self.client.replica(), tick as u64) {
+            let deed = Tally::deed(&action);
+            match self.client.act(action) {
+                Ok(number) => self.sent.push_back(Sent { number, deed, due }),
+                Err(_) => unsent += 1,
+            }
+        }
+        let mut tally = hive.tally();
+        tally.unsent += unsent;
+        tally.lag.record(due.elapsed());
+        let ticks = self.member.bot.next_tick() as f64 + self.phase - tick;
+        Duration::from_secs_f64((ticks / f64::from(TICKS_PER_SECOND)).clamp(0.001, 10.0))
+    }
+
+    fn hear(&mut self, update: Update, hive: &Hive) {
+        let mut tally = hive.tally();
+        match update {
+            Update::Frame(frame) => self.count_frame(&frame, &mut tally),
+            Update::Joined(welcome) => self.member.bot.enter(&welcome.world),
+            Update::Diverged(divergence) => drop(tally.count_error(&divergence)),
+            Update::Disconnected(error) => {
+                tally.disconnects += 1;
+                tally.count_error(&error);
+                tally.connected -= u32::from(self.lost_at.is_none());
+                self.lost_at.get_or_insert_with(Instant::now);
+                // The server threw it out. That it may come back does not make this a restart.
+                *self.was_dropped |= matches!(error, Error::Closed { reason: CloseReason::TooSlow, .. });
+            }
+            _ => {}
+        }
+    }
+
+    fn count_frame(&mut self, frame: &FrameUpdate, tally: &mut Tally) {
+        let (stats, now) = (self.client.stats(), Instant::now());
+        let (before, then) = std::mem::replace(&mut self.counted, (stats, now));
+        tally.count_stats(&before, &stats, now - then);
+        if let Some(lost_at) = self.lost_at.take() {
+            tally.reconnect.record(now - lost_at);
+            tally.reconnects += 1;
+            tally.connected += 1;
+        }
+        if !frame.fresh {
+            frame.delay.into_iter().for_each(|delay| tally.frame_delay.record(delay));
+            tally.flow.ticks += frame.tick.saturating_sub(self.last_tick) as f64;
+            tally.flow.tick_seconds += (now - then).as_secs_f64();
+        }
+        self.last_tick = frame.tick;
+        tally.sightings.observe(self.client.replica(), frame);
+        for change in &frame.changes {
+            let Change::Answer { number, outcome } = change else { continue };
+            let Some(sent) =
+                self.sent.iter().position(|sent| sent.number == *number).and_then(|at| self.sent.remove(at))
+            else {
+                continue;
+            };
+            match outcome {
+                Ok(_) => sent.deed.into_iter().for_each(|deed| tally.count_deed(deed)),
+                Err(refusal) => *tally.refused.entry(refusal.name()).or_default() += 1,
+            }
+            if *outcome != Err(Refusal::Stale) {
+                tally.action.record(now - sent.due);
+            }
+        }
+    }
+}

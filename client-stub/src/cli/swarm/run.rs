@@ -1,0 +1,168 @@
+//! One run of a swarm: starts the bots, takes a sample each second, and ends them.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+use coldflame_stub::bot::Bot;
+use coldflame_stub::{Identity, Options};
+use indicatif::{ProgressBar, ProgressStyle};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until, timeout};
+
+use super::SwarmArgs;
+use super::member::{Hive, Member, Stage};
+use super::report::{Report, Sample, per};
+use super::table::milliseconds;
+use super::tally::{Flow, Tally};
+use super::threshold::Threshold;
+
+const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// How long after the end a bot may take to get in or back. It outlasts the wait for an address that never answers.
+const GRACE: Duration = Duration::from_secs(6);
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub clients: u32,
+    pub ramp: Duration,
+    /// Delays and rates before this are left out of the report.
+    pub warm_up: Duration,
+    pub duration: Duration,
+}
+
+pub struct Swarm<'a> {
+    pub args: &'a SwarmArgs,
+    options: Box<dyn Fn(&str) -> Options>,
+    /// Every bot's key follows from this one, so the next swarm is let in under the same names.
+    key: Identity,
+    interrupted: watch::Receiver<bool>,
+}
+
+impl<'a> Swarm<'a> {
+    pub fn new(args: &'a SwarmArgs, interrupted: watch::Receiver<bool>) -> Result<Self> {
+        let dir = args.server.identity_dir.clone().map_or_else(Identity::default_dir, Ok)?;
+        Ok(Self { args, options: Box::new(args.server.options()?), key: Identity::stored(&dir, "swarm")?, interrupted })
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        *self.interrupted.borrow()
+    }
+
+    pub async fn run(&self, plan: Plan, thresholds: &[Threshold]) -> Report {
+        let (stage, tally) = (watch::Sender::new(Stage::Running), Mutex::default());
+        let hive = Arc::new(Hive { clients: plan.clients, started: Instant::now(), stage, tally });
+        let (mut members, mut seeds) = (JoinSet::new(), SmallRng::seed_from_u64(self.args.seed));
+        for index in 0..plan.clients {
+            members.spawn(
+                self.member(&hive, index + 1, seeds.random()).live(hive.started + plan.ramp * index / plan.clients),
+            );
+        }
+
+        let (mut sampler, progress) = (Sampler::new(hive.started), progress_bar(plan.duration));
+        let mut seconds = interval_at(hive.started + SAMPLE_INTERVAL, SAMPLE_INTERVAL);
+        seconds.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let (mut interrupted, mut is_warming_up) = (self.interrupted.clone(), !plan.warm_up.is_zero());
+        loop {
+            tokio::select! {
+                biased;
+                _ = seconds.tick() => {
+                    let sample = sampler.take(&mut hive.tally());
+                    progress.set_position(sample.second as u64);
+                    progress.set_message(progress_text(sample, plan.clients));
+                    if is_warming_up && hive.started.elapsed() >= plan.warm_up {
+                        hive.tally().end_warm_up();
+                        (sampler.flow, is_warming_up) = (Flow::default(), false);
+                    }
+                }
+                () = sleep_until(hive.started + plan.duration) => break,
+                Ok(_) = interrupted.wait_for(|is| *is) => break,
+                // All may have been refused for good.
+                ended = members.join_next() => if ended.is_none() { break },
+            }
+        }
+
+        let duration = hive.started.elapsed();
+        progress.finish_and_clear();
+        hive.stage.send_replace(Stage::Ending);
+        let grace = if self.is_interrupted() { Duration::ZERO } else { GRACE };
+        let _some_are_late = timeout(grace, async { while members.join_next().await.is_some() {} }).await;
+        hive.stage.send_replace(Stage::Over);
+        members.join_all().await;
+        Report::new(&hive.tally(), plan, duration, sampler.samples).judged(thresholds)
+    }
+
+    fn member(&self, hive: &Arc<Hive>, number: u32, seed: u64) -> Member {
+        let (args, mut dice) = (self.args, SmallRng::seed_from_u64(seed));
+        let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
+        let options = (self.options)(&name)
+            .identity(self.key.derive(&name))
+            .character(args.character.as_deref().unwrap_or(bot.character()))
+            .impairment(args.impairment().seed(dice.random()));
+        let churn = args.churn / f64::from(hive.clients);
+        Member { hive: hive.clone(), options, chose_character: args.character.is_none(), bot, dice, churn }
+    }
+}
+
+/// Turns running totals into what happened in each second.
+struct Sampler {
+    started: Instant,
+    samples: Vec<Sample>,
+    taken_at: Instant,
+    busy: Duration,
+    flow: Flow,
+}
+
+impl Sampler {
+    fn new(started: Instant) -> Self {
+        Self { started, samples: Vec::new(), taken_at: started, busy: busy_time(), flow: Flow::default() }
+    }
+
+    fn take(&mut self, tally: &mut Tally) -> &Sample {
+        let (now, busy, flow) = (Instant::now(), busy_time(), tally.flow);
+        let client_seconds = flow.client_seconds - self.flow.client_seconds;
+        let sample = Sample {
+            second: (now - self.started).as_secs_f64(),
+            connected: tally.connected,
+            disconnects: tally.disconnects,
+            divergences: tally.divergences,
+            frame_delay: tally.frame_delay.end_second(),
+            action: tally.action.end_second(),
+            lag: tally.lag.end_second(),
+            down_bytes: per((flow.down_bytes - self.flow.down_bytes) as f64, client_seconds),
+            up_bytes: per((flow.up_bytes - self.flow.up_bytes) as f64, client_seconds),
+            tick_rate: per(flow.ticks - self.flow.ticks, flow.tick_seconds - self.flow.tick_seconds),
+            busy: busy.saturating_sub(self.busy).div_duration_f64(now - self.taken_at).min(1.0),
+        };
+        (self.taken_at, self.busy, self.flow) = (now, busy, flow);
+        self.samples.push_mut(sample)
+    }
+}
+
+/// The time that the average thread has had work, whether or not the system gave it a core to do it on.
+fn busy_time() -> Duration {
+    let metrics = tokio::runtime::Handle::current().metrics();
+    let workers = metrics.num_workers();
+    (0..workers).map(|worker| metrics.worker_total_busy_duration(worker)).sum::<Duration>() / workers as u32
+}
+
+/// It draws only if standard error is a terminal.
+fn progress_bar(duration: Duration) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:12} {pos}/{len} s  {wide_msg}").expect("the template is valid");
+    ProgressBar::new(duration.as_secs()).with_style(style).with_message("joining")
+}
+
+fn progress_text(sample: &Sample, clients: u32) -> String {
+    format!(
+        "{}/{clients} bots  p99: frame {} ms, action {} ms  lost {}  diverged {}  busy {:.0} %",
+        sample.connected,
+        milliseconds(sample.frame_delay.p99),
+        milliseconds(sample.action.p99),
+        sample.disconnects,
+        sample.divergences,
+        sample.busy * 100.0,
+    )
+}
