@@ -1,0 +1,115 @@
+//! A row of the journal: the ticks between two writes.
+
+use anyhow::{Context, ensure};
+use coldflame_sim::{Command, RULES_VERSION, World, decode_commands};
+use rusqlite::{Connection, Row, params};
+
+use super::limits::{ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
+use super::{blob, moment};
+
+/// Consecutive ticks, from the world at `first_tick` to the world at `end_tick`.
+#[derive(Debug, Default)]
+pub(super) struct Batch {
+    pub(super) first_tick: u64,
+    pub(super) end_tick: u64,
+    /// Fewer than the difference if the first of them skipped.
+    pub(super) ticks_run: u64,
+    /// When the last of them ended.
+    pub(super) time_ms: u64,
+    last_id: u64,
+    /// For each tick that had commands: its number, their length, and the commands.
+    entries: Vec<u8>,
+}
+
+impl Batch {
+    pub(super) fn starting_at(first_tick: u64) -> Self {
+        Self { first_tick, end_tick: first_tick, ..Self::default() }
+    }
+
+    /// Adds the tick that has just led to `world`.
+    pub(super) fn push(&mut self, commands: Option<&[u8]>, world: &World) {
+        if let Some(commands) = commands {
+            self.entries.extend(self.end_tick.to_le_bytes());
+            self.entries.extend((commands.len() as u64).to_le_bytes());
+            self.entries.extend(commands);
+        }
+        self.ticks_run += 1;
+        (self.end_tick, self.last_id, self.time_ms) = (world.tick(), world.last_id(), moment::now_ms());
+    }
+
+    pub(super) fn bytes_in_memory(&self) -> usize {
+        self.entries.len() + ITEM_OVERHEAD_BYTES
+    }
+
+    pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
+        let Self { first_tick, end_tick, ticks_run, time_ms, last_id, .. } = self;
+        let commands = blob::compress(&self.entries);
+        let checksum = self.checksum(&commands);
+        // A commit that reported failure may have reached the disk all the same.
+        connection
+            .prepare_cached("INSERT OR REPLACE INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+            .execute(params![end_tick, first_tick, ticks_run, time_ms, last_id, RULES_VERSION, checksum, commands])
+            .map(drop)
+    }
+
+    fn checksum(&self, commands: &[u8]) -> i64 {
+        blob::checksum(&[self.end_tick, self.first_tick, self.ticks_run, self.time_ms, self.last_id], &[commands])
+    }
+}
+
+/// A batch as it was read, not yet trusted.
+#[derive(Debug)]
+pub(super) struct StoredBatch {
+    pub(super) batch: Batch,
+    pub(super) rules: u32,
+    checksum: i64,
+    commands: Vec<u8>,
+}
+
+impl StoredBatch {
+    /// The next few that end after `tick`, in order.
+    pub(super) fn read_after(connection: &Connection, tick: u64) -> rusqlite::Result<Vec<Self>> {
+        connection
+            .prepare_cached("SELECT * FROM journal WHERE end_tick > ? ORDER BY end_tick LIMIT ?")?
+            .query_map(params![tick, ROWS_PER_READ], Self::from_row)?
+            .collect()
+    }
+
+    /// Damaged numbers and bytes are read as they are, for the checksum to find.
+    fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let number = |column| row.get(column).map(i64::cast_unsigned);
+        let batch = Batch {
+            end_tick: number("end_tick")?,
+            first_tick: number("first_tick")?,
+            ticks_run: number("ticks_run")?,
+            time_ms: number("time_ms")?,
+            last_id: number("last_id")?,
+            entries: Vec::new(),
+        };
+        Ok(Self { batch, rules: row.get("rules")?, checksum: row.get("checksum")?, commands: row.get("commands")? })
+    }
+
+    pub(super) fn is_intact(&self) -> bool {
+        self.batch.checksum(&self.commands) == self.checksum
+    }
+
+    /// The ticks that had commands, with those commands.
+    pub(super) fn decode(&self) -> anyhow::Result<Vec<(u64, Vec<Command>)>> {
+        ensure!(self.is_intact(), "its checksum is wrong");
+        let entries = blob::decompress(&self.commands).context("it cannot be decompressed")?;
+        let (mut rest, mut ticks) = (&entries[..], Vec::new());
+        while !rest.is_empty() {
+            let (tick, commands) = take_entry(&mut rest).context("it ends too early")?;
+            ticks.push((tick, decode_commands(commands)?));
+        }
+        Ok(ticks)
+    }
+}
+
+fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+    let (tick, rest) = bytes.split_first_chunk()?;
+    let (length, rest) = rest.split_first_chunk()?;
+    let (commands, rest) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+    *bytes = rest;
+    Some((u64::from_le_bytes(*tick), commands))
+}

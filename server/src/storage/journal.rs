@@ -1,0 +1,207 @@
+//! The tick thread's end of storage, and the thread that encodes snapshots for it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, JoinHandle};
+
+use anyhow::anyhow;
+use coldflame_protocol::TICKS_PER_SECOND;
+use coldflame_sim::{Command, World, encode_commands};
+use rustc_hash::FxHashSet;
+use tokio::sync::oneshot::Sender;
+
+use super::StorageSettings;
+use super::batch::Batch;
+use super::limits::{BACKLOG_BYTES_MAX, RECORD_BYTES_MAX, WAITERS_MAX};
+use super::queue::{BUSY, Queue, Saver};
+use super::records::CHARACTERS;
+use super::snapshots::{Frozen, Reason};
+use super::writer::Writer;
+
+/// Records each tick. Only [`Self::close`] waits. Dropping it instead writes what was recorded, and the next start
+/// treats that as a crash.
+pub struct Journal {
+    queue: Arc<Queue>,
+    threads: Option<Threads>,
+    is_encoding: Arc<AtomicBool>,
+    snapshot_interval_ticks: u64,
+    hash_interval_ticks: u64,
+    ticks_since_snapshot: u64,
+    ticks_since_hash: u64,
+    /// An empty world that nobody commands is not worth hashing between snapshots.
+    was_played_since_hash: bool,
+    /// A snapshot that is taken as soon as the encoder is free.
+    wanted: Option<Reason>,
+    savers: Vec<Saver>,
+}
+
+struct Threads {
+    jobs: SyncSender<Job>,
+    encoder: JoinHandle<()>,
+    writer: JoinHandle<Result<(), String>>,
+}
+
+enum Job {
+    Hash(Frozen),
+    Snapshot(Frozen, Reason, Vec<Saver>),
+}
+
+impl Journal {
+    pub(super) fn start(
+        writer: Writer,
+        queue: Arc<Queue>,
+        settings: &StorageSettings,
+        ticks_since_snapshot: u64,
+    ) -> std::io::Result<Self> {
+        let ((jobs, inbox), is_encoding) = (mpsc::sync_channel(1), Arc::new(AtomicBool::new(false)));
+        let encoder = thread::Builder::new().name("encoder".into()).spawn({
+            let (queue, is_encoding) = (Arc::clone(&queue), Arc::clone(&is_encoding));
+            move || encode(&inbox, &queue, &is_encoding)
+        })?;
+        let writer = thread::Builder::new().name("writer".into()).spawn(|| writer.run())?;
+        Ok(Self {
+            queue,
+            threads: Some(Threads { jobs, encoder, writer }),
+            is_encoding,
+            snapshot_interval_ticks: u64::from(settings.snapshot_seconds.0) * u64::from(TICKS_PER_SECOND),
+            hash_interval_ticks: u64::from(settings.hash_seconds.0) * u64::from(TICKS_PER_SECOND),
+            ticks_since_snapshot,
+            ticks_since_hash: 0,
+            was_played_since_hash: false,
+            wanted: None,
+            savers: Vec::new(),
+        })
+    }
+
+    /// Records a tick that has ended. `tick` is the world's from before the commands, and `commands` are those that
+    /// succeeded.
+    pub fn record(&mut self, tick: u64, commands: Vec<Command>, world: &World) {
+        let encoded = (!commands.is_empty()).then(|| encode_commands(&commands));
+        let characters = characters_joined(&commands, world);
+
+        let mut state = self.queue.lock();
+        let backlog = &mut state.work.backlog;
+        // Only a batch's first tick may skip, so that ticks can be counted back from its end.
+        if world.tick() != tick + 1 || backlog.open.as_ref().is_some_and(|batch| batch.end_tick != tick) {
+            backlog.seal();
+        }
+        let has_overflowed = backlog.bytes_in_memory() > BACKLOG_BYTES_MAX;
+        if has_overflowed {
+            *backlog = Default::default();
+            (state.gap_end, self.wanted) = (Some(world.tick()), Some(Reason::Gap));
+        } else {
+            backlog.open.get_or_insert_with(|| Batch::starting_at(tick)).push(encoded.as_deref(), world);
+        }
+        if state.work.records.bytes_in_memory() < RECORD_BYTES_MAX {
+            characters.into_iter().for_each(|(id, name)| state.work.records.set(CHARACTERS, id, Some(name)));
+        }
+        if let Some(error) = state.failure() {
+            state.fail_everyone(&error);
+        }
+        drop(state);
+        if has_overflowed {
+            tracing::error!("too much of the journal is waiting for the disk; history gets a gap before tick {tick}");
+        }
+
+        self.ticks_since_snapshot += 1;
+        self.ticks_since_hash += 1;
+        self.was_played_since_hash |= encoded.is_some() || world.players().next().is_some();
+        if self.ticks_since_snapshot >= self.snapshot_interval_ticks {
+            self.wanted.get_or_insert(Reason::Interval);
+        }
+        self.freeze_if_due(world);
+    }
+
+    /// Answers once all that has been recorded is on disk, or at once with the error if the disk is failing.
+    pub fn when_durable(&mut self, done: Sender<Result<(), String>>) {
+        self.queue.when_durable(done);
+    }
+
+    /// Takes a snapshot, now or as soon as the one before is encoded, and answers with its tick once it is on disk.
+    pub fn save(&mut self, world: &World, done: Sender<Result<u64, String>>) {
+        if self.savers.len() >= WAITERS_MAX {
+            return drop(done.send(Err(BUSY.to_owned())));
+        }
+        self.savers.push(done);
+        self.wanted = Some(Reason::Save);
+        self.freeze_if_due(world);
+    }
+
+    /// Writes a last snapshot, marks the stop as clean, and frees the data folder.
+    pub fn close(mut self, world: &World) -> anyhow::Result<()> {
+        let last = Job::Snapshot(Frozen::of(world), Reason::Stop, std::mem::take(&mut self.savers));
+        self.stop(Some(last)).map_err(|error| anyhow!("cannot save the world: {error}; the last good save stays"))
+    }
+
+    fn freeze_if_due(&mut self, world: &World) {
+        let is_hash_due = self.was_played_since_hash && self.ticks_since_hash >= self.hash_interval_ticks;
+        if !(is_hash_due || self.wanted.is_some()) || self.is_encoding.swap(true, Ordering::AcqRel) {
+            return;
+        }
+        (self.ticks_since_hash, self.was_played_since_hash) = (0, false);
+        let job = match self.wanted.take() {
+            Some(reason) => {
+                self.ticks_since_snapshot = 0;
+                Job::Snapshot(Frozen::of(world), reason, std::mem::take(&mut self.savers))
+            }
+            None => Job::Hash(Frozen::of(world)),
+        };
+        // The encoder is free, so its channel has room.
+        if let Some(threads) = &self.threads {
+            threads.jobs.try_send(job).ok();
+        }
+    }
+
+    fn stop(&mut self, last: Option<Job>) -> Result<(), String> {
+        let Some(Threads { jobs, encoder, writer }) = self.threads.take() else { return Ok(()) };
+        if let Some(job) = last {
+            jobs.send(job).ok();
+        }
+        drop(jobs);
+        let encoded = encoder.join().map_err(|_| "the encoder thread panicked".to_owned());
+        self.queue.close();
+        writer.join().unwrap_or_else(|_| Err("the writer thread panicked".to_owned())).and(encoded)
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // The writer has logged any failure.
+        self.stop(None).ok();
+    }
+}
+
+fn encode(jobs: &Receiver<Job>, queue: &Queue, is_encoding: &AtomicBool) {
+    for job in jobs {
+        match job {
+            Job::Hash(world) => {
+                let hash = world.hash();
+                queue.lock().work.backlog.hashes.push(hash);
+                is_encoding.store(false, Ordering::Release);
+            }
+            Job::Snapshot(world, reason, savers) => {
+                let snapshot = world.encode(reason);
+                // Free before anyone is answered, so that a save that follows another is not put off.
+                is_encoding.store(false, Ordering::Release);
+                queue.push_snapshot(snapshot, savers);
+            }
+        }
+    }
+}
+
+/// The id and name of each character that these commands brought in, as records.
+fn characters_joined(commands: &[Command], world: &World) -> Vec<(String, Vec<u8>)> {
+    let names: FxHashSet<&str> = commands
+        .iter()
+        .filter_map(|command| if let Command::Join { name, .. } = command { Some(name.as_str()) } else { None })
+        .collect();
+    if names.is_empty() {
+        return Vec::new();
+    }
+    world
+        .accounts()
+        .filter(|(name, _)| names.contains(name))
+        .map(|(name, id)| (id.0.to_string(), name.into()))
+        .collect()
+}

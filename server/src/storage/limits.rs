@@ -1,0 +1,57 @@
+//! Storage's limits, with their reasons.
+
+use std::time::Duration;
+
+use coldflame_protocol::TICKS_PER_SECOND;
+use coldflame_sim::limits::ENTITIES_MAX;
+
+/// How long recorded ticks wait for company. It leaves the disk 0.7 s of the 1 s that a crash may cost.
+pub(super) const WRITE_INTERVAL: Duration = Duration::from_millis(300);
+
+/// How long a disk that has failed is left alone.
+pub(super) const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A write that takes longer counts as a failure until it ends, so that nobody waits for ever on a hung disk.
+pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The most journal that waits in memory for a failing disk: hours of ordinary play. Past it, history gets a gap.
+pub(super) const BACKLOG_BYTES_MAX: usize = 64 << 20;
+
+/// The most records that wait for the disk, which is tens of thousands of new players.
+pub(super) const RECORD_BYTES_MAX: usize = 16 << 20;
+
+/// What an item in the queue is taken to cost beside its bytes.
+pub(super) const ITEM_OVERHEAD_BYTES: usize = 128;
+
+/// The most callers who wait for one write: every player and a console's batch together, several times over.
+pub(super) const WAITERS_MAX: usize = 65_536;
+
+/// The most rollbacks, backups and listings that read the file at once. A rollback holds a whole world.
+pub(super) const READERS_MAX: usize = 3;
+
+/// How many rows of the journal are read at a time. A long read would keep the write-ahead log from being reused.
+pub(super) const ROWS_PER_READ: u32 = 256;
+
+/// What the write-ahead log is cut back to after a large snapshot has passed through it.
+pub(super) const LOG_BYTES_KEPT: u32 = 4 << 20;
+
+/// The most pages handed back to the file system between two writes of the journal.
+pub(super) const PAGES_PER_VACUUM: u32 = 2048;
+
+/// How long a connection waits for another's lock, which in WAL mode is only ever held for a moment.
+pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How often long work says how far it has come.
+pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+/// After a crash, the tick number skips the time since the last write and this much more, in case the clock was set back.
+pub(super) const SKIPPED_TICKS_MIN: u64 = 2 * TICKS_PER_SECOND as u64;
+
+/// Ten years. A clock that claims more is wrong.
+pub(super) const SKIPPED_TICKS_MAX: u64 = 10 * 365 * 86_400 * TICKS_PER_SECOND as u64;
+
+/// After a crash, entity ids skip a whole world's worth, as one lost second may have filled it.
+pub(super) const SKIPPED_IDS_MIN: u64 = ENTITIES_MAX as u64;
+
+/// They skip this many more for each skipped tick, for play that went on while the disk was failing.
+pub(super) const SKIPPED_IDS_PER_TICK: u64 = 10;

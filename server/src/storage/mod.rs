@@ -1,0 +1,98 @@
+//! Keeps the world in one SQLite file, as snapshots and a journal of every tick's commands.
+//!
+//! ```text
+//! tick ─ Journal ─┬─ commands ─────────────▶┐
+//!                 └─ frozen world ▶ encoder ▶├ Queue ─▶ writer ─▶ coldflame.db ─▶ History ─▶ recovery, rollback, replay
+//! console ─ Store ── records ──────────────▶┘
+//! ```
+//!
+//! History is one line of rising ticks: even a rollback is a command in it. "The world at tick T" is the world before
+//! that tick's commands. `docs/storage.md` describes the file.
+
+mod batch;
+mod blob;
+mod database;
+mod folder;
+mod history;
+mod journal;
+mod limits;
+mod moment;
+mod queue;
+mod records;
+mod recovery;
+pub mod replay;
+mod settings;
+mod snapshots;
+mod store;
+mod writer;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Context;
+use coldflame_sim::{Callbacks, Command, World};
+
+pub use self::folder::DATABASE_FILE;
+use self::folder::Folder;
+pub use self::journal::Journal;
+pub use self::moment::Moment;
+use self::queue::Queue;
+use self::recovery::Start;
+pub use self::settings::StorageSettings;
+pub use self::snapshots::SnapshotInfo;
+pub use self::store::{StorageStatus, Store};
+use self::writer::Writer;
+
+/// A data folder in use.
+pub struct Opened {
+    /// The world as it was left, or a new one.
+    pub world: World,
+    /// To be applied first in the first tick, and recorded like any others.
+    pub first_commands: Vec<Command>,
+    /// For the tick thread.
+    pub journal: Journal,
+    /// For everyone else.
+    pub store: Store,
+}
+
+/// Locks a data folder and recovers its world, or calls `new_world` if it has never held one. Nothing is written to a
+/// folder that is refused.
+///
+/// With `discard_journal`, a journal that cannot be replayed is no reason to refuse: the world goes on from where the
+/// replay stopped.
+pub fn open(
+    data_dir: &Path,
+    settings: &StorageSettings,
+    callbacks: Callbacks,
+    discard_journal: bool,
+    new_world: impl FnOnce() -> anyhow::Result<World>,
+) -> anyhow::Result<Opened> {
+    let folder = Folder::lock(data_dir)?;
+    let file = folder.database();
+    let start = match folder::find_database(data_dir)? {
+        Some(found) => {
+            let refused = || format!("cannot use {}, which is left as it is", found.display());
+            let old = database::inspect(&found).with_context(refused)?;
+            let start = recovery::recover(&old, &callbacks, discard_journal).with_context(refused)?;
+            if found != file {
+                folder.install(|draft| database::copy(&old, draft))?;
+                tracing::warn!("restored the world from {}, which is no longer needed", found.display());
+            }
+            start
+        }
+        None => {
+            let start = Start::new(new_world()?);
+            folder.install(|draft| database::create(draft, &start.world))?;
+            start
+        }
+    };
+
+    let cannot_write = || format!("cannot write to {}", file.display());
+    let mut connection = database::open_to_write(&file).with_context(cannot_write)?;
+    let snapshot_tick = start.write(&mut connection).with_context(cannot_write)?;
+    let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));
+    let writer = Writer::new(connection, folder, Arc::clone(&queue), settings.clone(), snapshot_tick);
+    let journal = Journal::start(writer, Arc::clone(&queue), settings, start.ticks_replayed)?;
+    let store = Store::new(file, queue, callbacks);
+    Ok(Opened { world: start.world, first_commands: start.first_commands, journal, store })
+}

@@ -1,0 +1,117 @@
+//! Decides what world a server starts with. Deciding writes nothing, so a refusal leaves the file as it was.
+
+use std::time::Duration;
+
+use anyhow::bail;
+use coldflame_sim::text::printable;
+use coldflame_sim::{Callbacks, Command, World};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::history::{self, Base, Break, History};
+use super::limits::{SKIPPED_IDS_MIN, SKIPPED_IDS_PER_TICK, SKIPPED_TICKS_MAX, SKIPPED_TICKS_MIN};
+use super::moment;
+use super::snapshots::{Frozen, Reason, WorldHash};
+
+/// How a run begins.
+pub(super) struct Start {
+    pub(super) world: World,
+    pub(super) first_commands: Vec<Command>,
+    pub(super) ticks_replayed: u64,
+    base_tick: u64,
+    /// Set if the file cannot be trusted to lead to this world a second time.
+    snapshot_reason: Option<Reason>,
+}
+
+impl Start {
+    pub(super) fn new(world: World) -> Self {
+        Self { base_tick: world.tick(), world, first_commands: Vec::new(), ticks_replayed: 0, snapshot_reason: None }
+    }
+
+    /// Notes in the file that a run has begun, and gives the tick of the newest good snapshot.
+    pub(super) fn write(&self, connection: &mut Connection) -> rusqlite::Result<u64> {
+        // The skip is noted before anyone sees it, so that a crash in the first tick skips further still.
+        let (tick, last_id) = match self.first_commands[..] {
+            [Command::Skip { tick, last_id }] => (tick, last_id),
+            _ => (self.world.tick(), self.world.last_id()),
+        };
+        let transaction = connection.transaction()?;
+        transaction.execute("DELETE FROM last_run", [])?;
+        let run = params![env!("CARGO_PKG_VERSION"), moment::now_ms(), tick, last_id];
+        transaction.execute("INSERT INTO last_run VALUES (?, ?, ?, ?, 0)", run)?;
+        if let Some(reason) = self.snapshot_reason {
+            Frozen::of(&self.world).encode(reason).insert(&transaction)?;
+        }
+        transaction.commit()?;
+        Ok(if self.snapshot_reason.is_some() { self.world.tick() } else { self.base_tick })
+    }
+}
+
+/// Loads the newest good snapshot and replays the journal after it.
+pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_journal: bool) -> anyhow::Result<Start> {
+    let history = History::new(connection, callbacks);
+    let (_, end) = history.span()?;
+    let last_run =
+        connection.query_row("SELECT release, stopped FROM last_run", [], |row| row.try_into()).optional()?;
+    let (release, has_stopped): (String, bool) = last_run.unwrap_or((String::new(), true));
+
+    let Base { world, is_fallback } = history.base(end)?;
+    let mut start = Start { snapshot_reason: is_fallback.then_some(Reason::Repair), ..Start::new(world) };
+    // The last hash vouches for all before it.
+    let last_hash = WorldHash::read(connection, start.base_tick, end)?.pop();
+    let (mut progress, mut differs_at) = (history::log_progress(end), None);
+    let replayed = history.replay(&mut start.world, end, &mut |world| {
+        start.ticks_replayed += 1;
+        if last_hash.is_some_and(|recorded| recorded.tick == world.tick() && recorded.hash != world.hash()) {
+            differs_at = Some(world.tick());
+        }
+        progress(world);
+    });
+    if let Some(tick) = differs_at {
+        tracing::error!("the replayed world differs from the recorded one by tick {tick}; see `replay --verify`");
+        start.snapshot_reason = Some(Reason::Repair);
+    }
+
+    match replayed {
+        Ok(()) if has_stopped => {}
+        Ok(()) => {
+            let ticks = start.ticks_replayed;
+            tracing::warn!("the last run did not stop cleanly; replayed {ticks} ticks, up to tick {end}");
+            start.first_commands.push(skip(connection)?);
+        }
+        // A gap that ends in a damaged snapshot leaves nothing better to go on from.
+        Err(cause) if discard_journal || is_fallback && matches!(cause, Break::Gap { .. }) => {
+            if let Break::Failed { tick, .. } = cause {
+                start.world = history.world_at(tick, &mut progress)?;
+            }
+            tracing::error!("{cause}; going on from tick {}, without the play up to tick {end}", start.world.tick());
+            // What could not be replayed stays in the file, so the new line of history starts beyond it.
+            start.world.apply(&skip(connection)?)?;
+            (start.snapshot_reason, start.ticks_replayed) = (Some(Reason::Gap), 0);
+        }
+        Err(cause) => {
+            let remedy = match cause {
+                Break::OtherRules { .. } | Break::Failed { .. } => {
+                    format!("To get everything back, start and stop the earlier release ({}) once", printable(&release))
+                }
+                Break::Gap { .. } | Break::Damaged { .. } => "Restore a backup".to_owned(),
+            };
+            let tick = start.world.tick();
+            bail!(
+                "{cause}. {remedy}, or give --discard-journal to go on from tick {tick} and lose the play up to tick {end}"
+            );
+        }
+    }
+    Ok(start)
+}
+
+/// Goes past every tick and entity id that clients may have seen since the file was last written.
+fn skip(connection: &Connection) -> rusqlite::Result<Command> {
+    let query = "SELECT max(tick), max(last_id), max(time_ms) FROM (
+        SELECT tick, last_id, time_ms FROM last_run
+        UNION ALL SELECT tick, last_id, time_ms FROM snapshots WHERE tick = (SELECT max(tick) FROM snapshots)
+        UNION ALL SELECT end_tick, last_id, time_ms FROM journal WHERE end_tick = (SELECT max(end_tick) FROM journal))";
+    let (tick, last_id, time_ms): (u64, u64, u64) = connection.query_row(query, [], |row| row.try_into())?;
+    let unrecorded = Duration::from_millis(moment::now_ms().saturating_sub(time_ms));
+    let ticks = SKIPPED_TICKS_MIN + moment::ticks_in(unrecorded).min(SKIPPED_TICKS_MAX);
+    Ok(Command::Skip { tick: tick + ticks, last_id: last_id + SKIPPED_IDS_MIN + ticks * SKIPPED_IDS_PER_TICK })
+}

@@ -1,0 +1,125 @@
+//! Storage for everyone but the tick thread: status, records, and work that reads the file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use coldflame_sim::Callbacks;
+use rusqlite::Connection;
+use serde::Serialize;
+use tokio::sync::{Semaphore, oneshot};
+
+use super::history::{self, History};
+use super::limits::{READERS_MAX, RECORD_BYTES_MAX};
+use super::queue::{BUSY, CLOSED, Queue};
+use super::{Moment, SnapshotInfo, database, folder, records, snapshots};
+
+/// A handle to the data folder of a running server.
+#[derive(Clone)]
+pub struct Store {
+    file: Arc<PathBuf>,
+    queue: Arc<Queue>,
+    callbacks: Callbacks,
+    readers: Arc<Semaphore>,
+}
+
+/// How saving is going.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct StorageStatus {
+    /// Why saving fails, while it does.
+    pub error: Option<String>,
+    /// The time since the journal last reached the disk.
+    pub last_save_age_seconds: f64,
+    /// The tick of the newest good snapshot.
+    pub last_snapshot_tick: u64,
+    /// The size of the database and its log.
+    pub bytes: u64,
+}
+
+impl Store {
+    pub(super) fn new(file: PathBuf, queue: Arc<Queue>, callbacks: Callbacks) -> Self {
+        Self { file: Arc::new(file), queue, callbacks, readers: Arc::new(Semaphore::new(READERS_MAX)) }
+    }
+
+    /// How saving is going. It does not touch the disk.
+    pub fn status(&self) -> StorageStatus {
+        let state = self.queue.lock();
+        StorageStatus {
+            error: state.failure().or_else(|| state.snapshot_error.clone()),
+            last_save_age_seconds: state.last_write.elapsed().as_millis() as f64 / 1000.0,
+            last_snapshot_tick: state.last_snapshot_tick,
+            bytes: state.bytes_on_disk,
+        }
+    }
+
+    /// A table's records on disk, by key. It blocks, so it is for start-up.
+    pub fn records(&self, table: &'static str) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+        records::read(&database::open_to_read(&self.file)?, table)
+    }
+
+    /// Sets a record, or deletes it, and resolves once that is on disk. Records are never rolled back. If the disk is
+    /// failing, this says so at once, and the change is written when the disk works again.
+    pub async fn put(&self, table: &'static str, key: String, value: Option<Vec<u8>>) -> Result<(), String> {
+        {
+            let mut state = self.queue.lock();
+            if state.work.records.bytes_in_memory() >= RECORD_BYTES_MAX {
+                return Err(format!("{BUSY}, so this will not be saved"));
+            }
+            state.work.records.set(table, key, value);
+        }
+        self.flush().await
+    }
+
+    /// The snapshots that are kept, oldest first.
+    pub async fn snapshots(&self) -> Result<Vec<SnapshotInfo>, String> {
+        self.read(|connection| Ok(snapshots::list(connection)?)).await
+    }
+
+    /// Rebuilds the world of a past moment: its tick, and its bytes for [`coldflame_sim::Command::Rollback`]. All up to
+    /// `now_tick` has to be on disk.
+    pub async fn world_at(&self, moment: Moment, now_tick: u64) -> Result<(u64, Arc<[u8]>), String> {
+        let callbacks = self.callbacks.clone();
+        self.read(move |connection| {
+            let tick = moment.tick(connection, now_tick)?;
+            let world = History::new(connection, &callbacks).world_at(tick, &mut history::log_progress(tick))?;
+            Ok((world.tick(), world.snapshot().encode().into()))
+        })
+        .await
+    }
+
+    /// Copies the whole database to a new file that only its owner can read, and gives its size.
+    pub async fn backup(&self, file: PathBuf) -> Result<u64, String> {
+        // When the disk is failing, a copy of the last good save is needed most.
+        if let Err(error) = self.flush().await {
+            tracing::warn!("the backup ends at the last good save: {error}");
+        }
+        self.read(move |connection| {
+            folder::write_new(&file, |draft| database::copy(connection, draft))
+                .with_context(|| format!("cannot back up to {}", file.display()))
+        })
+        .await
+    }
+
+    async fn flush(&self) -> Result<(), String> {
+        let (done, answer) = oneshot::channel();
+        self.queue.when_durable(done);
+        answer.await.unwrap_or_else(|_| Err(CLOSED.to_owned()))
+    }
+
+    /// Runs on a thread of its own, as a runtime that shuts down would wait for a blocking task.
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T, String> {
+        let permit = Arc::clone(&self.readers).acquire_owned().await.map_err(|_| CLOSED)?;
+        let ((done, answer), file) = (oneshot::channel(), Arc::clone(&self.file));
+        let run = move || {
+            let result = database::open_to_read(&file).and_then(|connection| work(&connection));
+            done.send(result.map_err(|error| format!("{error:#}"))).ok();
+            drop(permit);
+        };
+        std::thread::Builder::new().name("reader".into()).spawn(run).map_err(|error| error.to_string())?;
+        answer.await.unwrap_or_else(|_| Err("the reader thread panicked".to_owned()))
+    }
+}

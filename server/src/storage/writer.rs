@@ -1,0 +1,202 @@
+//! The thread that writes: the journal first, then a snapshot if there is one, then what retention has to delete.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use rusqlite::{Connection, OptionalExtension};
+
+use super::database::{self, PAGE_BYTES};
+use super::folder::Folder;
+use super::limits::{PAGES_PER_VACUUM, RETRY_INTERVAL, WRITE_INTERVAL};
+use super::queue::{CLOSED, Queue, State, Work};
+use super::snapshots::{Encoded, Reason};
+use super::{StorageSettings, moment};
+
+pub(super) struct Writer {
+    connection: Connection,
+    file: PathBuf,
+    queue: Arc<Queue>,
+    settings: StorageSettings,
+    /// The newest two snapshots that are known to be good. Retention keeps everything from the older one on.
+    good_ticks: [u64; 2],
+    may_have_excess: bool,
+    next_snapshot_try: Instant,
+    /// Last, so that the lock outlives the connection.
+    _folder: Folder,
+}
+
+impl Writer {
+    pub(super) fn new(
+        connection: Connection,
+        folder: Folder,
+        queue: Arc<Queue>,
+        settings: StorageSettings,
+        snapshot_tick: u64,
+    ) -> Self {
+        let (file, good_ticks, next_snapshot_try) = (folder.database(), [0, snapshot_tick], Instant::now());
+        Self {
+            connection,
+            file,
+            queue,
+            settings,
+            good_ticks,
+            may_have_excess: false,
+            next_snapshot_try,
+            _folder: folder,
+        }
+    }
+
+    /// Writes until the queue is closed, and says whether the last of it reached the disk.
+    pub(super) fn run(mut self) -> Result<(), String> {
+        let (queue, mut next_write) = (Arc::clone(&self.queue), Instant::now() + WRITE_INTERVAL);
+        loop {
+            let mut state = queue.wait(next_write.saturating_duration_since(Instant::now()));
+            let (is_last, gap_end, started) = (state.is_closed, state.gap_end, Instant::now());
+            next_write = started + WRITE_INTERVAL;
+            let can_write = gap_end.is_none_or(|end| state.work.snapshot.as_ref().is_some_and(|new| new.tick >= end));
+            if can_write {
+                let (work, is_asked_for) = (std::mem::take(&mut state.work), is_last || !state.savers.is_empty());
+                (state.round, state.writing_since) = (state.round + 1, Some(started));
+                drop(state);
+                self.write(work, gap_end, is_asked_for);
+                let bytes_on_disk = database::bytes_on_disk(&self.file);
+                state = queue.lock();
+                (state.writing_since, state.bytes_on_disk) = (None, bytes_on_disk);
+            }
+            if state.journal_error.is_some() {
+                next_write = Instant::now() + RETRY_INTERVAL;
+            }
+            if is_last {
+                state.fail_everyone(CLOSED);
+                return state.journal_error.clone().or(state.snapshot_error.clone()).map_or(Ok(()), Err);
+            }
+        }
+    }
+
+    fn write(&mut self, work: Work, gap_end: Option<u64>, is_asked_for: bool) {
+        // The ticks after a gap are only of use with the snapshot that they start from, so the two go together.
+        let written = self.write_journal(&work, gap_end.is_some()).map_err(describe);
+        self.report(|state| &mut state.journal_error, "the journal", &written);
+        let mut state = self.queue.lock();
+        if let Err(error) = written {
+            state.work.put_back(work);
+            return state.fail_everyone(&error);
+        }
+        state.last_write = Instant::now();
+        state.gap_end.take_if(|end| Some(*end) == gap_end);
+        let round = state.round;
+        let waiters: Vec<_> = state.waiters.extract_if(.., |(wanted, _)| *wanted <= round).collect();
+        drop(state);
+        waiters.into_iter().for_each(|(_, waiter)| drop(waiter.send(Ok(()))));
+
+        match work.snapshot {
+            Some(snapshot) if gap_end.is_some() => self.after_snapshot(snapshot.tick, Ok(())),
+            Some(snapshot) => {
+                let mut is_written = false;
+                if is_asked_for || Instant::now() >= self.next_snapshot_try {
+                    let written = self.in_transaction(|connection| insert_snapshot(connection, &snapshot));
+                    is_written = written.is_ok();
+                    self.after_snapshot(snapshot.tick, written.map_err(describe));
+                }
+                if !is_written {
+                    self.queue.lock().work.snapshot.get_or_insert(snapshot);
+                }
+            }
+            None => {}
+        }
+        if self.may_have_excess {
+            self.may_have_excess = self.trim().unwrap_or_else(|error| {
+                tracing::warn!("cannot delete old history: {}", describe(error));
+                false
+            });
+        }
+    }
+
+    fn write_journal(&mut self, work: &Work, with_snapshot: bool) -> rusqlite::Result<()> {
+        self.in_transaction(|connection| {
+            if let Some(snapshot) = work.snapshot.as_ref().filter(|_| with_snapshot) {
+                insert_snapshot(connection, snapshot)?;
+                connection
+                    .execute("UPDATE snapshots SET reason = ? WHERE tick = ?", (Reason::Gap.name(), snapshot.tick))?;
+            }
+            work.backlog.batches().try_for_each(|batch| batch.insert(connection))?;
+            work.backlog.hashes.iter().try_for_each(|hash| hash.insert(connection))?;
+            work.records.write(connection)
+        })
+    }
+
+    fn after_snapshot(&mut self, tick: u64, written: Result<(), String>) {
+        self.report(|state| &mut state.snapshot_error, "a snapshot", &written);
+        let mut state = self.queue.lock();
+        if written.is_err() {
+            self.next_snapshot_try = Instant::now() + RETRY_INTERVAL;
+        } else if tick > self.good_ticks[1] {
+            (self.good_ticks, self.may_have_excess, state.last_snapshot_tick) =
+                ([self.good_ticks[1], tick], true, tick);
+        }
+        for (_, saver) in state.savers.extract_if(.., |(wanted, _)| *wanted <= tick) {
+            saver.send(written.clone().map(|()| tick)).ok();
+        }
+    }
+
+    /// Shows the outcome in the status, and logs it if it is news.
+    fn report(&self, slot: fn(&mut State) -> &mut Option<String>, what: &str, written: &Result<(), String>) {
+        let before = std::mem::replace(slot(&mut self.queue.lock()), written.clone().err());
+        match (before, written) {
+            (None, Err(error)) => tracing::error!("cannot save {what}: {error}; play goes on, and saving is retried"),
+            (Some(_), Ok(())) => tracing::info!("saving {what} works again"),
+            _ => {}
+        }
+    }
+
+    /// Takes one small step towards the limits on age and size, so that the journal is not kept waiting. Says whether
+    /// there may be more to do.
+    fn trim(&mut self) -> rusqlite::Result<bool> {
+        let pragma = |name| self.connection.pragma_query_value(None, name, |row| row.get::<_, u64>(0));
+        let (pages, free_pages) = (pragma("page_count")?, pragma("freelist_count")?);
+        let pages_max = u64::from(self.settings.keep_megabytes.0) * 1_000_000 / PAGE_BYTES;
+        let cutoff_ms = moment::now_ms().saturating_sub(u64::from(self.settings.keep_hours.0) * 3_600_000);
+
+        // The oldest snapshot is needed for every moment before the next one, so that one's age is what counts.
+        let query = "SELECT tick, time_ms FROM snapshots WHERE tick <= ? ORDER BY tick LIMIT 1 OFFSET 1";
+        let next: Option<(u64, u64)> =
+            self.connection.query_row(query, [self.good_ticks[0]], |row| row.try_into()).optional()?;
+        let is_too_large = pages.saturating_sub(free_pages) > pages_max;
+        if let Some((tick, _)) = next.filter(|(_, time_ms)| is_too_large || *time_ms < cutoff_ms) {
+            self.in_transaction(|connection| {
+                connection.execute("DELETE FROM snapshots WHERE tick < ?", [tick])?;
+                connection.execute("DELETE FROM hashes WHERE tick < ?", [tick])?;
+                connection.execute("DELETE FROM journal WHERE end_tick <= ?", [tick]).map(drop)
+            })?;
+            return Ok(true);
+        }
+        // Below the limit, free pages are left for the next snapshot to use.
+        if pages <= pages_max || free_pages == 0 {
+            return Ok(false);
+        }
+        self.connection.pragma(None, "incremental_vacuum", PAGES_PER_VACUUM, |_| Ok(()))?;
+        Ok(free_pages > PAGES_PER_VACUUM.into())
+    }
+
+    fn in_transaction(&mut self, write: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> rusqlite::Result<()> {
+        let transaction = self.connection.transaction()?;
+        write(&transaction)?;
+        transaction.commit()
+    }
+}
+
+fn insert_snapshot(connection: &Connection, snapshot: &Encoded) -> rusqlite::Result<()> {
+    snapshot.insert(connection)?;
+    if snapshot.reason == Reason::Stop {
+        connection.execute("UPDATE last_run SET stopped = 1", [])?;
+    }
+    Ok(())
+}
+
+fn describe(error: rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(rusqlite::ErrorCode::DiskFull) => "the disk is full".to_owned(),
+        _ => error.to_string(),
+    }
+}
