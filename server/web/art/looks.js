@@ -1,0 +1,73 @@
+// Which drawing an entity gets. Operators add prefabs of their own, so tags and components are enough to choose one.
+
+import { UNIT } from "../protocol/vocabulary.js";
+import { bearger, deerclops, hound, stranger } from "./beasts.js";
+import { clamp } from "./pen.js";
+import { coach, pigman, pirate, traveller } from "./people.js";
+import { boat, cove, den, lair, landmark, rock, tree, village } from "./scenery.js";
+import { flame, torch, vault } from "./torches.js";
+
+/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Pen } from "./pen.js" */
+
+/**
+ * What a drawing may depend on. Shares run from 0 to 1.
+ * @typedef {object} Pose
+ * @property {Entity} entity
+ * @property {Entity | undefined} parent
+ * @property {number} seconds A clock, offset so that neighbours are out of step.
+ * @property {number} age Seconds in view.
+ * @property {number} fading Seconds spent smoking or eroding.
+ * @property {number} gait The angle of its walking cycle.
+ * @property {number} pace The share of a full walk.
+ * @property {number} strike
+ * @property {number} cheer
+ * @property {number} shake
+ * @property {number} lever How far a torch's lever is towards on.
+ * @property {number} darkness
+ * @property {boolean} isDead
+ */
+
+/**
+ * @typedef {object} Look
+ * @property {number} width Half of it, for shadows and clicks.
+ * @property {number} height
+ * @property {number} [extent] How far its floor reaches.
+ * @property {boolean} [liesOnBack] When dead.
+ * @property {(pen: Pen, pose: Pose) => void} [floor] Under all bodies.
+ * @property {(pen: Pen, pose: Pose) => void} [body]
+ * @property {(pen: Pen, pose: Pose) => void} [glow] Over all bodies, and not darkened by night.
+ */
+
+/** The pen's lengths in one of the protocol's. */
+export const PEN_LENGTH = 10 / UNIT;
+
+const BY_PREFAB = new Map(
+  Object.entries({
+    pigman, pirate, hound, deerclops, bearger, tree, rock,
+    pig_village: village,
+    hound_den: den,
+    pirate_cove: cove,
+    deerclops_lair: lair("#dfeaf2"),
+    bearger_lair: lair("#7d6548"),
+  }),
+);
+
+/**
+ * @param {Entity} entity
+ * @returns {Look}
+ */
+export function lookOf({ prefab, tags, components, motion }) {
+  const kind = tags.includes("corpse") ? prefab.replace(/corpse$/, "") : prefab;
+  if (tags.includes("player")) return tags.includes("coach") ? coach : traveller;
+  if (components.torch) return torch;
+  if (tags.includes("FX") || (components.light && !components.health)) return flame;
+  if (tags.includes("vault")) return vault;
+  const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
+  if (known) return known;
+  if (components.health || tags.includes("corpse") || motion.speed > 0) {
+    const might = clamp(Math.log10((components.health?.max ?? 1) / (100 * UNIT)) / 2);
+    return stranger(kind, { size: tags.includes("epic") ? 2.6 : 0.9 + 1.5 * might, isHostile: tags.includes("hostile") });
+  }
+  return landmark(kind, components.radius && components.radius * PEN_LENGTH);
+}

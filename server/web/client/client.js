@@ -1,0 +1,118 @@
+// A player's presence on a server: it keeps the replica, numbers actions, and connects again when it should.
+
+import { Divergence, Replica } from "../protocol/replica.js";
+import { TEMPORARY_CLOSE_REASONS } from "../protocol/vocabulary.js";
+import { UNANSWERED_MAX, backoffMs } from "./limits.js";
+import { Session, fetchInvitation } from "./session.js";
+
+/** @import { Action } from "../protocol/messages.js" */
+/** @import { Answer } from "../protocol/records.js" */
+/** @import { Frame } from "../protocol/view-stream.js" */
+/** @import { Credentials, Ending } from "./session.js" */
+
+/**
+ * @typedef {object} Listener
+ * @property {(frame: Frame, isFirst: boolean) => void} onFrame After the frame has been applied.
+ * @property {(action: Action, answer: Answer) => void} onAnswer Once for each action that was sent.
+ * @property {(ending: Ending) => void} onInterrupted The client will try again.
+ */
+
+const WORTH_RETRYING = new Set(["unreachable", "lost", ...TEMPORARY_CLOSE_REASONS]);
+
+export class Client {
+  replica = new Replica();
+  /** Whether the replica is following the server. */
+  isLive = false;
+  counts = { views: 0, checksumsVerified: 0, divergences: 0 };
+  /** @type {Session | undefined} */
+  session;
+  #listener;
+  /** @type {number | null} */
+  #epoch = null;
+  #lastNumber = 0;
+  /** @type {Map<number, Action>} */
+  #unanswered = new Map();
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
+  }
+
+  /**
+   * Stays in the world until the server says not to come back, or the player leaves.
+   * @param {Credentials} credentials
+   * @returns {Promise<Ending>}
+   */
+  async play(credentials) {
+    for (let lostAtMs = performance.now(); ; ) {
+      const ending = await this.#visit(credentials);
+      if (this.#epoch !== null) lostAtMs = performance.now();
+      this.#epoch = null;
+      this.#suspend();
+      if (!WORTH_RETRYING.has(String(ending.reason))) return ending;
+      this.#listener.onInterrupted(ending);
+      await new Promise((resolve) => setTimeout(resolve, backoffMs(performance.now() - lostAtMs, Math.random())));
+    }
+  }
+
+  /**
+   * Sends an action and gives its number, or null if it cannot be sent now.
+   * @param {Action} action
+   */
+  act(action) {
+    if (!this.isLive || this.#epoch === null || this.#unanswered.size >= UNANSWERED_MAX) return null;
+    const number = ++this.#lastNumber;
+    this.#unanswered.set(number, action);
+    this.session?.send({ kind: "act", epoch: this.#epoch, number, action });
+    return number;
+  }
+
+  /**
+   * @param {Credentials} credentials
+   * @returns {Promise<Ending>}
+   */
+  async #visit(credentials) {
+    const invitation = await fetchInvitation().catch(() => null);
+    if (!invitation) return { reason: "unreachable", text: location.host };
+    this.session = new Session(invitation, credentials, (frame, epoch) => this.#apply(frame, epoch));
+    return this.session.ended;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} epoch
+   */
+  #apply(frame, epoch) {
+    const isFirst = epoch !== this.#epoch;
+    if (isFirst) {
+      this.#suspend();
+      [this.#epoch, this.replica, this.isLive] = [epoch, new Replica(), true];
+      this.counts.views++;
+    }
+    if (!this.isLive) return;
+    try {
+      if (this.replica.apply(frame)) this.counts.checksumsVerified++;
+    } catch (error) {
+      if (!(error instanceof Divergence)) throw error;
+      this.counts.divergences++;
+      this.#suspend();
+      this.session?.send({ kind: "resync", epoch });
+      return;
+    }
+    for (const record of frame.records) if (record.kind === "answer") this.#settle(record);
+    this.#listener.onFrame(frame, isFirst);
+  }
+
+  /** Nothing more will be heard of this epoch. */
+  #suspend() {
+    this.isLive = false;
+    for (const number of this.#unanswered.keys()) this.#settle({ kind: "answer", number, refusal: "stale" });
+  }
+
+  /** @param {Answer} answer */
+  #settle(answer) {
+    const action = this.#unanswered.get(answer.number);
+    this.#unanswered.delete(answer.number);
+    if (action) this.#listener.onAnswer(action, answer);
+  }
+}

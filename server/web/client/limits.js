@@ -1,0 +1,38 @@
+// The client's own limits and timings, each with its reason.
+
+/** How long the server may give no sign of itself. QUIC has tried several times by then. */
+export const ANSWER_TIMEOUT_MS = 5000;
+
+/** Longer than the server's 10 s for a handshake, so that its own explanation comes first. */
+export const FRAMELESS_TIMEOUT_MS = 15000;
+
+/** Three heartbeats missed. From then on the client probes, which a restarted server answers with a reset. */
+export const SILENCE_MS = 750;
+
+/** The time between probes of a silent server. */
+export const PROBE_INTERVAL_MS = 400;
+
+/** The time between pings otherwise. Packets are what costs a server. */
+export const PING_INTERVAL_MS = 2000;
+
+/** Actions without an answer: one on every tick for as long as a connection can be silent. */
+export const UNANSWERED_MAX = 512;
+
+/** How far beyond the last frame positions are guessed. After that things stand still. */
+export const FORECAST_TICKS_MAX = 30;
+
+/** A correction larger than this is a teleport, and is not smoothed. */
+export const GLIDE_DISTANCE_MAX = 6000;
+
+/** A correction fades to a third in this time: too slow to see as a jump, too quick to mislead. */
+export const GLIDE_MS = 110;
+
+/**
+ * The wait before the next attempt to connect: under a second for half a minute, then up to 10 s.
+ * @param {number} lostMs How long ago the connection was lost.
+ * @param {number} chance From 0 to 1. It spreads out the clients that a server lost all at once.
+ */
+export function backoffMs(lostMs, chance) {
+  const longest = lostMs < 30000 ? Math.max(200, Math.min(900, lostMs)) : Math.min(10000, lostMs / 20);
+  return (longest * (1 + chance)) / 2;
+}

@@ -1,0 +1,144 @@
+// Turns what the player wants (that way, over there, that torch) into actions.
+
+import { distance, headingTowards } from "../protocol/motion.js";
+import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+
+/** @import { Client } from "../client/client.js" */
+/** @import { Point } from "../protocol/motion.js" */
+/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Scene } from "./scene.js" */
+
+/**
+ * @typedef {"use" | "recruit" | "attack"} Verb
+ * @typedef {{verb: "walk", to: Point} | {verb: Verb, entity: number}} Errand
+ */
+
+/** Near enough to a place that was clicked. */
+const ARRIVAL = 350;
+/** The share of a range to close to, as the target may move before the action arrives. */
+const RANGE_SHARE = 0.8;
+/** An errand changes course this often at most, which keeps it far below the server's limit on actions. */
+const STEER_INTERVAL_MS = 100;
+/** Just over the 0.4 s between a player's blows. */
+const BLOW_INTERVAL_MS = 440;
+/** An errand that is held up for this long is given up. */
+const BLOCKED_MS = 1200;
+/** The wait before asking again for a walk that was refused. */
+const RETRY_MS = 400;
+
+/**
+ * What a click on an entity does.
+ * @param {Entity} entity
+ * @returns {Verb | null}
+ */
+export function verbFor({ tags, components }) {
+  if (components.torch) return "use";
+  if (components.leader !== undefined) return null;
+  return tags.includes("recruitable") ? "recruit" : tags.includes("creature") ? "attack" : null;
+}
+
+export class Pilot {
+  #client;
+  #scene;
+  /** @type {number | null} The way that keys are held. */
+  #held = null;
+  /** @type {Errand | null} */
+  #errand = null;
+  /** @type {number | null | undefined} What the server was last told, if it is known to have heeded it. */
+  #heading = null;
+  #steeredAtMs = -Infinity;
+  #struckAtMs = -Infinity;
+  #progress = { at: { x: 0, z: 0 }, atMs: 0 };
+
+  /**
+   * @param {Client} client
+   * @param {Scene} scene
+   */
+  constructor(client, scene) {
+    this.#client = client;
+    this.#scene = scene;
+  }
+
+  /** @param {number | null} heading */
+  hold(heading) {
+    [this.#held, this.#errand] = [heading, null];
+    this.#steer(heading, performance.now());
+  }
+
+  /** @param {Errand} errand */
+  send(errand) {
+    this.#errand = errand;
+    this.#progress.atMs = performance.now();
+    this.advance(performance.now(), 0);
+  }
+
+  /** The server has refused a walk or begun a new view, so it must be told again. */
+  forgetHeading() {
+    this.#heading = undefined;
+  }
+
+  abandonErrand() {
+    this.#errand = null;
+  }
+
+  /**
+   * @param {number} nowMs
+   * @param {number} elapsedMs
+   */
+  advance(nowMs, elapsedMs) {
+    const { me, private: state } = this.#scene.replica;
+    if (!me || me.tags.includes("dead") || state.clock?.paused) {
+      [this.#errand, this.#heading] = [null, undefined];
+      return;
+    }
+    if (this.#heading === undefined && nowMs - this.#steeredAtMs < RETRY_MS) return;
+    if (this.#errand) this.#pursue(this.#errand, nowMs, (me.motion.speed * TICKS_PER_SECOND * elapsedMs) / 1000);
+    if (!this.#errand) this.#steer(this.#held, nowMs);
+  }
+
+  /**
+   * @param {Errand} errand
+   * @param {number} nowMs
+   * @param {number} stride How far the player goes between one call and the next.
+   */
+  #pursue(errand, nowMs, stride) {
+    const { replica, prediction, clock } = this.#scene;
+    const here = prediction.position(clock.tickAt(nowMs));
+    const target = errand.verb === "walk" ? undefined : replica.entities.get(errand.entity);
+    const there = errand.verb === "walk" ? errand.to : target && replica.placement(target);
+    if (distance(here, this.#progress.at) > ARRIVAL) this.#progress = { at: here, atMs: nowMs };
+    if (!there || nowMs - this.#progress.atMs > BLOCKED_MS) {
+      this.#errand = null;
+      return;
+    }
+    const range = replica.private.ranges?.[errand.verb === "attack" ? "attack" : "interact"] ?? 0;
+    if (distance(here, there) > (errand.verb === "walk" ? Math.max(ARRIVAL, stride) : range * RANGE_SHARE)) {
+      const heading = headingTowards(here, there);
+      const isOnCourse = typeof this.#heading === "number" && ((heading - this.#heading + 2) & 255) <= 4;
+      if (!isOnCourse && nowMs - this.#steeredAtMs > STEER_INTERVAL_MS) this.#steer(heading, nowMs);
+      return;
+    }
+    this.#steer(this.#held, nowMs);
+    this.#progress.atMs = nowMs;
+    if (errand.verb === "attack") {
+      if (nowMs - this.#struckAtMs < BLOW_INTERVAL_MS) return;
+      this.#struckAtMs = nowMs;
+    } else {
+      this.#errand = null;
+    }
+    if (errand.verb !== "walk") this.#client.act({ kind: errand.verb, entity: errand.entity });
+  }
+
+  /**
+   * @param {number | null} heading
+   * @param {number} nowMs
+   */
+  #steer(heading, nowMs) {
+    if (heading === this.#heading) return;
+    const number = this.#client.act(heading === null ? { kind: "stop" } : { kind: "walk", heading });
+    if (number === null) return;
+    [this.#heading, this.#steeredAtMs] = [heading, nowMs];
+    const { prediction, clock, replica, me } = this.#scene;
+    if (!me?.isDead && !replica.private.clock?.paused) prediction.steer(number, heading, clock.tickAt(nowMs));
+  }
+}

@@ -1,0 +1,106 @@
+// The page's words for the protocol's codes.
+
+import { UNIT } from "../protocol/vocabulary.js";
+
+/** @import { Ending } from "../client/session.js" */
+/** @import { Entity } from "../protocol/replica.js" */
+
+/** @param {Record<string, string>} words */
+const table = (words) => /** @type {Map<unknown, string>} */ (new Map(Object.entries(words)));
+
+const SPEECH = table({
+  STUCK: "The lever springs right back.",
+  ANNOUNCE_WOLFGANG_NOTEAM: "A fine pep talk, and nobody to hear it.",
+});
+
+const REFUSALS = table({
+  "too-far": "That is too far away.",
+  broken: "That torch is broken. Only its neighbours can turn it.",
+  cooldown: "That torch has only just been turned.",
+  "not-a-coach": "Only a coach has a whistle.",
+  gone: "It is no longer there.",
+  unseen: "You cannot see that from here.",
+  "wrong-kind": "You cannot do that to it.",
+  "too-fast": "Not so fast.",
+  dead: "You have fallen, and will be back in a moment.",
+  "too-many-followers": "You have all the followers that you can lead.",
+  taken: "That one follows somebody else.",
+  "too-long": "That message is too long.",
+  "bad-text": "That message has characters that cannot be sent.",
+  paused: "The world is paused.",
+  stale: "The connection was interrupted. Try that again.",
+  unsupported: "This server does not know how to do that.",
+});
+
+const ENDINGS = table({
+  unreachable: "The server is out of reach",
+  lost: "The connection was lost",
+  left: "You have left",
+  shutdown: "The server has shut down",
+  "wrong-version": "The server is of another version; reload the page",
+  full: "The server is full",
+  "wrong-password": "That is not the server's password",
+  "name-taken": "That name belongs to another player, or to you in another browser",
+  "bad-name": "That name cannot be used",
+  "unknown-character": "This world has no such character",
+  banned: "You are banned from this server",
+  "not-allowed": "You are not on this server's list of players",
+  kicked: "An operator has sent you away",
+  replaced: "You have joined from another tab",
+  "too-slow": "The connection could not keep up",
+  flooding: "This page sent too much, too quickly",
+  "protocol-error": "This page and the server did not understand each other",
+  "timed-out": "The server stopped hearing from you",
+  busy: "The server is busy",
+});
+
+export const NO_WEBTRANSPORT =
+  "This browser has no WebTransport, which the game is played over. Use a current Chrome, Edge or Firefox.";
+export const NOT_SECURE =
+  "Browsers allow WebTransport only on secure pages. Open this page over HTTPS, or at 127.0.0.1 on the server itself.";
+export const NO_IDENTITY =
+  "This browser cannot make or keep the Ed25519 key that owns your name. Update it, or let this site store data.";
+
+/** @param {string} key `SOME_KEY` or `some_key`. */
+export function spelledOut(key) {
+  const words = key.toLowerCase().replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @param {string} key */
+export function speechText(key) {
+  return SPEECH.get(key) ?? spelledOut(key);
+}
+
+/** @param {string | number} refusal */
+export function refusalText(refusal) {
+  return REFUSALS.get(refusal) ?? `The server refused that (reason ${refusal}).`;
+}
+
+/** @param {Ending} ending */
+export function endingText({ reason, text }) {
+  return `${ENDINGS.get(reason) ?? "The server closed the connection"}${text && ` (${text})`}.`;
+}
+
+/** @param {Entity} entity */
+export function titleOf({ prefab, tags, components }) {
+  return components.name ?? spelledOut(tags.includes("corpse") ? prefab.replace(/corpse$/, " corpse") : prefab);
+}
+
+/**
+ * What an inspection tells.
+ * @param {Entity} entity
+ * @param {string} status The server's answer.
+ */
+export function descriptionOf(entity, status) {
+  const { torch, health, buff, leader } = entity.components;
+  const facts = [
+    torch && (String(torch.mode).startsWith("stuck") ? String(torch.mode).replace("-", " ") : torch.on ? "on" : "off"),
+    health && `${Math.ceil(health.current / UNIT)} of ${Math.ceil(health.max / UNIT)} health`,
+    leader !== undefined && "a follower",
+    buff && `×${buff.damageMultiplier / UNIT} damage`,
+    ...["hostile", "coaching", "eroding"].filter((tag) => entity.tags.includes(tag)),
+    spelledOut(status).toLowerCase(),
+  ].filter(Boolean);
+  return `${titleOf(entity)}${facts.length > 0 ? ": " : ""}${facts.join(", ")}.`;
+}

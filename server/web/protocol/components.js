@@ -1,0 +1,85 @@
+// What an entity, or the player's private state, is made of.
+
+import { Reader } from "./codec.js";
+import { POSES, TORCH_MODES } from "./vocabulary.js";
+
+/**
+ * @typedef {{current: number, max: number}} Gauge
+ * @typedef {{on: boolean, mode: string | number, pose: string | number, flame: number}} Torch
+ * @typedef {{radius: number, intensity: number, falloff: number, colour: number[]}} Light
+ * @typedef {{paused: boolean, reference: number, daylight: number, dusk: number, night: number}} Clock
+ *
+ * @typedef {object} Components
+ * @property {number[]} [tags]
+ * @property {number} [radius]
+ * @property {string} [name]
+ * @property {number} [parent]
+ * @property {Torch} [torch]
+ * @property {Light} [light]
+ * @property {Gauge} [health]
+ * @property {number} [leader]
+ * @property {{name: string, damageMultiplier: number}} [buff]
+ * @property {number} [you]
+ * @property {Gauge} [sanity]
+ * @property {number} [edge]
+ * @property {Clock} [clock]
+ * @property {{interact: number, attack: number, coach: number}} [ranges]
+ */
+
+/** @type {Record<number, ((fields: Reader) => Components) | undefined>} */
+const READERS = {
+  1: (fields) => {
+    const tags = [];
+    while (!fields.isDone) tags.push(fields.uint());
+    return { tags };
+  },
+  2: (fields) => ({ radius: fields.uint() }),
+  3: (fields) => ({ name: fields.text() }),
+  4: (fields) => ({ parent: fields.uint() }),
+  5: (fields) => ({
+    torch: { on: fields.bool(), mode: fields.member(TORCH_MODES), pose: fields.member(POSES), flame: fields.u8() },
+  }),
+  6: (fields) => ({
+    light: { radius: fields.uint(), intensity: fields.u8(), falloff: fields.u8(), colour: [...fields.take(3)] },
+  }),
+  7: (fields) => ({ health: { current: fields.uint(), max: fields.uint() } }),
+  8: (fields) => ({ leader: fields.uint() }),
+  9: (fields) => ({ buff: { name: fields.text(), damageMultiplier: fields.uint() } }),
+  64: (fields) => ({ you: fields.uint() }),
+  65: (fields) => ({ sanity: { current: fields.uint(), max: fields.uint() } }),
+  66: (fields) => ({ edge: fields.uint() }),
+  67: (fields) => ({
+    clock: {
+      paused: fields.bool(),
+      reference: fields.uint(),
+      daylight: fields.uint(),
+      dusk: fields.uint(),
+      night: fields.uint(),
+    },
+  }),
+  68: (fields) => ({ ranges: { interact: fields.uint(), attack: fields.uint(), coach: fields.uint() } }),
+};
+
+/** @param {Uint8Array} bytes */
+export function decodeComponents(bytes) {
+  /** @type {Components} */
+  const components = {};
+  for (const list = new Reader(bytes); !list.isDone; ) {
+    const [read, fields] = [READERS[list.u8()], list.bytes()];
+    Object.assign(components, read?.(new Reader(fields)));
+  }
+  return components;
+}
+
+/**
+ * The phase of the day at a tick, and how many ticks of the day have passed.
+ * @param {Clock} clock
+ * @param {number} tick
+ * @returns {{phase: "day" | "dusk" | "night", elapsed: number}}
+ */
+export function timeOfDay({ paused, reference, daylight, dusk, night }, tick) {
+  const length = daylight + dusk + night;
+  if (length === 0) return { phase: "day", elapsed: 0 };
+  const elapsed = Math.max(0, paused ? reference : tick - reference) % length;
+  return { phase: elapsed < daylight ? "day" : elapsed < daylight + dusk ? "dusk" : "night", elapsed };
+}

@@ -1,0 +1,149 @@
+// A client's copy of its view, for one epoch.
+
+import { Writer } from "./codec.js";
+import { decodeComponents } from "./components.js";
+import { positionAt, turned } from "./motion.js";
+
+/** @import { Placement } from "./codec.js" */
+/** @import { Components } from "./components.js" */
+/** @import { Motion } from "./motion.js" */
+/** @import { FrameRecord } from "./records.js" */
+/** @import { Frame } from "./view-stream.js" */
+
+/**
+ * @typedef {object} Entity
+ * @property {number} id
+ * @property {number} prefabId
+ * @property {string} prefab
+ * @property {Motion} motion Replaced, never changed.
+ * @property {Uint8Array} bytes The components as they came, known or not, for the checksum.
+ * @property {Components} components
+ * @property {string[]} tags
+ */
+
+/** The replica is not what the server has. */
+export class Divergence extends Error {
+  /** @param {"checksum" | "missing" | "double"} kind */
+  constructor(kind) {
+    super(`the replica has diverged (${kind})`);
+    this.kind = kind;
+  }
+}
+
+export class Replica {
+  tick = 0;
+  /** @type {Map<number, Entity>} */
+  entities = new Map();
+  /** @type {Components} */
+  private = {};
+  /** @type {Uint8Array} */
+  privateBytes = new Uint8Array();
+  /** @type {{prefabs: string[], tags: string[]}} */
+  #names = { prefabs: [], tags: [] };
+
+  get edge() {
+    return this.private.edge ?? Infinity;
+  }
+
+  /** The client's own player. */
+  get me() {
+    return this.entities.get(this.private.you ?? -1);
+  }
+
+  /**
+   * Where an entity is as of the last frame.
+   * @param {Entity} entity
+   * @returns {Placement}
+   */
+  placement({ motion }) {
+    return { ...positionAt(motion, this.tick, this.edge), speed: motion.speed, heading: motion.heading };
+  }
+
+  /**
+   * Applies a frame, and says whether it had a checksum. Throws a `Divergence` unless all is well.
+   * @param {Frame} frame
+   */
+  apply({ tick, records }) {
+    this.tick = tick;
+    let expected = null;
+    for (const record of records) {
+      if (record.kind === "checksum") expected = record.checksum;
+      else this.#applyRecord(record);
+    }
+    if (expected !== null && expected !== this.checksum()) throw new Divergence("checksum");
+    return expected !== null;
+  }
+
+  checksum() {
+    let sum = hash(new Writer().bytes(this.privateBytes).finish());
+    for (const entity of this.entities.values()) {
+      const record = new Writer().uint(entity.id).uint(entity.prefabId).placement(this.placement(entity));
+      sum = (sum + hash(record.bytes(entity.bytes).finish())) >>> 0;
+    }
+    return sum;
+  }
+
+  /** @param {FrameRecord} record */
+  #applyRecord(record) {
+    switch (record.kind) {
+      case "name":
+        this.#names[record.table].push(record.name);
+        break;
+      case "private":
+        this.privateBytes = record.components.slice();
+        this.private = decodeComponents(record.components);
+        break;
+      case "remove":
+      case "leave":
+        this.entities.delete(this.#entity(record.entity).id);
+        break;
+      case "enter":
+        if (this.entities.has(record.entity)) throw new Divergence("double");
+        this.entities.set(record.entity, {
+          id: record.entity,
+          prefabId: record.prefab,
+          prefab: this.#names.prefabs[record.prefab] ?? "",
+          motion: { ...record.placement, tick: this.tick },
+          ...this.#described(record.components),
+        });
+        break;
+      case "update":
+        Object.assign(this.#entity(record.entity), this.#described(record.components));
+        break;
+      case "place":
+        this.#entity(record.entity).motion = { ...record.placement, tick: this.tick };
+        break;
+      case "turn":
+      case "halt": {
+        const entity = this.#entity(record.entity);
+        entity.motion = turned(entity.motion, record.kind === "turn" ? record.heading : null, this.tick, this.edge);
+      }
+    }
+  }
+
+  /** @param {number} id */
+  #entity(id) {
+    const entity = this.entities.get(id);
+    if (!entity) throw new Divergence("missing");
+    return entity;
+  }
+
+  /** @param {Uint8Array} bytes */
+  #described(bytes) {
+    const components = decodeComponents(bytes);
+    // A copy, so that an entity does not keep its whole frame alive.
+    return { bytes: bytes.slice(), components, tags: (components.tags ?? []).map((id) => this.#names.tags[id] ?? "") };
+  }
+}
+
+/**
+ * 32-bit FNV-1a, then MurmurHash3's finaliser.
+ * @param {Uint8Array} bytes
+ */
+export function hash(bytes) {
+  let h = 0x811c9dc5;
+  for (const byte of bytes) h = Math.imul(h ^ byte, 16777619);
+  h = Math.imul(h ^ (h >>> 16), 0x85ebca6b);
+  h = Math.imul(h ^ (h >>> 13), 0xc2b2ae35);
+  return (h ^ (h >>> 16)) >>> 0;
+}

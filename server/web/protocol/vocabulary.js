@@ -1,0 +1,28 @@
+// The protocol's numbers, and its one-byte sets in the order of their codes.
+
+export const VERSION = 1;
+export const TICKS_PER_SECOND = 30;
+/** Lengths, health, sanity and damage count thousandths. */
+export const UNIT = 1000;
+
+export const MESSAGE_BYTES_MAX = 2048;
+export const PART_BYTES_MAX = 32768;
+export const FRAME_BYTES_MAX = 64 * 1024 * 1024;
+
+export const REFUSALS = [
+  "too-far", "broken", "cooldown", "not-a-coach", "gone", "unseen", "wrong-kind", "too-fast", "dead",
+  "too-many-followers", "taken", "too-long", "bad-text", "paused", "stale", "unsupported",
+];
+
+export const CLOSE_REASONS = [
+  "left", "shutdown", "wrong-version", "full", "wrong-password", "name-taken", "bad-name", "unknown-character",
+  "banned", "not-allowed", "kicked", "replaced", "too-slow", "flooding", "protocol-error", "timed-out", "busy",
+];
+
+/** After these a client connects again. */
+export const TEMPORARY_CLOSE_REASONS = ["shutdown", "full", "too-slow", "timed-out", "busy"];
+
+export const REMOVAL_CAUSES = ["removed", "vanished", "died", "eroded"];
+export const TORCH_MODES = ["normal", "stuck-on", "stuck-off", "broken"];
+export const POSES = ["idle_off", "idle_on", "stuck_idle_on", "stuck_idle_off", "broken_idle"];
+export const NOTICE_KINDS = ["chat", "announcement"];

@@ -1,0 +1,25 @@
+// Paths are from the repository's root, where `npm run lint` runs ESLint.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+const MARKUP_SINKS = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "max-len": ["error", { code: 120 }],
+      "no-eval": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP_SINKS.map((property) => ({ property, message: "Players' text must stay text." })),
+      ],
+    },
+  },
+  { files: ["tests/web/**"], languageOptions: { globals: globals.node } },
+];
