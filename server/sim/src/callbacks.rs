@@ -41,6 +41,11 @@ impl Callback {
         Self::new(FRESH_KINDS, [ticks.to_string()].into_iter().chain(kinds.into_iter().map(Into::into)))
     }
 
+    /// How long it keeps a corpse, if it is the rule `fresh-kinds`.
+    pub(crate) fn fresh_ticks(&self) -> Option<u32> {
+        self.parameters.first().filter(|_| self.key == FRESH_KINDS)?.parse().ok()
+    }
+
     /// The prefabs that it names, if it is one of the two rules that name any.
     pub(crate) fn named_kinds(&self) -> &[String] {
         match self.key.as_str() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::limits::NAMES_MAX;
 use crate::save::{Decoder, Encoder, LoadError, Saved};
 
 /// A table that only grows, so a number means the same for the life of a world.
@@ -23,6 +24,12 @@ impl Names {
             self.numbers.insert(name.to_owned(), number);
             number
         })
+    }
+
+    /// Whether it could hold all of these different names.
+    pub(crate) fn has_room_for<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
+        names.into_iter().filter(|name| self.number(name).is_none()).count()
+            <= NAMES_MAX.saturating_sub(self.names.len())
     }
 
     pub(crate) fn all(&self) -> &[String] {

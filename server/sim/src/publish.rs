@@ -42,7 +42,7 @@ impl World {
         out.clear();
         out.push(You(player.id));
         if let Some(current) = player.sanity() {
-            out.push(Sanity { current, max: rules.sanity.max.get() });
+            out.push(Sanity { current, max: rules.sanity.max.get().max(current) });
         }
         out.push(Edge(self.edge()));
         out.push(self.clock());
@@ -57,7 +57,7 @@ impl World {
         Clock {
             paused: state.paused,
             reference_ticks: if state.paused { state.time } else { state.tick.saturating_sub(state.time) },
-            phase_ticks: lengths.map(|length| if self.is_living() { length.ticks() as u32 } else { 0 }),
+            phase_ticks: lengths.map(|length| if self.is_living() && length.0 > 0 { length.ticks() as u32 } else { 0 }),
         }
     }
 

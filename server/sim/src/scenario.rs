@@ -40,10 +40,11 @@ pub struct Run {
 }
 
 impl Run {
-    /// Reads a scenario: one `TICK COMMAND` a line. Without `end`, the last line's tick is the last to run.
+    /// Reads a scenario: one `TICK COMMAND` a line. Without `end`, the last line's tick is the last to run. Lines of
+    /// ticks after an `end` are read but not run.
     pub fn new(text: &str) -> Result<Self, ScenarioError> {
-        let (mut steps, mut last_tick, mut ended) = (Vec::new(), None, false);
-        for (line, content) in (1..).zip(text.lines()) {
+        let (mut steps, mut last_tick, mut end) = (Vec::new(), None, None);
+        for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
             let fail = |message: String| ScenarioError { line, message };
             let content = content.trim();
             if content.is_empty() || content.starts_with('#') {
@@ -56,19 +57,17 @@ impl Run {
                     quoted(tick)
                 ))
             })?;
-            match last_tick.replace(tick) {
-                Some(last) if tick < last => return Err(fail(format!("tick {tick} comes after tick {last}"))),
-                Some(last) if tick > last && ended => return Err(fail(format!("the scenario ended at tick {last}"))),
-                _ => {}
+            if let Some(last) = last_tick.replace(tick).filter(|last| tick < *last) {
+                return Err(fail(format!("tick {tick} comes after tick {last}")));
             }
             if command.split('#').next().is_some_and(|command| command.trim().eq_ignore_ascii_case("end")) {
-                ended = true;
+                end = end.or(Some(tick));
             } else {
                 steps.push(Step { line, tick, command: command.parse().map_err(|error| fail(format!("{error}")))? });
             }
         }
         let world = World::new(Content::built_in(), Callbacks::default(), "empty", 0).expect("`empty` is built in");
-        Ok(Self { world, steps: steps.into_iter().peekable(), last_tick, trace: Trace::default() })
+        Ok(Self { world, steps: steps.into_iter().peekable(), last_tick: end.or(last_tick), trace: Trace::default() })
     }
 
     /// Runs one tick and gives its lines of the trace, or `None` once the scenario has ended.

@@ -85,8 +85,10 @@ impl World {
     /// Makes the world that `preset` describes. The same seed gives the same world.
     pub fn new(content: Arc<Content>, callbacks: Callbacks, preset: &str, seed: u64) -> Result<Self, CommandError> {
         let state = State { random: Random::new(seed), ..State::zero() };
-        let mut world = Self::assemble(state, Vec::new(), Arc::clone(&content), callbacks);
-        world.check_content(&content)?;
+        let (entities, index, changes) = Default::default();
+        let mut world = Self { state, entities, index, content, callbacks, changes };
+        world.check_content(&world.content)?;
+        world.reindex(Vec::new());
         terrain::generate(&mut world, preset)?;
         world.changes = Changes::default();
         Ok(world)
@@ -274,13 +276,14 @@ impl World {
 
     /// Ends an entity, its timers and its children.
     pub(crate) fn remove(&mut self, id: EntityId, cause: RemovalCause) {
-        let Some(entity) = self.take_out(id, cause) else { return };
-        if let Some(parent) = entity.parent.and_then(|parent| self.entity_mut(parent)) {
-            parent.children.retain(|child| *child != id);
-        }
-        entity.parts.on_remove(self, &entity);
-        for child in &entity.children {
-            self.remove(*child, RemovalCause::Removed);
+        let mut family = vec![(id, cause)];
+        while let Some((id, cause)) = family.pop() {
+            let Some(entity) = self.take_out(id, cause) else { continue };
+            if let Some(parent) = entity.parent.and_then(|parent| self.entity_mut(parent)) {
+                parent.children.retain(|child| *child != id);
+            }
+            entity.parts.on_remove(self, &entity);
+            family.extend(entity.children.iter().rev().map(|child| (*child, RemovalCause::Removed)));
         }
     }
 
@@ -355,6 +358,10 @@ impl World {
     pub(crate) fn reindex(&mut self, entities: Vec<Arc<Entity>>) {
         for name in self.content.prefab_names() {
             self.state.prefab_names.intern(name);
+        }
+        // Now rather than on first use, so that tags added by command cannot take the room that these need.
+        for tag in self.content.tags() {
+            self.state.tag_names.intern(tag);
         }
         // A prefab that the content has dropped keeps its name and its entities, and does nothing.
         let recipe = |name: &String| self.content.prefab(name).cloned().unwrap_or_default();

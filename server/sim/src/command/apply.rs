@@ -25,7 +25,7 @@ impl World {
             Command::Tag { target, tag, on } => self.tag(target, tag, *on)?,
             Command::Torch { target, order } => {
                 let id = self.find_a("torch", |entity| entity.torch().is_some(), target)?;
-                torch::obey(self, id, *order);
+                torch::obey(self, id, *order)?;
                 vault::judge(self, id);
             }
             Command::Coach { player, on } => coach::set(self, self.player(player)?, *on)?,
@@ -162,10 +162,10 @@ impl World {
     fn tag(&mut self, target: &Target, tag: &str, on: bool) -> Result<(), CommandError> {
         let entity = self.find(target)?;
         check_name(tag)?;
-        if on && entity.tags.len() >= TAGS_PER_ENTITY_MAX {
+        if on && entity.tags.len() >= TAGS_PER_ENTITY_MAX && !self.has_tag(entity, tag) {
             return Err(format!("an entity can have at most {TAGS_PER_ENTITY_MAX} tags").into());
         }
-        if on && self.tag_names().len() >= NAMES_MAX && self.state.tag_names.number(tag).is_none() {
+        if on && !self.state.tag_names.has_room_for([tag]) {
             return Err(format!("a world can know at most {NAMES_MAX} tags").into());
         }
         self.set_tag(entity.id, tag, on);

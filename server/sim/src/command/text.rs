@@ -4,10 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{Heading, Position, TorchMode, UNIT};
+use coldflame_protocol::{Heading, Position, TICKS_PER_SECOND, TorchMode, UNIT};
 
 use super::{Command, ParseError, Target, TorchOrder, Words};
 use crate::Callback;
+use crate::callbacks::KINDS;
 use crate::content::numbers::{Decimal, Seconds};
 use crate::random::DRAW_SCALE;
 use crate::text::{Thousandths, printable, quoted, suggestion};
@@ -147,6 +148,16 @@ fn source(words: &mut Words<'_>) -> Result<Command, ParseError> {
     Ok(Command::AddSource { key, rule: Callback::fresh_kinds(seconds.ticks(), kinds) })
 }
 
+fn rule_words(rule: &Callback) -> String {
+    let kinds = rule.named_kinds().join(",");
+    match rule.fresh_ticks() {
+        // Rounded down, as reading it rounds up.
+        Some(ticks) => format!("{kinds} {}", Thousandths(i64::from(ticks) * 1000 / i64::from(TICKS_PER_SECOND))),
+        None if rule.key == KINDS => kinds,
+        None => format!("{}({})", rule.key, rule.parameters.join(",")),
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -184,12 +195,7 @@ impl fmt::Display for Command {
             Self::Vanish { target, on, hook: Some(hook) } => {
                 format!("vanish {target} {} {}", switch(on), word(&hook.key))
             }
-            Self::AddSource { key, rule } if rule.key == crate::callbacks::KINDS => {
-                format!("source add {} {}", word(key), rule.parameters.join(","))
-            }
-            Self::AddSource { key, rule } => {
-                format!("source add {} {}({})", word(key), rule.key, rule.parameters.join(","))
-            }
+            Self::AddSource { key, rule } => format!("source add {} {}", word(key), rule_words(rule)),
             Self::RemoveSource { key } => format!("source remove {}", word(key)),
             Self::Announce { text } => format!("announce {}", word(text)),
             Self::Join { name, character } if character.is_empty() => format!("join {}", word(name)),

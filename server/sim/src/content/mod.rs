@@ -64,6 +64,8 @@ pub struct Content {
     prefabs: BTreeMap<String, Arc<Prefab>>,
     pub(crate) sources: BTreeMap<String, PersistSource>,
     pub(crate) presets: BTreeMap<String, Preset>,
+    /// The vanish hooks that its prefabs name, each with the index of its file. Only a world knows which there are.
+    hooks: Vec<(tables::Name, usize)>,
 }
 
 impl Content {
@@ -84,13 +86,14 @@ impl Content {
     pub(crate) fn from_source(source: Arc<Source>) -> Result<Arc<Self>, FileError> {
         let parse = |file: &ContentFile| parse_toml::<File>(&file.name, &file.text);
         let mut files = source.files.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-        let (prefabs, sources, presets) = Default::default();
+        let (prefabs, sources, presets, hooks) = Default::default();
         let rules = parse_toml("the rules", &source.rules)?;
-        let mut content = Self { source: Arc::clone(&source), rules, prefabs, sources, presets };
-        for file in files.iter_mut().rev() {
+        let mut content = Self { source: Arc::clone(&source), rules, prefabs, sources, presets, hooks };
+        for (index, file) in files.iter_mut().enumerate().rev() {
             keep_new(&mut file.prefabs, &mut content.prefabs);
             keep_new(&mut file.sources, &mut content.sources);
             keep_new(&mut file.worlds, &mut content.presets);
+            content.hooks.extend(file.prefabs.values().filter_map(|prefab| Some((prefab.vanish_hook.clone()?, index))));
         }
         let creatures = content.prefabs.iter().filter(|(_, prefab)| prefab.is_creature());
         let corpse_of = |name: &String| Arc::new(Prefab { corpse_of: Some(name.clone()), ..Prefab::default() });
@@ -133,6 +136,14 @@ impl Content {
         self.prefabs.get(name)
     }
 
+    pub(crate) fn tags(&self) -> BTreeSet<&str> {
+        self.prefabs.values().flat_map(|prefab| prefab.all_tags()).collect()
+    }
+
+    pub(crate) fn vanish_hooks(&self) -> impl Iterator<Item = &String> {
+        self.hooks.iter().map(|(hook, _)| hook.get_ref())
+    }
+
     pub(crate) fn no_such_prefab(&self, name: &str) -> String {
         format!("there is no prefab {}{}", quoted(name), suggestion(name, self.prefab_names()))
     }
@@ -153,13 +164,13 @@ fn keep_new<T: Clone, U: From<T>>(tables: &mut BTreeMap<tables::Name, T>, merged
 impl World {
     /// Checks that this world could run on `content`.
     pub fn check_content(&self, content: &Content) -> Result<(), CommandError> {
-        let hooks = content.prefabs.values().filter_map(|prefab| prefab.vanish_hook.as_ref());
-        hooks.into_iter().try_for_each(|hook| self.check_vanish_hook(hook.get_ref()))?;
-        let tags = content.prefabs.values().flat_map(|prefab| prefab.all_tags());
-        let fits = |known: &[String], new: BTreeSet<&str>| {
-            known.iter().filter(|name| !new.contains(name.as_str())).count() + new.len() <= NAMES_MAX
-        };
-        if !(fits(self.prefab_names(), content.prefab_names().collect()) && fits(self.tag_names(), tags.collect())) {
+        for (hook, file) in &content.hooks {
+            let ContentFile { name, text } = &content.source.files[*file];
+            let locate = |message| FileError::at(name, text, hook.span(), message).to_string();
+            self.check_vanish_hook(hook.get_ref()).map_err(locate)?;
+        }
+        let (prefabs, tags) = (&self.state.prefab_names, &self.state.tag_names);
+        if !(prefabs.has_room_for(content.prefab_names()) && tags.has_room_for(content.tags())) {
             return Err(CommandError::Invalid(format!(
                 "a world can know at most {NAMES_MAX} prefabs, and as many tags"
             )));

@@ -69,9 +69,16 @@ pub(crate) fn recruit(world: &mut World, player: EntityId, id: EntityId) -> Resu
 }
 
 pub(crate) fn follow(world: &mut World, id: EntityId, player: EntityId) {
-    let mut recruits = ids_of(world, player);
-    if recruits.contains(&id) {
+    if world.entity(id).and_then(Entity::leader) == Some(player) {
         return;
+    }
+    let Some(mut recruits) = world.part_mut::<Team>(player).map(|team| std::mem::take(&mut team.recruits)) else {
+        return;
+    };
+    recruits.retain(|recruit| *recruit != id);
+    // Only as the list doubles, so that a large team is not looked through for each recruit.
+    if recruits.len().is_power_of_two() {
+        recruits.retain(|recruit| world.entity(*recruit).and_then(Entity::leader) == Some(player));
     }
     recruits.push(id);
     world.set_part(player, Some(Team { recruits }));
@@ -90,7 +97,7 @@ pub(crate) fn set_on(world: &mut World, player: EntityId, target: EntityId) {
 }
 
 fn keep_together(world: &mut World, player: EntityId) {
-    if world.is_living() && !ids_of(world, player).is_empty() {
+    if world.is_living() && world.entity(player).is_some_and(|player| of(world, player).next().is_some()) {
         world.ensure_timer(player, Timer::CatchUp, TICKS_PER_SECOND.into());
     }
 }

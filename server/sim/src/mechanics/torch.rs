@@ -74,12 +74,14 @@ fn read(world: &World, id: EntityId) -> Option<(Torch, bool, bool)> {
     Some((*world.part::<Torch>(id)?, switch::is_on(world, id), world.entity(id)?.asleep))
 }
 
-pub(crate) fn obey(world: &mut World, id: EntityId, order: TorchOrder) {
+pub(crate) fn obey(world: &mut World, id: EntityId, order: TorchOrder) -> Result<(), String> {
     match order {
         TorchOrder::Turn { on } => turn(world, id, on),
         TorchOrder::Toggle => toggle(world, id),
+        TorchOrder::Mode { mode: TorchMode::Unknown(code) } => return Err(format!("a torch has no mode {code}")),
         TorchOrder::Mode { mode } => set_mode(world, id, mode),
     }
+    Ok(())
 }
 
 pub(crate) fn use_by(world: &mut World, id: EntityId, player: EntityId) -> Result<(), Refusal> {

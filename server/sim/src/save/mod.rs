@@ -2,6 +2,7 @@
 
 pub(crate) mod encoding;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use coldflame_protocol::Position;
@@ -84,7 +85,7 @@ impl Snapshot {
                 && usize::from(entity.prefab.0) < state.prefab_names.all().len()
                 && entity.tags.iter().all(|tag| usize::from(tag.0) < state.tag_names.all().len())
                 && in_range(entity.position)
-                && entity.children.iter().all(|child| *child > entity.id)
+                && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
         };
         if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain.edge > COORDINATE_MAX as u32 {
             return Err(LoadError::Damaged("a counter or the world's edge is out of range".into()));
@@ -95,6 +96,14 @@ impl Snapshot {
         let everyone = || self.entities.iter().chain(state.absent.values());
         if let Some(entity) = everyone().find(|entity| !is_sound(entity)) {
             return Err(LoadError::Damaged(format!("entity {} is impossible", entity.id)));
+        }
+        let mut absent_ids = BTreeSet::new();
+        for (name, entity) in &state.absent {
+            let is_present = self.entities.binary_search_by_key(&entity.id, |entity| entity.id).is_ok();
+            let account = entity.parts.player.as_ref().and_then(|player| player.account.as_ref());
+            if is_present || !absent_ids.insert(entity.id) || account != Some(name) {
+                return Err(LoadError::Damaged(format!("the absent player {} is impossible", entity.id)));
+            }
         }
         let rules =
             state.corpse_manager.sources.values().filter(|rule| !callbacks.persist_rules.contains_key(&rule.key));
@@ -129,7 +138,11 @@ impl World {
     pub fn load(bytes: &[u8], callbacks: Callbacks) -> Result<Self, LoadError> {
         let snapshot: Snapshot = decode(bytes)?;
         snapshot.check(&callbacks)?;
-        let content = Content::from_source(snapshot.content)?;
+        let built_in = Some(Content::built_in()).filter(|built_in| *built_in.source() == snapshot.content);
+        let content = built_in.map_or_else(|| Content::from_source(snapshot.content), Ok)?;
+        if let Some(key) = content.vanish_hooks().find(|key| !callbacks.vanish_hooks.contains_key(*key)) {
+            return Err(LoadError::UnknownCallback(crate::text::printable(key)));
+        }
         Ok(Self::assemble(snapshot.state, snapshot.entities, content, callbacks))
     }
 
@@ -152,8 +165,10 @@ impl World {
             tag_names: now.tag_names.clone(),
             ..past.state
         };
+        // What was said earlier in this tick was still said.
+        let notices = std::mem::take(&mut self.changes.notices);
         *self = Self::assemble(state, past.entities, Arc::clone(&self.content), self.callbacks.clone());
-        self.changes = Changes { rewound: true, ..Changes::default() };
+        self.changes = Changes { rewound: true, notices, ..Changes::default() };
         Ok(())
     }
 
