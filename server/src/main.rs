@@ -1,3 +1,5 @@
-//! The server.
+//! The `coldflame` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    coldflame_server::main(coldflame_sim::Callbacks::default())
+}

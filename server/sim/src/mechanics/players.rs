@@ -49,6 +49,11 @@ impl World {
         self.index.players.values().filter_map(|id| self.entity(*id))
     }
 
+    /// The player in the world who joined under exactly this name.
+    pub fn account(&self, name: &str) -> Option<EntityId> {
+        self.index.accounts.get(name).copied()
+    }
+
     /// The players in the world who joined by name, sorted by it.
     pub fn accounts(&self) -> impl Iterator<Item = (&str, EntityId)> {
         self.index.accounts.iter().map(|(name, id)| (name.as_str(), *id))

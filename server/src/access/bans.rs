@@ -1,0 +1,73 @@
+//! A ban, on an identity or on addresses.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use super::Name;
+
+/// Whom a ban is on.
+pub(crate) enum Banned {
+    Player(Name),
+    Addresses(IpNet),
+}
+
+impl Banned {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        match text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(|address| address.to_canonical().into())) {
+            Ok(addresses) => Ok(Self::Addresses(addresses.trunc())),
+            Err(_) => Name::new(text).map(Self::Player),
+        }
+    }
+
+    pub(super) fn key(&self) -> String {
+        match self {
+            Self::Player(name) => format!("player {}", name.folded),
+            Self::Addresses(addresses) => format!("addresses {addresses}"),
+        }
+    }
+}
+
+/// The fields are part of the save format, and of `bans` as JSON.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Ban {
+    pub(super) name: Option<String>,
+    /// The key that had the name, in hex, which is refused under any other name too.
+    pub(super) public_key: Option<String>,
+    pub(super) addresses: Option<IpNet>,
+    /// In seconds since 1970; never, without it.
+    pub(super) until: Option<u64>,
+    pub(super) reason: String,
+}
+
+pub(super) fn seconds_now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+impl Ban {
+    pub(super) fn is_in_force(&self) -> bool {
+        self.until.is_none_or(|until| seconds_now() < until)
+    }
+
+    pub(super) fn covers(&self, public_key: &str, address: IpAddr) -> bool {
+        self.public_key.as_deref() == Some(public_key)
+            || self.addresses.is_some_and(|net| net.contains(&address.to_canonical()))
+    }
+
+    /// For how long and why, as both the operator and the player are told.
+    pub(super) fn terms(&self) -> String {
+        let left = |until: u64| humantime::format_duration(Duration::from_secs(until.saturating_sub(seconds_now())));
+        let time = self.until.map(|until| format!(" for {}", left(until))).unwrap_or_default();
+        if self.reason.is_empty() { time } else { format!("{time}: {}", self.reason) }
+    }
+}
+
+impl fmt::Display for Ban {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let whom = self.name.clone().or(self.addresses.map(|addresses| addresses.to_string())).unwrap_or_default();
+        write!(formatter, "{whom} is banned{}", self.terms())
+    }
+}

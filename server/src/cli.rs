@@ -1,0 +1,180 @@
+//! The command line.
+
+use std::io::{BufWriter, ErrorKind, Write, stdout};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use coldflame_sim::scenario::Run;
+use coldflame_sim::text::printable;
+use coldflame_sim::{Callbacks, World};
+
+use crate::files::read_text;
+use crate::limits::SCENARIO_BYTES_MAX;
+use crate::settings::{COMMENTED_DEFAULTS, Sources};
+use crate::storage::replay::{self, ReplayArguments};
+use crate::{ctl, daemon};
+
+/// An authoritative multiplayer game server. With no command, it runs.
+#[derive(Parser)]
+#[command(name = "coldflame", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Task>,
+    #[command(flatten)]
+    run: RunArguments,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Serve the world
+    Run(RunArguments),
+    /// Send commands to a running server; `ctl help` lists them
+    #[command(disable_help_subcommand = true)]
+    Ctl {
+        #[command(flatten)]
+        folder: Folder,
+        /// Print each answer as one line of JSON
+        #[arg(long)]
+        json: bool,
+        /// The command; without one, a command a line from standard input
+        #[arg(allow_negative_numbers = true)]
+        command: Vec<String>,
+    },
+    /// Run a scenario as fast as it goes, and print its trace
+    Scenario {
+        /// One `TICK COMMAND` a line
+        file: PathBuf,
+    },
+    /// Check a settings file and its content, and print the settings in effect
+    CheckConfig {
+        /// The settings file
+        file: PathBuf,
+        /// Change a setting, as when running
+        #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+        set: Vec<(String, String)>,
+    },
+    /// Print a settings file with every setting explained
+    DefaultConfig,
+    /// Look at the world's past, or check that it replays
+    Replay {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        arguments: ReplayArguments,
+    },
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+struct Folder {
+    /// The settings file; `default-config` prints one
+    #[arg(long, value_name = "FILE", env = "COLDFLAME_CONFIG")]
+    config: Option<PathBuf>,
+    /// The folder of the world and the server's keys [default: data]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct RunArguments {
+    #[command(flatten)]
+    folder: Folder,
+    /// The game's UDP address; port 0 picks a free one [default: [::]:11999]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+    /// The address of the pages, the API and the metrics [default: 127.0.0.1:11998]
+    #[arg(long, value_name = "ADDR")]
+    http_listen: Option<SocketAddr>,
+    /// Change a setting, such as server.max_players=64; the value needs no quotes
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
+    /// Go on from the last snapshot if the journal after it cannot be replayed, and lose that play
+    #[arg(long)]
+    discard_journal: bool,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.trim().to_owned(), value.to_owned())).ok_or("expected KEY=VALUE")
+}
+
+fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>) -> Sources {
+    Sources { file, variables: Sources::variables_of_this_process(), flags }
+}
+
+impl Folder {
+    fn path(self) -> anyhow::Result<PathBuf> {
+        self.data_dir.map_or_else(|| Ok(sources(self.config, Vec::new()).load()?.server.data_dir), Ok)
+    }
+}
+
+impl RunArguments {
+    fn run(self, callbacks: Callbacks) -> anyhow::Result<()> {
+        let named = [
+            ("server.data_dir", self.folder.data_dir.map(|folder| folder.to_string_lossy().into_owned())),
+            ("network.listen", self.listen.map(|address| address.to_string())),
+            ("http.listen", self.http_listen.map(|address| address.to_string())),
+        ];
+        let named = named.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        daemon::run(
+            sources(self.folder.config, self.set.into_iter().chain(named).collect()),
+            self.discard_journal,
+            callbacks,
+        )
+    }
+}
+
+/// Runs the `coldflame` command with this process's arguments, and these callbacks for its world.
+pub fn main(callbacks: Callbacks) -> ExitCode {
+    let Arguments { command, run } = Arguments::parse();
+    perform(command.unwrap_or(Task::Run(run)), callbacks).unwrap_or_else(|error| {
+        // Whoever was reading has seen enough, as with `| head`.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
+        writeln!(std::io::stderr(), "error: {}", lines.join("\n")).ok();
+        ExitCode::FAILURE
+    })
+}
+
+fn perform(task: Task, callbacks: Callbacks) -> anyhow::Result<ExitCode> {
+    match task {
+        Task::Run(arguments) => arguments.run(callbacks)?,
+        Task::Ctl { folder, json, command } => return ctl::run(&folder.path()?, json, &command),
+        Task::Scenario { file } => scenario(&file)?,
+        Task::CheckConfig { file, set } => check_config(&sources(Some(file), set), callbacks)?,
+        Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
+        Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, callbacks),
+        Task::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "coldflame", &mut script);
+            stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn scenario(file: &Path) -> anyhow::Result<()> {
+    let in_file = |error| anyhow!("{}, {error}", file.display());
+    let mut run = Run::new(&read_text(file, SCENARIO_BYTES_MAX)?).map_err(in_file)?;
+    let mut out = BufWriter::new(stdout().lock());
+    while let Some(lines) = run.next_tick().map_err(in_file)? {
+        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    Ok(out.flush()?)
+}
+
+/// Does all that a start would with the settings, short of touching the data folder or a port.
+fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
+    let settings = sources.load()?;
+    World::new(settings.read_content()?, callbacks, &settings.world.preset, settings.world.seed.cast_unsigned())?;
+    crate::net::Certificates::new(&crate::net::Certificates::make_lasting()?, &settings.network)?;
+    Ok(stdout().write_all(toml::to_string(&settings).context("the settings cannot be written as TOML")?.as_bytes())?)
+}

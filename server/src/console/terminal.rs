@@ -1,0 +1,123 @@
+//! The console on the server's own terminal, with history and completion.
+
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+use std::sync::Arc;
+
+use rustix::termios::{self, OptionalActions, Termios};
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
+use tokio::runtime::Handle;
+use tokio::time::Instant;
+
+use super::order::all_usage;
+use crate::logging;
+use crate::server::{Life, Server};
+
+/// Puts the terminal back as it was, as the server may stop in the middle of a line.
+pub(crate) struct Terminal(Termios);
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        logging::divert(None);
+        termios::tcsetattr(stdin(), OptionalActions::Now, &self.0).ok();
+        // Ends the prompt's line, and bracketed paste.
+        writeln!(stdout(), "\u{1b}[?2004l").ok();
+    }
+}
+
+/// A service has no terminal, and a job in the background would be stopped for reading its own.
+pub(crate) fn open_terminal(server: &Arc<Server>) -> Option<Terminal> {
+    let is_in_front = termios::tcgetpgrp(stdin()).is_ok_and(|front| front == rustix::process::getpgrp());
+    let modes = termios::tcgetattr(stdin()).ok().filter(|_| is_in_front && stdout().is_terminal())?;
+    let (server, runtime) = (Arc::clone(server), Handle::current());
+    let converse = move || {
+        if let Err(error) = converse(&server, &runtime) {
+            tracing::warn!(%error, "the terminal's console has closed; `coldflame ctl` still works");
+        }
+        logging::divert(None);
+    };
+    std::thread::Builder::new().name("console".into()).spawn(converse).ok()?;
+    Some(Terminal(modes))
+}
+
+fn converse(server: &Arc<Server>, runtime: &Handle) -> rustyline::Result<()> {
+    let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
+    let mut editor: Editor<Completion, FileHistory> = Editor::with_config(config)?;
+    editor.set_helper(Some(Completion { server: Arc::clone(server), runtime: runtime.clone() }));
+    let history = server.settings().server.data_dir.join("console-history");
+    editor.load_history(&history).ok();
+    if stderr().is_terminal() {
+        let mut printer = editor.create_external_printer()?;
+        logging::divert(Some(Box::new(move |line| drop(printer.print(line)))));
+    }
+    writeln!(stdout(), "Type `help` for the commands, or Ctrl-C to save and stop.")?;
+    while !server.is_stopping() {
+        let line = match editor.readline("> ") {
+            Err(ReadlineError::Interrupted) => {
+                server.life.send_replace(Life::StoppingAt(Instant::now()));
+                return Ok(());
+            }
+            line => line?,
+        };
+        editor.append_history(&history).ok();
+        let lines: Vec<String> = line.lines().map(str::to_owned).collect();
+        for reply in runtime.block_on(super::execute(server, &lines, "terminal")) {
+            match reply.ok {
+                true if reply.text.is_empty() => {}
+                true => writeln!(stdout(), "{}", reply.text)?,
+                false => writeln!(stdout(), "error: {}", reply.error)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Completion {
+    server: Arc<Server>,
+    runtime: Handle,
+}
+
+impl Completion {
+    /// The words of the command's usage, and the names of players and prefabs.
+    fn arguments(&self, verb: &str) -> Vec<String> {
+        let names = self.server.tick.between_ticks(|tick| {
+            let players = tick.world.accounts().map(|(name, _)| name);
+            players.chain(tick.world.content().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
+        });
+        let usage = all_usage()
+            .filter(|(known, ..)| *known == verb)
+            .flat_map(|(_, usage, _)| usage.split([' ', '|', '[', ']']));
+        let keywords = usage.filter(|word| word.starts_with(char::is_lowercase)).map(str::to_owned);
+        keywords.chain(self.runtime.block_on(names).unwrap_or_default()).collect()
+    }
+}
+
+impl Completer for Completion {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let start = line[..cursor].rfind(' ').map_or(0, |space| space + 1);
+        let mut words = match line[..start].split_whitespace().next() {
+            None | Some("help") => all_usage().map(|(verb, ..)| (*verb).to_owned()).collect(),
+            Some(verb) => self.arguments(verb),
+        };
+        words.retain(|word| word.starts_with(&line[start..cursor]));
+        words.sort();
+        words.dedup();
+        Ok((start, words))
+    }
+}
+
+impl rustyline::hint::Hinter for Completion {
+    type Hint = String;
+}
+impl rustyline::highlight::Highlighter for Completion {}
+impl rustyline::validate::Validator for Completion {}
+impl rustyline::Helper for Completion {}

@@ -1,0 +1,236 @@
+//! Starts the server's parts, and stops them in order.
+
+use std::io::{ErrorKind, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow};
+use coldflame_protocol::CloseReason;
+use coldflame_sim::{Callbacks, Command, Content, World};
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::{oneshot, watch};
+use tracing::{info, warn};
+
+use crate::access::Gate;
+use crate::ctl::ControlFile;
+use crate::lifetime::{self, Cause, Signals};
+use crate::limits::SHUTDOWN_GRACE;
+use crate::metrics::Metrics;
+use crate::net::{self, Certificates};
+use crate::secret::{Secret, random_bytes};
+use crate::server::{Life, Server};
+use crate::settings::{Settings, Sources};
+use crate::storage::{self, Opened, Store};
+use crate::{console, http, logging, supervisor, tick};
+
+/// How much less of a contended core the network's threads get than the tick's.
+const NETWORK_NICENESS: i32 = 5;
+
+pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks) -> anyhow::Result<()> {
+    let settings = sources.load()?;
+    let _log = logging::start(&settings.log);
+    let network = network_runtime(&settings)?;
+    let operator = Builder::new_current_thread().enable_all().build()?;
+    let outcome = operator.block_on(async {
+        let mut signals = Signals::listen()?;
+        let mut running = start(settings, sources, discard_journal, callbacks, &network).await?;
+        let agones = supervisor::announce_ready(&running.server);
+        let _terminal = console::open_terminal(&running.server);
+        let cause = tokio::select! {
+            cause = lifetime::until_stopped(&running.server, &mut signals) => cause,
+            _ = &mut running.tick_ended => return Err(anyhow!("the tick loop has failed; start the server again to recover")),
+        };
+        let stopped = running.stop().await;
+        if let Some(agones) = agones.filter(|_| cause != Cause::Signal) {
+            agones.shut_down(&mut signals).await;
+        }
+        stopped
+    });
+    network.shutdown_background();
+    operator.shutdown_background();
+    outcome
+}
+
+struct Running {
+    server: Arc<Server>,
+    endpoint: quinn::Endpoint,
+    tick_ended: oneshot::Receiver<anyhow::Result<()>>,
+    _control_file: ControlFile,
+}
+
+async fn start(
+    settings: Settings,
+    sources: Sources,
+    discard_journal: bool,
+    callbacks: Callbacks,
+    network: &Runtime,
+) -> anyhow::Result<Running> {
+    // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
+    let content = settings.read_content()?;
+    let socket = net::bind(settings.network.listen)?;
+    let operator_listener = listen(settings.http.listen, "--http-listen")?;
+    let public_listener =
+        settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
+    let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
+
+    let Opened { world, first_commands, journal, store } = open_world(&settings, content, discard_journal, callbacks)?;
+    let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
+    let restart_key = lasting_key(&store, "restart", || Ok(random_bytes().to_vec())).await?;
+    let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
+    let certificates = Arc::new(Certificates::new(&own_certificate, &settings.network)?);
+    let endpoint = {
+        let _on_the_networks_threads = network.enter();
+        net::open_endpoint(socket, Arc::clone(&certificates), &restart_key)?
+    };
+
+    let token = Some(settings.http.token.clone()).filter(Secret::is_set).unwrap_or(own_token);
+    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Gate::load(&store)?);
+    let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
+    let (metrics, preset) = (Arc::new(Metrics::new()), world.preset().to_owned());
+    let (settings, in_force) = watch::channel(Arc::new(settings));
+    let network_handle = network.handle().clone();
+    let start = tick::Start {
+        world,
+        journal,
+        first_commands,
+        settings: in_force,
+        metrics: Arc::clone(&metrics),
+        network: network_handle,
+    };
+    let (tick, tick_ended) = tick::spawn(start)?;
+    let (life, sources) = (watch::Sender::new(Life::Running), sources.into());
+    let server = Arc::new(Server {
+        tick,
+        store,
+        gate,
+        metrics,
+        certificates,
+        token,
+        preset,
+        game_address,
+        url,
+        life,
+        settings,
+        sources,
+    });
+    server.report_orphans().await?;
+
+    network.spawn(net::accept(endpoint.clone(), Arc::clone(&server)));
+    http::serve(&server, operator_listener, public_listener)?;
+    let fingerprint = hex::encode(server.certificates.fingerprint());
+    info!(game = %game_address, fingerprint, "serving; to play in a browser, open {}/", server.url);
+    // Nobody may be reading, which is no reason to stop.
+    writeln!(std::io::stdout(), "ready game={game_address} http={http_address} fingerprint={fingerprint}").ok();
+    Ok(Running { server, endpoint, tick_ended, _control_file: control_file })
+}
+
+impl Running {
+    async fn stop(self) -> anyhow::Result<()> {
+        self.server.life.send_replace(Life::Stopping);
+        supervisor::announce_stopping();
+        self.server.tick.between_ticks(tick::Tick::stop).await.ok();
+        let saved = self.tick_ended.await.context("the tick loop has failed")?;
+        tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
+        self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());
+        tokio::time::timeout(SHUTDOWN_GRACE / 10, self.endpoint.wait_idle()).await.ok();
+        saved.inspect(|()| info!("saved and stopped")).context("the last save failed")
+    }
+}
+
+fn open_world(
+    settings: &Settings,
+    content: Arc<Content>,
+    discard_journal: bool,
+    callbacks: Callbacks,
+) -> anyhow::Result<Opened> {
+    let (folder, preset) = (&settings.server.data_dir, &settings.world.preset);
+    make_private_folder(folder).with_context(|| format!("cannot use {} as the data folder", folder.display()))?;
+    let mut opened = storage::open(folder, &settings.storage, callbacks.clone(), discard_journal, || {
+        info!(preset, seed = settings.world.seed, "making a new world");
+        Ok(World::new(Arc::clone(&content), callbacks, preset, settings.world.seed.cast_unsigned())?)
+    })?;
+    let world = &opened.world;
+    if world.preset() != preset {
+        warn!(
+            saved = world.preset(),
+            setting = preset,
+            "the saved world goes on; world.preset only counts in an empty folder"
+        );
+    }
+    if world.is_paused() && !settings.server.pause_when_empty {
+        warn!("the world is paused; `resume` starts it");
+    }
+    if world.content().source() != content.source() {
+        world.check_content(&content)?;
+        opened.first_commands.push(Command::Reload { content: Arc::clone(content.source()) });
+    }
+    Ok(opened)
+}
+
+/// The folder holds the server's keys and the operator's token.
+fn make_private_folder(folder: &Path) -> std::io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mode = folder.metadata()?.permissions().mode();
+    // A shared folder such as /tmp is not ours to close, and a mounted volume may belong to someone else.
+    let (is_open, is_shared) = (mode & 0o077 != 0, mode & 0o1000 != 0);
+    if is_open && (is_shared || std::fs::set_permissions(folder, PermissionsExt::from_mode(0o700)).is_err()) {
+        warn!(folder = %folder.display(), "other users can look into the data folder");
+    }
+    Ok(())
+}
+
+/// A key that is made at the first start and stored with the world, so that a backup has it.
+async fn lasting_key(store: &Store, name: &str, make: fn() -> anyhow::Result<Vec<u8>>) -> anyhow::Result<Vec<u8>> {
+    const TABLE: &str = "keys";
+    if let Some((_, key)) = store.records(TABLE)?.into_iter().find(|(stored, _)| stored == name) {
+        return Ok(key);
+    }
+    let key = make()?;
+    store
+        .put(TABLE, name.to_owned(), Some(key.clone()))
+        .await
+        .map_err(|error| anyhow!("cannot store the server's keys: {error}"))?;
+    Ok(key)
+}
+
+fn network_runtime(settings: &Settings) -> std::io::Result<Runtime> {
+    let mut builder = Builder::new_multi_thread();
+    if let threads @ 1.. = settings.network.threads.0 {
+        builder.worker_threads(threads as usize);
+    }
+    // Elsewhere, niceness belongs to the whole process.
+    if cfg!(target_os = "linux") {
+        builder.on_thread_start(|| {
+            rustix::process::nice(NETWORK_NICENESS).ok();
+        });
+    }
+    builder.thread_name("network").enable_all().build()
+}
+
+fn listen(address: SocketAddr, option: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).map_err(|error| cannot_listen("TCP", address, option, &error))
+}
+
+pub(crate) fn cannot_listen(
+    protocol: &str,
+    address: SocketAddr,
+    option: &str,
+    error: &std::io::Error,
+) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::AddrInUse => anyhow!(
+            "{protocol} port {} is already in use; stop what has it (another Coldflame?) or choose another with {option}",
+            address.port()
+        ),
+        _ => anyhow!("cannot listen on {address} ({protocol}): {error}; choose another address with {option}"),
+    }
+}
+
+fn from_this_machine(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
+}

@@ -1,0 +1,108 @@
+//! What ends a server's run: a signal, an operator's countdown, or having been left empty.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use coldflame_sim::Command;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::{Instant, sleep, sleep_until};
+use tracing::{error, info};
+
+use crate::server::{Life, Server};
+
+/// Players are told when a countdown starts, and again when this many seconds are left.
+const WARNING_SECONDS: [u64; 8] = [1800, 600, 300, 60, 30, 10, 5, 0];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Signal,
+    Operator,
+    Empty,
+}
+
+pub(crate) struct Signals {
+    terminate: Signal,
+    interrupt: Signal,
+    hang_up: Signal,
+}
+
+impl Signals {
+    pub(crate) fn listen() -> std::io::Result<Self> {
+        Ok(Self {
+            terminate: signal(SignalKind::terminate())?,
+            interrupt: signal(SignalKind::interrupt())?,
+            hang_up: signal(SignalKind::hangup())?,
+        })
+    }
+
+    /// Waits for SIGTERM or Ctrl-C.
+    pub(crate) async fn stop(&mut self, mut on_hang_up: impl FnMut()) {
+        loop {
+            tokio::select! {
+                _ = self.terminate.recv() => return,
+                _ = self.interrupt.recv() => return,
+                _ = self.hang_up.recv() => on_hang_up(),
+            }
+        }
+    }
+}
+
+pub(crate) async fn until_stopped(server: &Arc<Server>, signals: &mut Signals) -> Cause {
+    let reload = || {
+        let server = Arc::clone(server);
+        tokio::spawn(async move {
+            info!(from = "SIGHUP", command = "reload", "command");
+            if let Err(error) = server.reload().await {
+                error!(error = format!("{error:#}"), "the reload failed; the old settings stay");
+            }
+        });
+    };
+    tokio::select! {
+        () = signals.stop(reload) => Cause::Signal,
+        () = operator_says_so(server) => Cause::Operator,
+        () = left_empty(server) => Cause::Empty,
+    }
+}
+
+async fn operator_says_so(server: &Server) {
+    let mut life = server.life.subscribe();
+    loop {
+        let now = *life.borrow_and_update();
+        let countdown = async {
+            match now {
+                Life::Running => std::future::pending().await,
+                Life::StoppingAt(deadline) => count_down(server, deadline).await,
+                Life::Stopping => {}
+            }
+        };
+        tokio::select! {
+            () = countdown => return,
+            _ = life.changed() => {}
+        }
+    }
+}
+
+async fn count_down(server: &Server, deadline: Instant) {
+    let mut left = deadline.saturating_duration_since(Instant::now()).as_secs_f64().round() as u64;
+    while let Some(next) = WARNING_SECONDS.into_iter().find(|warning| *warning < left) {
+        let text = format!("The server shuts down in {}.", humantime::format_duration(Duration::from_secs(left)));
+        server.tick.apply(vec![Command::Announce { text }]).await.ok();
+        sleep_until(deadline - Duration::from_secs(next)).await;
+        left = next;
+    }
+    sleep_until(deadline).await;
+}
+
+/// Counts only once somebody has played, so that a server of a fleet can wait to be used.
+async fn left_empty(server: &Server) {
+    let mut empty_seconds = None;
+    loop {
+        sleep(Duration::from_secs(1)).await;
+        let has_players = server.metrics.players.get() > 0;
+        empty_seconds = if has_players { Some(0) } else { empty_seconds.map(|seconds: u32| seconds.saturating_add(1)) };
+        let limit = server.settings().server.stop_when_empty_seconds.0;
+        if limit > 0 && empty_seconds.is_some_and(|seconds| seconds >= limit) {
+            return info!("everyone has left");
+        }
+    }
+}

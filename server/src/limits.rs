@@ -1,0 +1,125 @@
+//! The server's limits, each with its reason. Those of the wire are in `coldflame_protocol::limits`, those of the world
+//! in `coldflame_sim::limits`, and those that operators can change in the settings.
+
+use std::time::Duration;
+
+// Connections
+
+/// From a client's first packet to its welcome. A handshake takes three round trips, and some may be lost.
+pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Handshakes under way, at some 60 KiB each. A full server's players all come back at once after a restart.
+pub(crate) const HANDSHAKES_MAX: usize = 1024;
+
+/// With this many under way, a client must first prove that it receives at its address, which costs it a round trip.
+pub(crate) const HANDSHAKES_BEFORE_VALIDATION: usize = 64;
+
+/// Streams that a client may have open: the control stream, and for a browser HTTP/3's request and three of its own.
+pub(crate) const BIDIRECTIONAL_STREAMS_MAX: u8 = 2;
+pub(crate) const UNIDIRECTIONAL_STREAMS_MAX: u8 = 4;
+
+/// What a client may send ahead of being read: several seconds of actions at the limit.
+pub(crate) const RECEIVE_WINDOW_BYTES: u32 = 16 * 1024;
+
+/// What QUIC holds for one client until it is acknowledged. At a round trip of 100 ms it carries 1.3 MB a second.
+pub(crate) const SEND_WINDOW_BYTES: u64 = 128 * 1024;
+
+/// Datagrams that wait in either direction. A repeat that has to wait is of no use.
+pub(crate) const DATAGRAM_BUFFER_BYTES: usize = 2048;
+
+/// The UDP socket's buffers, which take a packet from and to every client at once. The system may allow less.
+pub(crate) const SOCKET_BUFFER_BYTES: usize = 4 * 1024 * 1024;
+
+/// How long a client has to read why it is being closed.
+pub(crate) const GOODBYE_GRACE: Duration = Duration::from_secs(3);
+
+/// The same when the server stops, which someone is waiting for.
+pub(crate) const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
+
+// Messages from a client
+
+/// Seconds' worth of actions that may arrive at once, as they do after a stall.
+pub(crate) const ACTION_BURST_SECONDS: u32 = 2;
+
+/// Messages a second, of any kind and refused or not, beyond which a client is dropped: twice what is served.
+pub(crate) const MESSAGES_PER_SECOND_MAX: u32 = 120;
+
+/// Seconds' worth of those that may arrive at once, which is more than the longest outage holds back.
+pub(crate) const MESSAGE_BURST_SECONDS: u32 = 8;
+
+/// The least time between fresh views that a client asks for, as each costs a hundred frames' work.
+pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);
+
+// Frames to a client
+
+/// Packets between the tick and a connection's task. More than one only when the network's threads are behind.
+pub(crate) const PACKETS_QUEUED_MAX: usize = 4;
+
+/// Frames that may wait for a client, beyond its largest one. Past this, a fresh view is cheaper than catching up.
+pub(crate) const BACKLOG_BYTES_MAX: usize = 128 * 1024;
+
+/// A client that has taken nothing for this long is dropped: 30 s.
+pub(crate) const STALL_TICKS_MAX: u64 = 900;
+
+// The tick
+
+/// Requests that wait for the tick, and the most that one tick takes. A sender waits when it is full.
+pub(crate) const INBOX_REQUESTS_MAX: usize = 16 * 1024;
+
+/// Operators' commands in one request to the tick, so that a long script does not make it late.
+pub(crate) const COMMANDS_PER_TICK_MAX: usize = 1000;
+
+/// After a stall, ticks that are run back to back. The rest are given up, and the world is that much behind the clock.
+pub(crate) const CATCH_UP_TICKS_MAX: u32 = 15;
+
+/// The server is unhealthy once no tick has ended for this long.
+pub(crate) const TICK_STALL: Duration = Duration::from_secs(5);
+
+// Who gets in
+
+/// Names that a server remembers. Each keeps a character in every snapshot.
+pub(crate) const IDENTITIES_MAX: usize = 100_000;
+
+/// Bans, and names on the allow list. Every join is checked against each ban.
+pub(crate) const LIST_ENTRIES_MAX: usize = 10_000;
+
+/// The first wrong password delays the answers to its address by this, and each further one doubles the delay.
+pub(crate) const GUESS_DELAY_FIRST: Duration = Duration::from_millis(250);
+
+/// The longest such delay, which leaves a player behind the same address time to get in.
+pub(crate) const GUESS_DELAY_MAX: Duration = Duration::from_secs(2);
+
+/// An address is forgiven this long after its last wrong guess.
+pub(crate) const GUESS_MEMORY: Duration = Duration::from_secs(60);
+
+/// Addresses whose guesses are remembered. While that many are, everyone's answer is delayed.
+pub(crate) const GUESSERS_MAX: usize = 10_000;
+
+/// The reason of a kick or a ban, which has to fit a close frame.
+pub(crate) const REASON_CHARS_MAX: usize = 200;
+
+// Files and HTTP
+
+/// Settings, content, keys and secrets. The built-in content is 7 KiB, and every snapshot holds a copy.
+pub(crate) const FILE_BYTES_MAX: u64 = 4 * 1024 * 1024;
+
+/// A scenario, which is held in memory whole: some two million lines.
+pub(crate) const SCENARIO_BYTES_MAX: u64 = 64 * 1024 * 1024;
+
+/// One line of the console. The longest real one is an announcement.
+pub(crate) const LINE_BYTES_MAX: usize = 4096;
+
+/// Commands in one HTTP request; `ctl` sends longer scripts in several.
+pub(crate) const COMMANDS_PER_REQUEST_MAX: usize = 1000;
+
+/// An HTTP request's body, which holds that many of the longest lines.
+pub(crate) const HTTP_BODY_BYTES_MAX: usize = 5 * 1024 * 1024;
+
+/// Open HTTP connections on one listener. Further ones wait to be accepted.
+pub(crate) const HTTP_CONNECTIONS_MAX: usize = 256;
+
+/// How long an HTTP connection may take over a request's head, or idle between requests.
+pub(crate) const HTTP_HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Log lines that wait to be written. Further ones are dropped, so that a blocked log never holds up the tick.
+pub(crate) const LOG_LINES_MAX: usize = 16 * 1024;

@@ -1,0 +1,122 @@
+//! Writes a client's packets to its view streams, and watches how the link is doing.
+
+use std::convert::Infallible;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use tokio::sync::{mpsc, watch};
+use web_transport_quinn::{SendStream, Session};
+
+use super::{Goodbye, Link};
+use crate::metrics::Metrics;
+use crate::replication::Packet;
+
+/// A link counts as lossy for this long after it has lost a packet.
+const LOSSY_FOR: Duration = Duration::from_secs(30);
+
+const SAMPLE_GAP: Duration = Duration::from_millis(250);
+const SAMPLES_PER_ROUND_TRIP_REPORT: u32 = 4;
+
+pub(super) struct FrameWriter<'a> {
+    session: &'a Session,
+    link: &'a Link,
+    metrics: &'a Metrics,
+    latest_epoch: watch::Receiver<u64>,
+    /// The open stream, and its epoch.
+    stream: Option<(u64, SendStream)>,
+    sampled_at: Instant,
+    samples: u32,
+    /// Bytes sent and received and packets sent and lost, as last sampled.
+    totals: [u64; 4],
+    last_loss: Option<Instant>,
+}
+
+impl<'a> FrameWriter<'a> {
+    pub(super) fn new(session: &'a Session, link: &'a Link, metrics: &'a Metrics) -> Self {
+        let (latest_epoch, sampled_at) = (link.epoch.subscribe(), Instant::now());
+        Self {
+            session,
+            link,
+            metrics,
+            latest_epoch,
+            stream: None,
+            sampled_at,
+            samples: 0,
+            totals: [0; 4],
+            last_loss: None,
+        }
+    }
+
+    pub(super) async fn write_all(&mut self, packets: &mut mpsc::Receiver<Packet>) -> Result<Infallible, Goodbye> {
+        while let Some(packet) = packets.recv().await {
+            let epoch = packet.epoch;
+            if epoch < *self.latest_epoch.borrow() {
+                continue;
+            }
+            tokio::select! {
+                biased;
+                written = write(self.session, &mut self.stream, packet) => written?,
+                _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => {}
+            }
+            if self.sampled_at.elapsed() >= SAMPLE_GAP {
+                self.sample();
+            }
+        }
+        Err(self.link.dismissed().await)
+    }
+
+    /// Throws away what has not arrived, which makes room for a goodbye.
+    pub(super) fn abandon(mut self) {
+        reset(&mut self.stream);
+        self.sample();
+    }
+
+    fn sample(&mut self) {
+        let (stats, metrics) = (self.link.connection.stats(), self.metrics);
+        let totals = [stats.udp_tx.bytes, stats.udp_rx.bytes, stats.path.sent_packets, stats.path.lost_packets];
+        let counters = [&metrics.bytes_sent, &metrics.bytes_received, &metrics.packets_sent, &metrics.packets_lost];
+        for ((counter, now), before) in counters.into_iter().zip(totals).zip(self.totals) {
+            counter.inc_by(now.saturating_sub(before));
+        }
+        let ([.., lost_before], now) = (std::mem::replace(&mut self.totals, totals), Instant::now());
+        if stats.path.lost_packets > lost_before {
+            self.last_loss = Some(now);
+        }
+        // Datagrams go ahead of the stream, out of the same congestion window, so they get at most half of it.
+        let spare = stats.path.cwnd as f64 / stats.path.rtt.as_secs_f64().max(0.001) / 2.0;
+        let is_lossy = self.last_loss.is_some_and(|at| now - at < LOSSY_FOR);
+        self.link.repeat_bytes_per_second.store(if is_lossy { spare as u64 } else { 0 }, Ordering::Relaxed);
+        (self.sampled_at, self.samples) = (now, self.samples.wrapping_add(1));
+        if self.samples.is_multiple_of(SAMPLES_PER_ROUND_TRIP_REPORT) {
+            metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
+        }
+    }
+}
+
+async fn write(session: &Session, open: &mut Option<(u64, SendStream)>, packet: Packet) -> Result<(), Goodbye> {
+    if open.as_ref().is_some_and(|(epoch, _)| *epoch != packet.epoch) {
+        reset(open);
+    }
+    let (_, stream) = match open {
+        Some(open) => open,
+        None => open.insert((packet.epoch, session.open_uni().await.map_err(Goodbye::gone)?)),
+    };
+    if let Some(datagram) = packet.datagram {
+        // A client that takes no datagrams still has the stream.
+        session.send_datagram(datagram.into()).ok();
+    }
+    if packet.stream.is_empty() {
+        return Ok(());
+    }
+    match stream.write_chunk(packet.stream.into()).await {
+        // A client that has diverged may drop its stream before it has the next one.
+        Ok(()) | Err(web_transport_quinn::WriteError::Stopped(_)) => Ok(()),
+        Err(error) => Err(Goodbye::gone(error)),
+    }
+}
+
+fn reset(open: &mut Option<(u64, SendStream)>) {
+    if let Some((_, mut stream)) = open.take() {
+        stream.reset(0).ok();
+    }
+}

@@ -1,0 +1,76 @@
+//! From a QUIC connection to a player in the world.
+
+use std::sync::Arc;
+
+use coldflame_protocol::message::{ClientMessage, Join, ServerMessage, join_statement, preamble};
+use coldflame_protocol::{CloseReason, VERSION};
+use ring::signature::{ED25519, UnparsedPublicKey};
+use tokio::sync::mpsc;
+use web_transport_quinn::Session;
+
+use super::control::Control;
+use super::{Goodbye, Link};
+use crate::limits::PACKETS_QUEUED_MAX;
+use crate::replication::Packet;
+use crate::secret::random_bytes;
+use crate::server::Server;
+use crate::tick::{Applicant, Request, SessionId};
+
+/// Gives native clients and browsers the same face.
+pub(super) async fn open_session(incoming: quinn::Incoming) -> anyhow::Result<Session> {
+    let connection = incoming.await?;
+    let handshake =
+        connection.handshake_data().and_then(|data| data.downcast::<quinn::crypto::rustls::HandshakeData>().ok());
+    if handshake.is_some_and(|data| data.protocol.as_deref() == Some(web_transport_quinn::ALPN.as_bytes())) {
+        return Ok(web_transport_quinn::Request::accept(connection).await?.ok().await?);
+    }
+    Ok(Session::raw(connection))
+}
+
+/// Agrees on the version, and has the client prove that it holds the key that it shows.
+pub(super) async fn identify(control: &mut Control, server: &Server) -> Result<Join, Goodbye> {
+    control.queue(&preamble(VERSION));
+    let version = control.read_version().await?;
+    if version != VERSION {
+        let text = format!("this server speaks protocol version {VERSION} and your client version {version}");
+        return Err(Goodbye::new(CloseReason::WrongVersion, text));
+    }
+    let nonce = random_bytes();
+    control.write(&ServerMessage::Challenge { nonce }).await?;
+    let ClientMessage::Join(join) = control.read().await? else {
+        return Err(Goodbye::new(CloseReason::ProtocolError, "the first message must be a join"));
+    };
+    let key = UnparsedPublicKey::new(&ED25519, join.public_key);
+    let is_signed =
+        |binding: &[u8; 32]| key.verify(&join_statement(binding, &nonce, &join.name), &join.signature).is_ok();
+    if !server.certificates.bindings().iter().any(is_signed) {
+        return Err(Goodbye::new(CloseReason::ProtocolError, "the signature is not of this server's challenge"));
+    }
+    Ok(*join)
+}
+
+pub(super) struct Admitted {
+    pub(super) id: SessionId,
+    pub(super) link: Arc<Link>,
+    pub(super) packets: mpsc::Receiver<Packet>,
+}
+
+/// Once this has succeeded, the tick has to be told when the player leaves.
+pub(super) async fn admit(join: Join, connection: &quinn::Connection, server: &Server) -> Result<Admitted, Goodbye> {
+    let pass = server.gate.admit(&join, connection.remote_address().ip(), &server.settings()).await?;
+    let link = Arc::new(Link::new(pass.name.clone(), join.public_key, connection.clone()));
+    let (sender, packets) = mpsc::channel(PACKETS_QUEUED_MAX);
+    let applicant = Applicant {
+        link: Arc::clone(&link),
+        character: join.character,
+        is_privileged: pass.is_on_allow_list,
+        packets: sender,
+    };
+    let id = server.tick.ask(|reply| Request::Join(Box::new(applicant), reply)).await??;
+    pass.keep().await;
+    // A ban may have come while the player was on the way in, and so on nobody's list.
+    if let Err(goodbye) = server.gate.check(&link.name, &link.public_key, link.address().ip(), &server.settings()) {
+        link.dismiss(goodbye);
+    }
+    Ok(Admitted { id, link, packets })
+}

@@ -1,0 +1,229 @@
+//! Turns what a tick changed into a frame for each client. It is free of I/O, so tests run it on virtual time.
+//!
+//! A change is encoded once and copied to those who watch its cell, so a tick costs what changed, not what exists.
+//! Each tick goes in three steps, which between them tell every client of every entity exactly once:
+//!
+//! 1. views give up the cells that they have lost, as those were before the tick;
+//! 2. changes go to the views that have kept their cells;
+//! 3. views take in the cells that they have gained, as those are after it.
+
+mod audit;
+mod mirror;
+mod outbox;
+mod viewer;
+
+use coldflame_protocol::component::Clock;
+use coldflame_protocol::frame::{EncodedRecord, Record};
+use coldflame_protocol::limits::CHECKSUM_TICKS;
+use coldflame_protocol::{Components, EntityId, Refusal};
+use coldflame_sim::{Cell, Changes, Entity, View, World};
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use self::audit::Audit;
+use self::mirror::Mirror;
+pub use self::outbox::{Outbox, Packet};
+use self::viewer::Viewer;
+
+/// A client, for as long as it is being replicated to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ViewerId(usize);
+
+/// Replicates one world to any number of clients.
+pub struct Replicator {
+    mirror: Mirror,
+    viewers: Slab<Viewer>,
+    by_player: FxHashMap<EntityId, ViewerId>,
+    clock: Clock,
+    audit: Audit,
+    record: EncodedRecord,
+    components: Components,
+}
+
+impl Replicator {
+    /// Starts from the world as it is between two ticks.
+    pub fn new(world: &World) -> Self {
+        let (viewers, by_player, audit, record, components) = Default::default();
+        let mirror = Mirror::of(world, world.tick().saturating_sub(1));
+        Self { mirror, viewers, by_player, clock: world.clock(), audit, record, components }
+    }
+
+    /// Adds the one client of this player. Its frames are numbered from `first_frame`.
+    pub fn add_viewer(&mut self, player: EntityId, first_frame: u64) -> ViewerId {
+        let id = ViewerId(self.viewers.insert(Viewer::new(player, first_frame)));
+        self.by_player.insert(player, id);
+        id
+    }
+
+    /// Forgets a client.
+    pub fn remove_viewer(&mut self, id: ViewerId) {
+        let viewer = self.viewers.remove(id.0);
+        viewer.view.cells().for_each(|cell| self.mirror.unsubscribe(cell, id));
+        self.by_player.remove(&viewer.player);
+    }
+
+    /// Starts a new epoch for the client, as this player: its next frame is its whole view.
+    pub fn refresh(&mut self, id: ViewerId, player: EntityId) {
+        let viewer = &mut self.viewers[id.0];
+        viewer.view.cells().for_each(|cell| self.mirror.unsubscribe(cell, id));
+        self.by_player.remove(&viewer.player);
+        self.by_player.insert(player, id);
+        viewer.start_afresh(player);
+    }
+
+    /// Answers an action in the frame of the tick that is under way.
+    pub fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>) {
+        self.viewers[id.0].frame.push(&Record::Answer { number, outcome });
+    }
+
+    /// The frames that wait for the client.
+    pub fn outbox(&mut self, id: ViewerId) -> &mut Outbox {
+        &mut self.viewers[id.0].outbox
+    }
+
+    /// Makes the frames of the tick that has just ended, at `clock_ms` on the server's clock.
+    pub fn publish(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
+        self.restart_where_needed(world, changes);
+        let unsettled = self.unsettled_viewers(world, changes);
+        let gains: Vec<_> = unsettled.into_iter().map(|id| (id, self.drop_lost_cells(world, id))).collect();
+        self.send_changes(world, changes);
+        for (id, gained) in gains {
+            self.add_gained_cells(world, id, gained, changes.tick);
+        }
+        self.send_passing_things(changes);
+        self.finish_frames(world, changes.tick, clock_ms);
+    }
+
+    fn restart_where_needed(&mut self, world: &World, changes: &Changes) {
+        let needs_it =
+            |viewer: &Viewer| (changes.rewound && !viewer.outbox.is_fresh()) || viewer.outbox.is_overflowing();
+        let restarts = self.viewers.iter().filter(|(_, viewer)| needs_it(viewer));
+        for (id, player) in restarts.map(|(id, viewer)| (ViewerId(id), viewer.player)).collect::<Vec<_>>() {
+            self.refresh(id, player);
+        }
+        if changes.rewound {
+            self.mirror = Mirror::of(world, changes.tick);
+        }
+    }
+
+    /// Those whose view or private state may have changed.
+    fn unsettled_viewers(&mut self, world: &World, changes: &Changes) -> Vec<ViewerId> {
+        let everyone = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
+        let all = self.viewers.iter().filter(|(_, viewer)| everyone || viewer.outbox.is_fresh());
+        let changed = changes.touched.iter().copied().chain(changes.removed.iter().map(|removal| removal.entity.id()));
+        let own = changed.filter_map(|player| self.by_player.get(&player).copied());
+        let mut unsettled: Vec<ViewerId> = all.map(|(id, _)| ViewerId(id)).chain(own).collect();
+        unsettled.sort_unstable_by_key(|id| id.0);
+        unsettled.dedup();
+        unsettled
+    }
+
+    /// Shrinks the view to the cells that it keeps, and gives those that it is about to gain.
+    fn drop_lost_cells(&mut self, world: &World, id: ViewerId) -> View {
+        let viewer = &mut self.viewers[id.0];
+        let wanted = view_of(world, viewer.player);
+        for cell in viewer.view.without(&wanted).cells() {
+            self.mirror.members(cell).for_each(|id| viewer.frame.push(&Record::Leave { id }));
+            self.mirror.unsubscribe(cell, id);
+        }
+        let gained = wanted.without(&viewer.view);
+        viewer.view = wanted.without(&gained);
+        gained
+    }
+
+    fn add_gained_cells(&mut self, world: &World, id: ViewerId, gained: View, tick: u64) {
+        let viewer = &mut self.viewers[id.0];
+        for cell in gained.cells() {
+            self.mirror.subscribe(cell, id);
+            let entering = self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick));
+            entering.for_each(|record| viewer.frame.push(&record));
+        }
+        viewer.view = view_of(world, viewer.player);
+        viewer.update_private(world, &mut self.components);
+    }
+
+    fn send_changes(&mut self, world: &World, changes: &Changes) {
+        // The last removal is the one that holds, and none does for a player who has come back within the tick.
+        for removal in changes.removed.iter().rev().filter(|removal| world.entity(removal.entity.id()).is_none()) {
+            let id = removal.entity.id();
+            if let Some(cell) = self.mirror.forget(id) {
+                let record = Record::Remove { id, cause: removal.cause };
+                tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |_| true);
+            }
+        }
+        for entity in changes.touched.iter().filter_map(|id| world.entity(*id)) {
+            self.send_change(world, entity, changes.tick);
+        }
+    }
+
+    fn send_change(&mut self, world: &World, entity: &Entity, tick: u64) {
+        let (id, cell) = (entity.id(), Cell::of(entity.position()));
+        world.public_components(entity, &mut self.components);
+        let difference = self.mirror.update(world, entity, &self.components, tick);
+        let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
+        if let Some(before) = difference.cell_before {
+            let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);
+            let update = difference.components.then(|| Record::Update { id, components: self.components.as_bytes() });
+            for record in update.iter().chain(&difference.motion) {
+                tell(viewers, mirror.viewers(before), scratch, record, stays);
+            }
+            if before == cell {
+                return;
+            }
+            tell(viewers, mirror.viewers(before), scratch, &Record::Leave { id }, |viewer| !stays(viewer));
+        }
+        let is_new = |viewer: &Viewer| difference.cell_before.is_none_or(|before| !viewer.view.contains(before));
+        if let Some(record) = mirror.enter_record(id, tick) {
+            tell(viewers, mirror.viewers(cell), scratch, &record, is_new);
+        }
+    }
+
+    fn send_passing_things(&mut self, changes: &Changes) {
+        for happening in &changes.events {
+            let record = Record::Event { id: happening.id, event: happening.event.clone() };
+            let watchers = self.mirror.viewers(Cell::of(happening.position));
+            tell(&mut self.viewers, watchers, &mut self.record, &record, |_| true);
+        }
+        for notice in &changes.notices {
+            let record = self.record.set(&Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text });
+            self.viewers.iter_mut().for_each(|(_, viewer)| viewer.frame.push_encoded(record));
+        }
+    }
+
+    fn finish_frames(&mut self, world: &World, tick: u64, clock_ms: u64) {
+        self.audit.start_tick();
+        for (_, viewer) in &mut self.viewers {
+            viewer.update_names(world);
+            if (tick.is_multiple_of(CHECKSUM_TICKS) || viewer.outbox.is_fresh())
+                && let Some(player) = world.entity(viewer.player)
+            {
+                viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player).0));
+            }
+            viewer.outbox.add_frame(&mut viewer.frame, tick, clock_ms);
+        }
+    }
+}
+
+fn view_of(world: &World, player: EntityId) -> View {
+    world.entity(player).and_then(Entity::view).copied().unwrap_or_default()
+}
+
+/// Encodes the record at most once, and adds it to the frame of each of `watchers` that it `concerns`.
+fn tell(
+    viewers: &mut Slab<Viewer>,
+    watchers: &[ViewerId],
+    scratch: &mut EncodedRecord,
+    record: &Record<'_>,
+    concerns: impl Fn(&Viewer) -> bool,
+) {
+    if watchers.is_empty() {
+        return;
+    }
+    let encoded = scratch.set(record);
+    for id in watchers {
+        let viewer = &mut viewers[id.0];
+        if concerns(viewer) {
+            viewer.frame.push_encoded(encoded);
+        }
+    }
+}

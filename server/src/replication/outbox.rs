@@ -1,0 +1,137 @@
+//! One client's frames, from being made until the connection takes them.
+
+use std::collections::VecDeque;
+
+use coldflame_protocol::frame::FrameBuilder;
+use coldflame_protocol::limits::{DATAGRAM_BYTES_MAX, HEARTBEAT_TICKS};
+use coldflame_protocol::{ViewHeader, encode_datagram};
+
+use crate::limits::{BACKLOG_BYTES_MAX, STALL_TICKS_MAX};
+
+/// A frame is in the datagrams of its own send and the next two. With a tenth of packets lost, one frame in a thousand
+/// then has to wait for the stream.
+const SENDS_PER_DATAGRAM: usize = 3;
+
+/// A datagram's epoch and frame number, at their longest.
+const DATAGRAM_HEADER_BYTES: usize = 18;
+
+/// What goes to a client at one send.
+#[derive(Debug)]
+pub struct Packet {
+    /// Each epoch has a stream of its own.
+    pub epoch: u64,
+    /// The next bytes of that stream; perhaps none.
+    pub stream: Vec<u8>,
+    /// Recent frames again, so that a lost packet does not hold up those behind it.
+    pub datagram: Option<Vec<u8>>,
+}
+
+/// Numbers a client's frames and holds them until they are sent.
+#[derive(Debug)]
+pub struct Outbox {
+    epoch: u64,
+    next_frame: u64,
+    /// The tick and the clock of this epoch's last frame.
+    last_frame: Option<(u64, u64)>,
+    unsent: Vec<u8>,
+    /// The number of the first frame in `unsent`, unless the stream's header is there too.
+    first_unsent: Option<u64>,
+    largest_unsent_bytes: usize,
+    /// The first frame's number and the bytes of the last few sends.
+    recent: VecDeque<(u64, Vec<u8>)>,
+    ticks_untaken: u64,
+}
+
+impl Outbox {
+    pub(super) fn new(first_frame: u64) -> Self {
+        Self {
+            epoch: 1,
+            next_frame: first_frame,
+            last_frame: None,
+            unsent: Vec::new(),
+            first_unsent: None,
+            largest_unsent_bytes: 0,
+            recent: VecDeque::new(),
+            ticks_untaken: 0,
+        }
+    }
+
+    /// What replaces it when the client gets a fresh view.
+    pub(super) fn next_epoch(&self) -> Self {
+        Self { epoch: self.epoch + 1, ticks_untaken: self.ticks_untaken, ..Self::new(self.next_frame) }
+    }
+
+    /// The epoch of the frames that are being made, and so of the actions that count.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// Whether the next frame is the epoch's first.
+    pub(super) fn is_fresh(&self) -> bool {
+        self.last_frame.is_none()
+    }
+
+    /// The bytes that wait to be taken.
+    pub fn backlog_bytes(&self) -> usize {
+        self.unsent.len()
+    }
+
+    /// One frame never counts against the limit, or a large view on a slow link could never arrive.
+    pub(super) fn is_overflowing(&self) -> bool {
+        self.unsent.len() > self.largest_unsent_bytes + BACKLOG_BYTES_MAX
+    }
+
+    /// Whether nothing has been taken for so long that the client should be dropped.
+    pub fn is_stalled(&self) -> bool {
+        self.ticks_untaken > STALL_TICKS_MAX
+    }
+
+    /// Takes this tick's frame, unless it is empty and no heartbeat is due.
+    pub(super) fn add_frame(&mut self, frame: &mut FrameBuilder, tick: u64, clock_ms: u64) {
+        self.ticks_untaken += 1;
+        let start = self.unsent.len();
+        let (last_tick, last_clock_ms) = match self.last_frame {
+            Some((last_tick, _)) if frame.is_empty() && tick - last_tick < HEARTBEAT_TICKS => return,
+            Some(last) => last,
+            None => {
+                ViewHeader { epoch: self.epoch, first_frame: self.next_frame, tick, clock_ms }.encode(&mut self.unsent);
+                (tick, clock_ms)
+            }
+        };
+        if self.unsent.is_empty() {
+            // Room for a usual frame, so that it is not grown a few bytes at a time.
+            self.unsent.reserve(64);
+        }
+        frame.finish(tick - last_tick, clock_ms.saturating_sub(last_clock_ms), &mut self.unsent);
+        self.largest_unsent_bytes = self.largest_unsent_bytes.max(self.unsent.len() - start);
+        self.last_frame = Some((tick, clock_ms.max(last_clock_ms)));
+        self.next_frame += 1;
+    }
+
+    /// Takes what should be sent now. `repeat_bytes` is how much the link can spare for repeats: none unless it is lossy.
+    pub fn take_packet(&mut self, repeat_bytes: usize) -> Option<Packet> {
+        if self.is_fresh() {
+            return None;
+        }
+        let stream = std::mem::take(&mut self.unsent);
+        let first_frame = self.first_unsent.replace(self.next_frame);
+        (self.largest_unsent_bytes, self.ticks_untaken) = (0, 0);
+        let datagram = self.repeats(first_frame, &stream, repeat_bytes.min(DATAGRAM_BYTES_MAX - DATAGRAM_HEADER_BYTES));
+        (!stream.is_empty() || datagram.is_some()).then_some(Packet { epoch: self.epoch, stream, datagram })
+    }
+
+    fn repeats(&mut self, first_frame: Option<u64>, frames: &[u8], bytes_max: usize) -> Option<Vec<u8>> {
+        let Some(first_frame) = first_frame.filter(|_| bytes_max > 0 && frames.len() <= bytes_max) else {
+            self.recent.clear();
+            return None;
+        };
+        self.recent.push_back((first_frame, frames.to_vec()));
+        let total = |recent: &VecDeque<(u64, Vec<u8>)>| recent.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
+        while self.recent.len() > SENDS_PER_DATAGRAM || total(&self.recent) > bytes_max {
+            self.recent.pop_front();
+        }
+        let frames: Vec<u8> = self.recent.iter().flat_map(|(_, bytes)| bytes).copied().collect();
+        let (first_frame, _) = self.recent.front().filter(|_| !frames.is_empty())?;
+        Some(encode_datagram(self.epoch, *first_frame, &frames))
+    }
+}

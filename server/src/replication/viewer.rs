@@ -1,0 +1,50 @@
+//! What one client has been told, and the frame that is being made for it.
+
+use coldflame_protocol::frame::{FrameBuilder, Record, Table};
+use coldflame_protocol::{Components, EntityId};
+use coldflame_sim::{View, World};
+
+use super::Outbox;
+
+pub(super) struct Viewer {
+    pub(super) player: EntityId,
+    /// The cells that it is subscribed to.
+    pub(super) view: View,
+    pub(super) frame: FrameBuilder,
+    pub(super) outbox: Outbox,
+    private: Components,
+    /// How many names of prefabs and of tags it knows.
+    names_known: [usize; 2],
+}
+
+impl Viewer {
+    pub(super) fn new(player: EntityId, first_frame: u64) -> Self {
+        Self::knowing_nothing(player, Outbox::new(first_frame))
+    }
+
+    pub(super) fn start_afresh(&mut self, player: EntityId) {
+        *self = Self::knowing_nothing(player, self.outbox.next_epoch());
+    }
+
+    fn knowing_nothing(player: EntityId, outbox: Outbox) -> Self {
+        let (view, frame, private, names_known) = Default::default();
+        Self { player, view, frame, outbox, private, names_known }
+    }
+
+    pub(super) fn update_private(&mut self, world: &World, scratch: &mut Components) {
+        let Some(player) = world.entity(self.player) else { return };
+        world.private_components(player, scratch);
+        if *scratch != self.private {
+            self.frame.push(&Record::Private { components: scratch.as_bytes() });
+            self.private = scratch.clone();
+        }
+    }
+
+    pub(super) fn update_names(&mut self, world: &World) {
+        let tables = [(Table::Prefab, world.prefab_names()), (Table::Tag, world.tag_names())];
+        for ((table, names), known) in tables.into_iter().zip(&mut self.names_known) {
+            names.iter().skip(*known).for_each(|name| self.frame.push(&Record::Name { table, name }));
+            *known = names.len();
+        }
+    }
+}

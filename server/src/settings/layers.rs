@@ -1,0 +1,219 @@
+//! Where settings come from: the defaults, then a file, then `COLDFLAME_*` variables, then flags.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use coldflame_sim::content::parse_toml;
+use coldflame_sim::text::{printable, quoted, suggestion};
+use toml::{Table, Value};
+
+use super::Settings;
+use crate::files::read_text;
+use crate::limits::FILE_BYTES_MAX;
+
+const VARIABLE_PREFIX: &str = "COLDFLAME_";
+
+/// Kept for the life of the server, so that a reload reads the same layers.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sources {
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) variables: Vec<(String, String)>,
+    /// Dotted keys and their values as typed.
+    pub(crate) flags: Vec<(String, String)>,
+}
+
+impl Sources {
+    pub(crate) fn variables_of_this_process() -> Vec<(String, String)> {
+        let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
+        let all = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+        all.filter(|(name, _)| name.starts_with(VARIABLE_PREFIX)).collect()
+    }
+
+    pub(crate) fn load(&self) -> anyhow::Result<Settings> {
+        let defaults = flatten(&Settings::default());
+        let mut table = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        for (name, value) in &self.variables {
+            if let Some(key) = key_of_variable(name, &defaults)? {
+                set(&mut table, key, value, &defaults).with_context(|| name.clone())?;
+            }
+        }
+        for (key, value) in &self.flags {
+            set(&mut table, key, value, &defaults).with_context(|| printable(key))?;
+        }
+        table.try_into::<Settings>()?.finish()
+    }
+}
+
+/// Every setting by its dotted key.
+pub(crate) fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
+    let mut flat = BTreeMap::new();
+    let mut tables = vec![(String::new(), Table::try_from(settings).unwrap_or_default())];
+    while let Some((prefix, table)) = tables.pop() {
+        for (key, value) in table {
+            match value {
+                Value::Table(table) => tables.push((format!("{prefix}{key}."), table)),
+                value => drop(flat.insert(format!("{prefix}{key}"), value)),
+            }
+        }
+    }
+    flat
+}
+
+fn read_file(path: &Path) -> anyhow::Result<Table> {
+    let (name, text) = (path.display().to_string(), read_text(path, FILE_BYTES_MAX)?);
+    // Only a reading into the real types can give a mistake its line.
+    parse_toml::<Settings>(&name, &text)?;
+    let mut table: Table = parse_toml(&name, &text)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
+        if key.ends_with("_file") || key.ends_with("_dir") || key == "files" {
+            anchor(value, folder);
+        }
+    }
+    Ok(table)
+}
+
+/// A path in a file is relative to that file, wherever the server is started.
+fn anchor(value: &mut Value, folder: &Path) {
+    match value {
+        Value::String(path) if !path.is_empty() => *path = folder.join(&*path).to_string_lossy().into_owned(),
+        Value::Array(paths) => paths.iter_mut().for_each(|path| anchor(path, folder)),
+        _ => {}
+    }
+}
+
+/// Only a name that starts as a section's does is taken for a mistake. Kubernetes, for one, sets others of its own.
+fn key_of_variable<'a>(name: &str, defaults: &'a BTreeMap<String, Value>) -> anyhow::Result<Option<&'a str>> {
+    let wanted = name.strip_prefix(VARIABLE_PREFIX).unwrap_or(name).to_lowercase();
+    let spelled: BTreeMap<String, &str> = defaults.keys().map(|key| (key.replace('.', "_"), key.as_str())).collect();
+    let section = |name: &str| name.split('_').next().map(str::to_owned);
+    let is_a_service = ["_service_host", "_service_port", "_port"].iter().any(|kubernetes| wanted.contains(kubernetes));
+    match spelled.get(&wanted) {
+        Some(key) => Ok(Some(key)),
+        None if !is_a_service && spelled.keys().any(|known| section(known) == section(&wanted)) => {
+            let hint = suggestion(&wanted, spelled.keys().map(String::as_str));
+            let hint =
+                hint.split('`').nth(1).map(|near| format!("; did you mean {VARIABLE_PREFIX}{}?", near.to_uppercase()));
+            bail!("{} is not a setting{}", printable(name), hint.unwrap_or_default())
+        }
+        None => Ok(None),
+    }
+}
+
+/// Sets a key from text without quotes, whose meaning the type of the key's default decides.
+fn set(table: &mut Table, key: &str, text: &str, defaults: &BTreeMap<String, Value>) -> anyhow::Result<()> {
+    let default = defaults.get(key).ok_or_else(|| {
+        let in_a_section = defaults.keys().find(|known| known.rsplit('.').next() == key.rsplit('.').next());
+        let near = in_a_section.map(|known| format!("; did you mean {}?", quoted(known)));
+        anyhow!(
+            "there is no such setting{}",
+            near.unwrap_or_else(|| suggestion(key, defaults.keys().map(String::as_str)))
+        )
+    })?;
+    let value = match (default, text.trim().parse::<Value>()) {
+        (Value::String(_), Ok(quoted @ Value::String(_))) | (Value::Array(_), Ok(quoted @ Value::Array(_))) => quoted,
+        (Value::Array(_), _) => {
+            text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>().into()
+        }
+        (Value::String(_), _) | (_, Err(_)) => text.into(),
+        (_, Ok(value)) => value,
+    };
+    let mut alone = Table::new();
+    insert(&mut alone, key, value.clone());
+    alone.try_into::<Settings>().map_err(|error| anyhow!("{}", printable(error.message())))?;
+    insert(table, key, value);
+    Ok(())
+}
+
+fn insert(table: &mut Table, key: &str, value: Value) {
+    let Some((section, rest)) = key.split_once('.') else {
+        table.insert(key.to_owned(), value);
+        return;
+    };
+    if let Value::Table(section) = table.entry(section).or_insert_with(|| Table::new().into()) {
+        insert(section, rest, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::COMMENTED_DEFAULTS;
+
+    fn pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
+        pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
+    }
+
+    fn load(file: &str, variables: &[(&str, &str)], flags: &[(&str, &str)]) -> Result<Settings, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("coldflame.toml");
+        std::fs::write(&path, file).unwrap();
+        std::fs::write(folder.path().join("secret.txt"), "\u{feff}hunter2\r\n").unwrap();
+        let sources = Sources { file: Some(path), variables: pairs(variables), flags: pairs(flags) };
+        sources.load().map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn the_commented_file_shows_every_setting_at_its_default() {
+        let uncommented = COMMENTED_DEFAULTS
+            .lines()
+            .map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
+        let shown: Table = uncommented.collect::<Vec<_>>().join("\n").parse().unwrap();
+        assert_eq!(shown, Table::try_from(Settings::default()).unwrap());
+        assert_eq!(load(COMMENTED_DEFAULTS, &[], &[]).unwrap(), Settings::default());
+    }
+
+    #[test]
+    fn flags_beat_variables_and_variables_beat_the_file() {
+        let file = "[server]\nname = 'file'\nmax_players = 1\n[network]\nsend_rate = 1";
+        let variables =
+            [("COLDFLAME_SERVER_MAX_PLAYERS", "2"), ("COLDFLAME_NETWORK_SEND_RATE", "2"), ("COLDFLAME_PORT", "x")];
+        let settings = load(file, &variables, &[("network.send_rate", "3")]).unwrap();
+        assert_eq!(
+            (&*settings.server.name, settings.server.max_players.0, settings.network.send_rate.0),
+            ("file", 2, 3)
+        );
+    }
+
+    #[test]
+    fn values_need_no_quotes() {
+        let flags = [
+            ("server.password", "1234"),
+            ("server.name", "true"),
+            ("http.allowed_hosts", "a, b"),
+            ("rules.coach.radius", "2.5"),
+        ];
+        let settings = load("", &[], &flags).unwrap();
+        assert_eq!((settings.server.password.reveal(), &*settings.server.name), ("1234", "true"));
+        assert_eq!(settings.http.allowed_hosts, ["a", "b"]);
+        assert_eq!(flatten(&settings)["rules.coach.radius"], Value::Float(2.5));
+    }
+
+    #[test]
+    fn a_secret_is_read_from_beside_the_file_and_never_shown() {
+        let settings = load("server.password_file = 'secret.txt'", &[], &[]).unwrap();
+        assert!(settings.server.password.matches("hunter2"));
+        assert!(!format!("{settings:?}{:?}", flatten(&settings)).contains("hunter2"));
+        assert!(!load("server.password = 987654", &[], &[]).unwrap_err().contains("987654"));
+    }
+
+    #[test]
+    fn mistakes_name_their_place_and_the_likely_meaning() {
+        let cases = [
+            (
+                load("\n[server]\nmax_player = 3", &[], &[]),
+                "line 3: unknown key `max_player`",
+                "did you mean `max_players`?",
+            ),
+            (load("[network]\nsend_rate = 31", &[], &[]), "line 2: `send_rate`", "from 1 to 30"),
+            (load("", &[("COLDFLAME_SERVER_NAM", "x")], &[]), "COLDFLAME_SERVER_NAM is not", "COLDFLAME_SERVER_NAME?"),
+            (load("", &[], &[("max_players", "3")]), "no such setting", "`server.max_players`?"),
+            (load("", &[], &[("server.max_players", "many")]), "server.max_players", "a whole number"),
+        ];
+        for (result, place, advice) in cases {
+            let error = result.unwrap_err();
+            assert!(error.contains(place) && error.contains(advice), "{error}");
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The server's settings. `config/coldflame.toml` explains each one, and a test holds it to these defaults.
+
+mod layers;
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use coldflame_protocol::DEFAULT_PORT;
+use coldflame_protocol::limits::PASSWORD_BYTES_MAX;
+use coldflame_sim::Content;
+use coldflame_sim::content::{ContentFile, Count, Rules};
+use coldflame_sim::text::{is_plain, quoted, suggestion};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::layers::{Sources, flatten};
+use crate::files::read_text;
+use crate::limits::FILE_BYTES_MAX;
+use crate::secret::Secret;
+use crate::storage::StorageSettings;
+
+/// Every setting, commented, at its default.
+pub(crate) const COMMENTED_DEFAULTS: &str = include_str!("../../../config/coldflame.toml");
+
+const SERVER_NAME_CHARS_MAX: usize = 100;
+const TOKEN_BYTES_MIN: usize = 16;
+
+macro_rules! sections {
+    ($($type:ident { $($key:ident: $kind:ty = $default:expr,)* })*) => {$(
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub(crate) struct $type {
+            $(pub(crate) $key: $kind,)*
+        }
+
+        impl Default for $type {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    )*};
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) server: General,
+    pub(crate) access: Access,
+    pub(crate) network: Network,
+    pub(crate) http: Http,
+    pub(crate) log: Log,
+    pub(crate) storage: StorageSettings,
+    pub(crate) world: NewWorld,
+    pub(crate) content: ContentFiles,
+    pub(crate) rules: Rules,
+}
+
+sections! {
+    General {
+        name: String = "Coldflame".into(),
+        max_players: Count<1, 100_000> = Count(1024),
+        password: Secret = Secret::default(),
+        password_file: MaybePath = MaybePath::default(),
+        data_dir: PathBuf = "data".into(),
+        pause_when_empty: bool = false,
+        stop_when_empty_seconds: Count<0, 86_400> = Count(0),
+    }
+    Access {
+        allow_list_only: bool = false,
+        reserved_slots: Count<0, 100_000> = Count(0),
+    }
+    Network {
+        listen: SocketAddr = (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into(),
+        public_host: String = String::new(),
+        public_port: Count<0, 65_535> = Count(0),
+        send_rate: Count<1, 30> = Count(30),
+        threads: Count<0, 256> = Count(0),
+        connections_per_address: Count<1, 100_000> = Count(32),
+        certificate_file: MaybePath = MaybePath::default(),
+        key_file: MaybePath = MaybePath::default(),
+    }
+    Http {
+        listen: SocketAddr = (Ipv4Addr::LOCALHOST, DEFAULT_PORT - 1).into(),
+        public_listen: MaybeAddress = MaybeAddress(None),
+        allowed_hosts: Vec<String> = Vec::new(),
+        token: Secret = Secret::default(),
+        token_file: MaybePath = MaybePath::default(),
+    }
+    Log {
+        format: LogFormat = LogFormat::Text,
+        level: LogLevel = LogLevel::Info,
+    }
+    NewWorld {
+        preset: String = "default".into(),
+        seed: i64 = 1,
+    }
+    ContentFiles {
+        built_in: bool = true,
+        files: Vec<PathBuf> = Vec::new(),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+/// A path, or `""` for none: TOML has no null, and a later layer must be able to unset what an earlier one set.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MaybePath(PathBuf);
+
+impl MaybePath {
+    pub(crate) fn get(&self) -> Option<&Path> {
+        Some(self.0.as_path()).filter(|path| !path.as_os_str().is_empty())
+    }
+}
+
+/// An address, or `""` for none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct MaybeAddress(pub(crate) Option<SocketAddr>);
+
+impl TryFrom<String> for MaybeAddress {
+    type Error = std::net::AddrParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        (!text.is_empty()).then(|| text.parse()).transpose().map(Self)
+    }
+}
+
+impl From<MaybeAddress> for String {
+    fn from(address: MaybeAddress) -> Self {
+        address.0.map(|address| address.to_string()).unwrap_or_default()
+    }
+}
+
+impl Settings {
+    /// Reads the secrets that are in files, and checks what no single value shows.
+    fn finish(mut self) -> anyhow::Result<Self> {
+        let (server, http) = (&mut self.server, &mut self.http);
+        read_secret("server.password", &mut server.password, &server.password_file)?;
+        read_secret("http.token", &mut http.token, &http.token_file)?;
+        ensure!(
+            server.password.reveal().len() <= PASSWORD_BYTES_MAX,
+            "server.password is over {PASSWORD_BYTES_MAX} bytes"
+        );
+        let token = http.token.reveal();
+        ensure!(
+            token.is_empty() || (token.len() >= TOKEN_BYTES_MIN && token.bytes().all(|byte| byte.is_ascii_graphic())),
+            "http.token needs at least {TOKEN_BYTES_MIN} visible ASCII characters and no spaces"
+        );
+        ensure!(
+            server.name.chars().count() <= SERVER_NAME_CHARS_MAX && server.name.chars().all(is_plain),
+            "server.name must be plain text of at most {SERVER_NAME_CHARS_MAX} characters"
+        );
+        ensure!(
+            self.access.reserved_slots.0 <= server.max_players.0,
+            "access.reserved_slots is over server.max_players"
+        );
+        Ok(self)
+    }
+
+    /// Reads the content that the settings name.
+    pub(crate) fn read_content(&self) -> anyhow::Result<Arc<Content>> {
+        let mut files = if self.content.built_in { ContentFile::built_in() } else { Vec::new() };
+        for path in &self.content.files {
+            files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
+        }
+        let (content, preset) = (Content::new(&self.rules, files)?, self.world.preset.as_str());
+        ensure!(
+            content.preset_names().any(|name| name == preset),
+            "world.preset is {}, but the content has only: {}{}",
+            quoted(preset),
+            content.preset_names().collect::<Vec<_>>().join(", "),
+            suggestion(preset, content.preset_names())
+        );
+        Ok(content)
+    }
+
+    /// These settings as they can be put in force on a server that is running on `old`: what needs a restart stays.
+    pub(crate) fn live_part(&self, old: &Self) -> Self {
+        let mut live =
+            Self { log: old.log.clone(), storage: old.storage.clone(), world: old.world.clone(), ..self.clone() };
+        live.server.data_dir.clone_from(&old.server.data_dir);
+        (live.network.listen, live.network.threads) = (old.network.listen, old.network.threads);
+        live.http = Http { allowed_hosts: live.http.allowed_hosts, ..old.http.clone() };
+        live
+    }
+
+    /// The keys whose values differ.
+    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+        let pairs = flatten(self).into_iter().zip(flatten(other).into_values());
+        let shown = pairs.filter(|((_, ours), theirs)| ours != theirs).map(|((key, _), _)| key);
+        let secrets = [
+            ("server.password", self.server.password != other.server.password),
+            ("http.token", self.http.token != other.http.token),
+        ];
+        let secret = secrets.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key.to_owned());
+        shown.chain(secret).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+fn read_secret(key: &str, secret: &mut Secret, file: &MaybePath) -> anyhow::Result<()> {
+    ensure!(
+        secret.reveal() != Secret::HIDDEN,
+        "{key} is the placeholder that check-config prints; put the real one there"
+    );
+    let Some(path) = file.get() else { return Ok(()) };
+    ensure!(!secret.is_set(), "set {key} or {key}_file, not both");
+    *secret = Secret::new(read_text(path, FILE_BYTES_MAX).with_context(|| format!("{key}_file"))?.trim());
+    ensure!(secret.is_set(), "{key}_file: {} is empty", path.display());
+    Ok(())
+}

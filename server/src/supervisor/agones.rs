@@ -1,0 +1,93 @@
+//! The Agones SDK's lifecycle, over the sidecar's HTTP port.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::sleep;
+use tracing::{info, warn};
+
+use crate::lifetime::Signals;
+use crate::server::Server;
+
+/// Health is due every 5 s, and three misses are fatal.
+const REPORT_GAP: Duration = Duration::from_secs(2);
+const RETRY_GAP: Duration = Duration::from_millis(500);
+const CALL_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub(crate) struct Agones {
+    agent: ureq::Agent,
+    port: u16,
+}
+
+impl Agones {
+    pub(super) fn from_environment() -> Option<Self> {
+        let port = std::env::var("AGONES_SDK_HTTP_PORT").ok()?;
+        let port = port.parse().inspect_err(|_| warn!(port, "AGONES_SDK_HTTP_PORT is not a port; ignoring it")).ok()?;
+        Some(Self {
+            agent: ureq::Agent::config_builder().proxy(None).timeout_global(Some(CALL_TIMEOUT)).build().into(),
+            port,
+        })
+    }
+
+    /// Says that the server is ready, and then keeps saying that it is healthy and how many are playing.
+    pub(super) async fn report(self, server: Arc<Server>) {
+        // An allocation carries annotations, so the fingerprint has to be there before one can be made.
+        let fingerprint = json!({ "key": "fingerprint", "value": hex::encode(server.certificates.fingerprint()) });
+        self.insist("PUT", "/metadata/annotation", fingerprint).await;
+        self.insist("POST", "/ready", json!({})).await;
+        info!("told Agones that the server is ready");
+        let (mut reported, mut was_failing) = (None, false);
+        loop {
+            let mut outcome = Ok(());
+            if server.metrics.is_ticking() || server.is_stopping() {
+                outcome = self.call("POST", "/health", json!({})).await;
+            }
+            let counter = (server.metrics.players.get(), server.settings().server.max_players.0);
+            if reported != Some(counter) {
+                let body = json!({ "count": counter.0.to_string(), "capacity": counter.1.to_string() });
+                let counted = self.call("PATCH", "/v1beta1/counters/players", body).await;
+                reported = counted.is_ok().then_some(counter);
+                outcome = outcome.and(counted);
+            }
+            if let (Err(error), false) = (&outcome, std::mem::replace(&mut was_failing, outcome.is_err())) {
+                warn!(error, "a report to Agones failed; trying again");
+            }
+            sleep(if was_failing { RETRY_GAP } else { REPORT_GAP }).await;
+        }
+    }
+
+    /// Asks Agones to delete the server, and waits until it does: an exit before that would count as a crash.
+    pub(crate) async fn shut_down(&self, signals: &mut Signals) {
+        let ask = async {
+            self.insist("POST", "/shutdown", json!({})).await;
+            info!("told Agones to shut the server down; waiting for SIGTERM");
+            std::future::pending::<()>().await;
+        };
+        tokio::select! {
+            () = ask => {}
+            () = signals.stop(|| {}) => {}
+        }
+    }
+
+    /// The sidecar may start after the game does.
+    async fn insist(&self, method: &'static str, path: &'static str, body: Value) {
+        let mut has_warned = false;
+        while let Err(error) = self.call(method, path, body.clone()).await {
+            if !std::mem::replace(&mut has_warned, true) {
+                warn!(error, "the Agones sidecar does not answer yet; trying again");
+            }
+            sleep(RETRY_GAP).await;
+        }
+    }
+
+    async fn call(&self, method: &'static str, path: &'static str, body: Value) -> Result<(), String> {
+        let request =
+            ureq::http::Request::builder().method(method).uri(format!("http://127.0.0.1:{}{path}", self.port));
+        let (request, agent) =
+            (request.header("content-type", "application/json").body(body.to_string()), self.agent.clone());
+        let sent = tokio::task::spawn_blocking(move || agent.run(request?).map(drop)).await;
+        sent.map_err(|error| error.to_string())?.map_err(|error| format!("{method} {path}: {error}"))
+    }
+}

@@ -1,0 +1,39 @@
+//! Tells whatever runs the server, systemd or Agones, how it is doing. Without either, this does nothing.
+
+mod agones;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sd_notify::NotifyState;
+
+use self::agones::Agones;
+use crate::server::Server;
+
+pub(crate) fn announce_ready(server: &Arc<Server>) -> Option<Agones> {
+    notify(NotifyState::Ready);
+    let mut watchdog_us = 0;
+    if sd_notify::watchdog_enabled(false, &mut watchdog_us) {
+        tokio::spawn(feed_watchdog(Arc::clone(server), Duration::from_micros(watchdog_us) / 3));
+    }
+    Agones::from_environment().inspect(|agones| drop(tokio::spawn(agones.clone().report(Arc::clone(server)))))
+}
+
+pub(crate) fn announce_stopping() {
+    notify(NotifyState::Stopping);
+}
+
+async fn feed_watchdog(server: Arc<Server>, gap: Duration) {
+    loop {
+        if server.metrics.is_ticking() || server.is_stopping() {
+            notify(NotifyState::Watchdog);
+        }
+        tokio::time::sleep(gap).await;
+    }
+}
+
+fn notify(state: NotifyState<'_>) {
+    if let Err(error) = sd_notify::notify(false, &[state]) {
+        tracing::warn!(%error, "cannot notify systemd");
+    }
+}
