@@ -1,7 +1,7 @@
 //! The tick thread's end of storage, and the thread that encodes snapshots for it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 
@@ -13,7 +13,7 @@ use tokio::sync::oneshot::Sender;
 
 use super::StorageSettings;
 use super::batch::Batch;
-use super::limits::{BACKLOG_BYTES_MAX, RECORD_BYTES_MAX, WAITERS_MAX};
+use super::limits::{BACKLOG_BYTES_MAX, FROZEN_WORLDS_MAX, RECORD_BYTES_MAX, WAITERS_MAX};
 use super::queue::{BUSY, Queue, Saver};
 use super::records::CHARACTERS;
 use super::snapshots::{Frozen, Reason};
@@ -24,14 +24,15 @@ use super::writer::Writer;
 pub struct Journal {
     queue: Arc<Queue>,
     threads: Option<Threads>,
-    is_encoding: Arc<AtomicBool>,
+    /// Those that the encoder has not finished.
+    jobs_pending: Arc<AtomicUsize>,
     snapshot_interval_ticks: u64,
     hash_interval_ticks: u64,
     ticks_since_snapshot: u64,
     ticks_since_hash: u64,
     /// An empty world that nobody commands is not worth hashing between snapshots.
     was_played_since_hash: bool,
-    /// A snapshot that is taken as soon as the encoder is free.
+    /// A snapshot that is taken as soon as the encoder has room.
     wanted: Option<Reason>,
     savers: Vec<Saver>,
 }
@@ -54,16 +55,16 @@ impl Journal {
         settings: &StorageSettings,
         ticks_since_snapshot: u64,
     ) -> std::io::Result<Self> {
-        let ((jobs, inbox), is_encoding) = (mpsc::sync_channel(1), Arc::new(AtomicBool::new(false)));
+        let ((jobs, inbox), jobs_pending) = (mpsc::sync_channel(FROZEN_WORLDS_MAX), Arc::new(AtomicUsize::new(0)));
         let encoder = thread::Builder::new().name("encoder".into()).spawn({
-            let (queue, is_encoding) = (Arc::clone(&queue), Arc::clone(&is_encoding));
-            move || encode(&inbox, &queue, &is_encoding)
+            let (queue, jobs_pending) = (Arc::clone(&queue), Arc::clone(&jobs_pending));
+            move || encode(&inbox, &queue, &jobs_pending)
         })?;
         let writer = thread::Builder::new().name("writer".into()).spawn(|| writer.run())?;
         Ok(Self {
             queue,
             threads: Some(Threads { jobs, encoder, writer }),
-            is_encoding,
+            jobs_pending,
             snapshot_interval_ticks: u64::from(settings.snapshot_seconds.0) * u64::from(TICKS_PER_SECOND),
             hash_interval_ticks: u64::from(settings.hash_seconds.0) * u64::from(TICKS_PER_SECOND),
             ticks_since_snapshot,
@@ -118,7 +119,7 @@ impl Journal {
         self.queue.when_durable(done);
     }
 
-    /// Takes a snapshot, now or as soon as the one before is encoded, and answers with its tick once it is on disk.
+    /// Takes a snapshot, now or as soon as the encoder has room, and answers with its tick once it is on disk.
     pub fn save(&mut self, world: &World, done: Sender<Result<u64, String>>) {
         if self.savers.len() >= WAITERS_MAX {
             return drop(done.send(Err(BUSY.to_owned())));
@@ -136,9 +137,11 @@ impl Journal {
 
     fn freeze_if_due(&mut self, world: &World) {
         let is_hash_due = self.was_played_since_hash && self.ticks_since_hash >= self.hash_interval_ticks;
-        if !(is_hash_due || self.wanted.is_some()) || self.is_encoding.swap(true, Ordering::AcqRel) {
+        let room = if self.savers.is_empty() { 1 } else { FROZEN_WORLDS_MAX };
+        if !(is_hash_due || self.wanted.is_some()) || self.jobs_pending.load(Ordering::Acquire) >= room {
             return;
         }
+        self.jobs_pending.fetch_add(1, Ordering::AcqRel);
         (self.ticks_since_hash, self.was_played_since_hash) = (0, false);
         let job = match self.wanted.take() {
             Some(reason) => {
@@ -147,7 +150,7 @@ impl Journal {
             }
             None => Job::Hash(Frozen::of(world)),
         };
-        // The encoder is free, so its channel has room.
+        // The channel has room for every pending job.
         if let Some(threads) = &self.threads {
             threads.jobs.try_send(job).ok();
         }
@@ -172,18 +175,18 @@ impl Drop for Journal {
     }
 }
 
-fn encode(jobs: &Receiver<Job>, queue: &Queue, is_encoding: &AtomicBool) {
+fn encode(jobs: &Receiver<Job>, queue: &Queue, jobs_pending: &AtomicUsize) {
     for job in jobs {
         match job {
             Job::Hash(world) => {
                 let hash = world.hash();
                 queue.lock().work.backlog.hashes.push(hash);
-                is_encoding.store(false, Ordering::Release);
+                jobs_pending.fetch_sub(1, Ordering::AcqRel);
             }
             Job::Snapshot(world, reason, savers) => {
                 let snapshot = world.encode(reason);
                 // Free before anyone is answered, so that a save that follows another is not put off.
-                is_encoding.store(false, Ordering::Release);
+                jobs_pending.fetch_sub(1, Ordering::AcqRel);
                 queue.push_snapshot(snapshot, savers);
             }
         }

@@ -17,6 +17,9 @@ pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(10);
 /// The most journal that waits in memory for a failing disk: hours of ordinary play. Past it, history gets a gap.
 pub(super) const BACKLOG_BYTES_MAX: usize = 64 << 20;
 
+/// The most worlds that wait to be encoded: one that came by itself, and a save behind it.
+pub(super) const FROZEN_WORLDS_MAX: usize = 2;
+
 /// The most records that wait for the disk, which is tens of thousands of new players.
 pub(super) const RECORD_BYTES_MAX: usize = 16 << 20;
 

@@ -79,7 +79,9 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
             start.first_commands.push(skip(connection)?);
         }
         // A gap that ends in a damaged snapshot leaves nothing better to go on from.
-        Err(cause) if discard_journal || is_fallback && matches!(cause, Break::Gap { .. }) => {
+        Err(cause)
+            if discard_journal || matches!(cause, Break::Gap { .. }) && has_gap_after(connection, start.base_tick)? =>
+        {
             if let Break::Failed { tick, .. } = cause {
                 start.world = history.world_at(tick, &mut progress)?;
             }
@@ -102,6 +104,11 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
         }
     }
     Ok(start)
+}
+
+/// Whether a server knew of a gap after that tick, and ended it with a snapshot.
+fn has_gap_after(connection: &Connection, tick: u64) -> rusqlite::Result<bool> {
+    connection.prepare("SELECT 1 FROM snapshots WHERE tick > ? AND reason = ?")?.exists((tick, Reason::Gap.name()))
 }
 
 /// Goes past every tick and entity id that clients may have seen since the file was last written.
