@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use coldflame_sim::Command;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{error, info};
@@ -86,7 +85,7 @@ async fn count_down(server: &Server, deadline: Instant) {
     let mut left = deadline.saturating_duration_since(Instant::now()).as_secs_f64().round() as u64;
     while let Some(next) = WARNING_SECONDS.into_iter().find(|warning| *warning < left) {
         let text = format!("The server shuts down in {}.", humantime::format_duration(Duration::from_secs(left)));
-        server.tick.apply(vec![Command::Announce { text }]).await.ok();
+        server.tick.announce(&text).await;
         sleep_until(deadline - Duration::from_secs(next)).await;
         left = next;
     }

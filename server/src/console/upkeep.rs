@@ -41,11 +41,10 @@ async fn flush(server: &Server) -> anyhow::Result<u64> {
 pub(super) async fn rollback(server: &Server, moment: Moment) -> anyhow::Result<Reply> {
     let (to, snapshot) = server.store.world_at(moment, flush(server).await?).await.map_err(Error::msg)?;
     let undo = server.tick.between_ticks(|tick| tick.world.tick()).await?;
-    let announce = Command::Announce { text: "The world has been rolled back.".into() };
     let (outcomes, saved) = server.tick.apply(vec![Command::Rollback { snapshot }]).await?;
     outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
     saved.map_err(Error::msg).context("the world was rolled back, but that is not saved")?;
-    server.tick.apply(vec![announce]).await?;
+    server.tick.announce("The world has been rolled back.").await;
     let text = format!("the world is as it was at tick {to}; `rollback {undo}` undoes this");
     Ok(Reply::new(text, json!({ "tick": to, "undo_tick": undo })))
 }
@@ -77,7 +76,7 @@ pub(super) async fn shutdown(server: &Server, countdown: Option<Duration>) -> an
     ensure!(!server.is_stopping(), "the server is shutting down already");
     let Some(countdown) = countdown else {
         ensure!(server.life.send_replace(Life::Running) != Life::Running, "no shutdown is under way");
-        server.tick.apply(vec![Command::Announce { text: "The shutdown is cancelled.".into() }]).await?;
+        server.tick.announce("The shutdown is cancelled.").await;
         return Ok(Reply::saying("the shutdown is cancelled"));
     };
     server.life.send_replace(Life::StoppingAt(Instant::now() + countdown));

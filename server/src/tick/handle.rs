@@ -73,6 +73,11 @@ impl TickHandle {
         Ok((outcomes, saved.await.map_err(|_| Stopped)?))
     }
 
+    /// Tells all players, if there is still a tick to do it.
+    pub(crate) async fn announce(&self, text: &str) {
+        self.apply(vec![Command::Announce { text: text.to_owned() }]).await.ok();
+    }
+
     /// Runs something quick on the tick's thread, after the next tick.
     pub(crate) async fn between_ticks<T: Send + 'static>(
         &self,
