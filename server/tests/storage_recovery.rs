@@ -145,6 +145,18 @@ fn a_damaged_snapshot_falls_back_to_the_one_before_and_loses_nothing() {
 }
 
 #[test]
+fn a_replay_that_misses_its_hash_goes_on_from_a_snapshot_of_its_own() {
+    let folder = tempdir().unwrap();
+    let mut game = Game::open(folder.path());
+    game.play(35);
+    let crashed = game.crash();
+    assert_eq!(Game::open(folder.path()).snapshots(), [(0, "new".into())]);
+    tamper(folder.path(), "UPDATE hashes SET hash = ~hash WHERE tick = 30");
+    let game = Game::open(folder.path());
+    assert_eq!((game.mark(), game.snapshots().pop()), (crashed, Some((35, "repair".into()))));
+}
+
+#[test]
 fn with_every_snapshot_damaged_or_gone_there_is_no_new_world() {
     let (folder, _) = crashed_folder();
     damage(folder.path(), "snapshots", "world", "tick = 20");
