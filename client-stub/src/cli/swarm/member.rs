@@ -99,11 +99,18 @@ impl Member {
 
     /// Tries until it is in, or has been told not to come back.
     async fn join(&mut self) -> Option<Client> {
+        let mut was_full = false;
         loop {
             let error = match Client::connect(self.options.clone()).await {
+                // A place that is free only because the others are going home does not count.
+                Ok(client) if was_full && *self.hive.stage.borrow() >= Stage::Ending => {
+                    client.leave().await;
+                    return None;
+                }
                 Ok(client) => return Some(client),
                 Err(error) => error,
             };
+            was_full = error.close_reason() == Some(CloseReason::Full);
             if error.close_reason() == Some(CloseReason::UnknownCharacter) && std::mem::take(&mut self.chose_character)
             {
                 self.options = self.options.clone().character("");
