@@ -15,7 +15,7 @@
 //! prints its last lines if the test is failing.
 //!
 //! The binaries are those beside the test in `target/`, or in `$TEST_BIN_DIR`. `cargo test --workspace` builds them;
-//! before running one test file alone, run `cargo build --workspace`.
+//! before running one test file alone, run `cargo test --workspace --no-run`.
 
 mod player;
 mod process;

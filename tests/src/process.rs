@@ -25,7 +25,8 @@ fn binary(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) ->
     let beside_test = || Some(std::env::current_exe().ok()?.parent()?.parent()?.to_owned());
     let folder = std::env::var_os("TEST_BIN_DIR").map(PathBuf::from).or_else(beside_test).unwrap_or_default();
     let path = folder.join(name).canonicalize();
-    let mut command = Command::new(path.unwrap_or_else(|_| panic!("no {name} in {folder:?}: run `cargo build`")));
+    let mut command =
+        Command::new(path.unwrap_or_else(|_| panic!("no {name} in {folder:?}: run `cargo test --workspace --no-run`")));
     // Whatever the test's own surroundings are, a child takes no settings from them and reports to nothing in them.
     let is_inherited = |key: &str| {
         ["COLDFLAME_", "AGONES_", "NOTIFY_", "WATCHDOG_", "RUST_LOG"].iter().any(|start| key.starts_with(start))

@@ -52,7 +52,7 @@ fn a_port_in_use_is_named_with_what_to_do() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
     Setup::empty_world().listen(address).try_start().unwrap_err().failure(&[
-        &address.to_string(),
+        &address.port().to_string(),
         "in use",
         "--listen",
     ]);
@@ -60,7 +60,11 @@ fn a_port_in_use_is_named_with_what_to_do() {
     let (taken, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), Setup::empty_world());
     let address = taken.local_addr().unwrap().to_string();
     let mut server = coldflame(["run", "--listen", "127.0.0.1:0", "--http-listen", &address]);
-    run(server.current_dir(folder.path("")), "").failure(&[&address, "in use", "--http-listen"]);
+    run(server.current_dir(folder.path("")), "").failure(&[
+        &taken.local_addr().unwrap().port().to_string(),
+        "in use",
+        "--http-listen",
+    ]);
 }
 
 #[test]
@@ -78,7 +82,7 @@ fn bad_settings_are_reported_with_file_line_and_key() {
         assert!(!setup.data_dir().exists());
     }
     let failure = |setup: Setup, words: &[&str]| setup.try_start().unwrap_err().failure(words);
-    failure(Setup::empty_world().set("server.nmae", "x"), &["nmae", "`name`"]);
+    failure(Setup::empty_world().set("server.nmae", "x"), &["nmae", "did you mean `server.name`?"]);
     failure(Setup::default_world().set("world.preset", "flat"), &["flat", "village"]);
     failure(Setup::empty_world().arguments(["--config", "missing.toml"]), &["missing.toml"]);
 }

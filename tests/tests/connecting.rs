@@ -75,6 +75,7 @@ fn a_client_of_another_version_is_told_the_servers() {
     let server = setup.start();
     let mut roots = rustls::RootCertStore::empty();
     roots.add(own.cert.der().clone()).unwrap();
+    #[expect(deprecated, reason = "it is the provider that the product uses")]
     let tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let mut tls =
         tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth();
