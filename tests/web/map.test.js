@@ -1,0 +1,103 @@
+// The operator's map in Chromium, against the real server.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { Server, inPage, launchBrowser, newPage, shows, until } from "./harness.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+async function openMap(t, server) {
+  const page = await newPage(t, browser, { width: 1100, height: 700 });
+  await page.goto(`${server.url}/admin#token=${server.token}`);
+  await shows(page, "#totals", "entities");
+  return page;
+}
+
+test("without the token, the operator's routes give nothing", async (t) => {
+  const server = await Server.start(t);
+  await server.command("join secret-ann");
+  const page = await newPage(t, browser);
+  const response = await page.goto(`${server.url}/admin`);
+  assert.equal(response.status(), 401);
+  const answers = await page.evaluate(() => {
+    const command = { method: "POST", body: JSON.stringify({ commands: ["remove secret-ann"] }) };
+    const requests = [["admin"], ["api/map"], ["api/map/1"], ["api/status"], ["api/commands", command]];
+    const ask = async (route, options, credentials) => {
+      const answer = await fetch(route, { ...options, headers: { "Content-Type": "application/json", ...credentials } });
+      return [answer.status, (await answer.text()).includes("secret-ann")];
+    };
+    const attempts = [{}, { Authorization: "Bearer wrong" }];
+    return Promise.all(requests.flatMap(([route, options]) => attempts.map((each) => ask(route, options, each))));
+  });
+  assert.deepEqual(answers, Array(10).fill([401, false]));
+
+  await page.fill("#token", "wrong");
+  await page.keyboard.press("Enter");
+  await shows(page, "#sign-in-message", "not this server's token");
+  assert.ok(!(await page.content()).includes("secret-ann"));
+  await page.fill("#token", server.token);
+  await page.keyboard.press("Enter");
+  await shows(page, "#players", "secret-ann");
+});
+
+test("both pages come under a policy that allows only their own files", async (t) => {
+  const server = await Server.start(t);
+  for (const path of ["/", "/admin"]) {
+    const policy = (await fetch(server.url + path)).headers.get("content-security-policy");
+    assert.match(policy, /default-src 'none'; script-src 'self';/);
+    assert.doesNotMatch(policy, /unsafe/);
+  }
+});
+
+test("the map shows players, corpses, countdowns and an entity's state, and has the console", async (t) => {
+  const name = "<img/src=x>";
+  const server = await Server.start(t, { "rules.vanish.seconds": 600 });
+  await server.command(
+    `join ${name}`, "spawn _ pirate_boat 300 0", "spawn _ houndcorpse 10 10", "source add trophies hound",
+    "spawn lamp vault_torch -40 20",
+  );
+  const page = await openMap(t, server);
+  assert.equal(page.url(), `${server.url}/admin`);
+  await shows(page, "#players", name);
+  assert.equal(await page.locator("aside img").count(), 0);
+  await shows(page, "#vanishing", /pirate_boat \d+\s*\d+ s/);
+  await shows(page, "#corpses", "trophies");
+  await shows(page, "h2", "1 of 200");
+  await shows(page, "figcaption", /Sent, kB\/s\d/);
+
+  const viewport = () => inPage(page, ({ map: { viewport } }) => ({ scale: viewport.scale, ...viewport.centre }));
+  const before = await viewport();
+  await page.mouse.move(400, 300);
+  await page.mouse.down();
+  await page.mouse.move(450, 300);
+  await page.mouse.up();
+  assert.ok(Math.abs((await viewport()).x + 50 / before.scale) < 0.01);
+  await page.mouse.wheel(0, -100);
+  await until("the map has zoomed in", async () => (await viewport()).scale > before.scale);
+
+  const position = await inPage(page, ({ map }) => map.viewport.toPixel({ x: -40, z: 20 }));
+  await page.click("#map", { position });
+  await shows(page, "#details", '"label": "lamp"');
+  for (const [command, selector, text] of [
+    ["torch lamp broken", "#details", '"mode": "broken"'],
+    ["remove lamp", "#details", "no longer in the world"],
+    ["<b>", "#console-log .failed", "<b>"],
+  ]) {
+    await page.fill("#command", command);
+    await page.keyboard.press("Enter");
+    await shows(page, selector, text);
+  }
+});
+
+test("watching a whole world wakes nothing and changes nothing", async (t) => {
+  const server = await Server.start(t, { "world.preset": "default" });
+  await server.command("pause");
+  const before = await server.command("entities");
+  const page = await openMap(t, server);
+  await page.click("#map");
+  await shows(page, "#details", '"asleep": true');
+  await shows(page, "#totals", `${before.length.toLocaleString("en")} entities · 0 awake`);
+  assert.deepEqual(await server.command("entities"), before);
+});
