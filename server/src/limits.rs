@@ -123,3 +123,6 @@ pub(crate) const HTTP_HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Log lines that wait to be written. Further ones are dropped, so that a blocked log never holds up the tick.
 pub(crate) const LOG_LINES_MAX: usize = 16 * 1024;
+
+/// How long one chart of the world serves every open map, so that more watchers cost the tick no more.
+pub(crate) const CHART_LIFETIME: Duration = Duration::from_millis(500);

@@ -11,7 +11,6 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: {
       eqeqeq: "error",
-      "max-len": ["error", { code: 120 }],
       "no-eval": "error",
       "no-var": "error",
       "prefer-const": "error",

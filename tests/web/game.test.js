@@ -6,7 +6,16 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 
 import {
-  Server, clickOn, entitiesOf, inPage, joinGame, launchBrowser, newPage, sees, shows, until,
+  Server,
+  clickOn,
+  entitiesOf,
+  inPage,
+  joinGame,
+  launchBrowser,
+  newPage,
+  sees,
+  shows,
+  until,
 } from "./harness.js";
 
 const browser = await launchBrowser();
@@ -72,7 +81,11 @@ test("the page and a native client see each other's doings", async (t) => {
 test("a player inspects, recruits and attacks, and is told why an action is refused", async (t) => {
   const server = await Server.start(t);
   await server.command(
-    "spawn lamp vault_torch 0 -3", "torch lamp broken", "spawn _ pigman -3 0", "spawn _ hound 6 0", "source add k hound",
+    "spawn lamp vault_torch 0 -3",
+    "torch lamp broken",
+    "spawn _ pigman -3 0",
+    "spawn _ hound 6 0",
+    "source add k hound",
   );
   const page = await joinGame(t, browser, server, { name: "ann" });
   const [ann, torch, pigman, hound] = await Promise.all(
@@ -183,7 +196,11 @@ test("prefabs that the page has never heard of are drawn", async (t) => {
   await server.launch();
   await server.command("spawn _ newt 5 0", "spawn _ newtcorpse -5 0", "spawn _ constructor 0 -6");
   const page = await joinGame(t, browser, server, { name: "ann" });
-  for (const [prefab, told] of [["newt", "Newt: 30 of 30"], ["newtcorpse", "Newt corpse"], ["constructor", "Constructor"]]) {
+  for (const [prefab, told] of [
+    ["newt", "Newt: 30 of 30"],
+    ["newtcorpse", "Newt corpse"],
+    ["constructor", "Constructor"],
+  ]) {
     await clickOn(page, (await sees(page, prefab, ofPrefab(prefab))).id, { button: "right" });
     await shows(page, "#toast", told);
   }
@@ -198,7 +215,9 @@ test("the page says when there is no WebTransport, when the game is out of reach
 
   const page = await newPage(t, browser);
   const invitation = await (await fetch(`${server.url}/join.json`)).json();
-  await page.route("**/join.json", (route) => route.fulfill({ json: { ...invitation, certificate_hash: "00".repeat(32) } }));
+  await page.route("**/join.json", (route) =>
+    route.fulfill({ json: { ...invitation, certificate_hash: "00".repeat(32) } }),
+  );
   await page.goto(`${server.url}/?name=ann`);
   await shows(page, "#lobby-message", `out of reach (UDP ${server.game})`);
   await page.unrouteAll();

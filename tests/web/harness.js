@@ -86,7 +86,12 @@ export class Server {
   /** Starts `coldflame-stub`. */
   stub(verb, ...flags) {
     const stub = run(this.t, "coldflame-stub", [
-      verb, this.game, "--json", "--identity-dir", join(this.folder, "keys"), ...flags,
+      verb,
+      this.game,
+      "--json",
+      "--identity-dir",
+      join(this.folder, "keys"),
+      ...flags,
     ]);
     return {
       ...stub,
@@ -97,7 +102,9 @@ export class Server {
 }
 
 export function launchBrowser() {
-  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+  const found = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, "chromium"))
+    .find(existsSync);
   const executablePath = process.env.CHROMIUM ?? found;
   assert.ok(executablePath, "install chromium, or set CHROMIUM to its path");
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });
@@ -154,12 +161,16 @@ export function sees(page, what, matches) {
 /** Clicks on an entity's body, once it has been drawn. */
 export async function clickOn(page, id, options) {
   const { x, y } = await until("the entity is drawn", () =>
-    inPage(page, ({ scene, renderer }, id) => {
-      const { camera } = renderer;
-      const feet = camera.toPixel(scene.sprites.get(id)?.at ?? { x: 0, z: 0 });
-      const pixel = { x: feet.x, y: feet.y - camera.scale / 2 };
-      return renderer.spriteAt(pixel, scene.me)?.entity.id === id && pixel;
-    }, id),
+    inPage(
+      page,
+      ({ scene, renderer }, id) => {
+        const { camera } = renderer;
+        const feet = camera.toPixel(scene.sprites.get(id)?.at ?? { x: 0, z: 0 });
+        const pixel = { x: feet.x, y: feet.y - camera.scale / 2 };
+        return renderer.spriteAt(pixel, scene.me)?.entity.id === id && pixel;
+      },
+      id,
+    ),
   );
   await page.mouse.click(x, y, options);
 }

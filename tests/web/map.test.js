@@ -25,7 +25,10 @@ test("without the token, the operator's routes give nothing", async (t) => {
     const command = { method: "POST", body: JSON.stringify({ commands: ["remove secret-ann"] }) };
     const requests = [["admin"], ["api/map"], ["api/map/1"], ["api/status"], ["api/commands", command]];
     const ask = async (route, options, credentials) => {
-      const answer = await fetch(route, { ...options, headers: { "Content-Type": "application/json", ...credentials } });
+      const answer = await fetch(route, {
+        ...options,
+        headers: { "Content-Type": "application/json", ...credentials },
+      });
       return [answer.status, (await answer.text()).includes("secret-ann")];
     };
     const attempts = [{}, { Authorization: "Bearer wrong" }];
@@ -55,7 +58,10 @@ test("the map shows players, corpses, countdowns and an entity's state, and has 
   const name = "<img/src=x>";
   const server = await Server.start(t, { "rules.vanish.seconds": 600 });
   await server.command(
-    `join ${name}`, "spawn _ pirate_boat 300 0", "spawn _ houndcorpse 10 10", "source add trophies hound",
+    `join ${name}`,
+    "spawn _ pirate_boat 300 0",
+    "spawn _ houndcorpse 10 10",
+    "source add trophies hound",
     "spawn lamp vault_torch -40 20",
   );
   const page = await openMap(t, server);

@@ -14,7 +14,12 @@ import { ViewStream } from "../../server/web/protocol/view-stream.js";
 import * as vocabulary from "../../server/web/protocol/vocabulary.js";
 
 const [values, messages, components, records, viewStream, motion] = [
-  "values", "messages", "components", "records", "view_stream", "motion",
+  "values",
+  "messages",
+  "components",
+  "records",
+  "view_stream",
+  "motion",
 ].map((name) => JSON.parse(readFileSync(new URL(`../../protocol/tests/fixtures/${name}.json`, import.meta.url))));
 
 /** A value as the fixtures spell it: bytes in hexadecimal, keys in snake case. */
@@ -130,13 +135,15 @@ function followSteps() {
       has_checksum: replica.apply(frame),
       checksum: replica.checksum(),
       private: toHex(replica.privateBytes),
-      entities: [...replica.entities.values()].sort((a, b) => a.id - b.id).map((entity) => ({
-        id: entity.id,
-        prefab: entity.prefab,
-        placement: replica.placement(entity),
-        tags: entity.tags,
-        components: toHex(entity.bytes),
-      })),
+      entities: [...replica.entities.values()]
+        .sort((a, b) => a.id - b.id)
+        .map((entity) => ({
+          id: entity.id,
+          prefab: entity.prefab,
+          placement: replica.placement(entity),
+          tags: entity.tags,
+          components: toHex(entity.bytes),
+        })),
     }));
     assert.deepEqual(states, each.frames, each.about);
   }

@@ -19,6 +19,14 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// The length of a side, in thousandths of a unit.
+    pub const SIDE: i32 = CELL_SIDE;
+
+    /// Its corner with the least x and z.
+    pub fn corner(self) -> Position {
+        Position { x: self.x.saturating_mul(CELL_SIDE), z: self.z.saturating_mul(CELL_SIDE) }
+    }
+
     /// The cell that holds a point.
     #[inline]
     pub fn of(position: Position) -> Self {

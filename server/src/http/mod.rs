@@ -32,7 +32,7 @@ pub(crate) fn serve(server: &Arc<Server>, operator: TcpListener, public: Option<
         .route("/api/status", get(api::status))
         .merge(map::routes())
         .route_layer(middleware::from_fn_with_state(Arc::clone(server), guard::require_token))
-        .merge(pages::admin_routes())
+        .merge(pages::admin_routes(server))
         .route_layer(middleware::from_fn_with_state(Arc::clone(server), guard::require_own_site))
         .layer(DefaultBodyLimit::max(HTTP_BODY_BYTES_MAX));
     let probes = Router::new()

@@ -20,7 +20,7 @@
  * @property {string[]} sources
  *
  * @typedef {{name: string, tick: number, players: number, entities: number, ticks_late: number,
- *   tick_ms: {p50: number, p99: number}, sent_bytes: number}} Status
+ *   tick_ms: {p50: number, p99: number}, bytes_sent: number}} Status
  * @typedef {{ok: boolean, text?: string, data?: unknown, error?: string}} Outcome
  */
 

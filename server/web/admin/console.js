@@ -38,6 +38,7 @@ export function startConsole() {
  * @param {string} text
  */
 function print(style, text) {
-  const shown = text.length > ANSWER_CHARS_MAX ? `${text.slice(0, ANSWER_CHARS_MAX)}\n… (coldflame ctl prints it all)` : text;
+  const shown =
+    text.length > ANSWER_CHARS_MAX ? `${text.slice(0, ANSWER_CHARS_MAX)}\n… (coldflame ctl prints it all)` : text;
   appendLine(byId("console-log"), element("li", style, shown), LINES_MAX);
 }

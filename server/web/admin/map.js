@@ -34,7 +34,8 @@ function markOf(chart, [, prefab, , , , tags]) {
   if (tags.includes("FX") || tags.includes("vault")) return null;
   if (tags.includes("player")) return "player";
   if (tags.includes("corpse")) return "corpse";
-  if (tags.includes("creature")) return tags.includes("epic") ? "giant" : tags.includes("hostile") ? "hostile" : "creature";
+  if (tags.includes("creature"))
+    return tags.includes("epic") ? "giant" : tags.includes("hostile") ? "hostile" : "creature";
   if (tags.includes("turnedon")) return "lit";
   if (tags.includes("enabled") || chart.prefabs[prefab].endsWith("torch")) return "torch";
   return chart.prefabs[prefab] === "tree" ? "tree" : "scenery";
@@ -57,7 +58,11 @@ export class WorldMap {
    */
   constructor(canvas, onPick) {
     this.#context = contextOf(canvas);
-    this.viewport = new Viewport(canvas, () => this.redraw(), (point) => onPick(this.#entityNear(point)));
+    this.viewport = new Viewport(
+      canvas,
+      () => this.redraw(),
+      (point) => onPick(this.#entityNear(point)),
+    );
   }
 
   /** @param {Chart} chart */
@@ -72,7 +77,10 @@ export class WorldMap {
 
   /** A world may have no edges, so this goes by what is in it. */
   frameAll() {
-    const reach = (this.#chart?.entities ?? []).reduce((most, [, , x, z]) => Math.max(most, Math.abs(x), Math.abs(z)), 100);
+    const reach = (this.#chart?.entities ?? []).reduce(
+      (most, [, , x, z]) => Math.max(most, Math.abs(x), Math.abs(z)),
+      100,
+    );
     this.viewport.frame({ x: 0, z: 0 }, 2.1 * reach);
   }
 
@@ -120,7 +128,8 @@ export class WorldMap {
         context.beginPath();
         context.arc(left, top, radius, 0, TAU);
         context.fill();
-        if (scale >= NAMING_SCALE && mark !== "player") context.fillText(chart.prefabs[prefab], left, top + radius + 12);
+        if (scale >= NAMING_SCALE && mark !== "player")
+          context.fillText(chart.prefabs[prefab], left, top + radius + 12);
       }
     }
     context.globalAlpha = 1;
@@ -134,7 +143,10 @@ export class WorldMap {
   #drawGround({ edge, awake, cell_side: side }, origin) {
     const [context, { size, scale }] = [this.#context, this.viewport];
     const [left, top] = [Math.max(0, origin.x - edge * scale), Math.max(0, origin.y - edge * scale)];
-    const [right, bottom] = [Math.min(size.width, origin.x + edge * scale), Math.min(size.height, origin.y + edge * scale)];
+    const [right, bottom] = [
+      Math.min(size.width, origin.x + edge * scale),
+      Math.min(size.height, origin.y + edge * scale),
+    ];
     context.fillStyle = "#151f2e";
     context.fillRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
     context.fillStyle = "#26454f";

@@ -20,7 +20,10 @@ export class Panels {
   /** @param {(entity: Summary) => void} onPick */
   constructor(onPick) {
     this.#onPick = onPick;
-    for (const [name, { colour }] of [...Object.entries(MARKS), /** @type {const} */ (["awake", { colour: "#3a6a78" }])]) {
+    for (const [name, { colour }] of [
+      ...Object.entries(MARKS),
+      /** @type {const} */ (["awake", { colour: "#3a6a78" }]),
+    ]) {
       const key = element("li", "", name);
       key.style.setProperty("--mark", colour);
       byId("legend").append(key);
@@ -28,7 +31,7 @@ export class Panels {
   }
 
   /** @param {Status} status */
-  showStatus({ name, players, ticks_late: late, tick_ms: { p50, p99 }, sent_bytes: bytes }) {
+  showStatus({ name, players, ticks_late: late, tick_ms: { p50, p99 }, bytes_sent: bytes }) {
     setText(byId("server-name"), name);
     this.#tickTime.add([p50, p99], `p50 ${p50.toFixed(2)} · p99 ${p99.toFixed(2)} · ${late} late`);
     this.#players.add([players], String(players));
@@ -44,9 +47,15 @@ export class Panels {
     const awake = entities.filter(([, , , , asleep]) => !asleep).length;
     const [ticks, all, some] = [tick, entities.length, awake].map((count) => count.toLocaleString("en"));
     setText(byId("totals"), `${paused ? "paused at " : ""}tick ${ticks} · ${all} entities · ${some} awake`);
-    this.#list("players", players, ({ health = 0, sanity = 0 }) => `${Math.ceil(health)} health · ${Math.ceil(sanity)} sanity`);
+    this.#list(
+      "players",
+      players,
+      ({ health = 0, sanity = 0 }) => `${Math.ceil(health)} health · ${Math.ceil(sanity)} sanity`,
+    );
     this.#list("vanishing", vanishing, (each) => countdown(each.vanishes_in_ticks));
-    this.#list("corpses", corpses, (each) => (each.tags.includes("eroding") ? "eroding" : each.sources?.join(", ") || "no source"));
+    this.#list("corpses", corpses, (each) =>
+      each.tags.includes("eroding") ? "eroding" : each.sources?.join(", ") || "no source",
+    );
     setText(byId("corpses-limit"), `of ${limit}`);
     Object.assign(byId("corpses-meter"), { max: limit, high: 0.9 * limit, value: corpses.length });
     /** @param {string} source */

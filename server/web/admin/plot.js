@@ -39,7 +39,8 @@ export class Plot {
     const across = (atMs) => width * (1 - (nowMs - atMs) / SPAN_MS);
     this.#colours.forEach((colour, series) => {
       context.beginPath();
-      for (const { atMs, values } of this.#samples) context.lineTo(across(atMs), (height - 1) * (1 - values[series] / top));
+      for (const { atMs, values } of this.#samples)
+        context.lineTo(across(atMs), (height - 1) * (1 - values[series] / top));
       Object.assign(context, { strokeStyle: colour, fillStyle: `${colour}22`, lineWidth: 1.5, lineJoin: "round" });
       context.stroke();
       context.lineTo(width, height);

@@ -7,7 +7,9 @@
 const [SCALE_MIN, SCALE_MAX] = [0.02, 40];
 /** A press that moves less than this many pixels is a click. */
 const CLICK_SLACK = 4;
-const PAN_KEYS = new Map(Object.entries({ ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }));
+const PAN_KEYS = new Map(
+  Object.entries({ ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }),
+);
 
 export class Viewport {
   scale = 1;

@@ -17,7 +17,10 @@ const EMBER = [255, 120, 70];
 function quadruped(pen, pose, { reach, girth, near, far }, drawBody) {
   const swing = Math.sin(pose.gait) * pose.pace * 0.7;
   for (const [x, angle, colour] of /** @type {const} */ ([
-    [1.6 - reach, -swing, far], [reach + 1.6, swing, far], [-reach, swing, near], [reach, -swing, near],
+    [1.6 - reach, -swing, far],
+    [reach + 1.6, swing, far],
+    [-reach, swing, near],
+    [reach, -swing, near],
   ])) {
     pen.at({ x, y: -6.5, angle }, () => pen.limb("M0 0-.5 3 0 5.4H.9", colour, girth));
   }
@@ -35,9 +38,14 @@ export const hound = {
       pen.at({ x: -6.5, y: -9, angle: Math.sin(pose.seconds * 6) * 0.2 }, () =>
         pen.shape("M1-1Q-3-1-5.4-5.4Q-6.4 1 1 1.8Z", "#3b3e54"),
       );
-      pen.shape("M-7.4-8Q-7-11-3-11L-2-13-.4-11.4 1.2-14 2.4-12 4.2-14.4 7.6-10Q8-4.6 3-4.6Q-1-6.4-4-5.4Q-7.6-5-7.4-8Z", "#565a73");
+      pen.shape(
+        "M-7.4-8Q-7-11-3-11L-2-13-.4-11.4 1.2-14 2.4-12 4.2-14.4 7.6-10Q8-4.6 3-4.6Q-1-6.4-4-5.4Q-7.6-5-7.4-8Z",
+        "#565a73",
+      );
       pen.patch("M3-5.2Q7.2-5.2 7.2-9L4.4-8.6Z", "#9a9db3");
-      pen.at({ x: 8, y: -9.4, angle: 0.12 + 0.5 * pose.strike }, () => pen.shape("M-1-.6H5.4Q4.6 1.6-1 1.6Z", "#9a9db3"));
+      pen.at({ x: 8, y: -9.4, angle: 0.12 + 0.5 * pose.strike }, () =>
+        pen.shape("M-1-.6H5.4Q4.6 1.6-1 1.6Z", "#9a9db3"),
+      );
       pen.shape("M4.6-12.6 5-17.4 7.6-14Q10-14 10.8-12.2L14.6-11.2Q14.8-9.4 13-9.4L6.4-8.4Q4-9.6 4.6-12.6Z", "#565a73");
       pen.patch("M10.4-9.2 11-7.8 11.6-9.3 12.2-8 12.8-9.4Z", "#ffffff");
       pen.spot(14.3, -11, 0.8, 0.7, INK);
@@ -90,16 +98,27 @@ export const bearger = {
   liesOnBack: true,
   body(pen, pose) {
     pen.at({ wide: 2.7 }, () =>
-      quadruped(pen, { ...pose, gait: pose.gait / 2 }, { reach: 4.6, girth: 3.2, near: "#6b4a38", far: "#4b342b" }, () => {
-        pen.oval(-9.4, -10, 1.7, 1.5, "#e8dcc4");
-        pen.shape("M-9.4-8Q-10-16-3-17.4Q2-20.6 6-16.4Q9-13 8-7Q6-3.6 3-4.4L1.4-3.4 0-4.4-2-3.4-3.4-4.4Q-9-3.4-9.4-8Z", "#6b4a38");
-        pen.patch("M-8.4-12.6Q-7-16.4-2.8-17Q2-20 5.4-16.4L3-15.4 1.6-16.2 0-14.6-1.8-15.2-3.4-13.6-5-14.2Z", "#e8dcc4");
-        pen.oval(6, -15.4, 1.4, 1.4, "#4b342b");
-        pen.shape("M4.4-11Q4.6-15.2 8.4-15Q11-14.8 11.8-12L14-10.6Q14.2-7.6 9-7.2Q4.6-7.2 4.4-11Z", "#e8dcc4");
-        pen.patch("M5.4-13.6Q9-14.2 12.4-11.2L11.6-10.2Q8-11.4 4.7-11Z", "#3a2b28");
-        pen.spot(13.7, -10.4, 0.9, 0.8, INK);
-        pen.line("M13-8.8Q11-8.4 9.6-9", INK, 0.35);
-      }),
+      quadruped(
+        pen,
+        { ...pose, gait: pose.gait / 2 },
+        { reach: 4.6, girth: 3.2, near: "#6b4a38", far: "#4b342b" },
+        () => {
+          pen.oval(-9.4, -10, 1.7, 1.5, "#e8dcc4");
+          pen.shape(
+            "M-9.4-8Q-10-16-3-17.4Q2-20.6 6-16.4Q9-13 8-7Q6-3.6 3-4.4L1.4-3.4 0-4.4-2-3.4-3.4-4.4Q-9-3.4-9.4-8Z",
+            "#6b4a38",
+          );
+          pen.patch(
+            "M-8.4-12.6Q-7-16.4-2.8-17Q2-20 5.4-16.4L3-15.4 1.6-16.2 0-14.6-1.8-15.2-3.4-13.6-5-14.2Z",
+            "#e8dcc4",
+          );
+          pen.oval(6, -15.4, 1.4, 1.4, "#4b342b");
+          pen.shape("M4.4-11Q4.6-15.2 8.4-15Q11-14.8 11.8-12L14-10.6Q14.2-7.6 9-7.2Q4.6-7.2 4.4-11Z", "#e8dcc4");
+          pen.patch("M5.4-13.6Q9-14.2 12.4-11.2L11.6-10.2Q8-11.4 4.7-11Z", "#3a2b28");
+          pen.spot(13.7, -10.4, 0.9, 0.8, INK);
+          pen.line("M13-8.8Q11-8.4 9.6-9", INK, 0.35);
+        },
+      ),
     );
   },
   glow: (pen) => burningEye(pen, 25, -32.5),

@@ -6,7 +6,11 @@ const TILE_PX = 256;
 /** The colour is worked out once for this many pixels, and smoothed in between. */
 const TEXEL_PX = 8;
 const TEXELS = TILE_PX / TEXEL_PX + 2;
-const [MOSS, GRASS, STRAW] = [[74, 122, 92], [112, 156, 98], [166, 170, 108]];
+const [MOSS, GRASS, STRAW] = [
+  [74, 122, 92],
+  [112, 156, 98],
+  [166, 170, 108],
+];
 const PETALS = ["#f4f0dc", "#f2d56b", "#c9b6f0", "#f0a8b8"];
 
 export class Ground {
@@ -116,7 +120,10 @@ function decorate(pen, x, z) {
       pen.spot(0.3, 0.4, 1.8, 0.8, "#23402f40");
       pen.patch("M-1.6.4Q-1.5-1.3 0-1.3T1.6.4Q0 1-1.6.4", "#a3aca0");
     } else if (pick < 0.16) {
-      pen.patch("M-1.6 0Q-1.7-1.6-2.7-2.7Q-1-2-.6-.7Q-.6-2.6.2-4Q.7-2.2.6-.7Q1.2-2 2.6-2.5Q1.6-1.4 1.5 0Z", "#2c584044");
+      pen.patch(
+        "M-1.6 0Q-1.7-1.6-2.7-2.7Q-1-2-.6-.7Q-.6-2.6.2-4Q.7-2.2.6-.7Q1.2-2 2.6-2.5Q1.6-1.4 1.5 0Z",
+        "#2c584044",
+      );
     } else if (pick < 0.27) {
       pen.line("M-.8 0-1.2-1.6M.5 0 .9-2", "#dcecae50", 0.45);
     } else {

@@ -44,7 +44,13 @@ export const PEN_LENGTH = 10 / UNIT;
 
 const BY_PREFAB = new Map(
   Object.entries({
-    pigman, pirate, hound, deerclops, bearger, tree, rock,
+    pigman,
+    pirate,
+    hound,
+    deerclops,
+    bearger,
+    tree,
+    rock,
     pig_village: village,
     hound_den: den,
     pirate_cove: cove,
@@ -67,7 +73,10 @@ export function lookOf({ prefab, tags, components, motion }) {
   if (known) return known;
   if (components.health || tags.includes("corpse") || motion.speed > 0) {
     const might = clamp(Math.log10((components.health?.max ?? 1) / (100 * UNIT)) / 2);
-    return stranger(kind, { size: tags.includes("epic") ? 2.6 : 0.9 + 1.5 * might, isHostile: tags.includes("hostile") });
+    return stranger(kind, {
+      size: tags.includes("epic") ? 2.6 : 0.9 + 1.5 * might,
+      isHostile: tags.includes("hostile"),
+    });
   }
   return landmark(kind, components.radius && components.radius * PEN_LENGTH);
 }

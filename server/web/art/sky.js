@@ -6,7 +6,11 @@ import { SLANT, blend, clamp, contextOf, rgba } from "./pen.js";
 /** @import { Clock } from "../protocol/components.js" */
 /** @typedef {{x: number, y: number, radius: number, colour: readonly number[], strength: number}} Pool In pixels. */
 
-const [NOON, SUNSET, TWILIGHT] = [[255, 255, 255], [250, 186, 150], [142, 116, 168]];
+const [NOON, SUNSET, TWILIGHT] = [
+  [255, 255, 255],
+  [250, 186, 150],
+  [142, 116, 168],
+];
 export const NIGHT = [40, 48, 92];
 /** Light is soft, so it is worked out at a fraction of the canvas's size. */
 const COARSENESS = 4;
@@ -52,7 +56,14 @@ export class Lighting {
       light.setTransform(size, 0, 0, size * SLANT, x / COARSENESS, y / COARSENESS);
       // Bright as far as the light counts in the rules, and then a short tail.
       const gradient = light.createRadialGradient(0, 0, 0, 0, 0, 1.7);
-      for (const [stop, share] of [[0, 1], [0.35, 0.85], [0.57, 0.55], [0.66, 0.24], [0.82, 0.07], [1, 0]]) {
+      for (const [stop, share] of [
+        [0, 1],
+        [0.35, 0.85],
+        [0.57, 0.55],
+        [0.66, 0.24],
+        [0.82, 0.07],
+        [1, 0],
+      ]) {
         gradient.addColorStop(stop, rgba(colour, share * strength));
       }
       light.fillStyle = gradient;

@@ -47,7 +47,9 @@ export const torch = {
 function stump(pen) {
   pen.shape("M-2.8-2.4-2.4-11.6-1-9.4.2-10.8 1.2-8.4 2.4-9.6 2.8-2.4Q0-1.4-2.8-2.4Z", STONE);
   pen.line("M.2-8.4-.8-6.4.6-5-.2-3", INK, 0.45);
-  pen.at({ x: 8, y: 0.6, angle: 0.9 }, () => pen.shape("M-4.4-3.4-2-2.4-.6-3.8 1-2.6 4.4-3.4Q3.8.8 0 1T-4.4-3.4Z", STONE));
+  pen.at({ x: 8, y: 0.6, angle: 0.9 }, () =>
+    pen.shape("M-4.4-3.4-2-2.4-.6-3.8 1-2.6 4.4-3.4Q3.8.8 0 1T-4.4-3.4Z", STONE),
+  );
   pen.shape("M-8.6 1.4-7.6-.8-5.6-.2-5.4 1.8Z", STONE);
 }
 
@@ -79,7 +81,10 @@ function burn(pen, { seconds }, size, colour) {
       const flicker = Math.sin(seconds * 11 + layer * 2) * 0.08 + Math.sin(seconds * 17.3) * 0.05;
       const wide = 1 - layer * 0.29;
       pen.at({ angle: Math.sin(seconds * 5 + layer) * 0.1, wide, tall: wide * (1 + flicker) }, () =>
-        pen.patch("M0 .8C-5 .6-5.6-4-3.4-8Q-2.8-6-1.8-5.8Q-2.4-10.6 1-14.6Q.8-10.6 3-8.2C5.8-4.6 5 .6 0 .8Z", rgba(rgb, 0.95)),
+        pen.patch(
+          "M0 .8C-5 .6-5.6-4-3.4-8Q-2.8-6-1.8-5.8Q-2.4-10.6 1-14.6Q.8-10.6 3-8.2C5.8-4.6 5 .6 0 .8Z",
+          rgba(rgb, 0.95),
+        ),
       );
     });
     for (let spark = 0; spark < 3; spark++) {
@@ -97,7 +102,13 @@ function smoke(pen, seconds) {
   for (let puff = 0; puff < 5; puff++) {
     const life = clamp(seconds * 1.4 - puff * 0.1);
     const [radius, alpha] = [1.5 + life * 3.4, Math.sin(life * Math.PI) * 0.6];
-    pen.spot(Math.sin(puff * 2.4 + life * 3) * life * 3.5, -1 - life * 17, radius, radius, rgba([200, 208, 220], alpha));
+    pen.spot(
+      Math.sin(puff * 2.4 + life * 3) * life * 3.5,
+      -1 - life * 17,
+      radius,
+      radius,
+      rgba([200, 208, 220], alpha),
+    );
   }
 }
 
@@ -135,7 +146,11 @@ export const vault = {
   glow(pen, { entity, seconds }) {
     if (!entity.tags.includes("solved")) return;
     for (let mote = 0; mote < 40; mote++) {
-      const [life, angle, far] = [(seconds * 0.3 + chance(mote)) % 1, chance(mote, 1) * TAU, chance(mote, 2) ** 0.5 * 85];
+      const [life, angle, far] = [
+        (seconds * 0.3 + chance(mote)) % 1,
+        chance(mote, 1) * TAU,
+        chance(mote, 2) ** 0.5 * 85,
+      ];
       const colour = rgba([215, 247, 255], Math.sin(life * Math.PI));
       pen.spot(Math.cos(angle) * far, Math.sin(angle) * far * SLANT - life * 30, 0.8, 0.8, colour);
     }

@@ -44,7 +44,7 @@ export class Client {
    * @returns {Promise<Ending>}
    */
   async play(credentials) {
-    for (let lostAtMs = performance.now(); ; ) {
+    for (let lostAtMs = performance.now(); ;) {
       const ending = await this.#visit(credentials);
       if (this.#epoch !== null) lostAtMs = performance.now();
       this.#epoch = null;

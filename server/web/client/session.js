@@ -65,7 +65,8 @@ export class Session {
       return;
     }
     this.#transport.closed.then(
-      ({ closeCode = 0, reason = "" }) => this.#end(closeCode ? (CLOSE_REASONS[closeCode] ?? closeCode) : "lost", reason),
+      ({ closeCode = 0, reason = "" }) =>
+        this.#end(closeCode ? (CLOSE_REASONS[closeCode] ?? closeCode) : "lost", reason),
       (error) => this.#fail(error),
     );
     this.#guard(this.#converse(this.#transport));

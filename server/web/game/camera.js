@@ -33,7 +33,9 @@ export class Camera {
    */
   aim(canvas, centre) {
     this.density = Math.min(devicePixelRatio, DENSITY_MAX);
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.ceil(side * this.density) || 1);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
+      (side) => Math.ceil(side * this.density) || 1,
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const least = Math.hypot(width, height / SLANT) / 2 / SEEN_UNITS;
     this.scale = Math.max(least, Math.sqrt(width * height) / SPANS[this.#zoom]);

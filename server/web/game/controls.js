@@ -14,8 +14,14 @@ import { verbFor } from "./pilot.js";
 /** By their place on the keyboard, whatever its layout. */
 const DIRECTIONS = new Map(
   Object.entries({
-    KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0],
-    ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
+    KeyW: [0, -1],
+    KeyA: [-1, 0],
+    KeyS: [0, 1],
+    KeyD: [1, 0],
+    ArrowUp: [0, -1],
+    ArrowLeft: [-1, 0],
+    ArrowDown: [0, 1],
+    ArrowRight: [1, 0],
   }),
 );
 /** How far a key looks for something to act on. */

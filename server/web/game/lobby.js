@@ -89,7 +89,14 @@ function characterCard(character, checked) {
   const [pen, sprite] = [new Pen(contextOf(portrait)), prop(1, character, [0, 0], tags)];
   pen.at({ x: 96, y: 182, wide: 6.4 }, () => sprite.look.body?.(pen, { ...sprite.pose(0, 0), seconds: 1 }));
   const radio = Object.assign(element("input"), { type: "radio", name: "character", value: character, checked });
-  return element("label", "character", radio, portrait, element("b", "", spelledOut(character)), element("small", "", blurb));
+  return element(
+    "label",
+    "character",
+    radio,
+    portrait,
+    element("b", "", spelledOut(character)),
+    element("small", "", blurb),
+  );
 }
 
 /** A clearing at night. */
@@ -102,11 +109,31 @@ export function backdrop() {
     scene.replica.entities.set(sprite.entity.id, sprite.entity);
     return sprite.entity.id;
   };
-  for (const place of [[-12, -7], [12, -7], [-15, 4], [15, 4], [-10.5, 12], [10.5, 12]]) {
+  for (const place of [
+    [-12, -7],
+    [12, -7],
+    [-15, 4],
+    [15, 4],
+    [-10.5, 12],
+    [10.5, 12],
+  ]) {
     const parent = add("torch", place, [], { torch: { on: true, mode: "normal", pose: "idle_on", flame: 3 } });
-    add("flame", place, ["FX"], { parent, light: { radius: 4000, intensity: 25, falloff: 50, colour: [180, 240, 255] } });
+    add("flame", place, ["FX"], {
+      parent,
+      light: { radius: 4000, intensity: 25, falloff: 50, colour: [180, 240, 255] },
+    });
   }
-  for (const place of [[-17, -8], [-20, 1], [-9, -12], [-19, 13], [16, -10], [20, -2], [19, 11], [8, -13], [-22, -11]]) {
+  for (const place of [
+    [-17, -8],
+    [-20, 1],
+    [-9, -12],
+    [-19, 13],
+    [16, -10],
+    [20, -2],
+    [19, 11],
+    [8, -13],
+    [-22, -11],
+  ]) {
     add("tree", place);
   }
   add("rock", [-14, 13]);

@@ -80,7 +80,7 @@ function draw() {
 }
 
 async function awaitInvitation() {
-  for (const startMs = performance.now(); ; ) {
+  for (const startMs = performance.now(); ;) {
     const invitation = await fetchInvitation().catch(() => null);
     if (invitation) return invitation;
     lobby.tell(`${wording.endingText({ reason: "unreachable", text: location.host })} Trying again…`);
@@ -96,7 +96,7 @@ async function run() {
   const [invitation, query] = [await awaitInvitation(), new URLSearchParams(location.search)];
   lobby.offer(invitation, query);
   const linked = { name: query.get("name")?.trim() ?? "", character: query.get("character") ?? "", password: "" };
-  for (let choice = linked.name && !invitation.password ? linked : await lobby.ask(""); ; ) {
+  for (let choice = linked.name && !invitation.password ? linked : await lobby.ask(""); ;) {
     lobby.tell("Joining…");
     const ending = await client.play({ ...choice, identity });
     scene.sprites.clear();

@@ -72,7 +72,9 @@ export class Renderer {
     const hits = this.#visible.filter((sprite) => {
       const [feet, { width, height, body }] = [this.camera.toPixel(sprite.at), sprite.look];
       const [x, y] = [pixel.x - feet.x, feet.y - pixel.y].map((pixels) => (pixels * 10) / this.camera.scale);
-      return body && sprite !== ignored && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2;
+      return (
+        body && sprite !== ignored && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2
+      );
     });
     return hits.findLast((sprite) => sprite.has("creature") || sprite.entity.components.torch) ?? hits.at(-1);
   }
@@ -98,7 +100,9 @@ export class Renderer {
   #drawBeyondEdge(edge) {
     const { context } = this.#pen;
     const { width, height } = context.canvas;
-    const [low, high] = [-1, 1].map((side) => this.camera.toPixel({ x: side * (edge + UNIT), z: side * (edge + UNIT) }));
+    const [low, high] = [-1, 1].map((side) =>
+      this.camera.toPixel({ x: side * (edge + UNIT), z: side * (edge + UNIT) }),
+    );
     const far = 2 * this.camera.scale;
     const [left, top] = [Math.max(low.x, -far), Math.max(low.y, -far)];
     const [right, bottom] = [Math.min(high.x, width + far), Math.min(high.y, height + far)];
@@ -108,7 +112,10 @@ export class Renderer {
     sea.rect(0, 0, width, height);
     context.fillStyle = "#3f86a3";
     context.fill(sea, "evenodd");
-    for (const [colour, units] of /** @type {const} */ ([["#d8f1ee66", 1.5], ["#d9cb96", 1]])) {
+    for (const [colour, units] of /** @type {const} */ ([
+      ["#d8f1ee66", 1.5],
+      ["#d9cb96", 1],
+    ])) {
       Object.assign(context, { strokeStyle: colour, lineWidth: units * this.camera.scale, lineJoin: "round" });
       context.stroke(shore);
     }
@@ -120,11 +127,19 @@ export class Renderer {
    */
   #pools(me, nowMs) {
     const { camera } = this;
-    const pools = this.#visible.flatMap(({ at, entity: { id, components: { light } } }) => {
-      if (!light) return [];
-      const radius = (light.radius / UNIT) * camera.scale * (1 + 0.015 * Math.sin(nowMs / 90 + id));
-      return { ...camera.toPixel(at), radius, colour: light.colour, strength: clamp(0.7 + light.intensity / 100) };
-    });
+    const pools = this.#visible.flatMap(
+      ({
+        at,
+        entity: {
+          id,
+          components: { light },
+        },
+      }) => {
+        if (!light) return [];
+        const radius = (light.radius / UNIT) * camera.scale * (1 + 0.015 * Math.sin(nowMs / 90 + id));
+        return { ...camera.toPixel(at), radius, colour: light.colour, strength: clamp(0.7 + light.intensity / 100) };
+      },
+    );
     // Eyes that have got used to the dark. It is too dim to be taken for a torch's light.
     if (me) pools.push({ ...camera.toPixel(me.at), radius: 6 * camera.scale, colour: [150, 150, 200], strength: 0.25 });
     return pools;

@@ -76,7 +76,8 @@ export class Scene {
     // Others are shown a tick late, by when their turns have usually arrived.
     const tick = Math.min(now - 1, replica.tick + FORECAST_TICKS_MAX);
     for (const sprite of this.sprites.values()) {
-      const to = sprite === me ? this.prediction.shown(now, elapsedMs) : sprite.smoothedAt(tick, replica.edge, elapsedMs);
+      const to =
+        sprite === me ? this.prediction.shown(now, elapsedMs) : sprite.smoothedAt(tick, replica.edge, elapsedMs);
       sprite.advance(to, elapsedMs);
     }
     this.effects = this.effects.filter(({ bornAtMs }) => nowMs - bornAtMs < EFFECT_MS);
@@ -129,7 +130,11 @@ export class Scene {
       sprite.begin("cheer", nowMs);
     } else if (event.kind === "coach") {
       sprite.begin("cheer", nowMs);
-      this.addEffect({ kind: "wave", radius: this.replica.private.ranges?.coach ?? 0, colour: "#ffd66b" }, sprite.at, nowMs);
+      this.addEffect(
+        { kind: "wave", radius: this.replica.private.ranges?.coach ?? 0, colour: "#ffd66b" },
+        sprite.at,
+        nowMs,
+      );
     } else if (event.kind === "blow") {
       sprite.begin("strike", nowMs);
       const target = this.sprites.get(event.target);

@@ -115,7 +115,10 @@ export class Sprite {
   pose(nowMs, darkness, parent) {
     const { entity, isDead } = this;
     return {
-      entity, parent, darkness, isDead,
+      entity,
+      parent,
+      darkness,
+      isDead,
       seconds: isDead ? 1 : nowMs / 1000 + 100 * chance(entity.id),
       age: (nowMs - this.#bornAtMs) / 1000,
       fading: this.#fadingMs / 1000,

@@ -64,7 +64,7 @@ const READERS = {
 export function decodeComponents(bytes) {
   /** @type {Components} */
   const components = {};
-  for (const list = new Reader(bytes); !list.isDone; ) {
+  for (const list = new Reader(bytes); !list.isDone;) {
     const [read, fields] = [READERS[list.u8()], list.bytes()];
     Object.assign(components, read?.(new Reader(fields)));
   }

@@ -79,7 +79,7 @@ export class ControlStream {
       this.#hasPreamble = true;
       yield { kind: "preamble", version };
     }
-    for (let body; (body = this.#backlog.next(readBody)); ) {
+    for (let body; (body = this.#backlog.next(readBody));) {
       const message = readMessage(new Reader(body));
       if (message) yield message;
     }

@@ -29,7 +29,7 @@ export class ViewStream {
     /** @type {Frame[]} */
     const frames = [];
     if (this.epoch === null && !this.#readHeader()) return frames;
-    for (let part; (part = this.#backlog.next(readPart)); ) {
+    for (let part; (part = this.#backlog.next(readPart));) {
       if (part.bytes.length > 0) this.#parts.push(part.bytes);
       this.#partsBytes += part.bytes.length;
       if (this.#partsBytes > FRAME_BYTES_MAX) throw new ProtocolError("a frame is too large");

@@ -10,13 +10,42 @@ export const PART_BYTES_MAX = 32768;
 export const FRAME_BYTES_MAX = 64 * 1024 * 1024;
 
 export const REFUSALS = [
-  "too-far", "broken", "cooldown", "not-a-coach", "gone", "unseen", "wrong-kind", "too-fast", "dead",
-  "too-many-followers", "taken", "too-long", "bad-text", "paused", "stale", "unsupported",
+  "too-far",
+  "broken",
+  "cooldown",
+  "not-a-coach",
+  "gone",
+  "unseen",
+  "wrong-kind",
+  "too-fast",
+  "dead",
+  "too-many-followers",
+  "taken",
+  "too-long",
+  "bad-text",
+  "paused",
+  "stale",
+  "unsupported",
 ];
 
 export const CLOSE_REASONS = [
-  "left", "shutdown", "wrong-version", "full", "wrong-password", "name-taken", "bad-name", "unknown-character",
-  "banned", "not-allowed", "kicked", "replaced", "too-slow", "flooding", "protocol-error", "timed-out", "busy",
+  "left",
+  "shutdown",
+  "wrong-version",
+  "full",
+  "wrong-password",
+  "name-taken",
+  "bad-name",
+  "unknown-character",
+  "banned",
+  "not-allowed",
+  "kicked",
+  "replaced",
+  "too-slow",
+  "flooding",
+  "protocol-error",
+  "timed-out",
+  "busy",
 ];
 
 /** After these a client connects again. */
