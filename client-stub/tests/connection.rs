@@ -2,10 +2,12 @@
 
 mod mock;
 
+use std::time::Duration;
+
 use coldflame_stub::protocol::frame::Record;
 use coldflame_stub::protocol::message::{ClientMessage, ServerMessage};
 use coldflame_stub::protocol::{Action, CloseReason, Heading, NoticeKind, Refusal, VERSION, encode_datagram};
-use coldflame_stub::{ActError, Client, Error, Status, Update};
+use coldflame_stub::{ActError, Client, Error, Impairment, Options, Status, Update};
 use mock::{Mock, checksum, frame, new_key, soon};
 use quinn::ConnectionError;
 
@@ -19,7 +21,7 @@ async fn next_matching(client: &mut Client, wanted: impl Fn(&Update) -> bool) ->
 }
 
 /// The client's error, from a server that it must not have said a word to.
-async fn refusal(mock: &Mock, options: coldflame_stub::Options) -> Error {
+async fn refusal(mock: &Mock, options: Options) -> Error {
     tokio::select! {
         result = soon(Client::connect(options)) => result.unwrap_err(),
         _ = mock.accept(VERSION) => panic!("the client spoke to the wrong server"),
@@ -93,6 +95,29 @@ async fn it_comes_back_after_a_shutdown_but_not_after_a_kick() {
 }
 
 #[tokio::test]
+async fn a_session_moves_to_a_new_address_and_outlives_an_outage() {
+    let mock = Mock::start();
+    let (mut client, mut visitor) = mock.joined(mock.options()).await;
+    let old_port = client.local_address().unwrap().port();
+    client.rebind().unwrap();
+    client.act(Action::Stop).unwrap();
+    visitor.receive().await;
+    let new_port = client.local_address().unwrap().port();
+    assert_ne!(new_port, old_port);
+    assert_eq!(visitor.connection.remote_address().port(), new_port);
+
+    client.impair(Impairment::outage());
+    let (number, heard) = (client.act(Action::Whistle).unwrap(), client.stats().down_packets);
+    visitor.frame(&[Record::Answer { number, outcome: Ok("") }]).await;
+    assert!(tokio::time::timeout(Duration::from_millis(200), client.answer(number)).await.is_err());
+    assert_eq!(client.stats().down_packets, heard);
+    client.impair(Impairment::default().loss(0.2).round_trip(Duration::from_millis(20)).reorder(0.3));
+    assert_eq!(soon(client.answer(number)).await, Ok(Ok(None)));
+    assert!(matches!(visitor.receive().await, ClientMessage::Act { action: Action::Whistle, .. }));
+    assert_eq!(client.stats().reconnects, 0);
+}
+
+#[tokio::test]
 async fn a_frame_in_a_datagram_need_not_wait_for_the_stream() {
     let mock = Mock::start();
     let (mut client, visitor) = mock.joined(mock.options()).await;
@@ -113,7 +138,7 @@ async fn a_game_that_does_not_poll_holds_the_server_back_and_loses_nothing() {
     let view = visitor.view.as_mut().unwrap();
     // A slow machine can only make this end earlier.
     while sent < all.len()
-        && let Ok(written) = tokio::time::timeout(std::time::Duration::from_millis(300), view.write(&all[sent..])).await
+        && let Ok(written) = tokio::time::timeout(Duration::from_millis(300), view.write(&all[sent..])).await
     {
         sent += written.unwrap();
     }
@@ -150,7 +175,7 @@ async fn a_game_loop_predicts_its_walk_and_is_corrected() {
             client.act(action).unwrap();
             while !condition(client.predicted_position().unwrap()[0]) {
                 while client.poll().unwrap().is_some() {}
-                std::thread::sleep(std::time::Duration::from_millis(16));
+                std::thread::sleep(Duration::from_millis(16));
             }
         };
         draw_until(Action::Walk(Heading(0)), |x| x > 0.1);

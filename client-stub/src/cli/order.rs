@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use coldflame_stub::protocol::component::Name;
+use coldflame_stub::protocol::component::{Leader, Name, Torch};
 use coldflame_stub::protocol::limits::COORDINATE_MAX;
-use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT};
+use coldflame_stub::protocol::{Action, Entity, EntityId, Heading, Position, Replica, UNIT};
 
 use crate::args::duration;
 
@@ -20,10 +20,10 @@ recruit TARGET    make it a follower
 whistle           start or stop coaching
 say TEXT          chat to all players
 wait TIME         such as 500ms or 10s
-look [KIND]       list what is in view, the nearest last; or only that of a prefab, tag or name
+look [KIND]       list what is in view, the nearest last; or only what is of that kind
 help              this list
 quit              leave
-A TARGET is an entity's id, or a prefab, tag or player's name, which means the nearest such.";
+A TARGET is an entity's id, or a prefab, tag, torch mode or player's name, which means the nearest such.";
 
 /// Clockwise from east, as headings go.
 const COMPASS: [(&str, &str); 8] = [
@@ -53,7 +53,7 @@ impl Order {
     pub fn parse(line: &str, replica: &Replica) -> Result<Option<Self>, String> {
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (verb, rest) = (verb.to_lowercase(), rest.trim());
-        let target = || target(rest, replica);
+        let target = || nearest(rest, replica, |_| true);
         Ok(Some(match (verb.as_str(), rest.is_empty()) {
             _ if verb.is_empty() || verb.starts_with('#') => return Ok(None),
             ("walk", false) => Self::Act(Action::Walk(heading(rest)?)),
@@ -64,11 +64,13 @@ impl Order {
             ("use", false) => Self::Act(Action::Use(target()?)),
             ("inspect", false) => Self::Act(Action::Inspect(target()?)),
             ("attack", false) => Self::Act(Action::Attack(target()?)),
-            ("recruit", false) => Self::Act(Action::Recruit(target()?)),
+            ("recruit", false) => {
+                Self::Act(Action::Recruit(nearest(rest, replica, |one| one.components.get::<Leader>().is_none())?))
+            }
             ("whistle", true) => Self::Act(Action::Whistle),
             ("say" | "chat", false) => Self::Act(Action::Chat(rest.into())),
             ("wait", false) => Self::Wait(duration(rest)?),
-            ("look", _) => Self::Look(farthest_first(rest, replica)),
+            ("look", _) => Self::Look(farthest_first(rest, replica).iter().map(|entity| entity.id).collect()),
             ("help" | "?", _) => Self::Help,
             ("quit" | "exit", true) => Self::Quit,
             _ => {
@@ -99,27 +101,29 @@ fn position(text: &str) -> Option<Result<Position, String>> {
     Some(if fits { Ok(Position { x: x as i32, z: z as i32 }) } else { Err(format!("{text:?} is beyond any world")) })
 }
 
-fn target(text: &str, replica: &Replica) -> Result<EntityId, String> {
+/// The entity with this id, or the nearest of this kind: if possible one that suits, and is not the player.
+fn nearest(text: &str, replica: &Replica, suits: fn(&Entity) -> bool) -> Result<EntityId, String> {
     if let Ok(id) = text.parse() {
         return Ok(EntityId(id));
     }
     let me = replica.player().map(|player| player.id);
     let matches = farthest_first(text, replica);
-    let nearest = matches.iter().rfind(|&&id| Some(id) != me).or(matches.last());
-    nearest.copied().ok_or_else(|| format!("no {text:?} is in view; `look` lists what is"))
+    let nearest = matches.iter().rfind(|entity| Some(entity.id) != me && suits(entity)).or(matches.last());
+    nearest.map(|entity| entity.id).ok_or_else(|| format!("no {text:?} is in view; `look` lists what is"))
 }
 
-/// The entities with this prefab, tag or name; all of them for an empty one.
-fn farthest_first(kind: &str, replica: &Replica) -> Vec<EntityId> {
+/// The entities with this prefab, tag, mode or name; all of them for an empty one.
+fn farthest_first<'a>(kind: &str, replica: &'a Replica) -> Vec<&'a Entity> {
     let (kind, here) =
         (kind.to_lowercase(), replica.player().map(|player| replica.position(player)).unwrap_or_default());
     let mut matches = Vec::from_iter(replica.entities().filter(|entity| {
         let name = entity.components.get().map(|Name(name)| name);
-        let mut words = replica.tags(entity).chain(name).chain([replica.prefab_name(entity.prefab)]);
+        let mode = entity.components.get().map(|torch: Torch| torch.mode.name());
+        let mut words = replica.tags(entity).chain(name).chain(mode).chain([replica.prefab_name(entity.prefab)]);
         kind.is_empty() || words.any(|word| word.to_lowercase() == kind)
     }));
     matches.sort_by_key(|entity| std::cmp::Reverse((here.distance_squared(replica.position(entity)), entity.id)));
-    matches.into_iter().map(|entity| entity.id).collect()
+    matches
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use coldflame_stub::bot::Bot;
 use coldflame_stub::protocol::{Change, CloseReason, Refusal, TICKS_PER_SECOND};
-use coldflame_stub::{Client, Error, FrameUpdate, Options, Stats, Status, Update};
+use coldflame_stub::{Client, FrameUpdate, Options, Stats, Status, Update};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use tokio::sync::watch;
@@ -22,6 +22,12 @@ const ABSENCE: Duration = Duration::from_secs(1);
 
 /// How often a bot with no connection looks whether it has one again.
 const IDLE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// How long the last frame before a restart may have been on its way.
+const TRANSIT_MAX: Duration = Duration::from_secs(2);
+
+/// The frames that queued behind a first view come in a rush, which says nothing of the server's rate.
+const CATCHING_UP: Duration = Duration::from_millis(500);
 
 /// How far a run has got.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,6 +151,11 @@ impl Member {
     }
 }
 
+/// A server's clock begins with its process, so one that has restarted is no older than the gap in its frames.
+fn has_restarted(server_time: Duration, gap: Duration) -> bool {
+    server_time <= gap + TRANSIT_MAX
+}
+
 /// An action without an answer.
 struct Sent {
     number: u64,
@@ -160,7 +171,9 @@ struct Stay<'a> {
     sent: VecDeque<Sent>,
     counted: (Stats, Instant),
     last_tick: u64,
+    steady_from: Instant,
     lost_at: Option<Instant>,
+    heard_shutdown: bool,
     /// Where within a tick it acts, so that the swarm does not act all at once.
     phase: f64,
 }
@@ -168,7 +181,18 @@ struct Stay<'a> {
 impl<'a> Stay<'a> {
     fn new(member: &'a mut Member, client: &'a mut Client, was_dropped: &'a mut bool) -> Self {
         let (counted, phase) = ((client.stats(), Instant::now()), member.dice.random_range(0.1..0.9));
-        Self { member, client, was_dropped, sent: VecDeque::new(), counted, last_tick: 0, lost_at: None, phase }
+        Self {
+            member,
+            client,
+            was_dropped,
+            sent: VecDeque::new(),
+            counted,
+            last_tick: 0,
+            steady_from: counted.1,
+            lost_at: None,
+            heard_shutdown: false,
+            phase,
+        }
     }
 
     async fn run(mut self) -> Parting {
@@ -239,8 +263,7 @@ impl<'a> Stay<'a> {
                 tally.count_error(&error);
                 tally.connected -= u32::from(self.lost_at.is_none());
                 self.lost_at.get_or_insert_with(Instant::now);
-                // The server threw it out. That it may come back does not make this a restart.
-                *self.was_dropped |= matches!(error, Error::Closed { reason: CloseReason::TooSlow, .. });
+                self.heard_shutdown = error.close_reason() == Some(CloseReason::Shutdown);
             }
             _ => {}
         }
@@ -253,10 +276,15 @@ impl<'a> Stay<'a> {
         if let Some(lost_at) = self.lost_at.take() {
             tally.reconnect.record(now - lost_at);
             tally.reconnects += 1;
+            *self.was_dropped |= !self.heard_shutdown && !has_restarted(self.client.server_time(), now - then);
             tally.connected += 1;
         }
-        if !frame.fresh {
-            frame.delay.into_iter().for_each(|delay| tally.frame_delay.record(delay));
+        if frame.fresh {
+            self.steady_from = now + CATCHING_UP;
+        } else if let Some(delay) = frame.delay {
+            tally.frame_delay.record(delay);
+        }
+        if then >= self.steady_from {
             tally.flow.ticks += frame.tick.saturating_sub(self.last_tick) as f64;
             tally.flow.tick_seconds += (now - then).as_secs_f64();
         }
