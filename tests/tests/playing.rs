@@ -121,6 +121,23 @@ fn a_creature_that_is_added_by_a_toml_file_alone_is_seen_and_so_is_its_corpse() 
 }
 
 #[test]
+fn content_that_is_reloaded_reaches_a_client_that_is_connected() {
+    let server = Setup::empty_world().file("mine.toml", "").config("content.files = ['mine.toml']").start();
+    let mut ann = server.join("ann");
+    let mine = "prefabs.lamp = { tags = ['brass'] }\nprefabs.wilson = { player = true, health = 500, speed = 3 }";
+    std::fs::write(server.setup.path("mine.toml"), mine).unwrap();
+    server.ctl_lines("reload\nspawn _ lamp 1 1");
+    let lamp = ann.wait_for_prefab("lamp");
+    assert!(ann.has_tag(lamp, "brass"));
+    assert_eq!(ann.component(ann.id()), Some(Health { current: 150_000, max: 500_000 }));
+
+    assert_eq!(ann.act(Action::Walk(Heading(0))), Ok(None));
+    let verified = ann.client.stats().checksums_verified;
+    ann.wait_until("a checksum", |ann| ann.client.stats().checksums_verified > verified);
+    assert_eq!(ann.client.stats().divergences, 0);
+}
+
+#[test]
 fn chat_reaches_players_at_any_distance_as_it_was_written() {
     let server = Setup::empty_world().start();
     let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
