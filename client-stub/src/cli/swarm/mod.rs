@@ -8,6 +8,7 @@ mod plot;
 mod report;
 mod run;
 mod sightings;
+mod stay;
 mod table;
 mod tally;
 mod threshold;

@@ -53,8 +53,8 @@ impl<'a> Swarm<'a> {
     }
 
     pub async fn run(&self, plan: Plan, thresholds: &[Threshold]) -> Report {
-        let (stage, tally) = (watch::Sender::new(Stage::Running), Mutex::default());
-        let hive = Arc::new(Hive { clients: plan.clients, started: Instant::now(), stage, tally });
+        let (stage, undecided, tally) = (watch::Sender::new(Stage::Running), watch::Sender::new(()), Mutex::default());
+        let hive = Arc::new(Hive { clients: plan.clients, started: Instant::now(), stage, undecided, tally });
         let (mut members, mut seeds) = (JoinSet::new(), SmallRng::seed_from_u64(self.args.seed));
         for index in 0..plan.clients {
             members.spawn(
@@ -89,7 +89,7 @@ impl<'a> Swarm<'a> {
         progress.finish_and_clear();
         hive.stage.send_replace(Stage::Ending);
         let grace = if self.is_interrupted() { Duration::ZERO } else { GRACE };
-        let _some_are_late = timeout(grace, async { while members.join_next().await.is_some() {} }).await;
+        let _some_are_late = timeout(grace, hive.undecided.closed()).await;
         hive.stage.send_replace(Stage::Over);
         members.join_all().await;
         Report::new(&hive.tally(), plan, duration, sampler.samples).judged(thresholds)
@@ -102,8 +102,8 @@ impl<'a> Swarm<'a> {
             .identity(self.key.derive(&name))
             .character(args.character.as_deref().unwrap_or(bot.character()))
             .impairment(args.impairment().seed(dice.random()));
-        let churn = args.churn / f64::from(hive.clients);
-        Member { hive: hive.clone(), options, chose_character: args.character.is_none(), bot, dice, churn }
+        let (churn, undecided) = (args.churn / f64::from(hive.clients), Some(hive.undecided.subscribe()));
+        Member { hive: hive.clone(), options, chose_character: args.character.is_none(), bot, dice, churn, undecided }
     }
 }
 
@@ -151,13 +151,13 @@ fn busy_time() -> Duration {
 
 /// It draws only if standard error is a terminal.
 fn progress_bar(duration: Duration) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:12} {pos}/{len} s  {wide_msg}").expect("the template is valid");
+    let style = ProgressStyle::with_template("{spinner} {pos}/{len}s  {wide_msg}").expect("the template is valid");
     ProgressBar::new(duration.as_secs()).with_style(style).with_message("joining")
 }
 
 fn progress_text(sample: &Sample, clients: u32) -> String {
     format!(
-        "{}/{clients} bots  p99: frame {} ms, action {} ms  lost {}  diverged {}  busy {:.0} %",
+        "{}/{clients} bots  p99 ms: frame {}, action {}  lost {}  diverged {}  busy {:.0}%",
         sample.connected,
         milliseconds(sample.frame_delay.p99),
         milliseconds(sample.action.p99),
