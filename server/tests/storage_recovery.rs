@@ -169,7 +169,8 @@ fn with_every_snapshot_damaged_or_gone_there_is_no_new_world() {
 #[test]
 fn a_journal_is_never_replayed_past_damage() {
     let row = "end_tick = (SELECT min(end_tick) FROM journal WHERE end_tick > 30)";
-    let harms: [(&str, &dyn Fn(&Path)); 3] = [
+    type Harm<'a> = &'a dyn Fn(&Path);
+    let harms: [(&str, Harm<'_>); 3] = [
         ("damaged at tick 30", &|folder| damage(folder, "journal", "commands", row)),
         ("damaged at tick 30", &|folder| tamper(folder, &format!("UPDATE journal SET ticks_run = -1 WHERE {row}"))),
         ("gap from tick 30", &|folder| tamper(folder, &format!("DELETE FROM journal WHERE {row}"))),

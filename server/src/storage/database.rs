@@ -133,7 +133,8 @@ fn check_header(connection: &Connection, file: &Path) -> anyhow::Result<()> {
     match pragma("user_version")? {
         FILE_FORMAT => {}
         newer if newer > FILE_FORMAT => bail!(
-            "a newer release wrote it: it has format {newer} and this release reads up to {FILE_FORMAT}; use that release"
+            "a newer release wrote it: it has format {newer} and this release reads up to {FILE_FORMAT}; \
+             use that release"
         ),
         format => bail!("it is damaged (there is no format {format}); restore a backup"),
     }

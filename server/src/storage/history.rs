@@ -16,7 +16,8 @@ pub(super) enum Break {
     #[error("the journal has a gap from tick {from} to tick {to}")]
     Gap { from: u64, to: u64 },
     #[error(
-        "the journal from tick {tick} was recorded under version {rules} of the rules, and this release has version {RULES_VERSION}"
+        "the journal from tick {tick} was recorded under version {rules} of the rules, \
+         and this release has version {RULES_VERSION}"
     )]
     OtherRules { tick: u64, rules: u32 },
     #[error("the journal is damaged at tick {tick}: {why:#}")]

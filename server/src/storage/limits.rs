@@ -47,7 +47,7 @@ pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 /// How often long work says how far it has come.
 pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
-/// After a crash, the tick number skips the time since the last write and this much more, in case the clock was set back.
+/// After a crash, ticks skip the time since the last write and this much more, in case the clock was set back.
 pub(super) const SKIPPED_TICKS_MIN: u64 = 2 * TICKS_PER_SECOND as u64;
 
 /// Ten years. A clock that claims more is wrong.

@@ -99,7 +99,8 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
             };
             let tick = start.world.tick();
             bail!(
-                "{cause}. {remedy}, or give --discard-journal to go on from tick {tick} and lose the play up to tick {end}"
+                "{cause}. {remedy}, or give --discard-journal to go on from tick {tick} \
+                 and lose the play up to tick {end}"
             );
         }
     }

@@ -39,7 +39,8 @@ impl Report {
         let Self { from, to, ticks_replayed, hashes_verified, snapshots_verified, .. } = self;
         writeln!(
             out,
-            "{}: ticks {from} to {to}, {ticks_replayed} replayed; {hashes_verified} hashes and {snapshots_verified} snapshots are right",
+            "{}: ticks {from} to {to}, {ticks_replayed} replayed; \
+             {hashes_verified} hashes and {snapshots_verified} snapshots are right",
             if self.is_sound() { "verified" } else { "failed" }
         )
     }
