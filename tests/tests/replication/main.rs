@@ -1,0 +1,25 @@
+//! Replication is right: first on virtual time, against a slow oracle and over faulty links, and then over real QUIC.
+//!
+//! `SIMULATOR_SEEDS=0..5000 cargo test --release --workspace --test replication random_play` runs more seeds.
+
+mod arena;
+mod chaos;
+mod corners;
+mod link;
+mod long_play;
+mod oracle;
+mod over_quic;
+
+use std::panic::catch_unwind;
+
+#[test]
+fn random_play_on_bad_links_keeps_every_replica_right() {
+    let seeds = std::env::var("SIMULATOR_SEEDS").unwrap_or_else(|_| "0..12".into());
+    let (first, end) = seeds.split_once("..").expect("SIMULATOR_SEEDS is FIRST..END");
+    let mut frames = 0;
+    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
+        frames += catch_unwind(|| chaos::run(seed))
+            .unwrap_or_else(|_| panic!("seed {seed} failed; repeat it with SIMULATOR_SEEDS={seed}..{}", seed + 1));
+    }
+    println!("{frames} frames were compared");
+}

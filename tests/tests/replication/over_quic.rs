@@ -1,0 +1,75 @@
+//! What only a real connection can show.
+
+use coldflame_protocol::Action;
+use coldflame_stub::Impairment;
+use coldflame_tests::{Player, Server, Setup};
+
+fn crowd_at(server: &Server, x: i32, count: i32) {
+    server.ctl_lines(
+        &(0..count).map(|index| format!("spawn _ pigman {} {}\n", x + index % 40, index / 40 % 40)).collect::<String>(),
+    );
+}
+
+/// Waits for a checksum from after now, and checks that nothing has gone wrong on the way.
+fn assert_in_step(player: &mut Player, server: &Server) {
+    player.wait_for_tick(server.status()["tick"].as_u64().unwrap() + 31);
+    let stats = player.client.stats();
+    assert_eq!((stats.divergences, stats.reconnects), (0, 0));
+    assert!(stats.checksums_verified > 1);
+}
+
+#[test]
+fn a_client_whose_address_changes_keeps_its_session() {
+    let server = Setup::empty_world().start();
+    let mut ann = server.join("ann");
+    let address = || server.ctl_json("players")[0]["address"].clone();
+    let before = address();
+    ann.client.rebind().unwrap();
+    assert_eq!(ann.act(Action::Chat("still here".into())), Ok(None));
+    assert_in_step(&mut ann, &server);
+    assert_ne!(address(), before);
+    assert_eq!(ann.replica().epoch(), 1);
+}
+
+#[test]
+fn an_outage_of_five_seconds_is_survived() {
+    let server = Setup::empty_world().start();
+    let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
+    ann.client.impair(Impairment::outage());
+    server.ctl("spawn _ deerclops 1 1");
+    bob.wait_for_tick(server.status()["tick"].as_u64().unwrap() + 150);
+    while ann.client.poll().unwrap().is_some() {}
+    assert_eq!(ann.all("deerclops"), []);
+    ann.client.impair(Impairment::default());
+    ann.wait_for_prefab("deerclops");
+    assert_in_step(&mut ann, &server);
+}
+
+#[test]
+fn large_views_arrive_whole_over_a_lossy_link() {
+    let server = Setup::empty_world().start();
+    crowd_at(&server, 0, 2000);
+    crowd_at(&server, 1000, 3000);
+    let mut ann = Player::join(server.options("ann").impairment(Impairment::default().loss(0.05).reorder(0.05)));
+    assert_eq!(ann.all("pigman").len(), 2000);
+    server.ctl("teleport ann 1000 0");
+    let seen = ann.wait_for("the other crowd", |ann| Some(ann.all("pigman").len()).filter(|seen| *seen != 2000));
+    assert_eq!(seen, 3000);
+    assert_in_step(&mut ann, &server);
+}
+
+#[test]
+fn a_client_that_stops_reading_holds_up_nobody_and_gets_a_fresh_view() {
+    let server = Setup::empty_world().start();
+    crowd_at(&server, 1000, 3000);
+    let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
+    // Ann reads nothing while she is sent megabytes.
+    for _ in 0..40 {
+        server.ctl("teleport ann 1000 0");
+        server.ctl("teleport ann 2000 0");
+        assert_eq!(bob.act(Action::Stop), Ok(None));
+    }
+    assert_in_step(&mut bob, &server);
+    assert_in_step(&mut ann, &server);
+    assert!(ann.replica().epoch() > 1);
+}
