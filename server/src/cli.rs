@@ -13,9 +13,12 @@ use coldflame_sim::{Callbacks, World};
 
 use crate::files::read_text;
 use crate::limits::SCENARIO_BYTES_MAX;
-use crate::settings::{COMMENTED_DEFAULTS, Sources};
+use crate::settings::{COMMENTED_DEFAULTS, Settings, Sources};
 use crate::storage::replay::{self, ReplayArguments};
 use crate::{ctl, daemon};
+
+/// Where the Debian package's service keeps its world, so that `sudo coldflame ctl` needs no option.
+const SERVICE_DATA_DIR: &str = "/var/lib/coldflame";
 
 /// An authoritative multiplayer game server. With no command, it runs.
 #[derive(Parser)]
@@ -43,6 +46,8 @@ enum Task {
         #[arg(allow_negative_numbers = true)]
         command: Vec<String>,
     },
+    /// Exit with 0 if the running server is healthy, as a container's health check does
+    Health(Folder),
     /// Run a scenario as fast as it goes, and print its trace
     Scenario {
         /// One `TICK COMMAND` a line
@@ -109,8 +114,15 @@ fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>) -> Sources {
 }
 
 impl Folder {
+    /// For the commands that look at a server's folder, and do not run one.
     fn path(self) -> anyhow::Result<PathBuf> {
-        self.data_dir.map_or_else(|| Ok(sources(self.config, Vec::new()).load()?.server.data_dir), Ok)
+        if let Some(folder) = self.data_dir {
+            return Ok(folder);
+        }
+        let sources = sources(self.config, Vec::new());
+        let (default, service) = (Settings::default().server.data_dir, Path::new(SERVICE_DATA_DIR));
+        let means_service = sources.file.is_none() && !default.exists() && service.exists();
+        Ok(sources.data_dir()?.unwrap_or(if means_service { service.into() } else { default }))
     }
 }
 
@@ -148,6 +160,7 @@ fn perform(task: Task, callbacks: Callbacks) -> anyhow::Result<ExitCode> {
     match task {
         Task::Run(arguments) => arguments.run(callbacks)?,
         Task::Ctl { folder, json, command } => return ctl::run(&folder.path()?, json, &command),
+        Task::Health(folder) => ctl::check_health(&folder.path()?)?,
         Task::Scenario { file } => scenario(&file)?,
         Task::CheckConfig { file, set } => check_config(&sources(Some(file), set), callbacks)?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,

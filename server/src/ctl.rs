@@ -1,7 +1,7 @@
 //! `coldflame ctl`: the console of a running server, over its HTTP API.
 
 use std::fs::OpenOptions;
-use std::io::{BufRead, BufReader, Read, Write, stdin, stdout};
+use std::io::{BufReader, Write, stderr, stdin, stdout};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,6 +14,7 @@ use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
 use crate::console::Reply;
+use crate::files::lines_of;
 use crate::http::{Commands, Results};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, LINE_BYTES_MAX};
 use crate::secret::Secret;
@@ -71,13 +72,30 @@ pub(crate) fn run(data_dir: &Path, json: bool, words: &[String]) -> anyhow::Resu
     Ok(if all_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// One argument is a whole line. Of several, one that the shell kept together stays together.
+/// Unlike `ctl status`, this neither waits for the tick nor leaves a line in the log.
+pub(crate) fn check_health(data_dir: &Path) -> anyhow::Result<()> {
+    let Client { contact: Contact { url, .. }, agent } = Client::find(data_dir)?;
+    let request = agent.get(format!("{url}/healthz")).config().timeout_global(Some(CONNECT_TIMEOUT)).build();
+    let mut response = request.call().with_context(|| no_answer(&url))?;
+    let text = response.body_mut().read_to_string()?;
+    ensure!(response.status().is_success(), "{}", text.trim());
+    Ok(writeln!(stdout(), "ok")?)
+}
+
+fn no_answer(url: &str) -> String {
+    format!("the server does not answer at {url}; is it running?")
+}
+
+/// One argument is a whole line. Of several, each is one word, up to where a command takes the rest as it is.
 fn line_of(words: &[String]) -> String {
-    let is_text = words[0].eq_ignore_ascii_case("announce");
-    let word = |word: &String| {
-        if words.len() > 1 && !is_text && word.contains(' ') { Words::escape(word) } else { word.clone() }
+    let text_from = match &*words[0].to_lowercase() {
+        _ if words.len() == 1 => 0,
+        "announce" | "backup" => 1,
+        "chat" | "kick" | "ban" => 2,
+        _ => words.len(),
     };
-    words.iter().map(word).collect::<Vec<_>>().join(" ")
+    let (names, text) = words.split_at(text_from);
+    names.iter().map(|name| Words::escape(name)).chain(text.iter().cloned()).collect::<Vec<_>>().join(" ")
 }
 
 /// A file is meant from where `ctl` runs, not from where the server does.
@@ -93,33 +111,16 @@ fn with_absolute_path(line: String) -> String {
 fn read_lines() -> mpsc::Receiver<std::io::Result<String>> {
     let (sender, lines) = mpsc::sync_channel(COMMANDS_PER_REQUEST_MAX);
     std::thread::spawn(move || {
-        let mut input = BufReader::new(crate::files::decoded(stdin()));
-        while let Some(line) = read_line(&mut input).transpose() {
-            let has_failed = line.is_err();
-            if sender.send(line).is_err() || has_failed {
-                return;
-            }
-        }
+        // Of a line over the limit, just enough is kept for the server to refuse it.
+        lines_of(stdin(), LINE_BYTES_MAX + 1).try_for_each(|line| sender.send(line)).ok();
     });
     lines
-}
-
-/// Of a line over the limit it keeps just enough for the server to refuse it.
-fn read_line(input: &mut impl BufRead) -> std::io::Result<Option<String>> {
-    let mut line = Vec::new();
-    if input.by_ref().take(LINE_BYTES_MAX as u64 + 2).read_until(b'\n', &mut line)? == 0 {
-        return Ok(None);
-    }
-    if line.pop_if(|last| *last == b'\n').is_none() {
-        input.skip_until(b'\n')?;
-    }
-    Ok(Some(String::from_utf8_lossy(&line).into_owned()))
 }
 
 /// Prints a reply, and says whether the command was done.
 fn show(reply: &Reply, json: bool, place: &str) -> std::io::Result<bool> {
     match (reply.ok, json) {
-        (false, _) => eprintln!("error: {place}{}", reply.error),
+        (false, _) => writeln!(stderr(), "error: {place}{}", reply.error)?,
         (true, true) if !reply.data.is_null() => writeln!(stdout(), "{}", reply.data)?,
         (true, false) if !reply.text.is_empty() => writeln!(stdout(), "{}", reply.text)?,
         (true, _) => {}
@@ -142,7 +143,7 @@ impl Client {
                     data_dir.display()
                 )
             }
-            _ => anyhow!("cannot read {}: {error}; run this as the user that the server runs as", path.display()),
+            _ => anyhow!("cannot read {}: {error}; use sudo, or run this as the server's user", path.display()),
         })?;
         let contact = serde_json::from_slice(&contact).with_context(|| format!("{} is damaged", path.display()))?;
         let config = ureq::Agent::config_builder()
@@ -160,9 +161,7 @@ impl Client {
         spinner.enable_steady_tick(Duration::from_millis(250));
         let commands = Commands { commands: lines.into_iter().map(with_absolute_path).collect() };
         let request = self.agent.post(format!("{url}/api/commands")).header("authorization", format!("Bearer {token}"));
-        let mut response = request
-            .send_json(commands)
-            .with_context(|| format!("the server does not answer at {url}; is it running?"))?;
+        let mut response = request.send_json(commands).with_context(|| no_answer(url))?;
         ensure!(
             response.status().is_success(),
             "{url} answered {}; is another server on that port?",

@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use coldflame_protocol::CloseReason;
 use coldflame_sim::{Callbacks, Command, Content, World};
 use tokio::runtime::{Builder, Runtime};
@@ -16,7 +16,7 @@ use tracing::{info, warn};
 use crate::access::Gate;
 use crate::ctl::ControlFile;
 use crate::lifetime::{self, Cause, Signals};
-use crate::limits::SHUTDOWN_GRACE;
+use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::metrics::Metrics;
 use crate::net::{self, Certificates};
 use crate::secret::{Secret, random_bytes};
@@ -39,7 +39,7 @@ pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks)
         let agones = supervisor::announce_ready(&running.server);
         let _terminal = console::open_terminal(&running.server);
         let cause = tokio::select! {
-            cause = lifetime::until_stopped(&running.server, &mut signals) => cause,
+            cause = lifetime::until_stopped(&running.server, &mut signals, agones.as_ref()) => cause,
             _ = &mut running.tick_ended => return Err(anyhow!("the tick loop has failed; start the server again to recover")),
         };
         let stopped = running.stop().await;
@@ -130,7 +130,8 @@ impl Running {
     async fn stop(self) -> anyhow::Result<()> {
         self.server.life.send_replace(Life::Stopping);
         supervisor::announce_stopping();
-        self.server.tick.between_ticks(tick::Tick::stop).await.ok();
+        let heard = tokio::time::timeout(TICK_STALL, self.server.tick.between_ticks(tick::Tick::stop)).await;
+        ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; the next start replays the journal");
         let saved = self.tick_ended.await.context("the tick loop has failed")?;
         tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
         self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());

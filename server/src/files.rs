@@ -1,14 +1,14 @@
 //! Reading the text that people write, as their editors save it.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8, or UTF-16 where a byte order mark says so.
-pub(crate) fn decoded(input: impl Read) -> impl Read {
+fn decoded(input: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
 }
 
@@ -23,4 +23,22 @@ pub(crate) fn read_text(path: &Path, bytes_max: u64) -> anyhow::Result<String> {
         anyhow!("{}, line {line}: the text is not UTF-8; save the file as UTF-8", path.display())
     })?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Each line as soon as it has ended, in any way, cut to `bytes_max`. What is not text becomes U+FFFD.
+pub(crate) fn lines_of(input: impl Read, bytes_max: usize) -> impl Iterator<Item = io::Result<String>> {
+    let (mut bytes, mut last) = (BufReader::new(decoded(input)).bytes(), 0);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let text = |line: &[u8]| Ok(String::from_utf8_lossy(line).into_owned());
+        for byte in bytes.by_ref() {
+            match byte.map(|byte| (std::mem::replace(&mut last, byte), byte)) {
+                Err(error) => return Some(Err(error)),
+                Ok((b'\r', b'\n')) => {}
+                Ok((_, b'\r' | b'\n')) => return Some(text(&line)),
+                Ok((_, byte)) => line.extend((line.len() < bytes_max).then_some(byte)),
+            }
+        }
+        (!line.is_empty()).then(|| text(&line))
+    })
 }

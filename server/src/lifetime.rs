@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use coldflame_sim::text::printable;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{error, info};
 
 use crate::server::{Life, Server};
+use crate::supervisor::Agones;
 
 /// Players are told when a countdown starts, and again when this many seconds are left.
 const WARNING_SECONDS: [u64; 8] = [1800, 600, 300, 60, 30, 10, 5, 0];
@@ -48,20 +50,20 @@ impl Signals {
     }
 }
 
-pub(crate) async fn until_stopped(server: &Arc<Server>, signals: &mut Signals) -> Cause {
+pub(crate) async fn until_stopped(server: &Arc<Server>, signals: &mut Signals, agones: Option<&Agones>) -> Cause {
     let reload = || {
         let server = Arc::clone(server);
         tokio::spawn(async move {
             info!(from = "SIGHUP", command = "reload", "command");
             if let Err(error) = server.reload().await {
-                error!(error = format!("{error:#}"), "the reload failed; the old settings stay");
+                error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings stay");
             }
         });
     };
     tokio::select! {
         () = signals.stop(reload) => Cause::Signal,
         () = operator_says_so(server) => Cause::Operator,
-        () = left_empty(server) => Cause::Empty,
+        () = left_empty(server, agones) => Cause::Empty,
     }
 }
 
@@ -94,16 +96,18 @@ async fn count_down(server: &Server, deadline: Instant) {
     sleep_until(deadline).await;
 }
 
-/// Counts only once somebody has played, so that a server of a fleet can wait to be used.
-async fn left_empty(server: &Server) {
-    let mut empty_seconds = None;
+/// Counts only once somebody has played or Agones has handed the server out, so that one of a fleet can wait to be used.
+async fn left_empty(server: &Server, agones: Option<&Agones>) {
+    let (mut empty_seconds, mut visits) = (0_u32, 0);
     loop {
         sleep(Duration::from_secs(1)).await;
-        let has_players = server.metrics.players.get() > 0;
-        empty_seconds = if has_players { Some(0) } else { empty_seconds.map(|seconds: u32| seconds.saturating_add(1)) };
+        let had_a_visit = std::mem::replace(&mut visits, server.gate.visits()) != visits;
+        let is_waiting = visits == 0 && !agones.is_some_and(Agones::was_allocated);
+        let is_wanted = is_waiting || had_a_visit || server.metrics.players.get() > 0;
+        empty_seconds = if is_wanted { 0 } else { empty_seconds.saturating_add(1) };
         let limit = server.settings().server.stop_when_empty_seconds.0;
-        if limit > 0 && empty_seconds.is_some_and(|seconds| seconds >= limit) {
-            return info!("everyone has left");
+        if limit > 0 && empty_seconds >= limit {
+            return info!("nobody is playing");
         }
     }
 }

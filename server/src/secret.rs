@@ -6,6 +6,7 @@ use ring::digest::{SHA256, digest};
 use ring::rand::{SecureRandom, SystemRandom};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use subtle::ConstantTimeEq;
+use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Secret(String);
@@ -26,9 +27,11 @@ impl Secret {
         &self.0
     }
 
-    /// Compares hashes, so that not even the length shows in the time taken.
+    /// Compares hashes, so that the time taken does not show how close a guess is. Systems differ in how they write
+    /// an accented letter, which makes no other password.
     pub(crate) fn matches(&self, guess: &str) -> bool {
-        digest(&SHA256, self.0.as_bytes()).as_ref().ct_eq(digest(&SHA256, guess.as_bytes()).as_ref()).into()
+        let hash = |text: &str| digest(&SHA256, text.nfc().collect::<String>().as_bytes());
+        hash(&self.0).as_ref().ct_eq(hash(guess).as_ref()).into()
     }
 }
 

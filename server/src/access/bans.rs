@@ -1,7 +1,7 @@
 //! A ban, on an identity or on addresses.
 
 use std::fmt;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ipnet::IpNet;
@@ -17,10 +17,7 @@ pub(crate) enum Banned {
 
 impl Banned {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        match text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(|address| address.to_canonical().into())) {
-            Ok(addresses) => Ok(Self::Addresses(addresses.trunc())),
-            Err(_) => Name::new(text).map(Self::Player),
-        }
+        parse_addresses(text).map_or_else(|| Name::new(text).map(Self::Player), |net| Ok(Self::Addresses(net)))
     }
 
     pub(super) fn key(&self) -> String {
@@ -29,6 +26,12 @@ impl Banned {
             Self::Addresses(addresses) => format!("addresses {addresses}"),
         }
     }
+}
+
+/// A network, an address, or an address with its port, as `players` and the log show one.
+pub(super) fn parse_addresses(text: &str) -> Option<IpNet> {
+    let address = text.parse().or_else(|_| text.parse().map(|with_port: SocketAddr| with_port.ip()));
+    address.map(|address| address.to_canonical().into()).or_else(|_| text.parse().map(|net: IpNet| net.trunc())).ok()
 }
 
 /// The fields are part of the save format, and of `bans` as JSON.
@@ -43,13 +46,14 @@ pub(crate) struct Ban {
     pub(super) reason: String,
 }
 
+/// Rounded up, so that a ban lasts at least as long as it was meant to.
 pub(super) fn seconds_now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + 1
 }
 
 impl Ban {
     pub(super) fn is_in_force(&self) -> bool {
-        self.until.is_none_or(|until| seconds_now() < until)
+        self.until.is_none_or(|until| seconds_now() <= until)
     }
 
     pub(super) fn covers(&self, public_key: &str, address: IpAddr) -> bool {
@@ -59,7 +63,8 @@ impl Ban {
 
     /// For how long and why, as both the operator and the player are told.
     pub(super) fn terms(&self) -> String {
-        let left = |until: u64| humantime::format_duration(Duration::from_secs(until.saturating_sub(seconds_now())));
+        let left =
+            |until: u64| humantime::format_duration(Duration::from_secs(until.saturating_sub(seconds_now()).max(1)));
         let time = self.until.map(|until| format!(" for {}", left(until))).unwrap_or_default();
         if self.reason.is_empty() { time } else { format!("{time}: {}", self.reason) }
     }

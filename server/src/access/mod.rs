@@ -6,6 +6,7 @@ mod names;
 mod table;
 
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use coldflame_protocol::CloseReason;
@@ -36,6 +37,7 @@ pub(crate) struct Gate {
     allowed: Table<String>,
     bans: Table<Ban>,
     guesses: Guesses,
+    visits: AtomicU64,
 }
 
 /// Leave to join. A name that it has claimed is given up again unless it is [kept](Self::keep).
@@ -49,6 +51,7 @@ pub(crate) struct Pass<'a> {
 
 impl Pass<'_> {
     pub(crate) async fn keep(mut self) {
+        self.gate.visits.fetch_add(1, Ordering::Relaxed);
         if let Some((folded, _)) = self.claim.take()
             && let Err(error) = self.gate.identities.save(folded).await
         {
@@ -74,7 +77,13 @@ impl Gate {
             allowed: Table::load("allowed", store)?,
             bans: Table::load("bans", store)?,
             guesses: Guesses::default(),
+            visits: AtomicU64::new(0),
         })
+    }
+
+    /// How many times anyone has got in since the start.
+    pub(crate) fn visits(&self) -> u64 {
+        self.visits.load(Ordering::Relaxed)
     }
 
     /// Decides on a client that has proved to hold its key.
@@ -139,7 +148,7 @@ impl Gate {
     }
 
     pub(crate) async fn ban(&self, whom: Banned, length: Option<Duration>, reason: String) -> Result<Ban, String> {
-        let until = length.map(|length| bans::seconds_now().saturating_add(length.as_secs()).saturating_add(1));
+        let until = length.map(|length| bans::seconds_now().saturating_add(length.as_secs()));
         let ban = match &whom {
             Banned::Addresses(addresses) => {
                 Ban { name: None, public_key: None, addresses: Some(*addresses), until, reason }

@@ -5,6 +5,8 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_sim::text::{is_plain, quoted};
 use unicode_normalization::UnicodeNormalization;
 
+use super::bans::parse_addresses;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Name {
     /// As it was typed, tidied.
@@ -15,20 +17,36 @@ pub(crate) struct Name {
 
 impl Name {
     pub(crate) fn new(typed: &str) -> Result<Self, String> {
-        let shown: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
-        let fits = typed.chars().all(is_plain) && shown.chars().count() <= NAME_CHARS_MAX;
+        let shown: String = with_single_spaces(typed).nfc().collect();
+        let fits = typed.chars().all(|c| is_plain(c) && c != char::REPLACEMENT_CHARACTER)
+            && shown.chars().count() <= NAME_CHARS_MAX;
+        let folded = fold(&shown);
         // A command would take digits alone for an entity's id, and a ban would take an address for an address.
-        let is_mistakable = !shown.chars().any(char::is_alphabetic) || shown.parse::<std::net::IpAddr>().is_ok();
+        let is_mistakable = !folded.chars().any(char::is_alphabetic) || parse_addresses(&shown).is_some();
         if !fits || is_mistakable {
             let rule = format!("use up to {NAME_CHARS_MAX} visible characters, with at least one letter");
             return Err(format!("{} cannot be a name: {rule}", quoted(typed)));
         }
-        // Unicode's compatibility caseless match, without the joiners and selectors that do not show.
-        let visible =
-            shown.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}'));
-        let folded = visible.nfd().default_case_fold().nfkd().default_case_fold().nfkc().collect();
         Ok(Self { shown, folded })
     }
+}
+
+/// Unicode's compatibility caseless match, without what does not show.
+fn fold(name: &str) -> String {
+    let visible = name.chars().filter(|character| !is_invisible(*character));
+    with_single_spaces(&visible.nfd().default_case_fold().nfkd().default_case_fold().nfkc().collect::<String>())
+}
+
+/// Unicode's default ignorable code points, as far as they are plain, and the blank Braille cell. Scripts and emoji
+/// need some of them, so they may be in a name, but they make no other name.
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{ad}' | '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
+        | '\u{200c}' | '\u{200d}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}'
+        | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+fn with_single_spaces(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -38,9 +56,15 @@ mod tests {
     #[test]
     fn case_and_form_make_no_other_name() {
         let folded = |name| Name::new(name).unwrap().folded;
-        for (one, other) in
-            [("Zoë", "ZOE\u{308}"), ("Straße", "STRASSE"), ("ann", "ａｎｎ"), ("a b", " a  b "), ("ann", "a\u{200d}nn")]
-        {
+        for (one, other) in [
+            ("Zoë", "ZOE\u{308}"),
+            ("Straße", "STRASSE"),
+            ("ann", "ａｎｎ"),
+            ("a b", " a  b "),
+            ("ann", "a\u{200d}nn"),
+            ("ann", "ann\u{3164}"),
+            ("ann", "ann \u{e0041}"),
+        ] {
             assert_eq!(folded(one), folded(other));
         }
         assert_ne!(folded("Zoë"), folded("Zoe"));
@@ -48,7 +72,19 @@ mod tests {
 
     #[test]
     fn a_name_is_plain_text_with_a_letter() {
-        for bad in ["", "  ", "123", "a\nb", "\u{1b}[2Jann", "ann\u{202e}", "fe80::a", &"a".repeat(33)] {
+        for bad in [
+            "",
+            "  ",
+            "123",
+            "a\nb",
+            "\u{1b}[2Jann",
+            "ann\u{202e}",
+            "\u{3164}",
+            "fe80::a",
+            "fe80::/64",
+            "[fe80::a]:1",
+            &"a".repeat(33),
+        ] {
             assert!(Name::new(bad).is_err(), "{bad:?}");
         }
         assert_eq!(Name::new("<b>ann</b>").unwrap().shown, "<b>ann</b>");

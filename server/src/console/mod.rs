@@ -77,7 +77,9 @@ fn read(line: &str, from: &str) -> anyhow::Result<Option<Order>> {
     if Words::new(line).is_empty() {
         return Ok(None);
     }
-    info!(from, command = line.trim(), "command");
+    // JSON leaves some control characters as they are.
+    info!(from, command = printable(line.trim()), "command");
+    anyhow::ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
     Ok(Some(Order::parse(line)?))
 }
 

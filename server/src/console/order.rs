@@ -101,6 +101,9 @@ impl Order {
         let mut words = Words::new(line);
         let verb = words.word("the command")?.to_lowercase();
         all_usage().find(|(known, ..)| *known == verb).ok_or_else(|| unknown(&verb))?;
+        if !["announce", "backup"].contains(&&*verb) {
+            check_first_name(line)?;
+        }
         // With two names, it is a player's action.
         let mut after_one = words.clone();
         let is_an_action = verb == "inspect" && after_one.optional().is_ok() && !after_one.is_empty();
@@ -138,6 +141,16 @@ impl Order {
             "shutdown" => Self::Shutdown(countdown(words)?),
             _ => Self::Help(words.optional()?),
         })
+    }
+}
+
+/// A `#` starts a comment, so `ban ann#2` would fall on ann.
+fn check_first_name(line: &str) -> Result<(), ParseError> {
+    match line.split_whitespace().nth(1) {
+        Some(name) if name.contains('#') && !name.starts_with(['"', '#']) => {
+            Err(ParseError(format!("put a name with # in quotes: {}", quoted(&Words::escape(name)))))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::State;
+use axum::extract::rejection::BytesRejection;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
@@ -12,7 +13,7 @@ use serde_json::json;
 
 use super::Peer;
 use crate::console::{self, Reply};
-use crate::limits::COMMANDS_PER_REQUEST_MAX;
+use crate::limits::{COMMANDS_PER_REQUEST_MAX, HTTP_BODY_BYTES_MAX};
 use crate::server::{Life, Server};
 
 #[derive(Serialize, Deserialize)]
@@ -33,8 +34,15 @@ pub(super) fn problem(status: StatusCode, error: impl ToString) -> Response {
 pub(super) async fn commands(
     State(server): State<Arc<Server>>,
     Extension(Peer(peer)): Extension<Peer>,
-    body: Bytes,
+    body: Result<Bytes, BytesRejection>,
 ) -> Response {
+    let body = match body {
+        Ok(body) => body,
+        Err(refused) => {
+            let limit = format!("a body has at most {} MiB", HTTP_BODY_BYTES_MAX >> 20);
+            return problem(refused.status(), format!("{limit}: {}", refused.body_text()));
+        }
+    };
     let commands = match serde_json::from_slice::<Commands>(&body) {
         Ok(Commands { commands }) if commands.len() <= COMMANDS_PER_REQUEST_MAX => commands,
         Ok(_) => {

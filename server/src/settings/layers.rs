@@ -34,7 +34,7 @@ impl Sources {
         let defaults = flatten(&Settings::default());
         let mut table = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         for (name, value) in &self.variables {
-            if let Some(key) = key_of_variable(name, &defaults)? {
+            if let Some(key) = key_of_variable(name, value, &defaults)? {
                 set(&mut table, key, value, &defaults).with_context(|| name.clone())?;
             }
         }
@@ -42,6 +42,16 @@ impl Sources {
             set(&mut table, key, value, &defaults).with_context(|| printable(key))?;
         }
         table.try_into::<Settings>()?.finish()
+    }
+
+    /// The data folder, if a layer names one. A mistake in another setting must not cut an operator off from the console.
+    pub(crate) fn data_dir(&self) -> anyhow::Result<Option<PathBuf>> {
+        if let Some((_, folder)) = self.variables.iter().find(|(name, _)| name == "COLDFLAME_SERVER_DATA_DIR") {
+            return Ok(Some(folder.into()));
+        }
+        let Some(path) = &self.file else { return Ok(None) };
+        let table = anchored(path, &read_text(path, FILE_BYTES_MAX)?)?;
+        Ok(table.get("server").and_then(|server| server.get("data_dir")?.as_str()).map(PathBuf::from))
     }
 }
 
@@ -61,10 +71,14 @@ pub(crate) fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
 }
 
 fn read_file(path: &Path) -> anyhow::Result<Table> {
-    let (name, text) = (path.display().to_string(), read_text(path, FILE_BYTES_MAX)?);
+    let text = read_text(path, FILE_BYTES_MAX)?;
     // Only a reading into the real types can give a mistake its line.
-    parse_toml::<Settings>(&name, &text)?;
-    let mut table: Table = parse_toml(&name, &text)?;
+    parse_toml::<Settings>(&path.display().to_string(), &text)?;
+    anchored(path, &text)
+}
+
+fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
+    let mut table: Table = parse_toml(&path.display().to_string(), text)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
         if key.ends_with("_file") || key.ends_with("_dir") || key == "files" {
@@ -84,11 +98,16 @@ fn anchor(value: &mut Value, folder: &Path) {
 }
 
 /// Only a name that starts as a section's does is taken for a mistake. Kubernetes, for one, sets others of its own.
-fn key_of_variable<'a>(name: &str, defaults: &'a BTreeMap<String, Value>) -> anyhow::Result<Option<&'a str>> {
+fn key_of_variable<'a>(
+    name: &str,
+    value: &str,
+    defaults: &'a BTreeMap<String, Value>,
+) -> anyhow::Result<Option<&'a str>> {
     let wanted = name.strip_prefix(VARIABLE_PREFIX).unwrap_or(name).to_lowercase();
     let spelled: BTreeMap<String, &str> = defaults.keys().map(|key| (key.replace('.', "_"), key.as_str())).collect();
     let section = |name: &str| name.split('_').next().map(str::to_owned);
-    let is_a_service = ["_service_host", "_service_port", "_port"].iter().any(|kubernetes| wanted.contains(kubernetes));
+    let is_a_service =
+        value.contains("://") || ["_service_", "_tcp_", "_udp_"].iter().any(|part| wanted.contains(part));
     match spelled.get(&wanted) {
         Some(key) => Ok(Some(key)),
         None if !is_a_service && spelled.keys().any(|known| section(known) == section(&wanted)) => {
@@ -167,8 +186,14 @@ mod tests {
     #[test]
     fn flags_beat_variables_and_variables_beat_the_file() {
         let file = "[server]\nname = 'file'\nmax_players = 1\n[network]\nsend_rate = 1";
-        let variables =
-            [("COLDFLAME_SERVER_MAX_PLAYERS", "2"), ("COLDFLAME_NETWORK_SEND_RATE", "2"), ("COLDFLAME_PORT", "x")];
+        let variables = [
+            ("COLDFLAME_SERVER_MAX_PLAYERS", "2"),
+            ("COLDFLAME_NETWORK_SEND_RATE", "2"),
+            ("COLDFLAME_PORT", "x"),
+            ("COLDFLAME_WORLD_PORT", "tcp://10.0.0.1:80"),
+            ("COLDFLAME_WORLD_PORT_80_TCP_PORT", "80"),
+            ("COLDFLAME_WORLD_SERVICE_PORT", "80"),
+        ];
         let settings = load(file, &variables, &[("network.send_rate", "3")]).unwrap();
         assert_eq!(
             (&*settings.server.name, settings.server.max_players.0, settings.network.send_rate.0),
@@ -206,8 +231,11 @@ mod tests {
                 "line 3: unknown key `max_player`",
                 "did you mean `max_players`?",
             ),
+            (load("[server]\nname\u{a0}= 'x'", &[], &[]), "line 2", "no-break"),
+            (load("[server]\nname = “x”", &[], &[]), "line 2", "curly quotes"),
             (load("[network]\nsend_rate = 31", &[], &[]), "line 2: `send_rate`", "from 1 to 30"),
             (load("", &[("COLDFLAME_SERVER_NAM", "x")], &[]), "COLDFLAME_SERVER_NAM is not", "COLDFLAME_SERVER_NAME?"),
+            (load("", &[("COLDFLAME_NETWORK_PORT", "7")], &[]), "COLDFLAME_NETWORK_PORT is not", "did you mean"),
             (load("", &[], &[("max_players", "3")]), "no such setting", "`server.max_players`?"),
             (load("", &[], &[("server.max_players", "many")]), "server.max_players", "a whole number"),
         ];

@@ -221,5 +221,10 @@ fn read_secret(key: &str, secret: &mut Secret, file: &MaybePath) -> anyhow::Resu
     ensure!(!secret.is_set(), "set {key} or {key}_file, not both");
     *secret = Secret::new(read_text(path, FILE_BYTES_MAX).with_context(|| format!("{key}_file"))?.trim());
     ensure!(secret.is_set(), "{key}_file: {} is empty", path.display());
+    ensure!(
+        secret.reveal().chars().all(is_plain),
+        "{key}_file: {} has several lines or hidden characters; it must hold the secret and nothing else",
+        path.display()
+    );
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The Agones SDK's lifecycle, over the sidecar's HTTP port.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -19,6 +20,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 pub(crate) struct Agones {
     agent: ureq::Agent,
     port: u16,
+    was_allocated: Arc<AtomicBool>,
 }
 
 impl Agones {
@@ -28,7 +30,12 @@ impl Agones {
         Some(Self {
             agent: ureq::Agent::config_builder().proxy(None).timeout_global(Some(CALL_TIMEOUT)).build().into(),
             port,
+            was_allocated: Arc::default(),
         })
+    }
+
+    pub(crate) fn was_allocated(&self) -> bool {
+        self.was_allocated.load(Ordering::Relaxed)
     }
 
     /// Says that the server is ready, and then keeps saying that it is healthy and how many are playing.
@@ -42,20 +49,32 @@ impl Agones {
         loop {
             let mut outcome = Ok(());
             if server.metrics.is_ticking() || server.is_stopping() {
-                outcome = self.call("POST", "/health", json!({})).await;
+                outcome = self.call("POST", "/health", json!({})).await.map(drop);
             }
-            let counter = (server.metrics.players.get(), server.settings().server.max_players.0);
+            // A reload can lower the limit below those who are playing, and Agones refuses a count over the capacity.
+            let players = server.metrics.players.get();
+            let counter = (players, players.max(server.settings().server.max_players.0.into()));
             if reported != Some(counter) {
                 let body = json!({ "count": counter.0.to_string(), "capacity": counter.1.to_string() });
                 let counted = self.call("PATCH", "/v1beta1/counters/players", body).await;
                 reported = counted.is_ok().then_some(counter);
-                outcome = outcome.and(counted);
+                outcome = outcome.and(counted.map(drop));
+            }
+            if !self.was_allocated() {
+                outcome = outcome.and(self.look_for_allocation().await);
             }
             if let (Err(error), false) = (&outcome, std::mem::replace(&mut was_failing, outcome.is_err())) {
                 warn!(error, "a report to Agones failed; trying again");
             }
             sleep(if was_failing { RETRY_GAP } else { REPORT_GAP }).await;
         }
+    }
+
+    /// A server that is handed out but never joined would otherwise stay for ever.
+    async fn look_for_allocation(&self) -> Result<(), String> {
+        let own = self.call("GET", "/gameserver", Value::Null).await?;
+        self.was_allocated.store(own["status"]["state"] == "Allocated", Ordering::Relaxed);
+        Ok(())
     }
 
     /// Asks Agones to delete the server, and waits until it does: an exit before that would count as a crash.
@@ -82,12 +101,17 @@ impl Agones {
         }
     }
 
-    async fn call(&self, method: &'static str, path: &'static str, body: Value) -> Result<(), String> {
-        let request =
-            ureq::http::Request::builder().method(method).uri(format!("http://127.0.0.1:{}{path}", self.port));
-        let (request, agent) =
-            (request.header("content-type", "application/json").body(body.to_string()), self.agent.clone());
-        let sent = tokio::task::spawn_blocking(move || agent.run(request?).map(drop)).await;
-        sent.map_err(|error| error.to_string())?.map_err(|error| format!("{method} {path}: {error}"))
+    async fn call(&self, method: &'static str, path: &'static str, body: Value) -> Result<Value, String> {
+        let (agent, url) = (self.agent.clone(), format!("http://127.0.0.1:{}{path}", self.port));
+        let exchange = move || {
+            let request = ureq::http::Request::builder().method(method).uri(url);
+            let mut response = match body {
+                Value::Null => agent.run(request.body(())?),
+                body => agent.run(request.header("content-type", "application/json").body(body.to_string())?),
+            }?;
+            Ok::<_, ureq::Error>(response.body_mut().read_json().unwrap_or_default())
+        };
+        let answer = tokio::task::spawn_blocking(exchange).await.map_err(|error| error.to_string())?;
+        answer.map_err(|error| format!("{method} {path}: {error}"))
     }
 }

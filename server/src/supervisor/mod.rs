@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use sd_notify::NotifyState;
 
-use self::agones::Agones;
+pub(crate) use self::agones::Agones;
 use crate::server::Server;
 
 pub(crate) fn announce_ready(server: &Arc<Server>) -> Option<Agones> {

@@ -46,7 +46,21 @@ pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, File
             (_, _, Some(key)) => format!("`{key}`: {message}"),
             _ => message.to_owned(),
         };
-        FileError::at(file, text, span, printable(&explained))
+        let hint = pasted_character(text, span.start).unwrap_or_default();
+        FileError::at(file, text, span, printable(&explained) + hint)
+    })
+}
+
+/// Names what text from a web page or a word processor brings to the line at `offset`, as it is hard to see.
+fn pasted_character(text: &str, offset: usize) -> Option<&'static str> {
+    let start = text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+    let before_a_string = text[start..].split(['\n', '#', '"', '\'']).next()?;
+    before_a_string.chars().find_map(|character| match character {
+        '“' | '”' | '„' | '‘' | '’' => Some("; the line has curly quotes, so type straight ones"),
+        _ if character.is_whitespace() && !character.is_ascii() => {
+            Some("; the line has a no-break or other special space, so type a plain one")
+        }
+        _ => None,
     })
 }
 
