@@ -1,0 +1,8 @@
+//! The server with vanish hooks that break its tick, which nothing from outside can.
+
+use coldflame_sim::Callbacks;
+
+fn main() -> std::process::ExitCode {
+    let callbacks = Callbacks::default().with_vanish_hook("panic", |_, _, _| panic!("a bug in a hook"));
+    coldflame_server::main(callbacks.with_vanish_hook("hang", |_, _, _| std::thread::sleep(std::time::Duration::MAX)))
+}

@@ -1,0 +1,178 @@
+//! Clients that misbehave are each refused or dropped, and those who play notice nothing.
+//!
+//! `HOSTILE_BOTS` sets how many bots play meanwhile, and how many clients misbehave in each way. `--nocapture` shows the
+//! server's memory.
+
+mod raw;
+
+use std::net::UdpSocket;
+
+use coldflame_protocol::CloseReason::{self, *};
+use coldflame_protocol::message::{ClientMessage, preamble};
+use coldflame_protocol::{Action, VERSION};
+use coldflame_tests::{DEADLINE, Process, Server, Setup, Signal, eventually};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use raw::{Door, Raw, WINDOW_BYTES, encoded};
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+
+const PASSWORD: &str = "right";
+
+/// A length of 2⁶⁴ − 1.
+const ENDLESS: [u8; 9] = [253, 255, 255, 255, 255, 255, 255, 255, 255];
+
+#[derive(Clone, Copy, Debug)]
+enum Misdeed {
+    NeverSpeaks,
+    StopsHalfway,
+    SendsGarbage,
+    ClaimsAnEndlessMessage,
+    ClaimsAnEndlessName,
+    ActsBeforeJoining,
+    ForgesItsSignature,
+    GuessesThePassword,
+    HidesAnEscapeInItsName,
+    JoinsTwice,
+    ClaimsAnEndlessAction,
+    FloodsActions,
+    FloodsUnknownMessages,
+    FloodsStreamsAndDatagrams,
+}
+
+const MISDEEDS: [(Misdeed, CloseReason); 14] = [
+    (Misdeed::NeverSpeaks, TimedOut),
+    (Misdeed::StopsHalfway, TimedOut),
+    (Misdeed::SendsGarbage, ProtocolError),
+    (Misdeed::ClaimsAnEndlessMessage, ProtocolError),
+    (Misdeed::ClaimsAnEndlessName, ProtocolError),
+    (Misdeed::ActsBeforeJoining, ProtocolError),
+    (Misdeed::ForgesItsSignature, ProtocolError),
+    (Misdeed::GuessesThePassword, WrongPassword),
+    (Misdeed::HidesAnEscapeInItsName, BadName),
+    (Misdeed::JoinsTwice, ProtocolError),
+    (Misdeed::ClaimsAnEndlessAction, ProtocolError),
+    (Misdeed::FloodsActions, Flooding),
+    (Misdeed::FloodsUnknownMessages, Flooding),
+    (Misdeed::FloodsStreamsAndDatagrams, TimedOut),
+];
+
+fn garbage(random: &mut StdRng, length: usize) -> Vec<u8> {
+    random.random_iter().take(length).collect()
+}
+
+async fn sending(mut raw: Raw, bytes: &[u8]) -> Raw {
+    raw.write(bytes).await;
+    raw
+}
+
+async fn flooding(mut raw: Raw, bytes: &[u8]) -> Raw {
+    let burst = bytes.repeat(1000);
+    while raw.write(&burst).await {}
+    raw
+}
+
+async fn commit(misdeed: Misdeed, door: &Door, seed: u64) -> Raw {
+    let (name, mut random) = (format!("{misdeed:?}-{seed}"), StdRng::seed_from_u64(seed));
+    let action = encoded(&ClientMessage::Act { epoch: 1, number: 1, action: Action::Chat("spam".into()) });
+    let joining = async |name: &str, password: &str, change: fn(&mut [u8; 64])| {
+        let (raw, mut join) = door.greet(name, password).await;
+        change(&mut join.signature);
+        let bytes = encoded(&ClientMessage::Join(join));
+        (sending(raw, &bytes).await, bytes)
+    };
+    let greeted = async || door.greet(&name, PASSWORD).await.0;
+    match misdeed {
+        Misdeed::NeverSpeaks => door.connect().await,
+        Misdeed::StopsHalfway => sending(door.connect().await, &[preamble(VERSION), vec![200, 1]].concat()).await,
+        Misdeed::SendsGarbage => sending(door.connect().await, &garbage(&mut random, 4096)).await,
+        Misdeed::ClaimsAnEndlessMessage => sending(greeted().await, &ENDLESS).await,
+        Misdeed::ClaimsAnEndlessName => sending(greeted().await, &[&[10, 1], &ENDLESS[..]].concat()).await,
+        Misdeed::ActsBeforeJoining => sending(greeted().await, &action).await,
+        Misdeed::ForgesItsSignature => joining(&name, PASSWORD, |signature| signature[0] ^= 1).await.0,
+        Misdeed::GuessesThePassword => joining(&name, "wrong", |_| {}).await.0,
+        Misdeed::HidesAnEscapeInItsName => joining("\u{1b}[2Jann", PASSWORD, |_| {}).await.0,
+        Misdeed::JoinsTwice => {
+            let (raw, join) = joining(&name, PASSWORD, |_| {}).await;
+            sending(raw, &join).await
+        }
+        Misdeed::ClaimsAnEndlessAction => sending(door.join(&name, PASSWORD).await, &ENDLESS).await,
+        Misdeed::FloodsActions => flooding(door.join(&name, PASSWORD).await, &action).await,
+        Misdeed::FloodsUnknownMessages => flooding(door.join(&name, PASSWORD).await, &[1, 99]).await,
+        Misdeed::FloodsStreamsAndDatagrams => {
+            let (raw, junk) = (door.connect().await, garbage(&mut random, 1000));
+            for _ in 0..100 {
+                raw.connection.send_datagram_wait(junk.clone().into()).await.ok();
+            }
+            let mut opened = Vec::new();
+            while let Ok(mut stream) = raw.connection.open_uni().await {
+                stream.write_all(&junk.repeat(6)).await.ok();
+                opened.push(stream);
+            }
+            assert!(opened.len() <= 4, "the server let it open {} streams", opened.len());
+            raw
+        }
+    }
+}
+
+/// Only Linux says.
+fn memory(server: &Server) -> String {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap_or_default();
+    let kib = |key| status.lines().find_map(|line| line.strip_prefix(key)).unwrap_or("unknown").trim();
+    format!("{} resident, {} at the peak", kib("VmRSS:"), kib("VmHWM:"))
+}
+
+fn wait_for_players(server: &Server, count: u64) {
+    eventually("the count of players", || (server.status()["players"] == count).then_some(()));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn every_misdeed_gets_its_answer_while_bots_play_on() {
+    let bots = std::env::var("HOSTILE_BOTS").map_or(4, |count| count.parse().expect("HOSTILE_BOTS is a number"));
+    let (mut server, door) = Door::start(Setup::default_world().set("server.password", PASSWORD));
+    let mut swarm =
+        Process::start(&mut server.stub(&format!("swarm --clients {bots} --for 1h --json --password {PASSWORD}")));
+    wait_for_players(&server, bots);
+    println!("with {bots} bots: {}", memory(&server));
+
+    // In waves that stay under the limit of pending handshakes, past which a refusal has no reason of its own.
+    for first in (0..bots).step_by(25) {
+        let mut culprits = JoinSet::new();
+        let (stray, mut random) = (UdpSocket::bind("127.0.0.1:0").unwrap(), StdRng::seed_from_u64(first));
+        for seed in first..bots.min(first + 25) {
+            for (misdeed, reason) in MISDEEDS {
+                let door = door.clone();
+                culprits.spawn(async move {
+                    let (given, words) = commit(misdeed, &door, seed).await.closed().await;
+                    assert!(given == reason && !words.is_empty(), "{misdeed:?} was told {given}: {words}");
+                });
+            }
+            // Bytes that are not QUIC, and some that start as its first packet does.
+            for start in [&[][..], &[0xc0, 0, 0, 0, 1, 8]].repeat(5) {
+                stray.send_to(&[start, &garbage(&mut random, 1200)].concat(), door.address).unwrap();
+            }
+        }
+        timeout(DEADLINE, culprits.join_all()).await.expect("each one is dropped");
+        wait_for_players(&server, bots);
+        println!("after {} hostile clients: {}", bots.min(first + 25) * MISDEEDS.len() as u64, memory(&server));
+    }
+
+    swarm.signal(Signal::INT);
+    let report: serde_json::Value = serde_json::from_str(swarm.finish().success().lines().last().unwrap()).unwrap();
+    assert_eq!(["joined", "dropped", "divergences"].map(|key| report[key].as_u64()), [Some(bots), Some(0), Some(0)]);
+    assert!(report["checksums_verified"].as_u64() > Some(bots));
+    let finished = server.terminate();
+    assert!(finished.status.success() && !finished.stderr.contains("panicked"), "{finished:?}");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_kick_gives_its_reason_when_the_connection_can_take_no_more() {
+    let (server, door) = Door::start(Setup::empty_world());
+    let ann = door.join("ann", "").await;
+    server.ctl_lines(&"spawn _ post 5 5\n".repeat(3000));
+    let is_full = || ann.connection.stats().udp_rx.bytes > WINDOW_BYTES.into();
+    eventually("its window to fill", || is_full().then_some(()));
+    server.ctl("kick ann you read nothing");
+    let closed = timeout(DEADLINE, ann.closed()).await.unwrap();
+    assert_eq!(closed, (Kicked, "an operator kicked you: you read nothing".into()));
+}
