@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: Coldflame
+    options:
+      path: /etc/coldflame-dashboards
