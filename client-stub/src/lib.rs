@@ -78,5 +78,8 @@ pub use error::{ActError, Error};
 pub use identity::Identity;
 pub use link::Impairment;
 pub use options::Options;
+// For the project's own benchmarks alone; it may change in any release.
+#[doc(hidden)]
+pub use quic::transport_config;
 pub use trust::Fingerprint;
 pub use update::{FrameUpdate, Stats, Status, Update, Welcome};

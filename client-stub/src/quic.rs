@@ -54,6 +54,11 @@ static TRANSPORT: LazyLock<Arc<TransportConfig>> = LazyLock::new(|| {
     Arc::new(transport)
 });
 
+/// The settings of every connection.
+pub fn transport_config() -> Arc<TransportConfig> {
+    TRANSPORT.clone()
+}
+
 /// Whom to dial, and by which link.
 #[derive(Clone, Debug)]
 pub(crate) struct Dialler {
@@ -125,7 +130,7 @@ fn client_config(verifier: Arc<Verifier>) -> ClientConfig {
     tls.resumption = Resumption::disabled();
     let mut config =
         ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).expect("ring has QUIC's initial cipher")));
-    config.transport_config(TRANSPORT.clone());
+    config.transport_config(transport_config());
     config
 }
 
