@@ -26,37 +26,39 @@ export async function until(what, probe, deadlineMs = DEADLINE_MS) {
   assert.fail(`gave up waiting until ${what}`);
 }
 
-/** Runs a binary until it ends, or the test does. */
-function run(t, binary, args) {
-  const child = spawn(join(BIN_DIR, binary), args);
-  const process = { child, lines: [], log: "", ended: once(child, "close") };
-  createInterface(child.stdout).on("line", (line) => process.lines.push(line));
-  child.stderr.on("data", (text) => (process.log += text));
-  t.after(() => child.kill("SIGKILL"));
-  return process;
-}
-
 export class Server {
   game = "127.0.0.1:0";
   http = "127.0.0.1:0";
+  #programs = [];
 
   /** `settings` are for `--set`. Unless they say otherwise, the world is empty. */
   static async start(t, settings = {}) {
-    const server = Object.assign(new Server(), { t, settings: { "world.preset": "empty", ...settings } });
+    const server = Object.assign(new Server(), { settings: { "world.preset": "empty", ...settings } });
     server.folder = mkdtempSync(join(tmpdir(), "coldflame-web-"));
-    await server.launch();
     t.after(async () => {
-      await server.process.ended;
-      rmSync(server.folder, { recursive: true, force: true, maxRetries: 5 });
+      for (const { child } of server.#programs) child.kill("SIGKILL");
+      await Promise.allSettled(server.#programs.map(({ ended }) => ended));
+      rmSync(server.folder, { recursive: true });
     });
+    await server.launch();
     return server;
+  }
+
+  /** Runs a binary until it ends, or the test does. */
+  #run(binary, args) {
+    const child = spawn(join(BIN_DIR, binary), args);
+    const program = { child, lines: [], log: "", ended: once(child, "close") };
+    createInterface(child.stdout).on("line", (line) => program.lines.push(line));
+    child.stderr.on("data", (text) => (program.log += text));
+    this.#programs.push(program);
+    return program;
   }
 
   /** Starts the process, on the same ports as before if there was one. */
   async launch() {
     const flags = ["--data-dir", join(this.folder, "data"), "--listen", this.game, "--http-listen", this.http];
     const settings = Object.entries(this.settings).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
-    this.process = run(this.t, "coldflame", [...flags, ...settings]);
+    this.process = this.#run("coldflame", [...flags, ...settings]);
     const ready = await until("the server is ready", () => {
       assert.equal(this.process.child.exitCode, null, this.process.log);
       return this.process.lines[0];
@@ -85,7 +87,7 @@ export class Server {
 
   /** Starts `coldflame-stub`. */
   stub(verb, ...flags) {
-    const stub = run(this.t, "coldflame-stub", [
+    const stub = this.#run("coldflame-stub", [
       verb,
       this.game,
       "--json",

@@ -31,7 +31,15 @@ async function inspect() {
   if (id === null) return;
   const details = await api.fetchEntity(id);
   if (id !== map.selected) return;
-  setText(byId("details"), details ? JSON.stringify(details, null, 1) : "It is no longer in the world.");
+  setText(byId("details"), details ? outline(details) : "It is no longer in the world.");
+}
+
+/**
+ * An entity's state, with the server's own last.
+ * @param {api.Summary & {internal?: unknown}} details
+ */
+function outline({ id, prefab, x, z, internal, ...rest }) {
+  return JSON.stringify({ id, prefab, x, z, ...rest, internal }, null, 1);
 }
 
 async function refresh() {

@@ -11,8 +11,8 @@ import { Viewport } from "./viewport.js";
 /** Later marks are drawn over earlier ones. `pixels` is the least radius, `units` the true one. */
 export const MARKS = {
   tree: { colour: "#3c7d5c", pixels: 0.7, units: 0.6 },
-  scenery: { colour: "#66728a", pixels: 0.7, units: 0.8 },
-  torch: { colour: "#5677a8", pixels: 1.2, units: 0.6 },
+  scenery: { colour: "#7a869e", pixels: 0.7, units: 0.8 },
+  torch: { colour: "#6b8cc4", pixels: 1.2, units: 0.6 },
   lit: { colour: "#8fe3ff", pixels: 1.4, units: 0.7 },
   creature: { colour: "#f0b9c8", pixels: 1.3, units: 0.6 },
   hostile: { colour: "#ff6b5c", pixels: 1.3, units: 0.6 },
@@ -149,7 +149,7 @@ export class WorldMap {
     ];
     context.fillStyle = "#151f2e";
     context.fillRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
-    context.fillStyle = "#26454f";
+    context.fillStyle = "#1f3a45";
     for (const [x, z] of awake) {
       // On whole pixels, so that neighbours meet without a seam.
       const [west, east] = [x, x + side].map((units) => Math.round(origin.x + units * scale));

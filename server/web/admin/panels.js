@@ -12,7 +12,7 @@ const ROWS_MAX = 200;
 export class Panels {
   #onPick;
   #tickTime = new Plot(byId("plots"), "Tick time, ms", ["#8fe3ff", "#ffd66b"]);
-  #players = new Plot(byId("plots"), "Players", ["#9df0b0"]);
+  #players = new Plot(byId("plots"), "Players connected", ["#9df0b0"]);
   #bandwidth = new Plot(byId("plots"), "Sent, kB/s", ["#b79cf5"]);
   /** @type {{bytes: number, atMs: number} | null} */
   #sent = null;

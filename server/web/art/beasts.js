@@ -1,6 +1,6 @@
 // Hounds, the giants, and creatures that the page has never heard of. All face right.
 
-import { INK, colourOf } from "./pen.js";
+import { INK, colourOf, rgba } from "./pen.js";
 import { biped } from "./people.js";
 
 /** @import { Look, Pose } from "./looks.js" */
@@ -50,19 +50,21 @@ export const hound = {
       pen.patch("M10.4-9.2 11-7.8 11.6-9.3 12.2-8 12.8-9.4Z", "#ffffff");
       pen.spot(14.3, -11, 0.8, 0.7, INK);
       if (pose.isDead) pen.line("M8.2-12.6 9.6-11.4M9.6-12.6 8.2-11.4", INK, 0.5);
+      else pen.spot(9, -12, 0.85, 0.6, "#ffb45e");
     });
   },
-  glow: (pen) => burningEye(pen, 9, -12),
+  glow: (pen, pose) => burningEye(pen, pose, 9, -12),
 };
 
 /**
  * @param {Pen} pen
+ * @param {Pose} pose
  * @param {number} x
  * @param {number} y
  */
-function burningEye(pen, x, y) {
-  pen.halo(x, y, 3.2, EMBER, 0.6);
-  pen.spot(x, y, 0.85, 0.6, "#ffd9a0");
+function burningEye(pen, { darkness }, x, y) {
+  pen.halo(x, y, 3.2, EMBER, 0.7 * darkness);
+  pen.spot(x, y, 0.85, 0.6, rgba([255, 217, 160], darkness));
 }
 
 /** @type {Look} A shaggy, antlered giant. */
@@ -115,13 +117,14 @@ export const bearger = {
           pen.oval(6, -15.4, 1.4, 1.4, "#4b342b");
           pen.shape("M4.4-11Q4.6-15.2 8.4-15Q11-14.8 11.8-12L14-10.6Q14.2-7.6 9-7.2Q4.6-7.2 4.4-11Z", "#e8dcc4");
           pen.patch("M5.4-13.6Q9-14.2 12.4-11.2L11.6-10.2Q8-11.4 4.7-11Z", "#3a2b28");
+          pen.spot(9.3, -12, 0.45, pose.isDead ? 0.1 : 0.35, "#ffb45e");
           pen.spot(13.7, -10.4, 0.9, 0.8, INK);
           pen.line("M13-8.8Q11-8.4 9.6-9", INK, 0.35);
         },
       ),
     );
   },
-  glow: (pen) => burningEye(pen, 25, -32.5),
+  glow: (pen, pose) => burningEye(pen, pose, 25, -32.5),
 };
 
 /**

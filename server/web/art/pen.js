@@ -175,6 +175,15 @@ export function blend(from, to, share) {
   return from.map((channel, index) => channel + (to[index] - channel) * share);
 }
 
+/**
+ * A pale colour made richer.
+ * @param {readonly number[]} rgb
+ * @param {number} power 1 leaves it as it is.
+ */
+export function deepened(rgb, power) {
+  return rgb.map((channel) => 255 * (channel / 255) ** power);
+}
+
 /** @param {number} share */
 export function clamp(share) {
   return Math.max(0, Math.min(1, share));
@@ -201,7 +210,7 @@ const COATS = ["#d9594c", "#4f8fd9", "#e0a63c", "#9a6fd0", "#3fb5a3", "#e07fa8",
  */
 export function colourOf(name) {
   const seed = [...name].reduce((sum, letter) => Math.imul(sum, 31) + (letter.codePointAt(0) ?? 0), 0);
-  return COATS[Math.floor(chance(seed) * COATS.length)];
+  return COATS[Math.floor(chance(seed, 2) * COATS.length)];
 }
 
 /** @param {HTMLCanvasElement} canvas */

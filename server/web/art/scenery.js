@@ -110,7 +110,7 @@ export const village = {
     strew(pen, 16, 50, () => pen.spot(0, 0, 2, 1.1, "#9c8a60"));
   },
   body(pen) {
-    pen.shape("M7-34V-44H12V-30Z", "#8d96a3");
+    pen.shape("M7-28V-39H12V-24Z", "#8d96a3");
     pen.shape("M-15-20V3Q0 11 15 3V-20Z", "#e9d9b4");
     pen.patch("M-14.7-19H14.7V2.8L10 4.8V-12Q0-10-14.7-14Z", "#c9b48c");
     pen.shape("M-8 5.9V-5Q-3.5-12 1-5V7Q-4 7-8 5.9Z", "#7a5640");

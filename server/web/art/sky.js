@@ -8,12 +8,14 @@ import { SLANT, blend, clamp, contextOf, rgba } from "./pen.js";
 
 const [NOON, SUNSET, TWILIGHT] = [
   [255, 255, 255],
-  [250, 186, 150],
-  [142, 116, 168],
+  [255, 208, 172],
+  [150, 132, 196],
 ];
-export const NIGHT = [40, 48, 92];
+export const NIGHT = [52, 64, 116];
 /** Light is soft, so it is worked out at a fraction of the canvas's size. */
 const COARSENESS = 4;
+/** A light's strength, out to twice its radius: bright as far as it counts in the rules, and then a tail. */
+const FALLOFF = [1, 0.97, 0.88, 0.72, 0.48, 0.25, 0.11, 0.04, 0];
 
 /**
  * The colour that the sky gives to white.
@@ -54,20 +56,12 @@ export class Lighting {
     for (const { x, y, radius, colour, strength } of pools) {
       const size = radius / COARSENESS;
       light.setTransform(size, 0, 0, size * SLANT, x / COARSENESS, y / COARSENESS);
-      // Bright as far as the light counts in the rules, and then a short tail.
-      const gradient = light.createRadialGradient(0, 0, 0, 0, 0, 1.7);
-      for (const [stop, share] of [
-        [0, 1],
-        [0.35, 0.85],
-        [0.57, 0.55],
-        [0.66, 0.24],
-        [0.82, 0.07],
-        [1, 0],
-      ]) {
-        gradient.addColorStop(stop, rgba(colour, share * strength));
-      }
+      const gradient = light.createRadialGradient(0, 0, 0, 0, 0, 2);
+      FALLOFF.forEach((share, stop) =>
+        gradient.addColorStop(stop / (FALLOFF.length - 1), rgba(colour, share * strength)),
+      );
       light.fillStyle = gradient;
-      light.fillRect(-1.7, -1.7, 3.4, 3.4);
+      light.fillRect(-2, -2, 4, 4);
     }
     target.save();
     target.globalCompositeOperation = "multiply";

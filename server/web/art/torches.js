@@ -1,7 +1,7 @@
 // Torches, their flames, and the vault's floor. A mode shows in both shape and colour.
 
 import { UNIT } from "../protocol/vocabulary.js";
-import { INK, SLANT, TAU, blend, chance, clamp, rgba } from "./pen.js";
+import { INK, SLANT, TAU, blend, chance, clamp, deepened, rgba } from "./pen.js";
 
 /** @import { Look, Pose } from "./looks.js" */
 /** @import { Pen } from "./pen.js" */
@@ -74,7 +74,7 @@ export const flame = {
  * @param {number[]} colour
  */
 function burn(pen, { seconds }, size, colour) {
-  const deep = colour.map((channel) => 255 * (channel / 255) ** 4);
+  const deep = deepened(colour, 4);
   pen.at({ wide: size }, () => {
     pen.halo(0, -5, 20, blend(deep, colour, 0.4), 0.5);
     [deep, colour, [255, 255, 255]].forEach((rgb, layer) => {

@@ -127,7 +127,7 @@ export function backdrop() {
     [-17, -8],
     [-20, 1],
     [-9, -12],
-    [-19, 13],
+    [-20, 16],
     [16, -10],
     [20, -2],
     [19, 11],
@@ -139,6 +139,6 @@ export function backdrop() {
   add("rock", [-14, 13]);
   add("rock", [14.5, -5]);
   add("pigman", [-13, 5]);
-  add("hound", [-20, 7]);
+  add("hound", [-20.5, 5]);
   return scene;
 }

@@ -2,7 +2,7 @@
 
 import { Ground } from "../art/ground.js";
 import { PEN_LENGTH } from "../art/looks.js";
-import { Pen, SLANT, chance, clamp, contextOf, rgba } from "../art/pen.js";
+import { Pen, SLANT, chance, clamp, contextOf, deepened, rgba } from "../art/pen.js";
 import { Lighting, darknessOf } from "../art/sky.js";
 import { UNIT } from "../protocol/vocabulary.js";
 import { Camera } from "./camera.js";
@@ -168,9 +168,15 @@ function hides({ at, look }, me) {
 function drawFootprint(pen, sprite, pose, me, isPointedAt) {
   const { look, entity } = sprite;
   const { light, leader } = entity.components;
-  if (light) pen.at({ tall: SLANT }, () => pen.halo(0, 0, light.radius * PEN_LENGTH * 1.3, light.colour, 0.45));
+  if (light) {
+    // By night the ground takes the flame's colour rather than showing its own.
+    const [radius, strength] = [light.radius * PEN_LENGTH * (1.3 + 1.4 * pose.darkness), 0.4 + 0.15 * pose.darkness];
+    pen.at({ tall: SLANT }, () => pen.halo(0, 0, radius, deepened(light.colour, 1 + 1.5 * pose.darkness), strength));
+  }
   if (!look.body) return;
   pen.spot(1, 0.6, look.width, look.width * 0.42, rgba([16, 34, 36], 0.26 * clamp(1 - pose.fading / ERODE_SECONDS)));
+  const beat = (pose.seconds * 0.8) % 1;
+  if (sprite.has("coaching")) pen.ring(10 + 14 * beat, rgba(GOLD, 1 - beat), 1.2);
   if (isPointedAt) pen.ring(look.width + 3, "#ffffff", 0.8);
   else if (sprite === me) pen.ring(look.width + 1, "#ffffff90", 0.6);
   else if (me && leader === me.entity.id) pen.ring(look.width + 1, "#9df0b0", 0.7);
@@ -220,8 +226,9 @@ function drawGlow(pen, sprite, pose) {
     pen.halo(0, -look.height / 2, look.height * 0.8, GOLD, 0.3);
     for (let index = 0; index < 3; index++) {
       const life = (pose.seconds * 0.9 + index / 3) % 1;
-      pen.at({ x: (index - 1) * look.width, y: -look.height * (0.3 + life), alpha: 2 * Math.sin(life * Math.PI) }, () =>
-        pen.limb("M-1.6 1.2 0-.6 1.6 1.2", rgba(GOLD), 0.8),
+      pen.at(
+        { x: (index - 1) * 0.7 * look.width, y: -look.height - 9 * life, alpha: 2 * Math.sin(life * Math.PI) },
+        () => pen.limb("M-1.6 1.2 0-.6 1.6 1.2", rgba(GOLD), 0.8),
       );
     }
   }
@@ -238,8 +245,6 @@ function drawGlow(pen, sprite, pose) {
  * @param {number} nowMs
  */
 function drawCoachRing(pen, range, nowMs) {
-  const beat = (nowMs / 1200) % 1;
-  pen.ring(10 + 12 * beat, rgba(GOLD, 0.8 * (1 - beat)), 0.9);
   pen.context.setLineDash([5, 7]);
   pen.context.lineDashOffset = (nowMs / 150) % 12;
   pen.ring(range * PEN_LENGTH, rgba(GOLD, 0.65), 0.9);
