@@ -1,7 +1,9 @@
 // The game page in Chromium, against the real server.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer, get } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
@@ -99,6 +101,9 @@ test("a player inspects, recruits and attacks, and is told why an action is refu
   await shows(page, "#toast", "That torch is broken");
   await clickOn(page, pigman.id);
   await sees(page, "the pigman follows", (entity) => entity.leader === ann.id);
+  // A follower that stands in front of something does not take its clicks.
+  await server.command(`teleport ${pigman.id} 6 0.2`);
+  await sees(page, "the pigman hides the hound", (entity) => entity.id === pigman.id && entity.x === 6);
   await clickOn(page, hound.id);
   await sees(page, "the hound is dead", ofPrefab("houndcorpse"));
 });
@@ -225,4 +230,26 @@ test("the page says when there is no WebTransport, when the game is out of reach
 
   await server.command("kick ann");
   await shows(page, "#lobby-message", "sent you away");
+});
+
+test("the public listener serves the game through a proxy, under a path, and nothing of the operator's", async (t) => {
+  const spare = createServer().listen(0, "127.0.0.1");
+  await once(spare, "listening");
+  const upstream = `127.0.0.1:${spare.address().port}`;
+  await once(spare.close(), "close");
+  const server = await Server.start(t, { "http.public_listen": upstream });
+  const proxy = createServer((request, response) => {
+    const headers = { ...request.headers, host: "play.example.org" };
+    get(`http://${upstream}${request.url.replace("/coldflame", "")}`, { headers }, (answer) => {
+      answer.pipe(response.writeHead(request.url.startsWith("/coldflame/") ? answer.statusCode : 404, answer.headers));
+    }).on("error", () => response.destroy());
+  }).listen(0, "127.0.0.1");
+  t.after(() => proxy.close().closeAllConnections());
+  await once(proxy, "listening");
+  const url = `http://127.0.0.1:${proxy.address().port}/coldflame`;
+  await joinGame(t, browser, { url }, { name: "ann" });
+  for (const route of ["admin", "web/admin/main.js", "api/map", "api/status", "metrics"]) {
+    const answer = await fetch(`${url}/${route}`, { headers: { Authorization: `Bearer ${server.token}` } });
+    assert.equal(answer.status, 404, route);
+  }
 });

@@ -158,6 +158,7 @@ export class Session {
 
   /** @param {unknown} error */
   #fail(error) {
+    if (!this.#isOver) console.warn("The connection has ended:", error);
     if (error instanceof ProtocolError) this.#end("protocol-error", error.message);
     else if (this.#control) this.#end("lost", "");
     else this.#end("unreachable", `UDP ${this.#address}`);

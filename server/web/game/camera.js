@@ -7,6 +7,8 @@ import { UNIT } from "../protocol/vocabulary.js";
 
 /** The side of a square of the window's area, in units, at each zoom. */
 const SPANS = [20, 26, 34, 44, 58];
+/** A smaller window shows less, rather than everything too small to touch. */
+const SIDE_MIN_PX = 700;
 /** Beyond this a client may not be told what there is. */
 const SEEN_UNITS = 62;
 /** More pixels than this cost frames and show little more. */
@@ -38,7 +40,8 @@ export class Camera {
     );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const least = Math.hypot(width, height / SLANT) / 2 / SEEN_UNITS;
-    this.scale = Math.max(least, Math.sqrt(width * height) / SPANS[this.#zoom]);
+    const side = Math.max(Math.sqrt(width * height), SIDE_MIN_PX * this.density);
+    this.scale = Math.max(least, side / SPANS[this.#zoom]);
     this.origin = {
       x: Math.round(width / 2 - (centre.x / UNIT) * this.scale),
       y: Math.round(height / 2 - ((centre.z / UNIT) * SLANT - 1) * this.scale),

@@ -55,6 +55,8 @@ export class Controls {
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (this.#isDragging = false));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("wheel", (event) => this.#zoom(event), { passive: true });
+    // A click must not take the focus, or Enter would whistle instead of starting a chat.
+    byId("whistle").addEventListener("mousedown", (event) => event.preventDefault());
     byId("whistle").addEventListener("click", () => game.client.act({ kind: "whistle" }));
   }
 

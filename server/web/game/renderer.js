@@ -7,6 +7,7 @@ import { Lighting, darknessOf } from "../art/sky.js";
 import { UNIT } from "../protocol/vocabulary.js";
 import { Camera } from "./camera.js";
 import { drawCaptions, drawFigure } from "./captions.js";
+import { verbFor } from "./pilot.js";
 import { EFFECT_MS } from "./scene.js";
 
 /** @import { Pose } from "../art/looks.js" */
@@ -64,7 +65,7 @@ export class Renderer {
   }
 
   /**
-   * What is drawn at a pixel. Things that can be acted on come before the scenery that hides them.
+   * What is drawn at a pixel. Things that can be acted on come before the trees and followers that hide them.
    * @param {{x: number, y: number}} pixel
    * @param {Sprite | undefined} ignored
    */
@@ -76,7 +77,7 @@ export class Renderer {
         body && sprite !== ignored && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2
       );
     });
-    return hits.findLast((sprite) => sprite.has("creature") || sprite.entity.components.torch) ?? hits.at(-1);
+    return hits.findLast((sprite) => verbFor(sprite.entity)) ?? hits.at(-1);
   }
 
   /**
