@@ -9,6 +9,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use tokio::runtime::Handle;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::Instant;
 
 use super::order::all_usage;
@@ -31,6 +32,8 @@ impl Drop for Terminal {
 pub(crate) fn open_terminal(server: &Arc<Server>) -> Option<Terminal> {
     let is_in_front = termios::tcgetpgrp(stdin()).is_ok_and(|front| front == rustix::process::getpgrp());
     let modes = termios::tcgetattr(stdin()).ok().filter(|_| is_in_front && stdout().is_terminal())?;
+    // Ctrl-Z would freeze the world for every player, and `bg` could not thaw it. The handler outlasts its stream.
+    signal(SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw())).ok();
     let (server, runtime) = (Arc::clone(server), Handle::current());
     let converse = move || {
         if let Err(error) = converse(&server, &runtime) {
