@@ -15,7 +15,7 @@ pub const WINDOW_BYTES: u32 = 8 * 1024;
 /// The way to one server that a test has started.
 #[derive(Clone)]
 pub struct Door {
-    endpoint: Endpoint,
+    config: ClientConfig,
     pub address: std::net::SocketAddr,
     fingerprint: [u8; 32],
 }
@@ -38,15 +38,15 @@ impl Door {
             (ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).unwrap())), TransportConfig::default());
         transport.receive_window(WINDOW_BYTES.into()).keep_alive_interval(Some(std::time::Duration::from_secs(1)));
         config.transport_config(Arc::new(transport));
-        let mut endpoint = Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
-        endpoint.set_default_client_config(config);
         let fingerprint = hex::decode(&server.fingerprint).unwrap().try_into().unwrap();
-        let door = Self { endpoint, address: server.game, fingerprint };
+        let door = Self { config, address: server.game, fingerprint };
         (server, door)
     }
 
     pub async fn connect(&self) -> Raw {
-        let connection = self.endpoint.connect(self.address, "localhost").unwrap().await.unwrap();
+        // On a shared socket, hundreds of clients would overflow its buffer and lose each other's last packets.
+        let endpoint = Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
+        let connection = endpoint.connect_with(self.config.clone(), self.address, "localhost").unwrap().await.unwrap();
         let (send, receive) = connection.open_bi().await.unwrap();
         Raw { connection, send, receive, received: MessageBuffer::default() }
     }
