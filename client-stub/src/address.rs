@@ -1,7 +1,7 @@
 //! A server's address as people type it.
 
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 
 use coldflame_protocol::DEFAULT_PORT;
 
@@ -36,8 +36,11 @@ impl Address {
         match address {
             Self::Named(_, 0) => Err(invalid()),
             Self::Numeric(address) if address.port() == 0 => Err(invalid()),
-            // A server's `ready` line names the wildcard that it listens on, and people paste that.
-            Self::Numeric(address) if address.ip().is_unspecified() => Ok(Self::Numeric(loopback(address))),
+            // A server's `ready` line names the wildcard that it listens on, and people paste that. `[::]` takes IPv4
+            // too, and some containers have no IPv6 loopback.
+            Self::Numeric(address) if address.ip().is_unspecified() => {
+                Ok(Self::Numeric((Ipv4Addr::LOCALHOST, address.port()).into()))
+            }
             address => Ok(address),
         }
     }
@@ -55,12 +58,6 @@ impl Address {
     pub(crate) fn unreachable(&self, problem: impl ToString) -> Error {
         Error::Unreachable { address: self.to_string(), problem: problem.to_string() }
     }
-}
-
-fn loopback(like: SocketAddr) -> SocketAddr {
-    let ip: IpAddr =
-        if like.is_ipv4() { std::net::Ipv4Addr::LOCALHOST.into() } else { std::net::Ipv6Addr::LOCALHOST.into() };
-    SocketAddr::new(ip, like.port())
 }
 
 impl fmt::Display for Address {
@@ -86,7 +83,7 @@ mod tests {
             ("[::1]", "[::1]:11999"),
             ("[0:0::1]:7", "[::1]:7"),
             ("0.0.0.0:7", "127.0.0.1:7"),
-            ("[::]:7", "[::1]:7"),
+            ("[::]:7", "127.0.0.1:7"),
         ] {
             assert_eq!(Address::parse(typed).unwrap().to_string(), spelt);
         }

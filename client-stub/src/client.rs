@@ -306,7 +306,7 @@ impl Client {
         self.view.corrupt();
     }
 
-    /// Leaves the server, and waits up to half a second for it to be told.
+    /// Leaves the server, and waits up to a second for it to have the last actions and be told.
     pub async fn leave(self) {
         drop(self.inbox);
         let _sender_dropped = self.driver_done.await;

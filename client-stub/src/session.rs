@@ -66,10 +66,10 @@ impl Session {
 
     /// Gives why the session ended, or `None` if the game has left it.
     pub(crate) async fn run(self, inbox: &Inbox, link: &Arc<Mutex<Link>>) -> Option<Error> {
-        let Self { dialled, send, receive, welcome } = self;
+        let Self { dialled, mut send, receive, welcome } = self;
         lock(link).local_address = dialled.endpoint.local_addr().ok();
         // Twice the most that one view can have unanswered, which leaves room for what is not an action.
-        let (outbox, outgoing) = mpsc::channel(2 * UNANSWERED_MAX);
+        let (outbox, mut outgoing) = mpsc::channel(2 * UNANSWERED_MAX);
         inbox.send(Inbound::Joined { welcome: Box::new(welcome), outbox }).await;
 
         let started = Instant::now();
@@ -78,9 +78,14 @@ impl Session {
             biased;
             Err(error) = pumps.read_views() => Some(error),
             Err(error) = pumps.read_control(receive) => Some(error),
-            Err(error) = pumps.write_control(send, outgoing) => Some(error),
+            Err(error) = pumps.write_control(&mut send, &mut outgoing) => Some(error),
             () = inbox.abandoned() => None,
         };
+        if error.is_none() {
+            // Closing would discard the game's last actions.
+            let _ = send.finish();
+            let _ = timeout(LEAVE_TIMEOUT, send.stopped()).await;
+        }
         let reason =
             if matches!(error, Some(Error::Protocol(_))) { CloseReason::ProtocolError } else { CloseReason::Left };
         dialled.connection.close(u8::from(reason).into(), b"");
@@ -177,7 +182,7 @@ impl Pumps<'_> {
     }
 
     /// A failed write ends this quietly, for the same reason.
-    async fn write_control(&self, mut send: SendStream, mut outgoing: mpsc::Receiver<Outbound>) -> Result<(), Error> {
+    async fn write_control(&self, send: &mut SendStream, outgoing: &mut mpsc::Receiver<Outbound>) -> Result<(), Error> {
         let mut alarm = std::pin::pin!(sleep(Duration::ZERO));
         let (mut pings, mut ping_due) = (0, self.started);
         loop {

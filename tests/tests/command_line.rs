@@ -190,3 +190,21 @@ fn watch_prints_for_people_and_leaves_when_its_time_is_up() {
         assert!(printed.contains(words), "no {words} in {printed}");
     }
 }
+
+#[test]
+fn a_watcher_whose_reader_has_stopped_still_ends_on_time() {
+    let server = coldflame_tests::Setup::empty_world().start();
+    server.ctl_lines(&"spawn _ post 5 5\n".repeat(3000));
+    let mut watcher =
+        server.stub("watch --name ann --json --for 1s").stdout(std::process::Stdio::piped()).spawn().unwrap();
+    assert!(coldflame_tests::eventually("its end", || watcher.try_wait().unwrap()).success());
+}
+
+#[test]
+fn the_stub_exits_with_2_for_a_bad_command_line() {
+    let folder = tempfile::tempdir().unwrap();
+    for line in ["swarm 127.0.0.1:9 --for 0", "swarm 127.0.0.1:9 --for 1s --ramp 2s", "dump http://host --name ann"] {
+        let finished = run(coldflame_tests::stub(line.split(' ')).arg("--identity-dir").arg(folder.path()), "");
+        assert_eq!(finished.status.code(), Some(2), "{line}");
+    }
+}

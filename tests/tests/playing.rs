@@ -206,3 +206,12 @@ fn each_refusal_has_its_reason_and_changes_nothing() {
         assert_eq!(server.entities(), before);
     }
 }
+
+#[test]
+fn an_action_just_before_leaving_is_carried_out() {
+    let server = Setup::empty_world().start();
+    let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
+    ann.client.act(Action::Chat("bye".into())).unwrap();
+    ann.leave();
+    bob.wait_for_change("her words", |change| matches!(change, Change::Notice { text, .. } if text == "bye"));
+}

@@ -110,7 +110,9 @@ impl PlayerArgs {
 /// A time with its unit, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = seconds.or_else(|| humantime::parse_duration(text).ok());
+    // humantime 2.4 panics on a sum that just reaches 2⁶⁴ seconds, which takes more digits than this.
+    let is_short = text.bytes().filter(u8::is_ascii_digit).count() <= 11;
+    let duration = seconds.or_else(|| is_short.then(|| humantime::parse_duration(text).ok())?);
     duration
         .filter(|duration| *duration <= DURATION_MAX)
         .ok_or_else(|| format!("{text:?} is not a time up to a year, such as 100ms, 5s or 2m"))
@@ -133,6 +135,10 @@ mod tests {
             ["100ms", "1.5", "1m 5s", "0.5s"].map(|text| duration(text).unwrap().as_millis()),
             [100, 1500, 65_000, 500]
         );
-        assert!(["", "-1", "nan", "soon", "1e18", "9999years"].iter().all(|text| duration(text).is_err()));
+        assert!(
+            ["", "-1", "nan", "soon", "1e18", "9999years", "18446744073709551615s1000ms"]
+                .iter()
+                .all(|text| duration(text).is_err())
+        );
     }
 }

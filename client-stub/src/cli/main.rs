@@ -29,7 +29,8 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         output::note(&format!("error: {error:#}"));
-        ExitCode::FAILURE
+        let is_misuse = matches!(error.downcast_ref(), Some(coldflame_stub::Error::Invalid(_)));
+        ExitCode::from(if is_misuse { 2 } else { 1 })
     })
 }
 

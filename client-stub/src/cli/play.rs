@@ -103,6 +103,10 @@ impl Player<'_> {
             Ok(Some(order)) => order,
             Err(problem) => return self.complain(&line, &problem).map(|()| true),
         };
+        let (was_walking, walks_anew) = (
+            matches!(self.task, Task::Arrival(_)),
+            matches!(order, Order::Act(Action::Walk(_) | Action::Stop) | Order::GoTo(_) | Order::Approach(_)),
+        );
         self.task = match order {
             Order::Act(action) => sending(action),
             Order::GoTo(place) => Task::Arrival(Journey::new(Goal::Place(place))),
@@ -124,6 +128,9 @@ impl Player<'_> {
             Order::Help => return HELP.lines().try_for_each(output::print).map(|()| true),
             Order::Quit => return Ok(false),
         };
+        if was_walking && !walks_anew {
+            self.client.act(Action::Stop).ok();
+        }
         self.line = line;
         Ok(true)
     }

@@ -1,15 +1,21 @@
 //! The commands that only look: `watch` and `dump`.
 
+use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use coldflame_stub::Client;
 use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::sleep;
 
 use crate::args::{PlayerArgs, WatchArgs};
 use crate::narrate::{Narrator, note_first_use};
 use crate::{describe, interrupted, output};
+
+/// Longer than leaving takes.
+const STUCK_AFTER: Duration = Duration::from_secs(3);
 
 pub async fn watch(args: WatchArgs) -> Result<ExitCode> {
     let mut narrator = Narrator::new(args.player.server.json, args.all);
@@ -40,13 +46,29 @@ pub async fn visit(
     duration: Option<Duration>,
     stay: impl AsyncFnOnce(&mut Client) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
-    let mut client = Client::connect(args.options()?).await?;
+    let mut interruption = pin!(interrupted());
+    let mut client = tokio::select! {
+        biased;
+        () = &mut interruption => return Ok(ExitCode::SUCCESS),
+        client = Client::connect(args.options()?) => client?,
+    };
     note_first_use(client.welcome());
+    let (end, ended) = oneshot::channel();
+    // On the worker, as this thread may be stuck writing to a reader that has stopped.
+    tokio::spawn(async move {
+        tokio::select! {
+            () = interrupted() => {}
+            () = sleep(duration.unwrap_or_default()), if duration.is_some() => {}
+        }
+        end.send(()).ok();
+        sleep(STUCK_AFTER).await;
+        std::process::exit(0);
+    });
     let result = tokio::select! {
         biased;
-        () = interrupted() => Ok(ExitCode::SUCCESS),
+        () = interruption => Ok(ExitCode::SUCCESS),
+        _ = ended => Ok(ExitCode::SUCCESS),
         result = stay(&mut client) => result,
-        () = tokio::time::sleep(duration.unwrap_or_default()), if duration.is_some() => Ok(ExitCode::SUCCESS),
     };
     client.leave().await;
     result

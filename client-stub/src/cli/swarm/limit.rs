@@ -16,7 +16,7 @@ const SETTLING: Duration = Duration::from_secs(2);
 /// The search ends when the gap is within one part in this many. Runs differ by more than that.
 const PRECISION: u32 = 16;
 
-/// Gives the report of the largest run that passed, or if none did, of the last.
+/// Gives the report of the largest run that passed, or of the last if none did or a replica diverged.
 pub async fn find(swarm: &Swarm<'_>) -> Report {
     let args = swarm.args;
     let thresholds =
@@ -46,6 +46,11 @@ pub async fn find(swarm: &Swarm<'_>) -> Report {
             swarm_is_bottleneck,
             failures: report.failures.clone(),
         });
+        // No load excuses a divergence.
+        if report.divergences > 0 {
+            (best, search.limited_by) = (report, "divergence");
+            break;
+        }
         if passed {
             search.capacity = clients;
         } else {

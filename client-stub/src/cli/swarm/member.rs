@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use coldflame_stub::bot::Bot;
 use coldflame_stub::protocol::CloseReason;
-use coldflame_stub::{Client, Options, Stats};
+use coldflame_stub::{Client, Impairment, Options, Stats};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use tokio::sync::watch;
@@ -51,6 +51,8 @@ impl Hive {
 pub struct Member {
     pub hive: Arc<Hive>,
     pub options: Options,
+    /// Seeded anew for each attempt, or one whose handshake is lost would lose it every time.
+    pub impairment: Impairment,
     /// Whether its character is its own idea, which it gives up if the world has no such character.
     pub chose_character: bool,
     pub bot: Bot,
@@ -101,7 +103,8 @@ impl Member {
     /// Tries until it is in, or has been told not to come back.
     async fn join(&mut self) -> Option<Client> {
         loop {
-            let error = match Client::connect(self.options.clone()).await {
+            let options = self.options.clone().impairment(self.impairment.seed(self.dice.random()));
+            let error = match Client::connect(options).await {
                 Ok(client) => return Some(client),
                 Err(error) => error,
             };

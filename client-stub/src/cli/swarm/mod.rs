@@ -19,24 +19,28 @@ use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap::error::ErrorKind;
 use tokio::runtime::Builder;
 use tokio::sync::watch;
 
 pub use args::SwarmArgs;
 use run::{Plan, Swarm};
 
+use crate::args::Cli;
 use crate::{interrupted, output};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(60);
 
 pub fn main(args: SwarmArgs) -> Result<ExitCode> {
     let duration = args.duration.unwrap_or(DEFAULT_DURATION);
-    ensure!(!duration.is_zero(), "--for must be more than 0");
-    ensure!(
-        args.find_limit || args.ramp.is_none_or(|ramp| ramp < duration),
-        "--ramp must be shorter than --for, which includes it"
-    );
+    let misuse = |problem| Cli::command().error(ErrorKind::ValueValidation, problem).exit();
+    if duration.is_zero() {
+        misuse("--for must be more than 0");
+    } else if !args.find_limit && args.ramp.is_some_and(|ramp| ramp >= duration) {
+        misuse("--ramp must be shorter than --for, which includes it");
+    }
     allow_sockets(if args.find_limit { args.max_clients } else { args.clients });
     // Better to learn of a bad path now than after an hour's run.
     let cannot_write = || format!("cannot write {}", args.report.clone().unwrap_or_default().display());

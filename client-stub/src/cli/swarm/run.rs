@@ -100,10 +100,10 @@ impl<'a> Swarm<'a> {
         let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
         let options = (self.options)(&name)
             .identity(self.key.derive(&name))
-            .character(args.character.as_deref().unwrap_or(bot.character()))
-            .impairment(args.impairment().seed(dice.random()));
+            .character(args.character.as_deref().unwrap_or(bot.character()));
         let (churn, undecided) = (args.churn / f64::from(hive.clients), Some(hive.undecided.subscribe()));
-        Member { hive: hive.clone(), options, chose_character: args.character.is_none(), bot, dice, churn, undecided }
+        let (impairment, chose_character) = (args.impairment(), args.character.is_none());
+        Member { hive: hive.clone(), options, impairment, chose_character, bot, dice, churn, undecided }
     }
 }
 

@@ -95,6 +95,7 @@ fn capacity(Search { capacity, limited_by, .. }: &Search) -> String {
         "server" => format!("{capacity} clients"),
         "swarm" => format!("at least {capacity} clients; beyond that the swarm itself could not keep up"),
         "max-clients" => format!("at least {capacity} clients, which is --max-clients"),
+        "divergence" => format!("at least {capacity} clients; the search ended when a replica diverged"),
         _ => format!("at least {capacity} clients; the search was interrupted"),
     }
 }
