@@ -90,7 +90,7 @@ fn no_answer(url: &str) -> String {
 fn line_of(words: &[String]) -> String {
     let text_from = match &*words[0].to_lowercase() {
         _ if words.len() == 1 => 0,
-        "announce" | "backup" => 1,
+        "announce" => 1,
         "chat" | "kick" | "ban" => 2,
         _ => words.len(),
     };
@@ -102,8 +102,8 @@ fn line_of(words: &[String]) -> String {
 fn with_absolute_path(line: String) -> String {
     let mut words = Words::new(&line);
     let is_backup = words.choice(&["backup"]).is_ok();
-    match std::path::absolute(words.rest()) {
-        Ok(path) if is_backup => format!("backup {}", Words::escape(&path.to_string_lossy())),
+    match words.rest_before_comment().map(std::path::absolute) {
+        Ok(Ok(path)) if is_backup && words.is_empty() => format!("backup {}", Words::escape(&path.to_string_lossy())),
         _ => line,
     }
 }
@@ -117,15 +117,18 @@ fn read_lines() -> mpsc::Receiver<std::io::Result<String>> {
     lines
 }
 
-/// Prints a reply, and says whether the command was done.
+/// Prints a reply, and says whether the command was done. A script goes on after its reader has gone, as with `| head`.
 fn show(reply: &Reply, json: bool, place: &str) -> std::io::Result<bool> {
-    match (reply.ok, json) {
-        (false, _) => writeln!(stderr(), "error: {place}{}", reply.error)?,
-        (true, true) if !reply.data.is_null() => writeln!(stdout(), "{}", reply.data)?,
-        (true, false) if !reply.text.is_empty() => writeln!(stdout(), "{}", reply.text)?,
-        (true, _) => {}
+    let printed = match (reply.ok, json) {
+        (false, _) => writeln!(stderr(), "error: {place}{}", reply.error),
+        (true, true) if !reply.data.is_null() => writeln!(stdout(), "{}", reply.data),
+        (true, false) if !reply.text.is_empty() => writeln!(stdout(), "{}", reply.text),
+        (true, _) => Ok(()),
+    };
+    match printed {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(reply.ok),
     }
-    Ok(reply.ok)
 }
 
 struct Client {

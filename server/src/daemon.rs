@@ -42,7 +42,10 @@ pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks)
             cause = lifetime::until_stopped(&running.server, &mut signals, agones.as_ref()) => cause,
             _ = &mut running.tick_ended => return Err(anyhow!("the tick loop has failed; start the server again to recover")),
         };
-        let stopped = running.stop().await;
+        let stopped = tokio::select! {
+            stopped = running.stop() => stopped,
+            () = signals.give_up() => return Err(anyhow!("gave up on the last save; the next start replays the journal")),
+        };
         if let Some(agones) = agones.filter(|_| cause != Cause::Signal) {
             agones.shut_down(&mut signals).await;
         }
@@ -76,6 +79,12 @@ async fn start(
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
 
     let Opened { world, first_commands, journal, store } = open_world(&settings, content, discard_journal, callbacks)?;
+    // A clean stop ends a nap, so a pause that outlasts one is an operator's. After a crash there is no telling.
+    let has_crashed = matches!(first_commands.first(), Some(Command::Skip { .. }));
+    let is_napping = world.is_paused() && settings.server.pause_when_empty && has_crashed;
+    if world.is_paused() && !is_napping {
+        warn!("the world is paused; `resume` starts it");
+    }
     let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
     let restart_key = lasting_key(&store, "restart", || Ok(random_bytes().to_vec())).await?;
     let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
@@ -95,6 +104,7 @@ async fn start(
         world,
         journal,
         first_commands,
+        is_napping,
         settings: in_force,
         metrics: Arc::clone(&metrics),
         network: network_handle,
@@ -159,9 +169,6 @@ fn open_world(
             setting = preset,
             "the saved world goes on; world.preset only counts in an empty folder"
         );
-    }
-    if world.is_paused() && !settings.server.pause_when_empty {
-        warn!("the world is paused; `resume` starts it");
     }
     if world.content().source() != content.source() {
         world.check_content(&content)?;

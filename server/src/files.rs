@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
@@ -23,6 +24,13 @@ pub(crate) fn read_text(path: &Path, bytes_max: u64) -> anyhow::Result<String> {
         anyhow!("{}, line {line}: the text is not UTF-8; save the file as UTF-8", path.display())
     })?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// A pipe that is read again seems empty, which would pass for settings with no password.
+pub(crate) fn check_rereadable(path: &Path) -> anyhow::Result<()> {
+    let is_pipe = path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo());
+    ensure!(!is_pipe, "{} is a pipe, which cannot be read again; restart the server instead", path.display());
+    Ok(())
 }
 
 /// Each line as soon as it has ended, in any way, cut to `bytes_max`. What is not text becomes U+FFFD.

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use coldflame_sim::text::printable;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{error, info};
 
+use crate::limits::{STOP_PATIENCE, STOP_TIMEOUT};
 use crate::server::{Life, Server};
 use crate::supervisor::Agones;
 
@@ -47,6 +48,12 @@ impl Signals {
                 _ = self.hang_up.recv() => on_hang_up(),
             }
         }
+    }
+
+    /// Waits until a stop has taken too long, for the server or for whoever sends another signal.
+    pub(crate) async fn give_up(&mut self) {
+        sleep(STOP_PATIENCE).await;
+        timeout(STOP_TIMEOUT - STOP_PATIENCE, self.stop(|| {})).await.ok();
     }
 }
 
@@ -98,12 +105,12 @@ async fn count_down(server: &Server, deadline: Instant) {
 
 /// Counts only once somebody has played or Agones has handed the server out, so that one of a fleet can wait to be used.
 async fn left_empty(server: &Server, agones: Option<&Agones>) {
-    let (mut empty_seconds, mut visits) = (0_u32, 0);
+    let (mut empty_seconds, mut interest) = (0_u32, (0, false));
     loop {
         sleep(Duration::from_secs(1)).await;
-        let had_a_visit = std::mem::replace(&mut visits, server.gate.visits()) != visits;
-        let is_waiting = visits == 0 && !agones.is_some_and(Agones::was_allocated);
-        let is_wanted = is_waiting || had_a_visit || server.metrics.players.get() > 0;
+        let before =
+            std::mem::replace(&mut interest, (server.gate.visits(), agones.is_some_and(Agones::was_allocated)));
+        let is_wanted = interest == (0, false) || interest != before || server.metrics.players.get() > 0;
         empty_seconds = if is_wanted { 0 } else { empty_seconds.saturating_add(1) };
         let limit = server.settings().server.stop_when_empty_seconds.0;
         if limit > 0 && empty_seconds >= limit {

@@ -14,6 +14,9 @@ pub(crate) const HANDSHAKES_MAX: usize = 1024;
 /// With this many under way, a client must first prove that it receives at its address, which costs it a round trip.
 pub(crate) const HANDSHAKES_BEFORE_VALIDATION: usize = 64;
 
+/// Handshakes under way from one IPv4 /24 or IPv6 /48, so that one subscriber's many addresses cannot hold them all.
+pub(crate) const HANDSHAKES_PER_NETWORK_MAX: usize = 128;
+
 /// Streams that a client may have open: the control stream, and for a browser HTTP/3's request and three of its own.
 pub(crate) const BIDIRECTIONAL_STREAMS_MAX: u8 = 2;
 pub(crate) const UNIDIRECTIONAL_STREAMS_MAX: u8 = 4;
@@ -35,6 +38,12 @@ pub(crate) const GOODBYE_GRACE: Duration = Duration::from_secs(3);
 
 /// The same when the server stops, which someone is waiting for.
 pub(crate) const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
+
+/// A stop that has taken this long can be cut short by a signal. Wrappers such as `timeout` send theirs twice at once.
+pub(crate) const STOP_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A stop gives up on the disk after this long. The largest world is saved in a few seconds.
+pub(crate) const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 // Messages from a client
 
@@ -77,8 +86,11 @@ pub(crate) const TICK_STALL: Duration = Duration::from_secs(5);
 
 // Who gets in
 
-/// Names that a server remembers. Each keeps a character in every snapshot.
+/// Names that a server remembers, besides those on the allow list. Each keeps a character in every snapshot.
 pub(crate) const IDENTITIES_MAX: usize = 100_000;
+
+/// The time over which an address's new names are counted, so that one client cannot use them all up.
+pub(crate) const NEW_NAMES_PERIOD: Duration = Duration::from_secs(3600);
 
 /// Bans, and names on the allow list. Every join is checked against each ban.
 pub(crate) const LIST_ENTRIES_MAX: usize = 10_000;
@@ -115,8 +127,14 @@ pub(crate) const COMMANDS_PER_REQUEST_MAX: usize = 1000;
 /// An HTTP request's body, which holds that many of the longest lines.
 pub(crate) const HTTP_BODY_BYTES_MAX: usize = 5 * 1024 * 1024;
 
-/// Open HTTP connections on one listener. Further ones wait to be accepted.
+/// Open HTTP connections on one listener from other machines, and as many again from this one, so that `ctl` gets in.
 pub(crate) const HTTP_CONNECTIONS_MAX: usize = 256;
+
+/// Those from one other machine, which may be a proxy.
+pub(crate) const HTTP_CONNECTIONS_PER_ADDRESS_MAX: usize = 128;
+
+/// An HTTP connection is asked to close at this age. At twice that it is cut, unless it has shown the token.
+pub(crate) const HTTP_CONNECTION_AGE_MAX: Duration = Duration::from_secs(30);
 
 /// How long an HTTP connection may take over a request's head, or idle between requests.
 pub(crate) const HTTP_HEAD_TIMEOUT: Duration = Duration::from_secs(10);

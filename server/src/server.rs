@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use tracing::{info, warn};
 
 use crate::access::Gate;
+use crate::files::check_rereadable;
 use crate::metrics::Metrics;
 use crate::net::{Certificates, Link};
 use crate::secret::Secret;
@@ -48,6 +49,8 @@ pub(crate) struct Reloaded {
     pub(crate) applied: Vec<String>,
     pub(crate) needs_restart: Vec<String>,
     pub(crate) content_changed: bool,
+    /// Set if the operator's certificate has another key than before, which clients that pinned the old one refuse.
+    pub(crate) new_fingerprint: Option<String>,
     pub(crate) orphans: std::collections::BTreeMap<String, usize>,
 }
 
@@ -79,7 +82,9 @@ impl Server {
     /// Reads the settings, the content and the certificate again. If any is bad, nothing changes.
     pub(crate) async fn reload(&self) -> anyhow::Result<Reloaded> {
         let sources = self.sources.lock().await;
-        let (old, wanted) = (self.settings(), sources.load()?);
+        let old = self.settings();
+        sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
+        let wanted = sources.load()?;
         let (live, content) = (wanted.live_part(&old), wanted.read_content()?);
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
         let in_force = self.tick.between_ticks(|tick| Arc::clone(tick.world.content().source())).await?;
@@ -89,12 +94,17 @@ impl Server {
                 self.tick.apply(vec![Command::Reload { content: Arc::clone(content.source()) }]).await?;
             outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         }
+        let fingerprint = self.certificates.fingerprint();
         renew_certificate();
+        let new_fingerprint = Some(self.certificates.fingerprint()).filter(|new| *new != fingerprint).map(hex::encode);
+        if let Some(fingerprint) = &new_fingerprint {
+            warn!(fingerprint, "the server's key has changed; clients that pinned the old one will refuse it");
+        }
         let (applied, needs_restart) = (live.differences(&old), wanted.differences(&live));
         self.settings.send_replace(Arc::new(live));
         self.enforce_access().await?;
         info!(?applied, ?needs_restart, content_changed, "reloaded");
-        Ok(Reloaded { applied, needs_restart, content_changed, orphans: self.report_orphans().await? })
+        Ok(Reloaded { applied, needs_restart, content_changed, new_fingerprint, orphans: self.report_orphans().await? })
     }
 
     /// Logs the entities whose prefab the content no longer has.

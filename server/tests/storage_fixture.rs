@@ -109,7 +109,7 @@ fn record_a_fixture_of_this_format() {
     game.tick_with(actions.into_iter().map(|action| Command::from_action(ann, action).unwrap()).collect());
     game.tick(&["spawn prey hound 1 0", "teleport ann 0 0", "attack ann prey", "remove prey", "stop bob", "pause"]);
     game.tick(&["resume", "random off", "coach ann off", "torch torch off", "torch stuck broken", "announce Hello"]);
-    game.tick(&["vanish pig on take-crew", "vanish pig off", "source remove all"]);
+    game.tick(&["vanish pig on take-crew", "vanish pig off", "source remove all", "forget bob"]);
     game.idle(30);
     let snapshot = game.world_at("10").unwrap().1;
     game.tick_with(vec![Command::Rollback { snapshot }]);

@@ -195,6 +195,29 @@ fn a_backup_is_private_complete_and_restored_under_any_name() {
 }
 
 #[test]
+fn verify_fails_a_file_whose_records_a_server_would_refuse() {
+    let folder = tempdir().unwrap();
+    let game = Game::open(folder.path());
+    game.put("mallory", Some("rude")).unwrap();
+    game.stop();
+    damage(folder.path(), "records", "value", "key = 'mallory'");
+    let (is_sound, report) = verify(folder.path());
+    assert!(!is_sound && report["faults"][0].as_str().unwrap().contains("mallory"), "{report}");
+}
+
+#[test]
+fn after_a_clean_stop_the_file_alone_has_everything_even_if_it_was_being_read() {
+    let (folder, copy) = (tempdir().unwrap(), tempdir().unwrap());
+    let mut game = Game::open(folder.path());
+    let reader = rusqlite::Connection::open(database(folder.path())).unwrap();
+    reader.query_row("SELECT count(*) FROM snapshots", [], |_| Ok(())).unwrap();
+    game.play(10);
+    let mark = game.stop();
+    fs::copy(database(folder.path()), database(copy.path())).unwrap();
+    assert_eq!(Game::open(copy.path()).mark(), mark);
+}
+
+#[test]
 fn a_damaged_backup_does_not_start_a_new_world() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("backup.db"), []).unwrap();

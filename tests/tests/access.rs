@@ -133,11 +133,15 @@ fn a_ban_on_an_address_takes_every_way_of_writing_one() {
         ("127.9.9.9/8", "127.0.0.0/8"),
         ("::ffff:127.0.0.1", "127.0.0.1"),
         ("127.0.0.1:5000", "127.0.0.1"),
+        ("::ffff:127.0.0.0/120", "127.0.0.0/24"),
     ] {
         let ann = server.join("ann");
         server.ctl(&format!("ban {banned}"));
         ended(ann, Banned);
         server.ctl(&format!("unban {lifted}"));
+    }
+    for slip in ["2001:db8:0:1/64", "2001:db8::/644", "192.0.2.a", "192.0.2.0/33"] {
+        server.try_ctl(&format!("ban {slip}")).failure(&["is not an address or a network"]);
     }
     server.ctl("ban 127.0.0.1");
     crash_and_restart(&mut server);
@@ -179,6 +183,20 @@ fn a_name_belongs_to_its_key_in_any_case_or_form_until_it_is_released() {
     assert_eq!(heir.client.welcome().player_name, "Zoë");
     assert_eq!(heir.position(heir.id()), coldflame_protocol::Position::from_units(40, 0));
     refused(with_key(&server, "Zoë", 1), NameTaken);
+}
+
+#[test]
+fn a_forgotten_name_is_free_and_its_character_is_gone() {
+    let mut server = Setup::empty_world().start();
+    let ann = Player::join(with_key(&server, "Ann", 1));
+    let first_character = ann.id();
+    assert_eq!(server.ctl_json("join ANN")["id"], first_character.0);
+    assert_eq!(server.ctl("names"), "Ann\n");
+    assert_eq!(server.ctl("forget ann"), "Ann is forgotten\n");
+    ended(ann, Kicked);
+    crash_and_restart(&mut server);
+    server.try_ctl("forget ann").failure(&["nobody has joined"]);
+    assert_ne!(Player::join(with_key(&server, "Ann", 2)).id(), first_character);
 }
 
 #[test]

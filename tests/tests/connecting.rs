@@ -62,6 +62,17 @@ fn the_operators_own_pem_files_are_served_under_the_hash_of_their_key() {
 }
 
 #[test]
+fn a_reload_says_when_the_key_has_changed() {
+    let (setup, _) = with_own_certificate();
+    let server = setup.start();
+    assert!(server.ctl_json("reload")["new_fingerprint"].is_null());
+    let renewed = with_own_certificate().1;
+    let _ = setup.file("cert.pem", renewed.cert.pem()).file("key.pem", renewed.signing_key.serialize_pem());
+    let new = server.ctl_json("reload")["new_fingerprint"].clone();
+    assert!(new != server.fingerprint && new == server.status()["fingerprint"]);
+}
+
+#[test]
 fn pem_files_that_cannot_be_used_are_named() {
     let another_key = KeyPair::generate().unwrap().serialize_pem();
     for (file, contents) in [("cert.pem", "not PEM"), ("key.pem", ""), ("key.pem", &another_key)] {

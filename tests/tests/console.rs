@@ -61,6 +61,51 @@ fn ten_thousand_piped_commands_are_answered_in_order_and_outlast_a_crash() {
 }
 
 #[test]
+fn commands_share_a_tick_across_comments_and_mistakes() {
+    let server = Setup::empty_world().start();
+    let script = "spawn _ post 0 0\n# a comment\n\nspwan\n".repeat(200);
+    assert_eq!(pipe(&server, script.as_bytes()).lines().count(), 200);
+    let mut replay = coldflame(["replay", "--from", "0", "--json", "--data-dir"]);
+    let listed = run(replay.arg(server.setup.data_dir()), "").success();
+    let mut ticks: Vec<_> =
+        listed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["tick"].clone()).collect();
+    assert_eq!(ticks.len(), 200);
+    ticks.dedup();
+    assert!(ticks.len() < 100, "{ticks:?}");
+}
+
+#[test]
+fn a_script_runs_to_its_end_after_its_reader_has_gone() {
+    let server = Setup::empty_world().start();
+    let mut command = server.ctl_command([]);
+    let mut ctl = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    drop(ctl.stdout.take());
+    ctl.stdin.take().unwrap().write_all(("spawn _ post 0 0\n".repeat(2500) + "kill nobody").as_bytes()).unwrap();
+    assert_eq!((ctl.wait().unwrap().code(), server.status()["entities"].as_u64()), (Some(1), Some(2500)));
+}
+
+#[test]
+fn a_comment_is_no_part_of_a_file_or_a_moment_and_no_duration_is_too_long_to_refuse() {
+    let server = Setup::empty_world().start();
+    server.ctl_lines("backup my copy#1.db # nightly\nrollback snapshot # oops");
+    run(&mut server.ctl_command(["backup", "copy #2.db"]), "").success();
+    assert!(["my copy#1.db", "copy #2.db"].iter().all(|name| server.setup.path(name).exists()));
+    for verb in ["shutdown", "ban ann", "rollback"] {
+        server.try_ctl(&format!("{verb} 18446744073709551615s1000ms")).failure(&["is not a"]);
+    }
+}
+
+#[test]
+fn settings_that_came_down_a_pipe_are_not_reloaded_as_empty() {
+    let setup = Setup::empty_world().arguments(["--config", "/dev/stdin"]);
+    let mut process = coldflame_tests::Process::start(&mut setup.command());
+    process.send("server.password = 'swordfish'");
+    process.close_input();
+    process.wait_for_line("ready", |line| line.starts_with("ready "));
+    run(coldflame(["ctl", "reload", "--data-dir"]).arg(setup.data_dir()), "").failure(&["is a pipe"]);
+}
+
+#[test]
 fn help_lists_every_command_that_the_manual_has_and_old_habits_get_a_hint() {
     let server = Setup::empty_world().start();
     let manual = include_str!("../../docs/console.md");
@@ -150,14 +195,21 @@ fn a_pause_stops_the_world_but_not_the_connection() {
 
 #[test]
 fn pause_when_empty_follows_the_players_and_leaves_an_operators_pause_alone() {
-    let server = Setup::empty_world().set("server.pause_when_empty", true).start();
-    wait_for_pause(&server, true);
-    let ann = server.join("ann");
-    wait_for_pause(&server, false);
-    ann.leave();
+    let mut server = Setup::empty_world().set("server.pause_when_empty", true).start();
+    for stop in [Server::terminate, Server::kill] {
+        wait_for_pause(&server, true);
+        server.ctl("save");
+        stop(&mut server);
+        server.restart();
+        let ann = server.join("ann");
+        wait_for_pause(&server, false);
+        ann.leave();
+    }
     wait_for_pause(&server, true);
 
     server.ctl("pause");
+    server.terminate();
+    server.restart();
     let mut ann = server.join("ann");
     ann.wait_for_tick(ann.replica().tick() + 5);
     assert_eq!(server.status()["paused"], true);

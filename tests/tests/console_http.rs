@@ -124,6 +124,18 @@ fn a_connection_that_never_finishes_its_request_is_closed() {
 }
 
 #[test]
+fn a_full_listener_says_so_at_once_and_serves_again_when_there_is_room() {
+    let server = setup().start();
+    let mut idle = Vec::new();
+    eventually("a refusal", || {
+        idle.extend((0..64).map(|_| TcpStream::connect(server.http).unwrap()));
+        (get(&server, "/healthz") == (503, r#"{"error":"too many connections"}"#.into())).then_some(())
+    });
+    drop(idle);
+    eventually("room", || (get(&server, "/healthz").0 == 200).then_some(()));
+}
+
+#[test]
 fn the_public_listener_has_nothing_of_the_operators() {
     let (server, public) = eventually("a free port", || {
         let public = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();

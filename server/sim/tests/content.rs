@@ -90,6 +90,17 @@ fn a_reload_changes_numbers_and_obstacles_at_once() {
 }
 
 #[test]
+fn the_presets_sources_stay_with_the_content_through_a_rollback() {
+    for (then, now, sources) in [("", SPIDER, "mine,spiders"), (SPIDER, "", "mine")] {
+        let mut game = Game::of(support::content("", then), "meadow").after("source add mine hound");
+        let past = Command::Rollback { snapshot: support::saved(&game.world).into() };
+        game.world.apply(&reload("", now)).unwrap();
+        game.world.apply(&past).unwrap();
+        assert_eq!(game.world.persist_sources().collect::<Vec<_>>().join(","), sources);
+    }
+}
+
+#[test]
 fn a_reload_follows_the_presets_sources_and_leaves_the_operators_alone() {
     let mut game = Game::living("source add mine hound");
     let mut sources_after = |mine| {

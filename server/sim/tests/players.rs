@@ -51,6 +51,19 @@ fn a_player_who_left_while_dead_still_comes_back_to_life() {
 }
 
 #[test]
+fn a_forgotten_player_starts_anew_and_leaves_no_followers() {
+    for going in ["forget ann", "leave ann; forget ann"] {
+        let mut game = Game::living("join ann wolfgang; spawn pig pigman 1 1; follow pig ann");
+        let id = game.id("ann");
+        game.run(going);
+        assert!(!game.has("ann") && !game.has("pig"));
+        assert_eq!(game.error("forget ann"), "nobody has joined as `ann`");
+        game.run("join ann");
+        assert!(game.id("ann") > id && !game.has_tag("ann", "coach"));
+    }
+}
+
+#[test]
 fn players_are_in_the_order_that_they_last_joined() {
     let game = Game::living("join ann; join bob; join cy; leave ann; join ann");
     assert_eq!(

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use coldflame_sim::text::quoted;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,13 @@ pub(crate) enum Banned {
 
 impl Banned {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        parse_addresses(text).map_or_else(|| Name::new(text).map(Self::Player), |net| Ok(Self::Addresses(net)))
+        match parse_addresses(text) {
+            Some(addresses) => Ok(Self::Addresses(addresses)),
+            None if looks_like_addresses(text) => {
+                Err(format!("{} is not an address or a network, such as 192.0.2.0/24 or 2001:db8::/64", quoted(text)))
+            }
+            None => Name::new(text).map(Self::Player),
+        }
     }
 
     pub(super) fn key(&self) -> String {
@@ -29,9 +36,24 @@ impl Banned {
 }
 
 /// A network, an address, or an address with its port, as `players` and the log show one.
-pub(super) fn parse_addresses(text: &str) -> Option<IpNet> {
+fn parse_addresses(text: &str) -> Option<IpNet> {
     let address = text.parse().or_else(|_| text.parse().map(|with_port: SocketAddr| with_port.ip()));
-    address.map(|address| address.to_canonical().into()).or_else(|_| text.parse().map(|net: IpNet| net.trunc())).ok()
+    address.map(|address| address.to_canonical().into()).or_else(|_| text.parse().map(canonical)).ok()
+}
+
+/// Clients' addresses are compared as IPv4 wherever they can be.
+fn canonical(network: IpNet) -> IpNet {
+    let mapped = match (network.addr().to_canonical(), network) {
+        (address @ IpAddr::V4(_), IpNet::V6(_)) => network.prefix_len().checked_sub(96).map(|bits| (address, bits)),
+        _ => None,
+    };
+    mapped.and_then(|(address, bits)| IpNet::new(address, bits).ok()).unwrap_or(network).trunc()
+}
+
+/// True of a mistyped one too, which must not pass for a name.
+pub(super) fn looks_like_addresses(text: &str) -> bool {
+    (text.matches(':').count() >= 2 || text.matches('.').count() >= 3)
+        && text.chars().all(|character| character.is_ascii_hexdigit() || ":./[]%".contains(character))
 }
 
 /// The fields are part of the save format, and of `bans` as JSON.

@@ -2,6 +2,7 @@
 
 mod bans;
 mod guesses;
+mod identities;
 mod names;
 mod table;
 
@@ -11,69 +12,37 @@ use std::time::{Duration, Instant};
 
 use coldflame_protocol::CloseReason;
 use coldflame_protocol::message::Join;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub(crate) use self::bans::{Ban, Banned};
-pub(crate) use self::guesses::Guesses;
+use self::guesses::Guesses;
+use self::identities::{Claim, Identities};
 pub(crate) use self::names::Name;
 use self::table::Table;
-use crate::limits::{IDENTITIES_MAX, LIST_ENTRIES_MAX};
+use crate::limits::LIST_ENTRIES_MAX;
 use crate::net::Goodbye;
 use crate::settings::Settings;
 use crate::storage::Store;
 
-/// The fields are part of the save format.
-#[derive(Clone, Serialize, Deserialize)]
-struct Identity {
-    /// As first spelled, which is what the world knows the character by.
-    name: String,
-    /// In hex. A name that has been released has none, and goes to whoever joins with it next.
-    public_key: Option<String>,
-}
-
 pub(crate) struct Gate {
-    /// These two are by folded name.
-    identities: Table<Identity>,
+    pub(crate) identities: Identities,
+    /// By folded name.
     allowed: Table<String>,
     bans: Table<Ban>,
     guesses: Guesses,
     visits: AtomicU64,
 }
 
-/// Leave to join. A name that it has claimed is given up again unless it is [kept](Self::keep).
+/// Leave to join.
 pub(crate) struct Pass<'a> {
-    gate: &'a Gate,
-    pub(crate) name: String,
+    pub(crate) claim: Claim<'a>,
     pub(crate) is_on_allow_list: bool,
-    /// The folded name, and what stood there before.
-    claim: Option<(String, Option<Identity>)>,
-}
-
-impl Pass<'_> {
-    pub(crate) async fn keep(mut self) {
-        self.gate.visits.fetch_add(1, Ordering::Relaxed);
-        if let Some((folded, _)) = self.claim.take()
-            && let Err(error) = self.gate.identities.save(folded).await
-        {
-            tracing::warn!(name = self.name, error, "a new player's key");
-        }
-    }
-}
-
-impl Drop for Pass<'_> {
-    fn drop(&mut self) {
-        match self.claim.take() {
-            Some((folded, Some(before))) => self.gate.identities.rows().insert(folded, before),
-            Some((folded, None)) => self.gate.identities.rows().remove(&folded),
-            None => None,
-        };
-    }
 }
 
 impl Gate {
     pub(crate) fn load(store: &Store) -> anyhow::Result<Self> {
         Ok(Self {
-            identities: Table::load("identities", store)?,
+            identities: Identities::load(store)?,
             allowed: Table::load("allowed", store)?,
             bans: Table::load("bans", store)?,
             guesses: Guesses::default(),
@@ -90,26 +59,14 @@ impl Gate {
     pub(crate) async fn admit(&self, join: &Join, address: IpAddr, settings: &Settings) -> Result<Pass<'_>, Goodbye> {
         self.check_password(&join.password, address, settings).await?;
         let is_on_allow_list = self.check(&join.name, &join.public_key, address, settings)?;
-        let name = parse_name(&join.name)?;
-        let (mut identities, public_key) = (self.identities.rows(), Some(hex::encode(join.public_key)));
-        let (shown, is_claim) = match identities.get(&name.folded) {
-            Some(owner) if owner.public_key == public_key => (owner.name.clone(), false),
-            Some(released) if released.public_key.is_none() => (released.name.clone(), true),
-            Some(owner) => {
-                let advice = "choose another, or if you have lost your key ask the operator to release it";
-                return Err(Goodbye::new(
-                    CloseReason::NameTaken,
-                    format!("the name {} is taken; {advice}", owner.name),
-                ));
-            }
-            None if identities.len() >= IDENTITIES_MAX => {
-                return Err(Goodbye::new(CloseReason::NotAllowed, "this server has no room for new names"));
-            }
-            None => (name.shown, true),
-        };
-        let identity = Identity { name: shown.clone(), public_key };
-        let claim = is_claim.then(|| (name.folded.clone(), identities.insert(name.folded, identity)));
-        Ok(Pass { gate: self, name: shown, is_on_allow_list, claim })
+        let quota = (!is_on_allow_list).then_some((address, settings.access.new_names_per_hour.0));
+        Ok(Pass { claim: self.identities.claim(parse_name(&join.name)?, &join.public_key, quota)?, is_on_allow_list })
+    }
+
+    /// Notes that the player has got in, which makes the name theirs.
+    pub(crate) async fn enter(&self, pass: Pass<'_>) {
+        self.visits.fetch_add(1, Ordering::Relaxed);
+        pass.claim.keep().await;
     }
 
     async fn check_password(&self, guess: &str, address: IpAddr, settings: &Settings) -> Result<(), Goodbye> {
@@ -154,7 +111,7 @@ impl Gate {
                 Ban { name: None, public_key: None, addresses: Some(*addresses), until, reason }
             }
             Banned::Player(name) => {
-                let public_key = self.identities.rows().get(&name.folded).and_then(|owner| owner.public_key.clone());
+                let public_key = self.identities.key_of(name);
                 Ban { name: Some(name.shown.clone()), public_key, addresses: None, until, reason }
             }
         };
@@ -186,12 +143,6 @@ impl Gate {
 
     pub(crate) fn allowed(&self) -> Vec<String> {
         self.allowed.rows().values().cloned().collect()
-    }
-
-    /// Lets the next key that joins with the name have it, and the character.
-    pub(crate) async fn release(&self, name: Name) -> Result<(), String> {
-        self.identities.rows().get_mut(&name.folded).ok_or("nobody has joined under that name")?.public_key = None;
-        self.identities.save(name.folded).await
     }
 }
 

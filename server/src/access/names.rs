@@ -5,7 +5,7 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_sim::text::{is_plain, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-use super::bans::parse_addresses;
+use super::bans::looks_like_addresses;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Name {
@@ -22,7 +22,7 @@ impl Name {
             && shown.chars().count() <= NAME_CHARS_MAX;
         let folded = fold(&shown);
         // A command would take digits alone for an entity's id, and a ban would take an address for an address.
-        let is_mistakable = !folded.chars().any(char::is_alphabetic) || parse_addresses(&shown).is_some();
+        let is_mistakable = !folded.chars().any(char::is_alphabetic) || looks_like_addresses(&shown);
         if !fits || is_mistakable {
             let rule = format!("use up to {NAME_CHARS_MAX} visible characters, with at least one letter");
             return Err(format!("{} cannot be a name: {rule}", quoted(typed)));

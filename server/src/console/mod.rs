@@ -48,27 +48,36 @@ impl Reply {
 
 /// Carries out lines in order, whatever becomes of those before. `from` is for the log.
 pub(crate) async fn execute(server: &Server, lines: &[String], from: &str) -> Vec<Reply> {
-    let mut orders = lines.iter().map(|line| read(line, from)).collect::<Vec<_>>().into_iter().peekable();
-    let mut replies = Vec::with_capacity(lines.len());
-    while let Some(order) = orders.next() {
-        match order {
-            Ok(None) => replies.push(Reply::new("", Value::Null)),
-            Ok(Some(Order::World(first))) => {
-                // The world's commands that follow share a tick and a wait for the disk.
-                let mut batch = vec![first];
-                while batch.len() < COMMANDS_PER_TICK_MAX
-                    && let Some(Ok(Some(Order::World(next)))) =
-                        orders.next_if(|next| matches!(next, Ok(Some(Order::World(_)))))
-                {
-                    batch.push(next);
-                }
-                replies.extend(change_world(server, batch).await);
+    // The world's commands share a tick and a wait for the disk, across comments and mistakes.
+    let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
+    for line in lines {
+        let reply = match read(line, from) {
+            Ok(None) => Reply::new("", Value::Null),
+            Err(error) => Reply::failed(error),
+            Ok(Some(Order::World(command))) => {
+                batch.push((replies.len(), command));
+                Reply::saying("")
             }
-            Ok(Some(order)) => replies.push(carry_out(server, order).await.unwrap_or_else(Reply::failed)),
-            Err(error) => replies.push(Reply::failed(error)),
+            Ok(Some(order)) => {
+                finish_batch(server, &mut batch, &mut replies).await;
+                carry_out(server, order).await.unwrap_or_else(Reply::failed)
+            }
+        };
+        replies.push(reply);
+        if batch.len() == COMMANDS_PER_TICK_MAX {
+            finish_batch(server, &mut batch, &mut replies).await;
         }
     }
+    finish_batch(server, &mut batch, &mut replies).await;
     replies
+}
+
+/// Each command comes with the place of its reply.
+async fn finish_batch(server: &Server, batch: &mut Vec<(usize, Command)>, replies: &mut [Reply]) {
+    let (places, commands): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+    if !commands.is_empty() {
+        places.into_iter().zip(change_world(server, commands).await).for_each(|(place, reply)| replies[place] = reply);
+    }
 }
 
 /// Gives `None` for a line that is blank, or all comment.
@@ -101,6 +110,8 @@ async fn carry_out(server: &Server, order: Order) -> anyhow::Result<Reply> {
         Order::Disallow(name) => people::disallow(server, name).await,
         Order::Allowed => Ok(people::allowed(server)),
         Order::Release(name) => people::release(server, name).await,
+        Order::Names => Ok(people::names(server)),
+        Order::Forget(name) => people::forget(server, name).await,
         Order::Save => upkeep::save(server).await,
         Order::Snapshots => upkeep::snapshots(server).await,
         Order::Rollback(moment) => upkeep::rollback(server, moment).await,
@@ -111,7 +122,12 @@ async fn carry_out(server: &Server, order: Order) -> anyhow::Result<Reply> {
 }
 
 /// A command counts as done only once it would survive a crash.
-async fn change_world(server: &Server, commands: Vec<Command>) -> Vec<Reply> {
+async fn change_world(server: &Server, mut commands: Vec<Command>) -> Vec<Reply> {
+    for command in &mut commands {
+        if let Command::Join { name, .. } | Command::Leave { name } = command {
+            *name = server.gate.identities.spelling(std::mem::take(name));
+        }
+    }
     let count = commands.len();
     let (outcomes, saved) = match server.tick.apply(commands).await {
         Ok(applied) => applied,

@@ -9,7 +9,7 @@ use coldflame_sim::{Command, ParseError, Target, Words};
 use super::{Reply, table};
 use crate::access::{Banned, Name};
 use crate::limits::REASON_CHARS_MAX;
-use crate::storage::Moment;
+use crate::storage::{Moment, parse_duration};
 
 /// The console's own commands: first word, the rest, and what it does.
 const USAGE: &[(&str, &str, &str)] = &[
@@ -28,6 +28,7 @@ const USAGE: &[(&str, &str, &str)] = &[
     ("disallow", "NAME", "take a name off it"),
     ("allowed", "", "list the names on it"),
     ("release", "NAME", "let a player who has lost the key claim the name again"),
+    ("names", "", "list every name that has joined"),
     ("save", "", "take a snapshot now"),
     ("snapshots", "", "list the snapshots"),
     ("rollback", "DURATION|TICK|SNAPSHOT", "go back, for example by 90s; a rollback can be rolled back"),
@@ -74,6 +75,9 @@ pub(super) enum Order {
     Disallow(Name),
     Allowed,
     Release(Name),
+    Names,
+    /// The world's command of that name, and the end of the name's ownership.
+    Forget(String),
     Save,
     Snapshots,
     Rollback(Moment),
@@ -108,7 +112,10 @@ impl Order {
         let mut after_one = words.clone();
         let is_an_action = verb == "inspect" && after_one.optional().is_ok() && !after_one.is_empty();
         let Some((verb, usage, _)) = USAGE.iter().find(|(known, ..)| *known == verb && !is_an_action) else {
-            return line.parse().map(Self::World);
+            return Ok(match line.parse()? {
+                Command::Forget { name } => Self::Forget(name),
+                command => Self::World(command),
+            });
         };
         Self::parse_own(verb, &mut words)
             .and_then(|order| words.finish().map(|()| order))
@@ -133,6 +140,7 @@ impl Order {
             "disallow" => Self::Disallow(name(words)?),
             "allowed" => Self::Allowed,
             "release" => Self::Release(name(words)?),
+            "names" => Self::Names,
             "save" => Self::Save,
             "snapshots" => Self::Snapshots,
             "rollback" => Self::Rollback(rest(words, "when to go back to")?.parse().map_err(ParseError)?),
@@ -155,7 +163,9 @@ fn check_first_name(line: &str) -> Result<(), ParseError> {
 }
 
 fn rest(words: &mut Words<'_>, what: &str) -> Result<String, ParseError> {
-    Some(words.rest()).filter(|rest| !rest.is_empty()).ok_or_else(|| ParseError(format!("{what} is missing")))
+    Some(words.rest_before_comment()?)
+        .filter(|rest| !rest.is_empty())
+        .ok_or_else(|| ParseError(format!("{what} is missing")))
 }
 
 fn reason(words: &mut Words<'_>) -> Result<String, ParseError> {
@@ -166,8 +176,8 @@ fn reason(words: &mut Words<'_>) -> Result<String, ParseError> {
 }
 
 fn duration(text: &str) -> Result<Duration, ParseError> {
-    humantime::parse_duration(text)
-        .map_err(|_| ParseError(format!("{} is not a duration such as 30s, 10m, 2h or 7d", quoted(text))))
+    parse_duration(text)
+        .ok_or_else(|| ParseError(format!("{} is not a duration such as 30s, 10m, 2h or 7d", quoted(text))))
 }
 
 /// A word that starts with a digit is meant as the length, so a slip in it must not make a ban last for good.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Error};
 use coldflame_protocol::CloseReason;
+use coldflame_sim::Command;
 use coldflame_sim::text::{quoted, suggestion};
 use serde_json::json;
 
@@ -69,8 +70,27 @@ pub(super) fn allowed(server: &Server) -> Reply {
 
 pub(super) async fn release(server: &Server, name: Name) -> anyhow::Result<Reply> {
     let text = format!("whoever next joins as {} gets the name and the character", name.shown);
-    server.gate.release(name).await.map_err(Error::msg)?;
+    server.gate.identities.release(name).await.map_err(Error::msg)?;
     Ok(Reply::saying(text))
+}
+
+pub(super) fn names(server: &Server) -> Reply {
+    let identities = server.gate.identities.all();
+    let names = identities.iter().map(|identity| identity.name.clone()).collect();
+    Reply::new(lines_or(names, "nobody has joined yet"), identities)
+}
+
+/// A rollback can leave a name with no character, and `join` makes a character that nobody owns.
+pub(super) async fn forget(server: &Server, typed: String) -> anyhow::Result<Reply> {
+    let name = server.gate.identities.spelling(typed);
+    let freeing = server.gate.identities.forget(&name);
+    let (mut outcomes, saved) = server.tick.apply(vec![Command::Forget { name: name.clone() }]).await?;
+    match freeing {
+        Some(freeing) => freeing.await.map_err(Error::msg)?,
+        None => drop(outcomes.remove(0)?),
+    }
+    saved.map_err(Error::msg).context("it was carried out, but is not saved")?;
+    Ok(Reply::saying(format!("{name} is forgotten")))
 }
 
 fn closed_text(closed: &[String]) -> String {

@@ -1,6 +1,6 @@
 //! The console on the server's own terminal, with history and completion.
 
-use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
 use std::sync::Arc;
 
 use rustix::termios::{self, OptionalActions, Termios};
@@ -61,6 +61,10 @@ fn converse(server: &Arc<Server>, runtime: &Handle) -> rustyline::Result<()> {
             Err(ReadlineError::Interrupted) => {
                 server.life.send_replace(Life::StoppingAt(Instant::now()));
                 return Ok(());
+            }
+            Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
+                writeln!(stdout(), "error: the line is not UTF-8; set the terminal to UTF-8")?;
+                continue;
             }
             line => line?,
         };

@@ -65,6 +65,7 @@ pub(super) async fn reload(server: &Server) -> anyhow::Result<Reply> {
     let mut lines = vec!["reloaded".to_owned()];
     lines.extend(list("applied", &reloaded.applied));
     lines.extend(reloaded.content_changed.then(|| "the content has changed".to_owned()));
+    lines.extend(reloaded.new_fingerprint.iter().map(|new| format!("the fingerprint is now {new}; tell the players")));
     lines.extend(list("needs a restart", &reloaded.needs_restart));
     lines.extend(
         reloaded.orphans.iter().map(|(prefab, count)| format!("{count} entities are of the unknown prefab {prefab}")),

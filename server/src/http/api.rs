@@ -33,7 +33,7 @@ pub(super) fn problem(status: StatusCode, error: impl ToString) -> Response {
 
 pub(super) async fn commands(
     State(server): State<Arc<Server>>,
-    Extension(Peer(peer)): Extension<Peer>,
+    Extension(Peer { address, .. }): Extension<Peer>,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     let body = match body {
@@ -56,7 +56,7 @@ pub(super) async fn commands(
         }
     };
     // A task of its own, so that a caller who hangs up does not leave a command half done.
-    let work = tokio::spawn(async move { console::execute(&server, &commands, &format!("http {peer}")).await });
+    let work = tokio::spawn(async move { console::execute(&server, &commands, &format!("http {address}")).await });
     match work.await {
         Ok(results) => Json(Results { results }).into_response(),
         Err(error) => problem(StatusCode::INTERNAL_SERVER_ERROR, error),

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
@@ -9,6 +10,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::Peer;
 use super::api::problem;
 use crate::server::Server;
 
@@ -39,6 +41,9 @@ pub(super) async fn require_token(State(server): State<Arc<Server>>, request: Re
     let credentials = text(&request, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let guess = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
     if guess.is_some_and(|guess| server.token.matches(guess)) {
+        if let Some(peer) = request.extensions().get::<Peer>() {
+            peer.has_shown_token.store(true, Ordering::Relaxed);
+        }
         let mut response = next.run(request).await;
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         return response;

@@ -2,27 +2,21 @@
 
 mod api;
 mod guard;
+mod listener;
 mod map;
 mod pages;
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
-use axum::{Extension, Router, middleware};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::sync::Semaphore;
+use axum::{Router, middleware};
 
 pub(crate) use self::api::{Commands, Results};
-use crate::limits::{HTTP_BODY_BYTES_MAX, HTTP_CONNECTIONS_MAX, HTTP_HEAD_TIMEOUT};
+use self::listener::{Peer, spawn};
+use crate::limits::HTTP_BODY_BYTES_MAX;
 use crate::server::Server;
-
-/// The other end of an HTTP connection.
-#[derive(Clone, Copy)]
-struct Peer(SocketAddr);
 
 /// The public listener has nothing of the operator's, so that a proxy in front of it cannot expose any by mistake.
 pub(crate) fn serve(server: &Arc<Server>, operator: TcpListener, public: Option<TcpListener>) -> std::io::Result<()> {
@@ -41,30 +35,4 @@ pub(crate) fn serve(server: &Arc<Server>, operator: TcpListener, public: Option<
         .route("/metrics", get(api::metrics));
     spawn(operator, game.clone().merge(console).merge(probes).with_state(Arc::clone(server)))?;
     public.map_or(Ok(()), |public| spawn(public, game.with_state(Arc::clone(server))))
-}
-
-fn spawn(listener: TcpListener, routes: Router) -> std::io::Result<()> {
-    listener.set_nonblocking(true)?;
-    tokio::spawn(accept(tokio::net::TcpListener::from_std(listener)?, routes));
-    Ok(())
-}
-
-/// `axum::serve` limits neither the connections nor how long one may say nothing.
-async fn accept(listener: tokio::net::TcpListener, routes: Router) {
-    let places = Arc::new(Semaphore::new(HTTP_CONNECTIONS_MAX));
-    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
-        let Ok((stream, peer)) = listener.accept().await else {
-            // Out of file descriptors, most likely, which takes a moment to mend.
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            continue;
-        };
-        stream.set_nodelay(true).ok();
-        let service = TowerToHyperService::new(routes.clone().layer(Extension(Peer(peer))));
-        tokio::spawn(async move {
-            let mut http = hyper::server::conn::http1::Builder::new();
-            http.timer(TokioTimer::new()).header_read_timeout(HTTP_HEAD_TIMEOUT);
-            http.serve_connection(TokioIo::new(stream), service).await.ok();
-            drop(place);
-        });
-    }
 }

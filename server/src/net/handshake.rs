@@ -58,7 +58,7 @@ pub(super) struct Admitted {
 /// Once this has succeeded, the tick has to be told when the player leaves.
 pub(super) async fn admit(join: Join, connection: &quinn::Connection, server: &Server) -> Result<Admitted, Goodbye> {
     let pass = server.gate.admit(&join, connection.remote_address().ip(), &server.settings()).await?;
-    let link = Arc::new(Link::new(pass.name.clone(), join.public_key, connection.clone()));
+    let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
     let (sender, packets) = mpsc::channel(PACKETS_QUEUED_MAX);
     let applicant = Applicant {
         link: Arc::clone(&link),
@@ -67,7 +67,7 @@ pub(super) async fn admit(join: Join, connection: &quinn::Connection, server: &S
         packets: sender,
     };
     let id = server.tick.ask(|reply| Request::Join(Box::new(applicant), reply)).await??;
-    pass.keep().await;
+    server.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.
     if let Err(goodbye) = server.gate.check(&link.name, &link.public_key, link.address().ip(), &server.settings()) {
         link.dismiss(goodbye);

@@ -11,45 +11,57 @@ mod rate;
 mod session;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use coldflame_protocol::CloseReason;
-use quinn::{Endpoint, Incoming};
-use tokio::sync::Semaphore;
+use quinn::Endpoint;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub(crate) use self::certificates::Certificates;
 pub use self::endpoint::transport_config;
 pub(crate) use self::endpoint::{bind, open_endpoint};
 pub(crate) use self::link::{Goodbye, Link};
-use self::occupancy::Occupancy;
-pub(crate) use self::occupancy::neighbourhood;
-use crate::limits::{HANDSHAKES_BEFORE_VALIDATION, HANDSHAKES_MAX};
+pub(crate) use self::occupancy::{Occupancy, neighbourhood};
+use self::occupancy::{Place, network};
+use self::rate::Allowance;
+use crate::limits::{HANDSHAKES_BEFORE_VALIDATION, HANDSHAKES_MAX, HANDSHAKES_PER_NETWORK_MAX};
 use crate::server::Server;
+
+/// A connection's share of the limits on handshakes, which it gives back once it is in.
+struct Handshake {
+    _of_all: OwnedSemaphorePermit,
+    _of_its_network: Place,
+}
 
 /// Accepts connections until the endpoint is closed.
 pub(crate) async fn accept(endpoint: Endpoint, server: Arc<Server>) {
-    let (handshakes, occupancy) = (Arc::new(Semaphore::new(HANDSHAKES_MAX)), Occupancy::default());
+    let (handshakes, by_network) = (Arc::new(Semaphore::new(HANDSHAKES_MAX)), Occupancy::default());
+    let (connections, mut log_lines) = (Occupancy::default(), Allowance::new(1, 5, Instant::now()));
     while let Some(incoming) = endpoint.accept().await {
-        let address = incoming.remote_address().ip();
+        let address = incoming.remote_address().ip().to_canonical();
         let limit = server.settings().network.connections_per_address.0 as usize;
         // A forged source must not be able to use up the server's handshakes, nor the places of the address that it names.
         let is_pressed = HANDSHAKES_MAX - handshakes.available_permits() >= HANDSHAKES_BEFORE_VALIDATION
-            || occupancy.count(address) >= limit.div_ceil(2);
+            || connections.count(address) >= limit.div_ceil(2);
         if is_pressed && !incoming.remote_address_validated() {
             incoming.retry().ok();
             continue;
         }
-        match (Arc::clone(&handshakes).try_acquire_owned(), occupancy.enter(address, limit)) {
-            (Ok(handshake), Some(place)) if !server.is_stopping() => {
+        let handshake = (Arc::clone(&handshakes).try_acquire_owned().ok())
+            .zip(by_network.enter(network(address), HANDSHAKES_PER_NETWORK_MAX.max(limit)))
+            .map(|(_of_all, _of_its_network)| Handshake { _of_all, _of_its_network });
+        match handshake.zip(connections.enter(address, limit)) {
+            Some((handshake, place)) if !server.is_stopping() => {
                 tokio::spawn(session::serve(incoming, Arc::clone(&server), handshake, place));
             }
-            _ => refuse(incoming, &server),
+            // Costs no cryptography, and so can give no more of a reason than QUIC's `CONNECTION_REFUSED`.
+            _ => {
+                if log_lines.spend(Instant::now()) {
+                    tracing::info!(%address, reason = CloseReason::Busy.name(), "a client did not get in");
+                }
+                server.metrics.count_close(CloseReason::Busy);
+                incoming.refuse();
+            }
         }
     }
-}
-
-/// Costs no cryptography, and so can give no more of a reason than QUIC's `CONNECTION_REFUSED`.
-fn refuse(incoming: Incoming, server: &Server) {
-    tracing::debug!(address = %incoming.remote_address(), "refused a connection: too many from there, or at once");
-    server.metrics.count_close(CloseReason::Busy);
-    incoming.refuse();
 }

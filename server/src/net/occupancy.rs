@@ -1,7 +1,7 @@
 //! Counts the connections from each address.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,11 +14,20 @@ pub(crate) fn neighbourhood(address: IpAddr) -> IpAddr {
     }
 }
 
+/// The most that one subscriber is likely to have: an IPv4 /24 or an IPv6 /48.
+pub(super) fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        address if address.is_loopback() => address,
+        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits() >> 8 << 8).into(),
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 80 << 80).into(),
+    }
+}
+
 #[derive(Clone, Default)]
-pub(super) struct Occupancy(Arc<Mutex<HashMap<IpAddr, usize>>>);
+pub(crate) struct Occupancy(Arc<Mutex<HashMap<IpAddr, usize>>>);
 
 /// One connection's share of its address's limit, given back when dropped.
-pub(super) struct Place(Occupancy, IpAddr);
+pub(crate) struct Place(Occupancy, IpAddr);
 
 impl Occupancy {
     pub(super) fn count(&self, address: IpAddr) -> usize {
@@ -26,7 +35,7 @@ impl Occupancy {
     }
 
     /// Loopback is not counted, for load tests.
-    pub(super) fn enter(&self, address: IpAddr, limit: usize) -> Option<Place> {
+    pub(crate) fn enter(&self, address: IpAddr, limit: usize) -> Option<Place> {
         let address = neighbourhood(address);
         if !address.is_loopback() {
             let mut counts = self.0.lock();
@@ -55,6 +64,13 @@ impl Drop for Place {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_subscribers_addresses_are_one_network() {
+        let networks =
+            ["::ffff:192.0.2.9", "2001:db8:1:2::3", "::1"].map(|from| network(from.parse().unwrap()).to_string());
+        assert_eq!(networks, ["192.0.2.0", "2001:db8:1::", "::1"]);
+    }
 
     #[test]
     fn an_address_has_only_so_many_places_and_gets_them_back() {

@@ -6,35 +6,33 @@ use std::sync::Arc;
 use coldflame_protocol::limits::ACTIONS_PER_SECOND_MAX;
 use coldflame_protocol::message::{ClientMessage, ServerMessage};
 use coldflame_protocol::{CloseReason, Refusal};
-use tokio::sync::OwnedSemaphorePermit;
+use coldflame_sim::text::printable;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use tracing::{debug, info};
 use web_transport_quinn::Session;
 
-use super::Goodbye;
 use super::control::Control;
 use super::frames::FrameWriter;
 use super::handshake::{self, Admitted};
 use super::occupancy::Place;
 use super::rate::Allowance;
+use super::{Goodbye, Handshake};
 use crate::limits::{ACTION_BURST_SECONDS, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
 use crate::server::Server;
 use crate::tick::{Request, SessionId};
 
-pub(super) async fn serve(
-    incoming: quinn::Incoming,
-    server: Arc<Server>,
-    handshake: OwnedSemaphorePermit,
-    _place: Place,
-) {
+pub(super) async fn serve(incoming: quinn::Incoming, server: Arc<Server>, handshake: Handshake, _place: Place) {
     let (address, deadline) = (incoming.remote_address(), Instant::now() + HANDSHAKE_TIMEOUT);
     let too_slow =
         |_| Goodbye::new(CloseReason::TimedOut, format!("joining took over {} s", HANDSHAKE_TIMEOUT.as_secs()));
     // Boxed, so that a session does not carry the handshake's memory for all its life.
     let session = match timeout_at(deadline, Box::pin(handshake::open_session(incoming))).await {
         Ok(Ok(session)) => session,
-        Ok(Err(error)) => return debug!(%address, error = error.to_string(), "a QUIC handshake failed"),
-        Err(_) => return server.metrics.count_close(CloseReason::TimedOut),
+        Ok(Err(error)) => return debug!(%address, error = printable(&error.to_string()), "a QUIC handshake failed"),
+        Err(_) => {
+            info!(%address, reason = CloseReason::TimedOut.name(), "a client did not get in");
+            return server.metrics.count_close(CloseReason::TimedOut);
+        }
     };
     let mut control = None;
     let admission = Box::pin(async {

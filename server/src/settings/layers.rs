@@ -97,7 +97,7 @@ fn anchor(value: &mut Value, folder: &Path) {
     }
 }
 
-/// Only a name that starts as a section's does is taken for a mistake. Kubernetes, for one, sets others of its own.
+/// A name that is no setting's is a mistake if it is like one. Others are left alone: Kubernetes, for one, sets its own.
 fn key_of_variable<'a>(
     name: &str,
     value: &str,
@@ -105,16 +105,20 @@ fn key_of_variable<'a>(
 ) -> anyhow::Result<Option<&'a str>> {
     let wanted = name.strip_prefix(VARIABLE_PREFIX).unwrap_or(name).to_lowercase();
     let spelled: BTreeMap<String, &str> = defaults.keys().map(|key| (key.replace('.', "_"), key.as_str())).collect();
-    let section = |name: &str| name.split('_').next().map(str::to_owned);
     let is_a_service =
         value.contains("://") || ["_service_", "_tcp_", "_udp_"].iter().any(|part| wanted.contains(part));
-    match spelled.get(&wanted) {
-        Some(key) => Ok(Some(key)),
-        None if !is_a_service && spelled.keys().any(|known| section(known) == section(&wanted)) => {
-            let hint = suggestion(&wanted, spelled.keys().map(String::as_str));
-            let hint =
-                hint.split('`').nth(1).map(|near| format!("; did you mean {VARIABLE_PREFIX}{}?", near.to_uppercase()));
-            bail!("{} is not a setting{}", printable(name), hint.unwrap_or_default())
+    if spelled.contains_key(&wanted) || is_a_service {
+        return Ok(spelled.get(&wanted).copied());
+    }
+    let section = |name: &str| name.split('_').next().map(str::to_owned);
+    let lacks_section = spelled.iter().find(|(_, key)| key.split_once('.').is_some_and(|(_, rest)| rest == wanted));
+    let distance = |known: &&String| strsim::damerau_levenshtein(&wanted, known);
+    let nearest = spelled.keys().min_by_key(distance);
+    let meant = lacks_section.map(|(known, _)| known).or(nearest
+        .filter(|nearest| distance(nearest) <= 3 || spelled.keys().any(|known| section(known) == section(&wanted))));
+    match meant {
+        Some(meant) => {
+            bail!("{} is not a setting; did you mean {VARIABLE_PREFIX}{}?", printable(name), meant.to_uppercase())
         }
         None => Ok(None),
     }
@@ -141,6 +145,11 @@ fn set(table: &mut Table, key: &str, text: &str, defaults: &BTreeMap<String, Val
     let mut alone = Table::new();
     insert(&mut alone, key, value.clone());
     alone.try_into::<Settings>().map_err(|error| anyhow!("{}", printable(error.message())))?;
+    // A secret and its file are one setting, so this layer's wins over the other of an earlier layer.
+    let other = key.strip_suffix("_file").map_or_else(|| format!("{key}_file"), str::to_owned);
+    if defaults.contains_key(&other) && !text.is_empty() {
+        insert(table, &other, "".into());
+    }
     insert(table, key, value);
     Ok(())
 }
@@ -190,6 +199,7 @@ mod tests {
             ("COLDFLAME_SERVER_MAX_PLAYERS", "2"),
             ("COLDFLAME_NETWORK_SEND_RATE", "2"),
             ("COLDFLAME_PORT", "x"),
+            ("COLDFLAME_CONFIG", "x"),
             ("COLDFLAME_WORLD_PORT", "tcp://10.0.0.1:80"),
             ("COLDFLAME_WORLD_PORT_80_TCP_PORT", "80"),
             ("COLDFLAME_WORLD_SERVICE_PORT", "80"),
@@ -220,6 +230,8 @@ mod tests {
         let settings = load("server.password_file = 'secret.txt'", &[], &[]).unwrap();
         assert!(settings.server.password.matches("hunter2"));
         assert!(!format!("{settings:?}{:?}", flatten(&settings)).contains("hunter2"));
+        let from_echo = [("COLDFLAME_SERVER_PASSWORD", "later\n")];
+        assert!(load("server.password_file = 'secret.txt'", &from_echo, &[]).unwrap().server.password.matches("later"));
         assert!(!load("server.password = 987654", &[], &[]).unwrap_err().contains("987654"));
     }
 
@@ -236,6 +248,10 @@ mod tests {
             (load("[network]\nsend_rate = 31", &[], &[]), "line 2: `send_rate`", "from 1 to 30"),
             (load("", &[("COLDFLAME_SERVER_NAM", "x")], &[]), "COLDFLAME_SERVER_NAM is not", "COLDFLAME_SERVER_NAME?"),
             (load("", &[("COLDFLAME_NETWORK_PORT", "7")], &[]), "COLDFLAME_NETWORK_PORT is not", "did you mean"),
+            (load("", &[("COLDFLAME_PASSWORD", "x")], &[]), "is not a setting", "COLDFLAME_SERVER_PASSWORD?"),
+            (load("", &[("COLDFLAME_SEVER_PASSWORD", "x")], &[]), "is not a setting", "COLDFLAME_SERVER_PASSWORD?"),
+            (load("\n[http]\ntoken = 'short'", &[], &[]), "line 3", "at least 16"),
+            (load("[server]\nname = \"a\\nb\"", &[], &[]), "line 2", "plain text"),
             (load("", &[], &[("max_players", "3")]), "no such setting", "`server.max_players`?"),
             (load("", &[], &[("server.max_players", "many")]), "server.max_players", "a whole number"),
         ];

@@ -1,17 +1,17 @@
 //! The server's settings. `config/coldflame.toml` explains each one, and a test holds it to these defaults.
 
+mod checks;
 mod layers;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use coldflame_protocol::DEFAULT_PORT;
-use coldflame_protocol::limits::PASSWORD_BYTES_MAX;
 use coldflame_sim::Content;
 use coldflame_sim::content::{ContentFile, Count, Rules};
-use coldflame_sim::text::{is_plain, quoted, suggestion};
+use coldflame_sim::text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::layers::{Sources, flatten};
@@ -23,15 +23,12 @@ use crate::storage::StorageSettings;
 /// Every setting, commented, at its default.
 pub(crate) const COMMENTED_DEFAULTS: &str = include_str!("../../../config/coldflame.toml");
 
-const SERVER_NAME_CHARS_MAX: usize = 100;
-const TOKEN_BYTES_MIN: usize = 16;
-
 macro_rules! sections {
-    ($($type:ident { $($key:ident: $kind:ty = $default:expr,)* })*) => {$(
+    ($($type:ident { $($(#[$check:meta])* $key:ident: $kind:ty = $default:expr,)* })*) => {$(
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $type {
-            $(pub(crate) $key: $kind,)*
+            $($(#[$check])* pub(crate) $key: $kind,)*
         }
 
         impl Default for $type {
@@ -58,8 +55,10 @@ pub(crate) struct Settings {
 
 sections! {
     General {
+        #[serde(deserialize_with = "checks::server_name")]
         name: String = "Coldflame".into(),
         max_players: Count<1, 100_000> = Count(1024),
+        #[serde(deserialize_with = "checks::password")]
         password: Secret = Secret::default(),
         password_file: MaybePath = MaybePath::default(),
         data_dir: PathBuf = "data".into(),
@@ -69,6 +68,7 @@ sections! {
     Access {
         allow_list_only: bool = false,
         reserved_slots: Count<0, 100_000> = Count(0),
+        new_names_per_hour: Count<0, 100_000> = Count(64),
     }
     Network {
         listen: SocketAddr = (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into(),
@@ -84,6 +84,7 @@ sections! {
         listen: SocketAddr = (Ipv4Addr::LOCALHOST, DEFAULT_PORT - 1).into(),
         public_listen: MaybeAddress = MaybeAddress(None),
         allowed_hosts: Vec<String> = Vec::new(),
+        #[serde(deserialize_with = "checks::token")]
         token: Secret = Secret::default(),
         token_file: MaybePath = MaybePath::default(),
     }
@@ -150,26 +151,20 @@ impl Settings {
     /// Reads the secrets that are in files, and checks what no single value shows.
     fn finish(mut self) -> anyhow::Result<Self> {
         let (server, http) = (&mut self.server, &mut self.http);
-        read_secret("server.password", &mut server.password, &server.password_file)?;
-        read_secret("http.token", &mut http.token, &http.token_file)?;
-        ensure!(
-            server.password.reveal().len() <= PASSWORD_BYTES_MAX,
-            "server.password is over {PASSWORD_BYTES_MAX} bytes"
-        );
-        let token = http.token.reveal();
-        ensure!(
-            token.is_empty() || (token.len() >= TOKEN_BYTES_MIN && token.bytes().all(|byte| byte.is_ascii_graphic())),
-            "http.token needs at least {TOKEN_BYTES_MIN} visible ASCII characters and no spaces"
-        );
-        ensure!(
-            server.name.chars().count() <= SERVER_NAME_CHARS_MAX && server.name.chars().all(is_plain),
-            "server.name must be plain text of at most {SERVER_NAME_CHARS_MAX} characters"
-        );
+        read_secret("server.password", &mut server.password, &server.password_file, checks::as_password)?;
+        read_secret("http.token", &mut http.token, &http.token_file, checks::as_token)?;
         ensure!(
             self.access.reserved_slots.0 <= server.max_players.0,
             "access.reserved_slots is over server.max_players"
         );
         Ok(self)
+    }
+
+    /// Every file that they name.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        let Self { server, http, network, content, .. } = self;
+        let named = [&server.password_file, &http.token_file, &network.certificate_file, &network.key_file];
+        named.into_iter().filter_map(MaybePath::get).chain(content.files.iter().map(PathBuf::as_path))
     }
 
     /// Reads the content that the settings name.
@@ -212,19 +207,11 @@ impl Settings {
     }
 }
 
-fn read_secret(key: &str, secret: &mut Secret, file: &MaybePath) -> anyhow::Result<()> {
-    ensure!(
-        secret.reveal() != Secret::HIDDEN,
-        "{key} is the placeholder that check-config prints; put the real one there"
-    );
+fn read_secret(key: &str, secret: &mut Secret, file: &MaybePath, check: checks::SecretCheck) -> anyhow::Result<()> {
     let Some(path) = file.get() else { return Ok(()) };
     ensure!(!secret.is_set(), "set {key} or {key}_file, not both");
-    *secret = Secret::new(read_text(path, FILE_BYTES_MAX).with_context(|| format!("{key}_file"))?.trim());
+    let text = read_text(path, FILE_BYTES_MAX).with_context(|| format!("{key}_file"))?;
+    *secret = check(text.trim()).map_err(|problem| anyhow!("{key}_file: {}: {problem}", path.display()))?;
     ensure!(secret.is_set(), "{key}_file: {} is empty", path.display());
-    ensure!(
-        secret.reveal().chars().all(is_plain),
-        "{key}_file: {} has several lines or hidden characters; it must hold the secret and nothing else",
-        path.display()
-    );
     Ok(())
 }

@@ -101,13 +101,25 @@ pub(super) fn inspect(file: &Path) -> anyhow::Result<Connection> {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
         check_header(&connection, file)?;
-        let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        let finding = verdict.lines().last().unwrap_or_default();
-        ensure!(verdict == "ok", "it is damaged ({}); restore a backup", printable(finding));
-        records::check_all(&connection)
+        check_contents(&connection)
     };
     check().map_err(explain)?;
     Ok(connection)
+}
+
+/// Checks the structure of every page, and every record. Snapshots and the journal are checked as they are used.
+pub(super) fn check_contents(connection: &Connection) -> anyhow::Result<()> {
+    let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    let finding = verdict.lines().last().unwrap_or_default();
+    ensure!(verdict == "ok", "it is damaged ({}); restore a backup", printable(finding));
+    records::check_all(connection)
+}
+
+/// Moves the log into the file, which SQLite does by itself only if no reader has the file open.
+pub(super) fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
+    let is_blocked: bool = connection.query_row("PRAGMA wal_checkpoint(FULL)", [], |row| row.get(0))?;
+    ensure!(!is_blocked, "another program is reading it");
+    Ok(())
 }
 
 fn connect(file: &Path, options: &str) -> rusqlite::Result<Connection> {

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -42,7 +41,7 @@ impl Folder {
         let file = self.database();
         // What a crash left here was never a world that anyone played in.
         fs::remove_file(database::with_suffix(&file, DRAFT_SUFFIX)).ok();
-        write_whole(&file, fill).with_context(|| format!("cannot create {}", file.display()))
+        write_whole(&file, 0, fill).with_context(|| format!("cannot create {}", file.display()))
     }
 }
 
@@ -81,29 +80,23 @@ fn looks_like_a_database(path: &Path) -> bool {
 
 /// Makes a file that must not exist yet, and returns its size.
 pub(super) fn write_new(file: &Path, fill: impl FnOnce(&Path) -> anyhow::Result<()>) -> anyhow::Result<u64> {
-    // Claiming the name first leaves no moment in which another file could be overwritten.
-    create_private(file)?;
-    write_whole(file, fill).inspect_err(|_| drop(fs::remove_file(file)))?;
+    ensure!(file.symlink_metadata().is_err(), "{} exists already, and is left as it is", file.display());
+    // A name of its own, so that the draft of an attempt that was killed is in nobody's way.
+    write_whole(file, 6, fill)?;
     Ok(file.metadata()?.len())
 }
 
-fn write_whole(file: &Path, fill: impl FnOnce(&Path) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    let draft = database::with_suffix(file, DRAFT_SUFFIX);
-    let handle = create_private(&draft)?;
-    let finish = || -> anyhow::Result<()> {
-        fill(&draft)?;
-        handle.sync_all()?;
-        fs::rename(&draft, file)?;
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(File::open(folder)?.sync_all()?)
-    };
-    finish().inspect_err(|_| drop(fs::remove_file(&draft)))
-}
-
-/// The database holds the server's private keys.
-fn create_private(file: &Path) -> anyhow::Result<File> {
-    File::options().write(true).create_new(true).mode(0o600).open(file).map_err(|error| match error.kind() {
-        std::io::ErrorKind::AlreadyExists => anyhow::anyhow!("{} exists already, and is left as it is", file.display()),
-        _ => error.into(),
-    })
+/// Only its owner can read the file, as it holds the server's private keys.
+fn write_whole(
+    file: &Path,
+    random_letters: usize,
+    fill: impl FnOnce(&Path) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let name = database::with_suffix(file.file_name().context("that names no file")?.as_ref(), DRAFT_SUFFIX);
+    let draft = tempfile::Builder::new().prefix(&name).rand_bytes(random_letters).tempfile_in(folder)?;
+    fill(draft.path())?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(file).map_err(|failed| failed.error)?;
+    Ok(File::open(folder)?.sync_all()?)
 }

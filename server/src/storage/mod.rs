@@ -36,6 +36,7 @@ pub use self::folder::DATABASE_FILE;
 use self::folder::Folder;
 pub use self::journal::Journal;
 pub use self::moment::Moment;
+pub(crate) use self::moment::parse_duration;
 use self::queue::Queue;
 use self::recovery::Start;
 pub use self::settings::StorageSettings;
@@ -87,7 +88,7 @@ pub fn open(
         }
     };
 
-    let cannot_write = || format!("cannot write to {}", file.display());
+    let cannot_write = || format!("cannot write to {}; is the disk full or read-only?", file.display());
     let mut connection = database::open_to_write(&file).with_context(cannot_write)?;
     let snapshot_tick = start.write(&mut connection).with_context(cannot_write)?;
     let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));

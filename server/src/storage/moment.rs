@@ -33,7 +33,7 @@ impl FromStr for Moment {
         let number = ["tick", "snapshot"].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text);
         (number.trim().parse().ok().map(Self::Tick))
             .or_else(|| (text == "snapshot").then_some(Self::LastSnapshot))
-            .or_else(|| humantime::parse_duration(text).ok().map(Self::Ago))
+            .or_else(|| parse_duration(text).map(Self::Ago))
             .or_else(|| humantime::parse_rfc3339_weak(text).ok().map(Self::Time))
             .ok_or_else(|| {
                 format!(
@@ -43,6 +43,11 @@ impl FromStr for Moment {
                 )
             })
     }
+}
+
+/// humantime 2.4 panics on a sum that just reaches 2⁶⁴ seconds. Eleven digits of years stay well below that.
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+    (text.bytes().filter(u8::is_ascii_digit).count() <= 11).then(|| humantime::parse_duration(text).ok())?
 }
 
 impl Moment {

@@ -69,7 +69,15 @@ impl Writer {
             }
             if is_last {
                 state.fail_everyone(CLOSED);
-                return state.journal_error.clone().or(state.snapshot_error.clone()).map_or(Ok(()), Err);
+                let error = state.journal_error.clone().or(state.snapshot_error.clone());
+                drop(state);
+                if let Err(error) = database::checkpoint(&self.connection) {
+                    tracing::warn!(
+                        "keep {}-wal with the database, as it has the last save: {error}",
+                        self.file.display()
+                    );
+                }
+                return error.map_or(Ok(()), Err);
             }
         }
     }

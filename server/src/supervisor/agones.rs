@@ -41,8 +41,9 @@ impl Agones {
     /// Says that the server is ready, and then keeps saying that it is healthy and how many are playing.
     pub(super) async fn report(self, server: Arc<Server>) {
         // An allocation carries annotations, so the fingerprint has to be there before one can be made.
-        let fingerprint = json!({ "key": "fingerprint", "value": hex::encode(server.certificates.fingerprint()) });
-        self.insist("PUT", "/metadata/annotation", fingerprint).await;
+        let fingerprint = || json!({ "key": "fingerprint", "value": hex::encode(server.certificates.fingerprint()) });
+        let mut annotated = fingerprint();
+        self.insist("PUT", "/metadata/annotation", annotated.clone()).await;
         self.insist("POST", "/ready", json!({})).await;
         info!("told Agones that the server is ready");
         let (mut reported, mut was_failing) = (None, false);
@@ -59,6 +60,10 @@ impl Agones {
                 let counted = self.call("PATCH", "/v1beta1/counters/players", body).await;
                 reported = counted.is_ok().then_some(counter);
                 outcome = outcome.and(counted.map(drop));
+            }
+            if let Some(renewed) = Some(fingerprint()).filter(|now| *now != annotated) {
+                let told = self.call("PUT", "/metadata/annotation", renewed.clone()).await;
+                outcome = outcome.and(told.map(|_| annotated = renewed));
             }
             if !self.was_allocated() {
                 outcome = outcome.and(self.look_for_allocation().await);

@@ -49,6 +49,8 @@ pub(crate) struct Start {
     pub(crate) journal: Journal,
     /// Applied in the first tick, before anyone can join.
     pub(crate) first_commands: Vec<Command>,
+    /// The world's pause is for want of players, not an operator's.
+    pub(crate) is_napping: bool,
     pub(crate) settings: watch::Receiver<Arc<Settings>>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) network: tokio::runtime::Handle,
@@ -64,18 +66,17 @@ pub(crate) fn spawn(start: Start) -> std::io::Result<(TickHandle, oneshot::Recei
 }
 
 async fn run(start: Start, mut inbox: mpsc::Receiver<Request>) -> anyhow::Result<()> {
-    let Start { world, journal, mut first_commands, settings, metrics, network } = start;
-    let first_settings = Arc::clone(&settings.borrow());
+    let Start { world, journal, mut first_commands, is_napping, settings, metrics, network } = start;
     first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
     let mut tick = Tick {
         replicator: Replicator::new(&world),
         sessions: Sessions::default(),
         applied: Vec::new(),
-        is_napping: first_settings.server.pause_when_empty && world.is_paused(),
+        is_napping,
         is_stopping: false,
         pace: Pace::starting(Instant::now()),
         load: LoadControl::new(network),
-        settings: first_settings,
+        settings: Arc::clone(&settings.borrow()),
         world,
         journal,
         metrics,

@@ -39,6 +39,7 @@ impl World {
             Command::Announce { text } => chat::announce(self, text)?,
             Command::Join { name, character } => done.entity = Some(players::join(self, name, character)?),
             Command::Leave { name } => players::leave(self, name)?,
+            Command::Forget { name } => players::forget(self, name)?,
             Command::Walk { player, heading } => {
                 let player = self.player(player)?;
                 self.check_alive(player)?;

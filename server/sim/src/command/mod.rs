@@ -111,6 +111,8 @@ pub enum Command {
     Join { name: String, character: String },
     /// Takes a player's character out of the world, and keeps it.
     Leave { name: String },
+    /// Ends a player's character for good, in the world or away, and its followers with it.
+    Forget { name: String },
     /// A player walks, or stops.
     Walk { player: Target, heading: Option<Heading> },
     /// A player uses a torch.
@@ -162,6 +164,7 @@ saved!(enum Command {
     26: Reload { 1: content },
     27: Rollback { 1: snapshot },
     28: Skip { 1: tick, 2: last_id },
+    29: Forget { 1: name },
 });
 
 impl Command {

@@ -32,6 +32,7 @@ pub const USAGE: &[(&str, &str, &str)] = &[
     ("resume", "", "start it again"),
     ("join", "NAME [CHARACTER]", "bring a player's character into the world"),
     ("leave", "NAME", "take a player's character out of the world"),
+    ("forget", "NAME", "delete a player's character and followers, and free the name"),
     ("walk", "PLAYER DEGREES", "a player walks: 0 is along +x, 90 along +z"),
     ("stop", "PLAYER", "a player stops"),
     ("use", "PLAYER TORCH", "a player uses a torch"),
@@ -98,6 +99,7 @@ fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
         "resume" => Command::Resume,
         "join" => Command::Join { name: words.word("NAME")?, character: words.optional()?.unwrap_or_default() },
         "leave" => Command::Leave { name: words.word("NAME")? },
+        "forget" => Command::Forget { name: words.word("NAME")? },
         "walk" => Command::Walk {
             player: name(words)?,
             heading: Some(Heading(
@@ -201,6 +203,7 @@ impl fmt::Display for Command {
             Self::Join { name, character } if character.is_empty() => format!("join {}", word(name)),
             Self::Join { name, character } => format!("join {} {}", word(name), word(character)),
             Self::Leave { name } => format!("leave {}", word(name)),
+            Self::Forget { name } => format!("forget {}", word(name)),
             Self::Walk { player, heading: Some(way) } => {
                 format!("walk {player} {}", f64::from(way.0) * DEGREES_PER_HEADING)
             }

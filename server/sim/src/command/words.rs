@@ -83,6 +83,16 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// As [`rest`](Self::rest), up to a comment: a `#` that follows a space and is not in quotes.
+    pub fn rest_before_comment(&mut self) -> Result<String, ParseError> {
+        if self.0.trim_start().starts_with('"') {
+            return self.word("the quoted text");
+        }
+        let starts_comment = |index: &usize| self.0[..*index].ends_with(char::is_whitespace);
+        let end = self.0.match_indices('#').map(|(index, _)| index).find(starts_comment).unwrap_or(self.0.len());
+        Ok(std::mem::take(&mut self.0)[..end].trim().to_owned())
+    }
+
     /// Checks that no word is left.
     pub fn finish(mut self) -> Result<(), ParseError> {
         self.optional()?.map_or(Ok(()), |word| Err(ParseError(format!("{} is one word too many", quoted(&word)))))

@@ -183,15 +183,20 @@ impl World {
         let content =
             Content::from_source(Arc::clone(source)).map_err(|error| CommandError::Invalid(error.to_string()))?;
         self.check_content(&content)?;
-        let (before, after) = (self.content.sources_of(self.preset()), content.sources_of(self.preset()));
-        self.content = content;
+        let earlier = std::mem::replace(&mut self.content, content);
         let entities = self.entities.drain().map(|(_, entity)| entity).collect();
         self.reindex(entities);
+        self.update_sources_from(&earlier);
+        Ok(())
+    }
+
+    /// Makes the preset's persist sources those of the present content, where it differs from `earlier`.
+    pub(crate) fn update_sources_from(&mut self, earlier: &Content) {
+        let (before, after) = (earlier.sources_of(self.preset()), self.content.sources_of(self.preset()));
         for (key, _) in before.iter().filter(|(key, _)| after.iter().all(|(kept, _)| kept != key)) {
             corpses::remove_source(self, key);
         }
         self.state.corpse_manager.sources.extend(after.into_iter().filter(|source| !before.contains(source)));
-        Ok(())
     }
 
     /// The prefabs that the content no longer has, and how many entities (absent players too) are of each. Those stay in

@@ -117,6 +117,17 @@ pub(crate) fn leave(world: &mut World, name: &str) -> Result<(), String> {
     Ok(())
 }
 
+pub(crate) fn forget(world: &mut World, name: &str) -> Result<(), String> {
+    if let Some(id) = world.account(name) {
+        send_away(world, id);
+    }
+    let character = world.state.absent.remove(name).ok_or_else(|| format!("nobody has joined as {}", quoted(name)))?;
+    for follower in followers::of(world, &character).map(Entity::id).collect::<Vec<_>>() {
+        followers::stop_waiting(world, follower);
+    }
+    Ok(())
+}
+
 /// Takes a character out of the world and keeps it, if the entity is one that joined by name.
 pub(crate) fn send_away(world: &mut World, id: EntityId) -> bool {
     let Some(name) = world.part::<Player>(id).and_then(|player| player.account.clone()) else { return false };

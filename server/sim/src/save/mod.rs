@@ -157,6 +157,8 @@ impl World {
         {
             return Err(LoadError::Damaged("it is not from this world's past".into()));
         }
+        let other_content = (past.content != *self.content.source()).then(|| Content::from_source(past.content));
+        let other_content = other_content.transpose()?;
         let state = State {
             tick: now.tick,
             paused: now.paused,
@@ -168,6 +170,7 @@ impl World {
         // What was said earlier in this tick was still said.
         let notices = std::mem::take(&mut self.changes.notices);
         *self = Self::assemble(state, past.entities, Arc::clone(&self.content), self.callbacks.clone());
+        other_content.into_iter().for_each(|earlier| self.update_sources_from(&earlier));
         self.changes = Changes { rewound: true, notices, ..Changes::default() };
         Ok(())
     }

@@ -102,7 +102,7 @@ impl Play {
         let place = [0; 2].map(|_| self.random.random_range(-reach..=reach).to_string()).join(" ");
         match self.random.random_range(0..36) {
             0..3 => format!("join {player} {}", self.pick("wilson wolfgang wolfgang hound")),
-            3 => format!("{} {player}", self.pick("leave remove kill")),
+            3 => format!("{} {player}", self.pick("leave remove kill forget")),
             4..8 => format!("walk {player} {}", self.random.random_range(0..360)),
             8 => format!("stop {player}"),
             9..12 => format!("teleport {player} {place}"),

@@ -6,6 +6,7 @@ use coldflame_sim::{Callbacks, World};
 use rusqlite::Connection;
 use serde::Serialize;
 
+use crate::storage::database;
 use crate::storage::history::{Break, History};
 use crate::storage::snapshots::{self, Reason, WorldHash};
 
@@ -53,11 +54,17 @@ pub(super) fn verify(connection: &Connection, callbacks: &Callbacks, from: u64, 
     let mut report = Report { from: snapshots.get(first).map_or(from, |first| first.tick), to, ..Report::default() };
     let (history, mut progress) = (History::new(connection, callbacks), super::progress(to));
     let mut carried: Option<World> = None;
+    report.faults.extend(database::check_contents(connection).err().map(|error| format!("the file: {error:#}")));
+    // A running server may delete the oldest history while it is being checked.
+    let is_deleted = |tick| history.span().is_ok_and(|(first, _)| first > tick);
 
     for (index, snapshot) in snapshots.iter().enumerate().skip(first).take_while(|(_, snapshot)| snapshot.tick <= to) {
         let loaded = snapshots::load(connection, snapshot.tick, callbacks)
             .inspect(|_| report.snapshots_verified += 1)
-            .inspect_err(|error| report.faults.push(format!("the snapshot of tick {}: {error}", snapshot.tick)));
+            .inspect_err(|error| {
+                let notes = if is_deleted(snapshot.tick) { &mut report.skipped } else { &mut report.faults };
+                notes.push(format!("the snapshot of tick {}: {error}", snapshot.tick));
+            });
         let Some(mut world) = loaded.ok().or(carried.take().filter(|world| world.tick() == snapshot.tick)) else {
             continue;
         };
@@ -89,7 +96,9 @@ pub(super) fn verify(connection: &Connection, callbacks: &Callbacks, from: u64, 
         match replayed {
             Ok(()) => carried = Some(world),
             Err(cause @ Break::OtherRules { .. }) => report.skipped.push(cause.to_string()),
-            Err(cause @ Break::Gap { .. }) if is_known => report.skipped.push(cause.to_string()),
+            Err(cause @ Break::Gap { .. }) if is_known || is_deleted(snapshot.tick) => {
+                report.skipped.push(cause.to_string())
+            }
             Err(cause) => report.faults.push(cause.to_string()),
         }
     }

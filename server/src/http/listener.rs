@@ -1,0 +1,106 @@
+//! Accepts HTTP connections. `axum::serve` limits neither how many there are nor how long one may hold its place.
+
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::{Extension, Router};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncWriteExt, copy, sink};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+
+use crate::limits::{
+    HTTP_CONNECTION_AGE_MAX, HTTP_CONNECTIONS_MAX, HTTP_CONNECTIONS_PER_ADDRESS_MAX, HTTP_HEAD_TIMEOUT,
+};
+use crate::net::Occupancy;
+
+const BUSY: &str = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 10\r\n\
+                    content-type: application/json\r\n\r\n{\"error\":\"too many connections\"}";
+
+/// Long enough for a request that is already on its way.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// The other end of a connection.
+#[derive(Clone)]
+pub(super) struct Peer {
+    pub(super) address: SocketAddr,
+    pub(super) has_shown_token: Arc<AtomicBool>,
+}
+
+pub(super) fn spawn(listener: std::net::TcpListener, routes: Router) -> std::io::Result<()> {
+    listener.set_nonblocking(true)?;
+    tokio::spawn(accept(TcpListener::from_std(listener)?, routes));
+    Ok(())
+}
+
+async fn accept(listener: TcpListener, routes: Router) {
+    let [local, remote, refusals] = [(); 3].map(|()| Arc::new(Semaphore::new(HTTP_CONNECTIONS_MAX)));
+    let occupancy = Occupancy::default();
+    loop {
+        let Ok((stream, address)) = listener.accept().await else {
+            // Out of file descriptors, most likely, which takes a moment to mend.
+            sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let places = if address.ip().to_canonical().is_loopback() { &local } else { &remote };
+        let place = Arc::clone(places).try_acquire_owned().ok();
+        if let Some(place) = place.zip(occupancy.enter(address.ip(), HTTP_CONNECTIONS_PER_ADDRESS_MAX)) {
+            let serving = serve(stream, Peer { address, has_shown_token: Arc::default() }, routes.clone());
+            tokio::spawn(async move { (serving.await, place) });
+        } else if let Ok(place) = Arc::clone(&refusals).try_acquire_owned() {
+            tokio::spawn(async move { (timeout(LINGER, refuse(stream)).await, place) });
+        }
+    }
+}
+
+async fn serve(stream: TcpStream, peer: Peer, routes: Router) {
+    stream.set_nodelay(true).ok();
+    let service = TowerToHyperService::new(routes.layer(Extension(peer.clone())));
+    let mut http = hyper::server::conn::http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HTTP_HEAD_TIMEOUT);
+    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
+    if timeout(HTTP_CONNECTION_AGE_MAX, &mut connection).await.is_ok() {
+        return;
+    }
+    connection.as_mut().graceful_shutdown();
+    // An operator's backup or rollback takes as long as it takes.
+    if timeout(HTTP_CONNECTION_AGE_MAX, &mut connection).await.is_err() && peer.has_shown_token.load(Ordering::Relaxed)
+    {
+        connection.await.ok();
+    }
+}
+
+/// Reads the request too, as closing on unread bytes resets the connection and can lose the answer.
+async fn refuse(mut stream: TcpStream) -> std::io::Result<u64> {
+    stream.write_all(BUSY.as_bytes()).await?;
+    stream.shutdown().await?;
+    copy(&mut stream, &mut sink()).await
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncReadExt;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_request_that_never_ends_is_cut_unless_it_is_an_operators() {
+        for is_operator in [false, true] {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+            client.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
+            let (stream, address) = listener.accept().await.unwrap();
+            stream.readable().await.unwrap();
+            let routes = Router::new().fallback(async || sleep(10 * HTTP_CONNECTION_AGE_MAX).await);
+            serve(stream, Peer { address, has_shown_token: Arc::new(is_operator.into()) }, routes).await;
+            let mut answer = String::new();
+            client.read_to_string(&mut answer).await.unwrap();
+            assert_eq!(answer.starts_with("HTTP/1.1 200"), is_operator);
+        }
+    }
+}
