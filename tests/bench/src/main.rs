@@ -1,0 +1,104 @@
+//! Runs Coldflame and its peers back to back, and prints each figure beside its target. `docs/performance.md` has the
+//! method. It needs Linux and two cores, and nothing else should be running.
+
+mod bare_quinn;
+mod large_world;
+mod machine;
+mod network;
+mod replication;
+mod replicon;
+mod report;
+mod village;
+
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::ensure;
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::report::Report;
+
+#[derive(Parser)]
+struct Arguments {
+    /// End with one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Run only these groups
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Group>,
+    #[command(subcommand)]
+    child: Option<Child>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Group {
+    /// Against bevy_replicon, with no sockets
+    Replicon,
+    /// Ten times the entities
+    Scaling,
+    /// Sleeping entities, saving, loading and replay
+    LargeWorld,
+    /// Against bare quinn
+    Cpu,
+    /// 1,000 real clients
+    Thousand,
+    /// Crowds, playing bots, restarts, an idle server and 5 % loss
+    Play,
+    /// Five minutes of 20 % loss, beside `play`
+    BadLink,
+}
+
+/// What needs a process of its own.
+#[derive(Subcommand)]
+enum Child {
+    #[command(hide = true)]
+    Replicate { others: u32 },
+    #[command(hide = true)]
+    BareServer(bare_quinn::Traffic),
+    #[command(hide = true)]
+    BareClients(bare_quinn::Clients),
+}
+
+type Measure = fn(&mut Report) -> anyhow::Result<()>;
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { json, only, child } = Arguments::parse();
+    match child {
+        Some(Child::Replicate { others }) => return replication::measure_alone(others),
+        Some(Child::BareServer(traffic)) => return bare_quinn::serve(traffic),
+        Some(Child::BareClients(clients)) => return bare_quinn::connect(clients),
+        None if std::env::var_os("TEST_BIN_DIR").is_none() => return build_and_start_again(),
+        None => {}
+    }
+    let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
+    let groups: [(Group, Measure); 5] = [
+        (Group::Replicon, replication::against_replicon),
+        (Group::Scaling, replication::scaling),
+        (Group::LargeWorld, large_world::measure),
+        (Group::Cpu, network::against_bare_quinn),
+        (Group::Thousand, network::a_thousand_clients),
+    ];
+    groups.into_iter().filter(|(group, _)| wants(*group)).try_for_each(|(_, measure)| measure(&mut report))?;
+    // No ratio is measured from here on, so the long run can share the machine.
+    let bad_link = wants(Group::BadLink).then(network::start_bad_link).transpose()?;
+    if wants(Group::Play) {
+        network::play(&mut report)?;
+    }
+    bad_link.map(|finish| finish(&mut report)).transpose()?;
+    println!("{}\n\n{report}", machine::describe());
+    if json {
+        println!("{}", report.json());
+    }
+    Ok(())
+}
+
+/// The network's benchmarks run the product's own release binaries.
+fn build_and_start_again() -> anyhow::Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--locked", "--target-dir", "target"]).current_dir(&root);
+    ensure!(build.status()?.success(), "the product does not build");
+    let mut again = Command::new(std::env::current_exe()?);
+    Err(again.args(std::env::args_os().skip(1)).env("TEST_BIN_DIR", root.join("target/release")).exec().into())
+}

@@ -1,0 +1,205 @@
+//! The release binaries over loopback: the server on one core, and the swarm on the other.
+
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use coldflame_tests::{Process, Server, Setup, eventually};
+use serde_json::Value;
+
+use crate::machine::{cpu_seconds, memory_mib, on_core};
+use crate::report::{Report, Target};
+
+/// Clients join and settle, are measured for a window, and leave a moment after it.
+const SETTLE: Duration = Duration::from_secs(8);
+const WINDOW: Duration = Duration::from_secs(15);
+const RUN_SECONDS: u64 = SETTLE.as_secs() + WINDOW.as_secs() + 1;
+
+fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
+    on_core(0, || Setup::default_world().set("world.preset", preset).set("network.send_rate", send_rate).start())
+}
+
+fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
+    let mut command = server.stub(&format!("swarm --json --clients {clients} --for {seconds}s {more}"));
+    Ok(on_core(1, || command.stdout(Stdio::piped()).spawn())??)
+}
+
+fn last_line(child: Child) -> anyhow::Result<Value> {
+    let output = String::from_utf8(child.wait_with_output()?.stdout)?;
+    Ok(serde_json::from_str(output.lines().last().context("the clients printed nothing")?)?)
+}
+
+fn number(value: &Value, pointer: &str) -> anyhow::Result<f64> {
+    value.pointer(pointer).and_then(Value::as_f64).with_context(|| format!("no {pointer} in {value}"))
+}
+
+/// The share of a core that the process uses over the window.
+fn core_share(process: u32) -> anyhow::Result<f64> {
+    let (before, started) = (cpu_seconds(process)?, Instant::now());
+    sleep(WINDOW);
+    Ok((cpu_seconds(process)? - before) / started.elapsed().as_secs_f64())
+}
+
+struct Load {
+    core_share: f64,
+    /// From the first join on.
+    tick_rate: f64,
+    late_share: f64,
+    status: Value,
+    swarm: Value,
+}
+
+fn load(server: &Server, clients: u32) -> anyhow::Result<Load> {
+    let (first, started) = (server.status(), Instant::now());
+    let bots = swarm(server, clients, RUN_SECONDS, "")?;
+    sleep(SETTLE);
+    let core_share = core_share(server.process.id())?;
+    let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());
+    let gained = |pointer| anyhow::Ok(number(&status, pointer)? - number(&first, pointer)?);
+    let (tick_rate, late_share) = (gained("/tick")? / seconds, gained("/ticks_late")? / gained("/tick")?);
+    let swarm = last_line(bots)?;
+    ensure!(swarm["passed"] == true && status["players"] == clients, "the swarm failed: {swarm}");
+    Ok(Load { core_share, tick_rate, late_share, status, swarm })
+}
+
+impl Load {
+    fn report(&self, report: &mut Report, key: &str, what: &str, send_rate: u32) -> anyhow::Result<()> {
+        let rows = [
+            ("tick_rate", "ticks a second", self.tick_rate, Target::AtLeast(29.9)),
+            ("late_percent", "% of ticks late", 100.0 * self.late_share, Target::AtMost(1.0)),
+            ("send_rate", "sends a second", number(&self.status, "/send_rate")?, Target::AtLeast(send_rate.into())),
+            ("tick_p99_ms", "ms a tick, p99", number(&self.status, "/tick_ms/p99")?, Target::None),
+            ("cpu_percent", "% of a core", 100.0 * self.core_share, Target::None),
+            (
+                "down_bytes",
+                "UDP bytes a second to each client",
+                number(&self.swarm, "/down_bytes_per_client_s")?,
+                Target::None,
+            ),
+        ];
+        rows.into_iter().for_each(|(name, row, value, target)| {
+            report.add(&format!("{key}_{name}"), &format!("{what}: {row}"), value, target)
+        });
+        Ok(())
+    }
+}
+
+pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
+    const CLIENTS: u32 = 500;
+    let ours = load(&start("village", 30)?, CLIENTS)?;
+    ensure!(ours.status["send_rate"] == 30, "the server lowered its send rate");
+    let client_seconds =
+        f64::from(CLIENTS) * (number(&ours.swarm, "/duration_s")? - number(&ours.swarm, "/all_joined_s")? / 2.0);
+    let frames_per_second = number(&ours.swarm, "/frames")? / client_seconds;
+    let frame_bytes = (number(&ours.swarm, "/frame_bytes_per_client_s")? / frames_per_second).round();
+
+    let again = |arguments: String| {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(arguments.split(' '));
+        anyhow::Ok(command)
+    };
+    let mut command = again(format!("bare-server {frames_per_second} {frame_bytes}"))?;
+    let mut server = on_core(0, || Process::start(&mut command))?;
+    let mut command =
+        again(format!("bare-clients {} {CLIENTS} {RUN_SECONDS}", server.wait_for_line("the bare server", |_| true)))?;
+    let clients = on_core(1, || command.stdout(Stdio::piped()).spawn())??;
+    sleep(SETTLE);
+    let theirs = core_share(server.id())?;
+    let their_packets = last_line(clients)?;
+
+    let our_packets =
+        number(&ours.swarm, "/down_packets_per_client_s")? + number(&ours.swarm, "/up_packets_per_client_s")?;
+    report.add("packets", "500 clients: packets a second for each, both ways", our_packets, Target::None);
+    report.add(
+        "bare_packets",
+        "500 clients: bare quinn's",
+        number(&their_packets, "/0")? + number(&their_packets, "/1")?,
+        Target::None,
+    );
+    report.add("cpu_percent", "500 clients: % of a core for the whole server", 100.0 * ours.core_share, Target::None);
+    report.add("bare_cpu_percent", "500 clients: % of a core for bare quinn", 100.0 * theirs, Target::None);
+    report.add("cpu_ratio", "500 clients: ratio of CPU", ours.core_share / theirs, Target::AtMost(1.25));
+    Ok(())
+}
+
+pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
+    let server = start("village", 15)?;
+    let load = load(&server, 1000)?;
+    load.report(report, "thousand", "1,000 clients", 15)?;
+    report.add(
+        "thousand_mib",
+        "1,000 clients: most MiB",
+        memory_mib(server.process.id(), "VmHWM")?,
+        Target::AtMost(200.0),
+    );
+    report.add(
+        "thousand_join_seconds",
+        "1,000 clients: seconds until all have joined",
+        number(&load.swarm, "/all_joined_s")?,
+        Target::AtMost(10.0),
+    );
+    Ok(())
+}
+
+pub fn play(report: &mut Report) -> anyhow::Result<()> {
+    load(&start("crowd", 30)?, 200)?.report(report, "crowd", "crowd of 200", 30)?;
+    load(&start("default", 30)?, 200)?.report(report, "default", "default with 200 bots playing", 30)?;
+
+    let mut server = start("default", 30)?;
+    report.add(
+        "idle_cpu_percent",
+        "an empty server: % of a core",
+        100.0 * core_share(server.process.id())?,
+        Target::AtMost(1.0),
+    );
+    let bots = swarm(&server, 200, 15, "")?;
+    sleep(Duration::from_secs(5));
+    server.terminate();
+    on_core(0, || server.restart())?;
+    let ready = Instant::now();
+    eventually("all to be back", || (server.status()["players"] == 200).then_some(()));
+    report.add(
+        "rejoin_seconds",
+        "a restart under 200 bots: seconds until all are back",
+        ready.elapsed().as_secs_f64(),
+        Target::AtMost(3.0),
+    );
+    ensure!(last_line(bots)?["passed"] == true, "the swarm did not ride through the restart");
+    drop(server);
+
+    let server = start("village", 30)?;
+    let lossy = last_line(swarm(&server, 100, 60, "--loss 0.05 --rtt 100ms")?)?;
+    report.add(
+        "lossy_delay_p50_ms",
+        "5 % loss, 100 ms round trip: frame delay in ms, p50",
+        number(&lossy, "/frame_delay_ms/p50")?,
+        Target::None,
+    );
+    report.add(
+        "lossy_delay_p99_ms",
+        "5 % loss, 100 ms round trip: frame delay in ms, p99",
+        number(&lossy, "/frame_delay_ms/p99")?,
+        Target::AtMost(110.0),
+    );
+    Ok(())
+}
+
+/// Gives the step that waits for its end.
+pub fn start_bad_link() -> anyhow::Result<impl FnOnce(&mut Report) -> anyhow::Result<()>> {
+    let server = start("default", 30)?;
+    let bots = swarm(&server, 32, 300, "--loss 0.2 --rtt 100ms --jitter 30ms --reorder 0.1")?;
+    Ok(move |report: &mut Report| {
+        let swarm = last_line(bots)?;
+        drop(server);
+        for (key, target) in [
+            ("checksums_verified", Target::AtLeast(9000.0)),
+            ("divergences", Target::AtMost(0.0)),
+            ("disconnects", Target::AtMost(0.0)),
+        ] {
+            let what = format!("20 % loss with reordering, 32 bots, 5 minutes: {}", key.replace('_', " "));
+            report.add(&format!("bad_link_{key}"), &what, number(&swarm, &format!("/{key}"))?, target);
+        }
+        Ok(())
+    })
+}

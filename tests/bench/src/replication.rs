@@ -1,0 +1,111 @@
+//! Coldflame's replication, from the end of a tick's commands to each client's bytes.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use coldflame_protocol::{FrameQueue, Replica};
+use coldflame_server::replication::Replicator;
+
+use crate::report::{Report, Target};
+use crate::village::{Cost, Gait, Village};
+use crate::{machine, replicon};
+
+const OTHERS: u32 = 10_000;
+
+/// Views take a few seconds of walking to reach their usual size.
+const WARM_UP_TICKS: u32 = 150;
+const TICKS: u32 = 600;
+
+/// Views are worked out in the simulation, so its whole tick is counted with replication, movement and all.
+fn measure(village: &mut Village) -> anyhow::Result<Cost> {
+    let mut replicator = Replicator::new(&village.world);
+    let viewers: Vec<_> = village.players.iter().map(|player| replicator.add_viewer(*player, 0)).collect();
+    let (mut time, mut bytes, mut first_stream) = (Duration::ZERO, 0, Vec::new());
+    for tick in 0..WARM_UP_TICKS + TICKS {
+        if tick == WARM_UP_TICKS {
+            (time, bytes) = (Duration::ZERO, 0);
+        }
+        let actors = village.steer()?;
+        let started = Instant::now();
+        actors.into_iter().for_each(|actor| replicator.answer(viewers[actor], tick.into(), Ok("")));
+        let changes = village.world.advance();
+        replicator.publish(&village.world, &changes, u64::from(tick) * 33);
+        for (index, viewer) in viewers.iter().enumerate() {
+            let Some(packet) = replicator.outbox(*viewer).take_packet(0) else { continue };
+            bytes += packet.stream.len();
+            if index == 0 {
+                first_stream.extend(packet.stream);
+            }
+        }
+        time += started.elapsed();
+    }
+    check_stream(&first_stream)?;
+    Ok(Cost::of(time, bytes, TICKS))
+}
+
+/// What was timed has to be a working stream, with its checksums.
+fn check_stream(stream: &[u8]) -> anyhow::Result<()> {
+    let (mut queue, mut replica) = (FrameQueue::default(), Replica::default());
+    queue.receive_stream(stream)?;
+    while let Some(frame) = queue.pop() {
+        replica.apply(&frame, &mut Vec::new())?;
+    }
+    ensure!(replica.checksums_verified() >= u64::from(TICKS / 30), "the stream has too few checksums");
+    Ok(())
+}
+
+pub fn against_replicon(report: &mut Report) -> anyhow::Result<()> {
+    for (gait, name, prefix, bytes_limit) in
+        [(Gait::Village, "village", "", 0.2), (Gait::Jitter, "jitter", "jitter_", 1.0)]
+    {
+        let ours = measure(&mut Village::new(gait, OTHERS)?)?;
+        let theirs = replicon::measure(Village::new(gait, OTHERS)?)?;
+        let mut add = |key: &str, what: &str, value, target| {
+            report.add(&format!("{prefix}{key}"), &format!("{name}: {what}"), value, target)
+        };
+        let speed_target = if gait == Gait::Village { Target::AtLeast(300.0) } else { Target::None };
+        add("replication_ms", "ms to simulate a tick and make 1,000 frames", ours.milliseconds, Target::None);
+        add("replicon_ms", "ms for bevy_replicon to replicate it", theirs.milliseconds, Target::None);
+        add("replication_speedup", "times faster", theirs.milliseconds / ours.milliseconds, speed_target);
+        add("bytes", "payload bytes for each client and tick", ours.bytes_per_client, Target::None);
+        add("replicon_bytes", "bevy_replicon's", theirs.bytes_per_client, Target::None);
+        add(
+            "bytes_ratio",
+            "ratio of bytes",
+            ours.bytes_per_client / theirs.bytes_per_client,
+            Target::AtMost(bytes_limit),
+        );
+    }
+    Ok(())
+}
+
+/// In a process of its own, whose peak memory is then this world's.
+pub fn measure_alone(others: u32) -> anyhow::Result<()> {
+    let cost = measure(&mut Village::new(Gait::Village, others)?)?;
+    println!("{}", serde_json::to_string(&(cost, machine::memory_mib(std::process::id(), "VmHWM")?))?);
+    Ok(())
+}
+
+pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
+    let alone = |others: u32| {
+        let output = Command::new(std::env::current_exe()?).args(["replicate", &others.to_string()]).output()?;
+        anyhow::Ok(serde_json::from_slice::<(Cost, f64)>(&output.stdout)?)
+    };
+    let ((small, small_mib), (large, large_mib)) = (alone(OTHERS)?, alone(10 * OTHERS)?);
+    report.add("large_replication_ms", "village with 100,000 entities: ms a tick", large.milliseconds, Target::None);
+    report.add("large_replication_mib", "village with 100,000 entities: MiB", large_mib, Target::None);
+    report.add(
+        "scaling_time_ratio",
+        "ten times the entities: ratio of time",
+        large.milliseconds / small.milliseconds,
+        Target::AtMost(10.0),
+    );
+    report.add(
+        "scaling_memory_ratio",
+        "ten times the entities: ratio of memory",
+        large_mib / small_mib,
+        Target::AtMost(10.0),
+    );
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! The workload with no sockets: 1,000 players and a tenth of the other entities walk at random.
+
+use coldflame_protocol::{EntityId, Heading};
+use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::{Callbacks, Command, Content, World};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+pub const PLAYERS: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gait {
+    /// Walkers turn once a second on average.
+    Village,
+    /// They turn on every tick.
+    Jitter,
+}
+
+/// The same arguments give the same play, so both sides of a comparison replicate the same movements.
+pub struct Village {
+    pub world: World,
+    pub players: Vec<EntityId>,
+    gait: Gait,
+    random: StdRng,
+}
+
+impl Village {
+    pub fn new(gait: Gait, others: u32) -> anyhow::Result<Self> {
+        let (walker, walkers) = (if gait == Gait::Jitter { "jitterer" } else { "walker" }, others / 10);
+        let preset = format!(
+            "[worlds.bench]\nsize = 1024\nstill = true\nspawn_spread = 512\n\
+             scatter = [{{ prefab = 'post', count = {} }}, {{ prefab = '{walker}', count = {walkers} }}]",
+            others - walkers
+        );
+        let files = [ContentFile::built_in(), vec![ContentFile::new("bench", preset)]].concat();
+        let mut world = World::new(Content::new(&Rules::default(), files)?, Callbacks::default(), "bench", 1)?;
+        let mut players = Vec::new();
+        for index in 0..PLAYERS {
+            players
+                .extend(world.apply(&Command::Join { name: format!("bot-{index}"), character: String::new() })?.entity);
+        }
+        let mut village = Self { world, players, gait, random: StdRng::seed_from_u64(1) };
+        village.turn_players(1.0)?;
+        village.world.advance();
+        Ok(village)
+    }
+
+    /// Applies this tick's commands, and gives the index of each player who acted.
+    pub fn steer(&mut self) -> anyhow::Result<Vec<usize>> {
+        self.turn_players(if self.gait == Gait::Jitter { 1.0 } else { 1.0 / 30.0 })
+    }
+
+    fn turn_players(&mut self, chance: f64) -> anyhow::Result<Vec<usize>> {
+        let turning: Vec<usize> = (0..PLAYERS).filter(|_| self.random.random_bool(chance)).collect();
+        for index in &turning {
+            let heading = Some(Heading(self.random.random()));
+            self.world.apply(&Command::Walk { player: self.players[*index].into(), heading })?;
+        }
+        Ok(turning)
+    }
+}
+
+/// What replicating it costs for each tick.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Cost {
+    pub milliseconds: f64,
+    pub bytes_per_client: f64,
+}
+
+impl Cost {
+    pub fn of(time: std::time::Duration, bytes: usize, ticks: u32) -> Self {
+        let ticks = f64::from(ticks);
+        Self {
+            milliseconds: time.as_secs_f64() * 1000.0 / ticks,
+            bytes_per_client: bytes as f64 / ticks / PLAYERS as f64,
+        }
+    }
+}
