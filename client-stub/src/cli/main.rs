@@ -19,6 +19,10 @@ use tracing_subscriber::EnvFilter;
 
 use args::{Cli, Command};
 
+/// The server's, so that a swarm on one core can load a server on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "coldflame_stub=warn".into());

@@ -1,10 +1,11 @@
 //! Writes a client's packets to its view streams, and watches how the link is doing.
 
-use std::convert::Infallible;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, watch};
+use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
 use super::{Goodbye, Link};
@@ -17,10 +18,38 @@ const LOSSY_FOR: Duration = Duration::from_secs(30);
 const SAMPLE_GAP: Duration = Duration::from_millis(250);
 const SAMPLES_PER_ROUND_TRIP_REPORT: u32 = 4;
 
-pub(super) struct FrameWriter<'a> {
-    session: &'a Session,
-    link: &'a Link,
-    metrics: &'a Metrics,
+/// A task apart from the session's, so that waking for a frame does not poll the control stream as well.
+pub(super) struct FrameTask(JoinHandle<()>);
+
+impl FrameTask {
+    pub(super) fn start(
+        session: Session,
+        link: Arc<Link>,
+        metrics: Arc<Metrics>,
+        packets: mpsc::Receiver<Packet>,
+    ) -> Self {
+        let (latest_epoch, sampled_at) = (link.epoch.subscribe(), Instant::now());
+        let (stream, samples, totals, last_loss) = Default::default();
+        let mut writer =
+            FrameWriter { session, link, metrics, latest_epoch, stream, sampled_at, samples, totals, last_loss };
+        Self(tokio::spawn(async move {
+            if let Err(goodbye) = writer.write_all(packets).await {
+                writer.link.dismiss(goodbye);
+            }
+        }))
+    }
+
+    /// Throws away what has not arrived, which makes room for a goodbye.
+    pub(super) async fn abandon(self) {
+        self.0.abort();
+        self.0.await.ok();
+    }
+}
+
+struct FrameWriter {
+    session: Session,
+    link: Arc<Link>,
+    metrics: Arc<Metrics>,
     latest_epoch: watch::Receiver<u64>,
     /// The open stream, and its epoch.
     stream: Option<(u64, SendStream)>,
@@ -31,23 +60,8 @@ pub(super) struct FrameWriter<'a> {
     last_loss: Option<Instant>,
 }
 
-impl<'a> FrameWriter<'a> {
-    pub(super) fn new(session: &'a Session, link: &'a Link, metrics: &'a Metrics) -> Self {
-        let (latest_epoch, sampled_at) = (link.epoch.subscribe(), Instant::now());
-        Self {
-            session,
-            link,
-            metrics,
-            latest_epoch,
-            stream: None,
-            sampled_at,
-            samples: 0,
-            totals: [0; 4],
-            last_loss: None,
-        }
-    }
-
-    pub(super) async fn write_all(&mut self, packets: &mut mpsc::Receiver<Packet>) -> Result<Infallible, Goodbye> {
+impl FrameWriter {
+    async fn write_all(&mut self, mut packets: mpsc::Receiver<Packet>) -> Result<(), Goodbye> {
         while let Some(packet) = packets.recv().await {
             let epoch = packet.epoch;
             if epoch < *self.latest_epoch.borrow() {
@@ -55,24 +69,18 @@ impl<'a> FrameWriter<'a> {
             }
             tokio::select! {
                 biased;
-                written = write(self.session, &mut self.stream, packet) => written?,
+                written = write(&self.session, &mut self.stream, packet) => written?,
                 _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => {}
             }
             if self.sampled_at.elapsed() >= SAMPLE_GAP {
                 self.sample();
             }
         }
-        Err(self.link.dismissed().await)
-    }
-
-    /// Throws away what has not arrived, which makes room for a goodbye.
-    pub(super) fn abandon(mut self) {
-        reset(&mut self.stream);
-        self.sample();
+        Ok(())
     }
 
     fn sample(&mut self) {
-        let (stats, metrics) = (self.link.connection.stats(), self.metrics);
+        let (stats, metrics) = (self.link.connection.stats(), &self.metrics);
         let totals = [stats.udp_tx.bytes, stats.udp_rx.bytes, stats.path.sent_packets, stats.path.lost_packets];
         let counters = [&metrics.bytes_sent, &metrics.bytes_received, &metrics.packets_sent, &metrics.packets_lost];
         for ((counter, now), before) in counters.into_iter().zip(totals).zip(self.totals) {
@@ -90,6 +98,13 @@ impl<'a> FrameWriter<'a> {
         if self.samples.is_multiple_of(SAMPLES_PER_ROUND_TRIP_REPORT) {
             metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
         }
+    }
+}
+
+impl Drop for FrameWriter {
+    fn drop(&mut self) {
+        reset(&mut self.stream);
+        self.sample();
     }
 }
 

@@ -12,7 +12,7 @@ use tracing::{debug, info};
 use web_transport_quinn::Session;
 
 use super::control::Control;
-use super::frames::FrameWriter;
+use super::frames::FrameTask;
 use super::handshake::{self, Admitted};
 use super::occupancy::Place;
 use super::rate::Allowance;
@@ -56,9 +56,9 @@ pub(super) async fn serve(incoming: quinn::Incoming, server: Arc<Server>, handsh
 }
 
 async fn play(session: &Session, control: &mut Control, admitted: Admitted, server: &Server) -> Goodbye {
-    let Admitted { id, link, mut packets } = admitted;
+    let Admitted { id, link, packets } = admitted;
     info!(name = link.name, address = %link.address(), "joined");
-    let mut frames = FrameWriter::new(session, &link, &server.metrics);
+    let frames = FrameTask::start(session.clone(), Arc::clone(&link), Arc::clone(&server.metrics), packets);
     let welcome = ServerMessage::Welcome {
         server_name: server.settings().server.name.clone(),
         player_name: link.name.clone(),
@@ -66,18 +66,14 @@ async fn play(session: &Session, control: &mut Control, admitted: Admitted, serv
     };
     let exchange = async {
         control.write(&welcome).await?;
-        tokio::select! {
-            biased;
-            failed = frames.write_all(&mut packets) => failed,
-            failed = listen(control, id, server) => failed,
-        }
+        listen(control, id, server).await
     };
     let goodbye = tokio::select! {
         biased;
         goodbye = link.dismissed() => goodbye,
         Err(goodbye) = exchange => goodbye,
     };
-    frames.abandon();
+    frames.abandon().await;
     server.tick.send(Request::Left(id)).await.ok();
     info!(name = link.name, reason = goodbye.reason.name(), "left");
     goodbye

@@ -14,7 +14,6 @@ mod viewer;
 
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
-use coldflame_protocol::limits::CHECKSUM_TICKS;
 use coldflame_protocol::{Components, EntityId, Refusal};
 use coldflame_sim::{Cell, Changes, Entity, View, World};
 use rustc_hash::FxHashMap;
@@ -194,10 +193,11 @@ impl Replicator {
         self.audit.start_tick();
         for (_, viewer) in &mut self.viewers {
             viewer.update_names(world);
-            if (tick.is_multiple_of(CHECKSUM_TICKS) || viewer.outbox.is_fresh())
+            if tick >= viewer.checksum_due
                 && let Some(player) = world.entity(viewer.player)
             {
                 viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player).0));
+                viewer.checksum_due = audit::next_due(tick, player.position());
             }
             viewer.outbox.add_frame(&mut viewer.frame, tick, clock_ms);
         }

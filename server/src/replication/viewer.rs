@@ -12,6 +12,8 @@ pub(super) struct Viewer {
     pub(super) view: View,
     pub(super) frame: FrameBuilder,
     pub(super) outbox: Outbox,
+    /// The tick of its next checksum. A fresh view has one at once.
+    pub(super) checksum_due: u64,
     private: Components,
     /// How many names of prefabs and of tags it knows.
     names_known: [usize; 2],
@@ -28,7 +30,7 @@ impl Viewer {
 
     fn knowing_nothing(player: EntityId, outbox: Outbox) -> Self {
         let (view, frame, private, names_known) = Default::default();
-        Self { player, view, frame, outbox, private, names_known }
+        Self { player, view, frame, outbox, checksum_due: 0, private, names_known }
     }
 
     pub(super) fn update_private(&mut self, world: &World, scratch: &mut Components) {

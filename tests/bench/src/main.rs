@@ -19,6 +19,10 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::report::Report;
 
+/// The peers get the product's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 struct Arguments {
     /// End with one line of JSON

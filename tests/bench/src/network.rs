@@ -36,8 +36,15 @@ fn number(value: &Value, pointer: &str) -> anyhow::Result<f64> {
 
 /// The share of a core that the process uses over the window.
 fn core_share(process: u32) -> anyhow::Result<f64> {
+    core_share_while(process, || {
+        sleep(WINDOW);
+        Ok(())
+    })
+}
+
+fn core_share_while(process: u32, wait: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<f64> {
     let (before, started) = (cpu_seconds(process)?, Instant::now());
-    sleep(WINDOW);
+    wait()?;
     Ok((cpu_seconds(process)? - before) / started.elapsed().as_secs_f64())
 }
 
@@ -46,6 +53,8 @@ struct Load {
     /// From the first join on.
     tick_rate: f64,
     late_share: f64,
+    /// The lowest in the window.
+    send_rate: f64,
     status: Value,
     swarm: Value,
 }
@@ -54,13 +63,22 @@ fn load(server: &Server, clients: u32) -> anyhow::Result<Load> {
     let (first, started) = (server.status(), Instant::now());
     let bots = swarm(server, clients, RUN_SECONDS, "")?;
     sleep(SETTLE);
-    let core_share = core_share(server.process.id())?;
+    let mut send_rate = f64::INFINITY;
+    let core_share = core_share_while(server.process.id(), || {
+        // A lowered rate lasts 5 s at least, so this sees every one.
+        for _ in 0..5 {
+            send_rate = send_rate.min(number(&server.status(), "/send_rate")?);
+            sleep(WINDOW / 5);
+        }
+        Ok(())
+    })?;
     let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());
     let gained = |pointer| anyhow::Ok(number(&status, pointer)? - number(&first, pointer)?);
     let (tick_rate, late_share) = (gained("/tick")? / seconds, gained("/ticks_late")? / gained("/tick")?);
     let swarm = last_line(bots)?;
     ensure!(swarm["passed"] == true && status["players"] == clients, "the swarm failed: {swarm}");
-    Ok(Load { core_share, tick_rate, late_share, status, swarm })
+    let send_rate = send_rate.min(number(&status, "/send_rate")?);
+    Ok(Load { core_share, tick_rate, late_share, send_rate, status, swarm })
 }
 
 impl Load {
@@ -68,7 +86,7 @@ impl Load {
         let rows = [
             ("tick_rate", "ticks a second", self.tick_rate, Target::AtLeast(29.9)),
             ("late_percent", "% of ticks late", 100.0 * self.late_share, Target::AtMost(1.0)),
-            ("send_rate", "sends a second", number(&self.status, "/send_rate")?, Target::AtLeast(send_rate.into())),
+            ("send_rate", "sends a second, at the least", self.send_rate, Target::AtLeast(send_rate.into())),
             ("tick_p99_ms", "ms a tick, p99", number(&self.status, "/tick_ms/p99")?, Target::None),
             ("cpu_percent", "% of a core", 100.0 * self.core_share, Target::None),
             (
@@ -85,10 +103,37 @@ impl Load {
     }
 }
 
+/// What a server costs, and for how much traffic.
+#[derive(Default)]
+struct Effort {
+    core_share: f64,
+    packets_per_client_s: f64,
+}
+
+/// The two take turns, so that the machine's moods touch both alike.
 pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
+    const ROUNDS: u32 = 2;
+    let mut means = [Effort::default(), Effort::default()];
+    for _ in 0..ROUNDS {
+        for (mean, effort) in means.iter_mut().zip(round_against_bare_quinn()?) {
+            mean.core_share += effort.core_share / f64::from(ROUNDS);
+            mean.packets_per_client_s += effort.packets_per_client_s / f64::from(ROUNDS);
+        }
+    }
+    let [ours, theirs] = means;
+    let mut add = |key, what, value, target| report.add(key, &format!("500 clients: {what}"), value, target);
+    add("packets", "packets a second for each, both ways", ours.packets_per_client_s, Target::None);
+    add("bare_packets", "bare quinn's", theirs.packets_per_client_s, Target::None);
+    add("cpu_percent", "% of a core for the whole server", 100.0 * ours.core_share, Target::None);
+    add("bare_cpu_percent", "% of a core for bare quinn", 100.0 * theirs.core_share, Target::None);
+    add("cpu_ratio", "ratio of CPU", ours.core_share / theirs.core_share, Target::AtMost(1.25));
+    Ok(())
+}
+
+fn round_against_bare_quinn() -> anyhow::Result<[Effort; 2]> {
     const CLIENTS: u32 = 500;
     let ours = load(&start("village", 30)?, CLIENTS)?;
-    ensure!(ours.status["send_rate"] == 30, "the server lowered its send rate");
+    ensure!(ours.send_rate == 30.0, "the server lowered its send rate");
     let client_seconds =
         f64::from(CLIENTS) * (number(&ours.swarm, "/duration_s")? - number(&ours.swarm, "/all_joined_s")? / 2.0);
     let frames_per_second = number(&ours.swarm, "/frames")? / client_seconds;
@@ -110,17 +155,9 @@ pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
 
     let our_packets =
         number(&ours.swarm, "/down_packets_per_client_s")? + number(&ours.swarm, "/up_packets_per_client_s")?;
-    report.add("packets", "500 clients: packets a second for each, both ways", our_packets, Target::None);
-    report.add(
-        "bare_packets",
-        "500 clients: bare quinn's",
-        number(&their_packets, "/0")? + number(&their_packets, "/1")?,
-        Target::None,
-    );
-    report.add("cpu_percent", "500 clients: % of a core for the whole server", 100.0 * ours.core_share, Target::None);
-    report.add("bare_cpu_percent", "500 clients: % of a core for bare quinn", 100.0 * theirs, Target::None);
-    report.add("cpu_ratio", "500 clients: ratio of CPU", ours.core_share / theirs, Target::AtMost(1.25));
-    Ok(())
+    let their_packets = number(&their_packets, "/0")? + number(&their_packets, "/1")?;
+    Ok([(ours.core_share, our_packets), (theirs, their_packets)]
+        .map(|(core_share, packets_per_client_s)| Effort { core_share, packets_per_client_s }))
 }
 
 pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {

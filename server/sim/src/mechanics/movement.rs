@@ -3,7 +3,7 @@
 use coldflame_protocol::{EntityId, Heading, Position, walk};
 
 use super::sleep;
-use crate::{Cell, World};
+use crate::{Cell, Entity, World};
 
 /// Sets the way that the entity walks, from the next step 2 on.
 pub(crate) fn steer(world: &mut World, id: EntityId, heading: Option<Heading>) {
@@ -36,15 +36,31 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
     }
 }
 
+/// No step depends on another, so all are worked out before any is taken. Taking one is a memory barrier, which would
+/// have the processor fetch the walkers one at a time.
 pub(crate) fn walk_everyone(world: &mut World) {
     let mut walkers = std::mem::take(&mut world.index.walkers);
-    walkers.retain(|id| step(world, *id).is_some());
+    let mut steps = Vec::with_capacity(walkers.len());
+    walkers.retain(|id| {
+        let Some(entity) = world.entity(*id) else { return false };
+        steps.push(plan_step(world, entity));
+        entity.heading.is_some()
+    });
+    steps.into_iter().for_each(|step| take_step(world, step));
     world.index.walkers = walkers;
 }
 
-/// Takes one tick's step, and gives the way that the entity still means to walk.
-fn step(world: &mut World, id: EntityId) -> Option<Heading> {
-    let entity = world.entity(id)?;
+/// One walker's move in one tick.
+struct Step {
+    id: EntityId,
+    to: Position,
+    stride: Option<Heading>,
+    /// Clients cannot predict it from the last.
+    is_news: bool,
+    leaves_view_stale: bool,
+}
+
+fn plan_step(world: &World, entity: &Entity) -> Step {
     let (from, speed, edge) = (entity.position, world.prefab(entity).step(), world.edge());
     let (mut stride, mut to, mut deflected) = (entity.heading.filter(|_| !world.state.paused), from, false);
     if let Some(heading) = stride {
@@ -56,15 +72,19 @@ fn step(world: &mut World, id: EntityId) -> Option<Heading> {
         // Pushing against something is standing still, which costs clients nothing.
         stride = stride.filter(|_| to != from);
     }
-    let entity = world.entity_unpublished(id)?;
-    entity.position = to;
-    let (turned, heading) = (std::mem::replace(&mut entity.stride, stride) != stride, entity.heading);
-    if entity.parts.sight.as_ref().is_some_and(|sight| sight.is_stale_at(to)) {
+    let leaves_view_stale = entity.parts.sight.as_ref().is_some_and(|sight| sight.is_stale_at(to));
+    Step { id: entity.id, to, stride, is_news: deflected || stride != entity.stride, leaves_view_stale }
+}
+
+fn take_step(world: &mut World, Step { id, to, stride, is_news, leaves_view_stale }: Step) {
+    let Some(entity) = world.entity_unpublished(id) else { return };
+    let from = std::mem::replace(&mut entity.position, to);
+    entity.stride = stride;
+    if leaves_view_stale {
         sleep::look_around(world, id);
     }
-    world.changes.touched.extend((turned || deflected).then_some(id));
+    world.changes.touched.extend(is_news.then_some(id));
     change_cell(world, id, from, to);
-    heading
 }
 
 #[inline]
