@@ -36,18 +36,17 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
     }
 }
 
-/// No step depends on another, so all are worked out before any is taken. Taking one is a memory barrier, which would
-/// have the processor fetch the walkers one at a time.
+/// No step depends on another, so walkers are found, then planned for, then moved. Most of the time goes to fetching
+/// them from memory, and in short loops the processor fetches many at once.
 pub(crate) fn walk_everyone(world: &mut World) {
-    let mut walkers = std::mem::take(&mut world.index.walkers);
-    let mut steps = Vec::with_capacity(walkers.len());
-    walkers.retain(|id| {
-        let Some(entity) = world.entity(*id) else { return false };
-        steps.push(plan_step(world, entity));
-        entity.heading.is_some()
-    });
+    let walkers: Vec<&Entity> = world.index.walkers.iter().filter_map(|id| world.entity(*id)).collect();
+    let still_walking: Vec<EntityId> =
+        walkers.iter().filter(|entity| entity.heading.is_some()).map(|entity| entity.id).collect();
+    let steps: Vec<Step> = walkers.into_iter().map(|entity| plan_step(world, entity)).collect();
+    if still_walking.len() < world.index.walkers.len() {
+        world.index.walkers = still_walking.into_iter().collect();
+    }
     steps.into_iter().for_each(|step| take_step(world, step));
-    world.index.walkers = walkers;
 }
 
 /// One walker's move in one tick.
