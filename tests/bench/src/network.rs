@@ -12,9 +12,20 @@ use crate::machine::{cpu_seconds, memory_mib, on_core};
 use crate::report::{Report, Target};
 
 /// Clients join and settle, are measured for a window, and leave a moment after it.
-const SETTLE: Duration = Duration::from_secs(8);
-const WINDOW: Duration = Duration::from_secs(15);
-const RUN_SECONDS: u64 = SETTLE.as_secs() + WINDOW.as_secs() + 1;
+#[derive(Clone, Copy)]
+struct Schedule {
+    settle: Duration,
+    window: Duration,
+}
+
+impl Schedule {
+    const ALONE: Self = Self { settle: Duration::from_secs(8), window: Duration::from_secs(15) };
+    const IN_TURNS: Self = Self { settle: Duration::from_secs(5), window: Duration::from_secs(5) };
+
+    fn seconds(self) -> u64 {
+        (self.settle + self.window).as_secs() + 1
+    }
+}
 
 fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
     on_core(0, || Setup::default_world().set("world.preset", preset).set("network.send_rate", send_rate).start())
@@ -34,18 +45,19 @@ fn number(value: &Value, pointer: &str) -> anyhow::Result<f64> {
     value.pointer(pointer).and_then(Value::as_f64).with_context(|| format!("no {pointer} in {value}"))
 }
 
-/// The share of a core that the process uses over the window.
-fn core_share(process: u32) -> anyhow::Result<f64> {
-    core_share_while(process, || {
-        sleep(WINDOW);
-        Ok(())
-    })
+/// The share of a core that the process uses during the wait.
+fn core_share<T>(process: u32, wait: impl FnOnce() -> T) -> anyhow::Result<(f64, T)> {
+    let (before, started, seen) = (cpu_seconds(process)?, Instant::now(), wait());
+    Ok(((cpu_seconds(process)? - before) / started.elapsed().as_secs_f64(), seen))
 }
 
-fn core_share_while(process: u32, wait: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<f64> {
-    let (before, started) = (cpu_seconds(process)?, Instant::now());
-    wait()?;
-    Ok((cpu_seconds(process)? - before) / started.elapsed().as_secs_f64())
+/// A lowered rate lasts 5 s at least, so this sees every one.
+fn lowest_send_rate(server: &Server, window: Duration) -> anyhow::Result<f64> {
+    let looks = window.as_secs().div_ceil(4) as u32;
+    (0..looks).try_fold(f64::INFINITY, |lowest, _| {
+        sleep(window / looks);
+        Ok(lowest.min(number(&server.status(), "/send_rate")?))
+    })
 }
 
 struct Load {
@@ -59,26 +71,17 @@ struct Load {
     swarm: Value,
 }
 
-fn load(server: &Server, clients: u32) -> anyhow::Result<Load> {
+fn load(server: &Server, clients: u32, schedule: Schedule) -> anyhow::Result<Load> {
     let (first, started) = (server.status(), Instant::now());
-    let bots = swarm(server, clients, RUN_SECONDS, "")?;
-    sleep(SETTLE);
-    let mut send_rate = f64::INFINITY;
-    let core_share = core_share_while(server.process.id(), || {
-        // A lowered rate lasts 5 s at least, so this sees every one.
-        for _ in 0..5 {
-            send_rate = send_rate.min(number(&server.status(), "/send_rate")?);
-            sleep(WINDOW / 5);
-        }
-        Ok(())
-    })?;
+    let bots = swarm(server, clients, schedule.seconds(), "")?;
+    sleep(schedule.settle);
+    let (core_share, send_rate) = core_share(server.process.id(), || lowest_send_rate(server, schedule.window))?;
     let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());
     let gained = |pointer| anyhow::Ok(number(&status, pointer)? - number(&first, pointer)?);
     let (tick_rate, late_share) = (gained("/tick")? / seconds, gained("/ticks_late")? / gained("/tick")?);
     let swarm = last_line(bots)?;
     ensure!(swarm["passed"] == true && status["players"] == clients, "the swarm failed: {swarm}");
-    let send_rate = send_rate.min(number(&status, "/send_rate")?);
-    Ok(Load { core_share, tick_rate, late_share, send_rate, status, swarm })
+    Ok(Load { core_share, tick_rate, late_share, send_rate: send_rate?, status, swarm })
 }
 
 impl Load {
@@ -112,7 +115,7 @@ struct Effort {
 
 /// The two take turns, so that the machine's moods touch both alike.
 pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
-    const ROUNDS: u32 = 2;
+    const ROUNDS: u32 = 6;
     let mut means = [Effort::default(), Effort::default()];
     for _ in 0..ROUNDS {
         for (mean, effort) in means.iter_mut().zip(round_against_bare_quinn()?) {
@@ -132,7 +135,8 @@ pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
 
 fn round_against_bare_quinn() -> anyhow::Result<[Effort; 2]> {
     const CLIENTS: u32 = 500;
-    let ours = load(&start("village", 30)?, CLIENTS)?;
+    let schedule = Schedule::IN_TURNS;
+    let ours = load(&start("village", 30)?, CLIENTS, schedule)?;
     ensure!(ours.send_rate == 30.0, "the server lowered its send rate");
     let client_seconds =
         f64::from(CLIENTS) * (number(&ours.swarm, "/duration_s")? - number(&ours.swarm, "/all_joined_s")? / 2.0);
@@ -146,11 +150,11 @@ fn round_against_bare_quinn() -> anyhow::Result<[Effort; 2]> {
     };
     let mut command = again(format!("bare-server {frames_per_second} {frame_bytes}"))?;
     let mut server = on_core(0, || Process::start(&mut command))?;
-    let mut command =
-        again(format!("bare-clients {} {CLIENTS} {RUN_SECONDS}", server.wait_for_line("the bare server", |_| true)))?;
+    let whereabouts = server.wait_for_line("the bare server", |_| true);
+    let mut command = again(format!("bare-clients {whereabouts} {CLIENTS} {}", schedule.seconds()))?;
     let clients = on_core(1, || command.stdout(Stdio::piped()).spawn())??;
-    sleep(SETTLE);
-    let theirs = core_share(server.id())?;
+    sleep(schedule.settle);
+    let (theirs, ()) = core_share(server.id(), || sleep(schedule.window))?;
     let their_packets = last_line(clients)?;
 
     let our_packets =
@@ -162,7 +166,7 @@ fn round_against_bare_quinn() -> anyhow::Result<[Effort; 2]> {
 
 pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
     let server = start("village", 15)?;
-    let load = load(&server, 1000)?;
+    let load = load(&server, 1000, Schedule::ALONE)?;
     load.report(report, "thousand", "1,000 clients", 15)?;
     report.add(
         "thousand_mib",
@@ -180,14 +184,19 @@ pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
 }
 
 pub fn play(report: &mut Report) -> anyhow::Result<()> {
-    load(&start("crowd", 30)?, 200)?.report(report, "crowd", "crowd of 200", 30)?;
-    load(&start("default", 30)?, 200)?.report(report, "default", "default with 200 bots playing", 30)?;
+    load(&start("crowd", 30)?, 200, Schedule::ALONE)?.report(report, "crowd", "crowd of 200", 30)?;
+    load(&start("default", 30)?, 200, Schedule::ALONE)?.report(
+        report,
+        "default",
+        "default with 200 bots playing",
+        30,
+    )?;
 
     let mut server = start("default", 30)?;
     report.add(
         "idle_cpu_percent",
         "an empty server: % of a core",
-        100.0 * core_share(server.process.id())?,
+        100.0 * core_share(server.process.id(), || sleep(Schedule::ALONE.window))?.0,
         Target::AtMost(1.0),
     );
     let bots = swarm(&server, 200, 15, "")?;
