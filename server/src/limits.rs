@@ -61,9 +61,6 @@ pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);
 
 // Frames to a client
 
-/// Packets between the tick and a connection's task. More than one only when the network's threads are behind.
-pub(crate) const PACKETS_QUEUED_MAX: usize = 4;
-
 /// Frames that may wait for a client, beyond its largest one. Past this, a fresh view is cheaper than catching up.
 pub(crate) const BACKLOG_BYTES_MAX: usize = 128 * 1024;
 

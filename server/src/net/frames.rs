@@ -1,10 +1,11 @@
 //! Writes a client's packets to its view streams, and watches how the link is doing.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
@@ -22,20 +23,14 @@ const SAMPLES_PER_ROUND_TRIP_REPORT: u32 = 4;
 pub(super) struct FrameTask(JoinHandle<()>);
 
 impl FrameTask {
-    pub(super) fn start(
-        session: Session,
-        link: Arc<Link>,
-        metrics: Arc<Metrics>,
-        packets: mpsc::Receiver<Packet>,
-    ) -> Self {
+    pub(super) fn start(session: Session, link: Arc<Link>, metrics: Arc<Metrics>) -> Self {
         let (latest_epoch, sampled_at) = (link.epoch.subscribe(), Instant::now());
         let (stream, samples, totals, last_loss) = Default::default();
         let mut writer =
             FrameWriter { session, link, metrics, latest_epoch, stream, sampled_at, samples, totals, last_loss };
         Self(tokio::spawn(async move {
-            if let Err(goodbye) = writer.write_all(packets).await {
-                writer.link.dismiss(goodbye);
-            }
+            let Err(goodbye) = writer.write_all().await;
+            writer.link.dismiss(goodbye);
         }))
     }
 
@@ -61,22 +56,24 @@ struct FrameWriter {
 }
 
 impl FrameWriter {
-    async fn write_all(&mut self, mut packets: mpsc::Receiver<Packet>) -> Result<(), Goodbye> {
-        while let Some(packet) = packets.recv().await {
+    async fn write_all(&mut self) -> Result<Infallible, Goodbye> {
+        // A stream whose write was cut short must get nothing more.
+        let mut given_up = None;
+        loop {
+            let packet = self.link.packets.take().await;
             let epoch = packet.epoch;
-            if epoch < *self.latest_epoch.borrow() {
+            if given_up == Some(epoch) {
                 continue;
             }
             tokio::select! {
                 biased;
                 written = write(&self.session, &mut self.stream, packet) => written?,
-                _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => {}
+                _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => given_up = Some(epoch),
             }
             if self.sampled_at.elapsed() >= SAMPLE_GAP {
                 self.sample();
             }
         }
-        Ok(())
     }
 
     fn sample(&mut self) {

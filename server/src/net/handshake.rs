@@ -5,13 +5,10 @@ use std::sync::Arc;
 use coldflame_protocol::message::{ClientMessage, Join, ServerMessage, join_statement, preamble};
 use coldflame_protocol::{CloseReason, VERSION};
 use ring::signature::{ED25519, UnparsedPublicKey};
-use tokio::sync::mpsc;
 use web_transport_quinn::Session;
 
 use super::control::Control;
 use super::{Goodbye, Link};
-use crate::limits::PACKETS_QUEUED_MAX;
-use crate::replication::Packet;
 use crate::secret::random_bytes;
 use crate::server::Server;
 use crate::tick::{Applicant, Request, SessionId};
@@ -52,25 +49,19 @@ pub(super) async fn identify(control: &mut Control, server: &Server) -> Result<J
 pub(super) struct Admitted {
     pub(super) id: SessionId,
     pub(super) link: Arc<Link>,
-    pub(super) packets: mpsc::Receiver<Packet>,
 }
 
 /// Once this has succeeded, the tick has to be told when the player leaves.
 pub(super) async fn admit(join: Join, connection: &quinn::Connection, server: &Server) -> Result<Admitted, Goodbye> {
     let pass = server.gate.admit(&join, connection.remote_address().ip(), &server.settings()).await?;
     let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
-    let (sender, packets) = mpsc::channel(PACKETS_QUEUED_MAX);
-    let applicant = Applicant {
-        link: Arc::clone(&link),
-        character: join.character,
-        is_privileged: pass.is_on_allow_list,
-        packets: sender,
-    };
+    let applicant =
+        Applicant { link: Arc::clone(&link), character: join.character, is_privileged: pass.is_on_allow_list };
     let id = server.tick.ask(|reply| Request::Join(Box::new(applicant), reply)).await??;
     server.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.
     if let Err(goodbye) = server.gate.check(&link.name, &link.public_key, link.address().ip(), &server.settings()) {
         link.dismiss(goodbye);
     }
-    Ok(Admitted { id, link, packets })
+    Ok(Admitted { id, link })
 }

@@ -8,6 +8,8 @@ use std::time::Instant;
 use coldflame_protocol::{CloseReason, DecodeError};
 use tokio::sync::{Notify, watch};
 
+use super::mailbox::Mailbox;
+use crate::replication::Packet;
 use crate::tick::Stopped;
 
 /// Why the server is closing a connection.
@@ -51,6 +53,7 @@ pub(crate) struct Link {
     pub(crate) public_key: [u8; 32],
     pub(crate) since: Instant,
     pub(crate) connection: quinn::Connection,
+    pub(crate) packets: Mailbox<Packet>,
     pub(super) epoch: watch::Sender<u64>,
     pub(super) repeat_bytes_per_second: AtomicU64,
     goodbye: OnceLock<Goodbye>,
@@ -59,8 +62,18 @@ pub(crate) struct Link {
 
 impl Link {
     pub(super) fn new(name: String, public_key: [u8; 32], connection: quinn::Connection) -> Self {
-        let (epoch, repeat_bytes_per_second, goodbye, dismissal) = Default::default();
-        Self { name, public_key, since: Instant::now(), connection, epoch, repeat_bytes_per_second, goodbye, dismissal }
+        let (packets, epoch, repeat_bytes_per_second, goodbye, dismissal) = Default::default();
+        Self {
+            name,
+            public_key,
+            since: Instant::now(),
+            connection,
+            packets,
+            epoch,
+            repeat_bytes_per_second,
+            goodbye,
+            dismissal,
+        }
     }
 
     /// Where the client is now, which may not be where it joined from.

@@ -6,6 +6,7 @@ mod endpoint;
 mod frames;
 mod handshake;
 mod link;
+mod mailbox;
 mod occupancy;
 mod rate;
 mod session;

@@ -56,9 +56,9 @@ pub(super) async fn serve(incoming: quinn::Incoming, server: Arc<Server>, handsh
 }
 
 async fn play(session: &Session, control: &mut Control, admitted: Admitted, server: &Server) -> Goodbye {
-    let Admitted { id, link, packets } = admitted;
+    let Admitted { id, link } = admitted;
     info!(name = link.name, address = %link.address(), "joined");
-    let frames = FrameTask::start(session.clone(), Arc::clone(&link), Arc::clone(&server.metrics), packets);
+    let frames = FrameTask::start(session.clone(), Arc::clone(&link), Arc::clone(&server.metrics));
     let welcome = ServerMessage::Welcome {
         server_name: server.settings().server.name.clone(),
         player_name: link.name.clone(),

@@ -8,7 +8,6 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::Tick;
 use crate::net::{Goodbye, Link};
-use crate::replication::Packet;
 
 /// One visit of one player. Numbers are not used again, so a late request cannot reach another's session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +19,6 @@ pub(crate) struct Applicant {
     pub(crate) character: String,
     /// It may take one of the reserved places.
     pub(crate) is_privileged: bool,
-    pub(crate) packets: mpsc::Sender<Packet>,
 }
 
 pub(super) type Task = Box<dyn FnOnce(&mut Tick) + Send>;

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Changes, Command, CommandError};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use super::{Applicant, SessionId, Tick};
 use crate::net::{Goodbye, Link};
-use crate::replication::{Packet, ViewerId};
+use crate::replication::ViewerId;
 
 struct Session {
     link: Arc<Link>,
-    packets: mpsc::Sender<Packet>,
     player: EntityId,
     /// What the player is spawned as if a rollback goes to before the first visit.
     character: String,
@@ -53,7 +52,7 @@ impl Tick {
     }
 
     fn start_session(&mut self, applicant: Applicant) -> Result<SessionId, Goodbye> {
-        let Applicant { link, character, is_privileged, packets } = applicant;
+        let Applicant { link, character, is_privileged } = applicant;
         let (places, reserved) = (self.settings.server.max_players.0, self.settings.access.reserved_slots.0);
         let open = if is_privileged { places } else { places.saturating_sub(reserved) };
         if let Some(earlier) = self.sessions.by_name.get(&link.name).copied() {
@@ -70,7 +69,7 @@ impl Tick {
         self.sessions.last_id += 1;
         let (id, viewer) = (SessionId(self.sessions.last_id), self.replicator.add_viewer(player, 0));
         self.sessions.by_name.insert(link.name.clone(), id);
-        self.sessions.by_id.insert(id, Session { link, packets, player, character, viewer, epoch: 0 });
+        self.sessions.by_id.insert(id, Session { link, player, character, viewer, epoch: 0 });
         Ok(id)
     }
 
@@ -176,16 +175,9 @@ impl Tick {
             } else if (tick + id.0) % per_second * u64::from(rate) % per_second >= u64::from(rate) {
                 continue;
             }
-            match session.packets.try_reserve() {
-                Ok(place) => {
-                    if let Some(packet) = outbox.take_packet(session.link.repeat_bytes(rate)) {
-                        place.send(packet);
-                    }
-                }
-                Err(_) if outbox.is_stalled() => {
-                    session.link.dismiss(Goodbye::new(CloseReason::TooSlow, "your client stopped reading its frames"));
-                }
-                Err(_) => {}
+            let link = &session.link;
+            if !link.packets.offer(|| outbox.take_packet(link.repeat_bytes(rate))) && outbox.is_stalled() {
+                link.dismiss(Goodbye::new(CloseReason::TooSlow, "your client stopped reading its frames"));
             }
         }
     }
