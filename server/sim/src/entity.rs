@@ -10,6 +10,8 @@ use crate::timers::Pending;
 
 /// A thing in the world: a place, tags, and a part for each mechanic that it has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+// In this order, what a step touches shares a cache line with the count of the `Arc` that holds it.
+#[repr(C)]
 pub struct Entity {
     pub(crate) id: EntityId,
     pub(crate) prefab: PrefabId,

@@ -36,17 +36,21 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
     }
 }
 
-/// No step depends on another, so walkers are found, then planned for, then moved. Most of the time goes to fetching
-/// them from memory, and in short loops the processor fetches many at once.
+/// No step depends on another, so a batch of walkers is found, then planned for, then moved. Most of the time goes to
+/// fetching them from memory: in short loops the processor fetches many at once, and a batch then stays in its cache.
 pub(crate) fn walk_everyone(world: &mut World) {
-    let walkers: Vec<&Entity> = world.index.walkers.iter().filter_map(|id| world.entity(*id)).collect();
-    let still_walking: Vec<EntityId> =
-        walkers.iter().filter(|entity| entity.heading.is_some()).map(|entity| entity.id).collect();
-    let steps: Vec<Step> = walkers.into_iter().map(|entity| plan_step(world, entity)).collect();
-    if still_walking.len() < world.index.walkers.len() {
-        world.index.walkers = still_walking.into_iter().collect();
+    const BATCH: usize = 64;
+    let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
+    for batch in ids.chunks(BATCH) {
+        let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
+        let stopping: Vec<EntityId> =
+            walkers.iter().filter(|entity| entity.heading.is_none()).map(|entity| entity.id).collect();
+        let steps: Vec<Step> = walkers.into_iter().map(|entity| plan_step(world, entity)).collect();
+        steps.into_iter().for_each(|step| take_step(world, step));
+        for id in stopping {
+            world.index.walkers.remove(&id);
+        }
     }
-    steps.into_iter().for_each(|step| take_step(world, step));
 }
 
 /// One walker's move in one tick.
