@@ -16,6 +16,7 @@ const OTHERS: u32 = 10_000;
 /// Views take a few seconds of walking to reach their usual size.
 const WARM_UP_TICKS: u32 = 150;
 const TICKS: u32 = 600;
+const SCALING_ROUNDS: u32 = 3;
 
 /// Views are worked out in the simulation, so its whole tick is counted with replication, movement and all.
 fn measure(village: &mut Village) -> anyhow::Result<Cost> {
@@ -92,13 +93,22 @@ pub fn scaling(report: &mut Report) -> anyhow::Result<()> {
         let output = Command::new(std::env::current_exe()?).args(["replicate", &others.to_string()]).output()?;
         anyhow::Ok(serde_json::from_slice::<(Cost, f64)>(&output.stdout)?)
     };
-    let ((small, small_mib), (large, large_mib)) = (alone(OTHERS)?, alone(10 * OTHERS)?);
-    report.add("large_replication_ms", "village with 100,000 entities: ms a tick", large.milliseconds, Target::None);
+    // They take turns, so that the machine's moods touch both alike.
+    let mut means = [(0.0, 0.0); 2];
+    for _ in 0..SCALING_ROUNDS {
+        for ((mean_ms, mean_mib), others) in means.iter_mut().zip([OTHERS, 10 * OTHERS]) {
+            let (cost, mib) = alone(others)?;
+            *mean_ms += cost.milliseconds / f64::from(SCALING_ROUNDS);
+            *mean_mib += mib / f64::from(SCALING_ROUNDS);
+        }
+    }
+    let [(small_ms, small_mib), (large_ms, large_mib)] = means;
+    report.add("large_replication_ms", "village with 100,000 entities: ms a tick", large_ms, Target::None);
     report.add("large_replication_mib", "village with 100,000 entities: MiB", large_mib, Target::None);
     report.add(
         "scaling_time_ratio",
         "ten times the entities: ratio of time",
-        large.milliseconds / small.milliseconds,
+        large_ms / small_ms,
         Target::AtMost(10.0),
     );
     report.add(
