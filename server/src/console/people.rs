@@ -87,7 +87,7 @@ pub(super) async fn forget(server: &Server, typed: String) -> anyhow::Result<Rep
     let (mut outcomes, saved) = server.tick.apply(vec![Command::Forget { name: name.clone() }]).await?;
     match freeing {
         Some(freeing) => freeing.await.map_err(Error::msg)?,
-        None => drop(outcomes.remove(0)?),
+        None => _ = outcomes.remove(0)?,
     }
     saved.map_err(Error::msg).context("it was carried out, but is not saved")?;
     Ok(Reply::saying(format!("{name} is forgotten")))
