@@ -9,12 +9,12 @@ use anyhow::Context;
 use coldflame_protocol::limits::IDLE_TIMEOUT;
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{AckFrequencyConfig, Endpoint, EndpointConfig, ServerConfig, TokioRuntime, TransportConfig};
-use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
 use socket2::{Domain, Protocol, Socket, Type};
 
 use super::Certificates;
 use super::certificates::provider;
+use super::connection_ids::MarkedIds;
 use crate::limits::{
     BIDIRECTIONAL_STREAMS_MAX, DATAGRAM_BUFFER_BYTES, HANDSHAKES_MAX, RECEIVE_WINDOW_BYTES, SEND_WINDOW_BYTES,
     SOCKET_BUFFER_BYTES, UNIDIRECTIONAL_STREAMS_MAX,
@@ -93,11 +93,10 @@ pub(crate) fn open_endpoint(
         .incoming_buffer_size_total(u64::from(RECEIVE_WINDOW_BYTES) * HANDSHAKES_MAX as u64);
 
     let reset_key = hmac::Key::new(hmac::HMAC_SHA256, restart_key);
-    let id_key =
-        hmac::sign(&reset_key, b"connection ids").as_ref().first_chunk().copied().map_or(0, u64::from_le_bytes);
+    let ids = MarkedIds::new(&reset_key);
     let mut endpoint = EndpointConfig::new(Arc::new(reset_key));
     endpoint
-        .cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)))
+        .cid_generator(move || Box::new(ids.clone()))
         // By default only 50 clients a second would hear of a restart. A reset is smaller than what prompts it.
         .min_reset_interval(Duration::ZERO);
     Endpoint::new(endpoint, Some(server), socket, Arc::new(TokioRuntime)).context("cannot start QUIC")

@@ -1,6 +1,7 @@
 //! QUIC and WebTransport on one UDP port: accepting connections, and a task for each.
 
 mod certificates;
+mod connection_ids;
 mod control;
 mod endpoint;
 mod frames;
