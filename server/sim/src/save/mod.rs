@@ -118,7 +118,12 @@ impl Snapshot {
 impl World {
     /// Freezes the world. Call it between [`World::advance`] and the next command.
     pub fn snapshot(&self) -> Snapshot {
-        let entities = self.entities.values().cloned().collect();
+        let (all, mut entities) = (Vec::from_iter(self.entities.values()), Vec::with_capacity(self.entities.len()));
+        for batch in all.chunks(64) {
+            // Raising a count is a memory barrier, so the processor would fetch them one by one. Reading them is not.
+            std::hint::black_box(batch.iter().copied().map(Arc::strong_count).sum::<usize>());
+            entities.extend(batch.iter().copied().cloned());
+        }
         Snapshot { state: self.state.clone(), content: Arc::clone(self.content.source()), entities }
     }
 
