@@ -11,30 +11,18 @@
 //! }
 //! ```
 
-mod access;
-mod cli;
-mod console;
-mod ctl;
-mod daemon;
-mod files;
-mod http;
-mod lifetime;
 mod limits;
-mod logging;
-mod metrics;
 mod net;
-mod secret;
+mod operator;
+mod process;
 mod server;
 mod settings;
-mod supervisor;
 mod tick;
 
 // These are public for the project's own tests and benchmarks alone, and may change in any release.
-#[doc(hidden)]
-pub mod replication;
 #[doc(hidden)]
 pub mod storage;
 #[doc(hidden)]
 pub use net::transport_config;
 
-pub use self::cli::main;
+pub use self::process::cli::main;

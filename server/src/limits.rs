@@ -59,14 +59,6 @@ pub(crate) const MESSAGE_BURST_SECONDS: u32 = 8;
 /// The least time between fresh views that a client asks for, as each costs a hundred frames' work.
 pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);
 
-// Frames to a client
-
-/// Frames that may wait for a client, beyond its largest one. Past this, a fresh view is cheaper than catching up.
-pub(crate) const BACKLOG_BYTES_MAX: usize = 128 * 1024;
-
-/// A client that has taken nothing for this long is dropped: 30 s.
-pub(crate) const STALL_TICKS_MAX: u64 = 900;
-
 // The tick
 
 /// Requests that wait for the tick, and the most that one tick takes. A sender waits when it is full.

@@ -8,13 +8,13 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 use tracing::{info, warn};
 
-use crate::access::Gate;
-use crate::files::check_rereadable;
-use crate::metrics::Metrics;
+use crate::net::access::Gate;
 use crate::net::{Certificates, Link};
-use crate::secret::Secret;
+use crate::settings::files::check_rereadable;
+use crate::settings::secret::Secret;
 use crate::settings::{Settings, Sources};
 use crate::storage::Store;
+use crate::tick::metrics::Metrics;
 use crate::tick::{Stopped, TickHandle};
 
 /// Where the server is in its life.

@@ -14,9 +14,9 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use time::{Duration, OffsetDateTime};
 
-use crate::files::read_text;
 use crate::limits::FILE_BYTES_MAX;
 use crate::settings::Network;
+use crate::settings::files::read_text;
 
 /// Browsers pin only a certificate that is valid for 14 days at most. A day before now allows for their clocks.
 const BROWSER_VALID_BEFORE: Duration = Duration::days(1);

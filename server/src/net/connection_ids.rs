@@ -3,7 +3,7 @@
 use quinn_proto::{ConnectionId, ConnectionIdGenerator, InvalidCid};
 use ring::hmac;
 
-use crate::secret::random_bytes;
+use crate::settings::secret::random_bytes;
 
 const RANDOM_BYTES: usize = 6;
 const MARK_BYTES: usize = 2;

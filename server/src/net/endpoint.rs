@@ -29,7 +29,7 @@ pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<UdpSocket> {
         }
         bound => bound,
     };
-    bound.map_err(|error| crate::daemon::cannot_listen("UDP", address, "--listen", &error))
+    bound.map_err(|error| crate::process::daemon::cannot_listen("UDP", address, "--listen", &error))
 }
 
 fn bind_exactly(address: SocketAddr) -> io::Result<UdpSocket> {

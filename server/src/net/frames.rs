@@ -10,8 +10,8 @@ use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
 use super::{Goodbye, Link};
-use crate::metrics::Metrics;
-use crate::replication::Packet;
+use crate::tick::metrics::Metrics;
+use coldflame_host::replication::Packet;
 
 /// A link counts as lossy for this long after it has lost a packet.
 const LOSSY_FOR: Duration = Duration::from_secs(30);

@@ -9,8 +9,8 @@ use web_transport_quinn::Session;
 
 use super::control::Control;
 use super::{Goodbye, Link};
-use crate::secret::random_bytes;
 use crate::server::Server;
+use crate::settings::secret::random_bytes;
 use crate::tick::{Applicant, Request, SessionId};
 
 /// Gives native clients and browsers the same face.

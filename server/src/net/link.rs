@@ -9,8 +9,8 @@ use coldflame_protocol::{CloseReason, DecodeError};
 use tokio::sync::{Notify, watch};
 
 use super::mailbox::Mailbox;
-use crate::replication::Packet;
 use crate::tick::Stopped;
+use coldflame_host::replication::Packet;
 
 /// Why the server is closing a connection.
 #[derive(Clone, Debug, PartialEq, Eq)]

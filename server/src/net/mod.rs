@@ -1,5 +1,6 @@
 //! QUIC and WebTransport on one UDP port: accepting connections, and a task for each.
 
+pub(crate) mod access;
 mod certificates;
 mod connection_ids;
 mod control;

@@ -5,7 +5,7 @@ use coldflame_sim::text::is_plain;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::secret::Secret;
+use crate::settings::secret::Secret;
 
 const SERVER_NAME_CHARS_MAX: usize = 100;
 const TOKEN_BYTES_MIN: usize = 16;

@@ -9,8 +9,8 @@ use coldflame_sim::text::{printable, quoted, suggestion};
 use toml::{Table, Value};
 
 use super::Settings;
-use crate::files::read_text;
 use crate::limits::FILE_BYTES_MAX;
+use crate::settings::files::read_text;
 
 const VARIABLE_PREFIX: &str = "COLDFLAME_";
 

@@ -1,7 +1,9 @@
 //! The server's settings. `config/coldflame.toml` explains each one, and a test holds it to these defaults.
 
 mod checks;
+pub(crate) mod files;
 mod layers;
+pub(crate) mod secret;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -15,9 +17,9 @@ use coldflame_sim::text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::layers::{Sources, flatten};
-use crate::files::read_text;
 use crate::limits::FILE_BYTES_MAX;
-use crate::secret::Secret;
+use crate::settings::files::read_text;
+use crate::settings::secret::Secret;
 use crate::storage::StorageSettings;
 
 /// Every setting, commented, at its default.

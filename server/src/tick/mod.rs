@@ -2,6 +2,7 @@
 
 mod handle;
 mod load;
+pub(crate) mod metrics;
 mod pace;
 mod sessions;
 mod status;
@@ -20,11 +21,11 @@ use self::pace::Pace;
 use self::sessions::Sessions;
 pub(crate) use self::status::Status;
 use crate::limits::INBOX_REQUESTS_MAX;
-use crate::metrics::{Metrics, Phase};
 use crate::net::Goodbye;
-use crate::replication::Replicator;
 use crate::settings::Settings;
 use crate::storage::Journal;
+use crate::tick::metrics::{Metrics, Phase};
+use coldflame_host::replication::Replicator;
 
 /// What the loop owns. Requests that run between two ticks are handed it.
 pub(crate) struct Tick {

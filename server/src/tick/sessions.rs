@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::{Applicant, SessionId, Tick};
 use crate::net::{Goodbye, Link};
-use crate::replication::ViewerId;
+use coldflame_host::replication::ViewerId;
 
 struct Session {
     link: Arc<Link>,

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use coldflame_protocol::{EntityId, FrameQueue, Position, Replica, TICKS_PER_SECOND};
-use coldflame_server::replication::Replicator;
+use coldflame_host::replication::Replicator;
 use coldflame_server::storage::{self, StorageSettings};
 use coldflame_sim::content::Count;
 use coldflame_sim::{Callbacks, Command, Content, World, decode_commands, encode_commands};
@@ -75,7 +75,7 @@ fn make_world(sleepers: u64) -> anyhow::Result<World> {
 struct Served {
     world: World,
     replicator: Replicator,
-    viewers: Vec<(EntityId, coldflame_server::replication::ViewerId)>,
+    viewers: Vec<(EntityId, coldflame_host::replication::ViewerId)>,
 }
 
 impl Served {

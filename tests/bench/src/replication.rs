@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use coldflame_protocol::{FrameQueue, Replica};
-use coldflame_server::replication::Replicator;
+use coldflame_host::replication::Replicator;
 
 use crate::report::{Report, Target};
 use crate::village::{Cost, Gait, Village};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use coldflame_host::replication::{Replicator, ViewerId};
 use coldflame_protocol::{Action, Change, EntityId, Frame, FrameQueue, Refusal, Replica};
-use coldflame_server::replication::{Replicator, ViewerId};
 use coldflame_sim::{Callbacks, Command, CommandError, Content, World};
 use rand::SeedableRng;
 use rand::rngs::StdRng;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use coldflame_server::replication::Packet;
+use coldflame_host::replication::Packet;
 use rand::Rng;
 use rand::rngs::StdRng;
 

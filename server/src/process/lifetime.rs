@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{error, info};
 
 use crate::limits::{STOP_PATIENCE, STOP_TIMEOUT};
+use crate::process::supervisor::Agones;
 use crate::server::{Life, Server};
-use crate::supervisor::Agones;
 
 /// Players are told when a countdown starts, and again when this many seconds are left.
 const WARNING_SECONDS: [u64; 8] = [1800, 600, 300, 60, 30, 10, 5, 0];

@@ -13,7 +13,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::Instant;
 
 use super::order::all_usage;
-use crate::logging;
+use crate::operator::logging;
 use crate::server::{Life, Server};
 
 /// Puts the terminal back as it was, as the server may stop in the middle of a line.

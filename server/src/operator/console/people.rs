@@ -9,8 +9,8 @@ use coldflame_sim::text::{quoted, suggestion};
 use serde_json::json;
 
 use super::Reply;
-use crate::access::{Banned, Name};
 use crate::net::Goodbye;
+use crate::net::access::{Banned, Name};
 use crate::server::Server;
 
 pub(super) async fn kick(server: &Server, name: Name, reason: String) -> anyhow::Result<Reply> {

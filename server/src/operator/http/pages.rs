@@ -19,7 +19,7 @@ struct File {
 
 macro_rules! files {
     ($($path:literal),* $(,)?) => {
-        [$(File { path: $path, text: include_str!(concat!("../../web/", $path)) }),*]
+        [$(File { path: $path, text: include_str!(concat!("../../../web/", $path)) }),*]
     };
 }
 

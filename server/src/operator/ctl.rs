@@ -13,11 +13,11 @@ use coldflame_sim::Words;
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
-use crate::console::Reply;
-use crate::files::lines_of;
-use crate::http::{Commands, Results};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, LINE_BYTES_MAX};
-use crate::secret::Secret;
+use crate::operator::console::Reply;
+use crate::operator::http::{Commands, Results};
+use crate::settings::files::lines_of;
+use crate::settings::secret::Secret;
 
 const CONTROL_FILE: &str = "control.json";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Peer;
-use crate::console::{self, Reply};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, HTTP_BODY_BYTES_MAX};
+use crate::operator::console::{self, Reply};
 use crate::server::{Life, Server};
 
 #[derive(Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use tracing::{info, warn};
 
-use crate::lifetime::Signals;
+use crate::process::lifetime::Signals;
 use crate::server::Server;
 
 /// Health is due every 5 s, and three misses are fatal.

@@ -11,11 +11,12 @@ use coldflame_sim::scenario::Run;
 use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, World};
 
-use crate::files::read_text;
 use crate::limits::SCENARIO_BYTES_MAX;
+use crate::operator::ctl;
+use crate::process::daemon;
+use crate::settings::files::read_text;
 use crate::settings::{COMMENTED_DEFAULTS, Settings, Sources};
 use crate::storage::replay::{self, ReplayArguments};
-use crate::{ctl, daemon};
 
 /// Where the Debian package's service keeps its world, so that `sudo coldflame ctl` needs no option.
 const SERVICE_DATA_DIR: &str = "/var/lib/coldflame";

@@ -7,8 +7,8 @@ use coldflame_sim::text::{is_plain, quoted, suggestion};
 use coldflame_sim::{Command, ParseError, Target, Words};
 
 use super::{Reply, table};
-use crate::access::{Banned, Name};
 use crate::limits::REASON_CHARS_MAX;
+use crate::net::access::{Banned, Name};
 use crate::storage::{Moment, parse_duration};
 
 /// The console's own commands: first word, the rest, and what it does.

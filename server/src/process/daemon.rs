@@ -13,17 +13,19 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
 
-use crate::access::Gate;
-use crate::ctl::ControlFile;
-use crate::lifetime::{self, Cause, Signals};
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
-use crate::metrics::Metrics;
+use crate::net::access::Gate;
 use crate::net::{self, Certificates};
-use crate::secret::{Secret, random_bytes};
+use crate::operator::ctl::ControlFile;
+use crate::operator::{console, http, logging};
+use crate::process::lifetime::{self, Cause, Signals};
+use crate::process::supervisor;
 use crate::server::{Life, Server};
+use crate::settings::secret::{Secret, random_bytes};
 use crate::settings::{Settings, Sources};
 use crate::storage::{self, Opened, Store};
-use crate::{console, http, logging, supervisor, tick};
+use crate::tick;
+use crate::tick::metrics::Metrics;
 
 /// How much less of a contended core the network's threads get than the tick's.
 const NETWORK_NICENESS: i32 = 5;

@@ -1,0 +1,6 @@
+//! What an operator sees and does: the console, `ctl`, HTTP and the log.
+
+pub(crate) mod console;
+pub(crate) mod ctl;
+pub(crate) mod http;
+pub(crate) mod logging;
