@@ -17,14 +17,16 @@
 //! The binaries are those beside the test in `target/`, or in `$TEST_BIN_DIR`. `cargo test --workspace` builds them;
 //! before running one test file alone, run `cargo test --workspace --no-run`.
 
+mod binaries;
 mod player;
 mod process;
 mod server;
 
 use std::time::{Duration, Instant};
 
+pub use binaries::{Build, coldflame, stub};
 pub use player::Player;
-pub use process::{Finished, Process, coldflame, run, stub};
+pub use process::{Finished, Process, run};
 pub use rustix::process::Signal;
 pub use server::{Server, Setup};
 

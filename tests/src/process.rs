@@ -1,8 +1,6 @@
 //! Child processes whose output can be waited for.
 
-use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -10,33 +8,6 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::{DEADLINE, eventually};
-
-/// The `coldflame` binary with these arguments.
-pub fn coldflame(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-    binary("coldflame", arguments)
-}
-
-/// The `coldflame-stub` binary with these arguments. Give it `--identity-dir`, as [`Server::stub`](crate::Server::stub) does.
-pub fn stub(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-    binary("coldflame-stub", arguments)
-}
-
-fn binary(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-    let beside_test = || Some(std::env::current_exe().ok()?.parent()?.parent()?.to_owned());
-    let folder = std::env::var_os("TEST_BIN_DIR").map(PathBuf::from).or_else(beside_test).unwrap_or_default();
-    let path = folder.join(name).canonicalize();
-    let mut command =
-        Command::new(path.unwrap_or_else(|_| panic!("no {name} in {folder:?}: run `cargo test --workspace --no-run`")));
-    // Whatever the test's own surroundings are, a child takes no settings from them and reports to nothing in them.
-    let is_inherited = |key: &str| {
-        ["COLDFLAME_", "AGONES_", "NOTIFY_", "WATCHDOG_", "RUST_LOG"].iter().any(|start| key.starts_with(start))
-    };
-    for (key, _) in std::env::vars_os().filter(|(key, _)| key.to_str().is_some_and(is_inherited)) {
-        command.env_remove(key);
-    }
-    command.args(arguments);
-    command
-}
 
 /// Runs the command to its end, with `input` as its standard input.
 #[track_caller]

@@ -10,13 +10,15 @@ use coldflame_stub::Options;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Finished, Player, Process, Signal, coldflame, run, stub};
+use crate::{Build, Finished, Player, Process, Signal, run};
 
 /// How to start a server. It owns a temporary folder, which is the server's working folder; clones share it.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Setup {
     folder: Arc<TempDir>,
+    build: Build,
+    program: &'static str,
     listen: SocketAddr,
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
@@ -27,12 +29,23 @@ impl Setup {
     pub fn default_world() -> Self {
         let folder = Arc::new(TempDir::with_prefix("coldflame-").expect("a temporary folder"));
         let listen = SocketAddr::from(([127, 0, 0, 1], 0));
-        Self { folder, listen, arguments: Vec::new(), variables: Vec::new() }.set("world.seed", 1)
+        let (build, program) = (Build::Today, "coldflame");
+        Self { folder, build, program, listen, arguments: Vec::new(), variables: Vec::new() }.set("world.seed", 1)
     }
 
     /// The still and empty world of scenarios.
     pub fn empty_world() -> Self {
         Self::default_world().set("world.preset", "empty")
+    }
+
+    /// Takes the server, `ctl` and `replay` from this build.
+    pub fn build(self, build: Build) -> Self {
+        Self { build, ..self }
+    }
+
+    /// Runs a binary that embeds the server, in place of `coldflame`.
+    pub fn program(self, program: &'static str) -> Self {
+        Self { program, ..self }
     }
 
     /// Adds `--set KEY=VALUE`.
@@ -78,9 +91,17 @@ impl Setup {
         self.path("data")
     }
 
+    /// Runs a command that works on the data folder, from a line such as `replay --verify`.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Finished {
+        let mut command = self.build.command(self.program, line.split_whitespace());
+        run(command.arg("--data-dir").arg(self.data_dir()).current_dir(self.folder.path()), "")
+    }
+
     /// The command line, for a test that does not wait for `ready`.
     pub fn command(&self) -> Command {
-        let mut command = coldflame(["--listen", &self.listen.to_string(), "--http-listen", "127.0.0.1:0"]);
+        let mut command =
+            self.build.command(self.program, ["--listen", &self.listen.to_string(), "--http-listen", "127.0.0.1:0"]);
         command.arg("--data-dir").arg(self.data_dir()).args(&self.arguments);
         command.current_dir(self.folder.path()).envs(self.variables.clone());
         command
@@ -126,7 +147,7 @@ pub struct Server {
 impl Server {
     /// `coldflame ctl` for this server, with these further arguments.
     pub fn ctl_command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {
-        let mut command = coldflame(["ctl", "--data-dir"]);
+        let mut command = self.setup.build.command("coldflame", ["ctl", "--data-dir"]);
         command.arg(self.setup.data_dir()).args(arguments).current_dir(self.setup.path(""));
         command
     }
@@ -186,8 +207,13 @@ impl Server {
 
     /// `coldflame-stub VERB ADDRESS ...` for this server, pinned, from a line such as `dump --name ann`.
     pub fn stub(&self, line: &str) -> Command {
+        self.stub_of(Build::Today, line)
+    }
+
+    /// As [`stub`](Self::stub), with the client of that build.
+    pub fn stub_of(&self, build: Build, line: &str) -> Command {
         let mut words = line.split_whitespace();
-        let mut command = stub(words.next());
+        let mut command = build.command("coldflame-stub", words.next());
         command.arg(self.game.to_string()).args(words).args(["--fingerprint", &self.fingerprint]);
         command.arg("--identity-dir").arg(self.identity_dir()).current_dir(self.setup.path(""));
         command
