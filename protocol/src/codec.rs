@@ -82,6 +82,13 @@ impl<'a> Reader<'a> {
         self.take::<&str>().map(str::to_owned)
     }
 
+    /// serde has no arrays of over 32.
+    pub(crate) fn take_array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+        let (array, rest) = self.0.split_first_chunk().ok_or(DecodeError::Truncated)?;
+        self.0 = rest;
+        Ok(*array)
+    }
+
     /// Takes `length` bytes, refusing a length over `limit` before waiting for any of them.
     pub(crate) fn take_up_to(&mut self, length: u64, limit: usize) -> Result<&'a [u8], DecodeError> {
         if length > limit as u64 {

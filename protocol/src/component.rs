@@ -187,7 +187,7 @@ pub struct Ranges {
 
 /// A list of components, as it travels.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Components(Vec<u8>);
+pub struct Components(pub(crate) Vec<u8>);
 
 impl Components {
     /// The component of that type, if the list has a readable one.
@@ -226,9 +226,13 @@ impl Components {
     }
 
     fn find(&self, wanted: u8) -> Option<Reader<'_>> {
+        self.all_of(wanted).next()
+    }
+
+    pub(crate) fn all_of(&self, wanted: u8) -> impl Iterator<Item = Reader<'_>> {
         let mut list = Reader(&self.0);
-        std::iter::from_fn(|| list.take::<(u8, &[u8])>().ok())
-            .find_map(|(kind, bytes)| (kind == wanted).then_some(Reader(bytes)))
+        std::iter::from_fn(move || list.take::<(u8, &[u8])>().ok())
+            .filter_map(move |(kind, bytes)| (kind == wanted).then_some(Reader(bytes)))
     }
 }
 

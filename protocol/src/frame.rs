@@ -5,7 +5,7 @@
 //! group:  kind │ length │ records of that kind ...
 //! ```
 //!
-//! Groups come in rising order of kind, which is the order to apply them in. Unknown kinds are skipped.
+//! Groups come in the order to apply them in. Unknown kinds are skipped.
 
 use crate::codec::{Reader, put, put_bytes};
 use crate::view_stream::put_parts;
@@ -24,6 +24,41 @@ const EVENT: u8 = 10;
 const ANSWER: u8 = 11;
 const NOTICE: u8 = 12;
 const CHECKSUM: u8 = 13;
+const SCHEMA: u8 = 14;
+const PRIVATE_PATCH: u8 = 15;
+const PATCH: u8 = 16;
+const REASON: u8 = 17;
+
+/// The kinds of group, in the order that a frame has them.
+const ORDER: [u8; 17] = [
+    NAME,
+    SCHEMA,
+    PRIVATE,
+    PRIVATE_PATCH,
+    REMOVE,
+    LEAVE,
+    ENTER,
+    UPDATE,
+    PATCH,
+    PLACE,
+    TURN,
+    HALT,
+    EVENT,
+    REASON,
+    ANSWER,
+    NOTICE,
+    CHECKSUM,
+];
+
+/// Each kind's place in [`ORDER`].
+const PLACES: [u8; ORDER.len() + 1] = {
+    let (mut places, mut place) = ([0; ORDER.len() + 1], 0);
+    while place < ORDER.len() {
+        places[ORDER[place] as usize] = place as u8;
+        place += 1;
+    }
+    places
+};
 
 /// A table of names. Tables only grow, and an id is a position in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +99,14 @@ pub enum Record<'a> {
     Notice { kind: NoticeKind, from: &'a str, text: &'a str },
     /// The [`Checksum`](crate::Checksum) of the view after this frame.
     Checksum(u32),
+    /// The whole [`Schema`](crate::schema::Schema). Like those below, it is only for clients that offer to read it.
+    Schema { json: &'a str },
+    /// A [patch](crate::Components::patch_to) to the client's private components.
+    PrivatePatch { patch: &'a [u8] },
+    /// A [patch](crate::Components::patch_to) to the entity's components.
+    Patch { id: EntityId, patch: &'a [u8] },
+    /// Why the action of this number is refused later in this frame, in words for the player.
+    Reason { number: u64, text: &'a str },
 }
 
 impl<'a> Record<'a> {
@@ -83,6 +126,10 @@ impl<'a> Record<'a> {
             Self::Answer { .. } => ANSWER,
             Self::Notice { .. } => NOTICE,
             Self::Checksum(_) => CHECKSUM,
+            Self::Schema { .. } => SCHEMA,
+            Self::PrivatePatch { .. } => PRIVATE_PATCH,
+            Self::Patch { .. } => PATCH,
+            Self::Reason { .. } => REASON,
         }
     }
 
@@ -90,16 +137,16 @@ impl<'a> Record<'a> {
     pub(crate) fn encode(&self, out: &mut Vec<u8>) {
         match self {
             Self::Name { table, name } => put(out, (*table as u8, name)),
-            Self::Private { components } => put_bytes(out, components),
+            Self::Private { components: bytes } | Self::PrivatePatch { patch: bytes } => put_bytes(out, bytes),
             Self::Remove { id, cause } => put(out, (id, cause)),
             Self::Leave { id } | Self::Turn { id, heading: None } => put(out, id),
             Self::Enter { id, prefab, placement, components } => {
                 put(out, (id, prefab, placement));
                 put_bytes(out, components);
             }
-            Self::Update { id, components } => {
+            Self::Update { id, components: bytes } | Self::Patch { id, patch: bytes } => {
                 put(out, id);
-                put_bytes(out, components);
+                put_bytes(out, bytes);
             }
             Self::Place { id, placement } => put(out, (id, placement)),
             Self::Turn { id, heading: Some(heading) } => put(out, (id, heading)),
@@ -110,6 +157,8 @@ impl<'a> Record<'a> {
             Self::Answer { number, outcome } => put(out, (number, outcome)),
             Self::Notice { kind, from, text } => put(out, (kind, from, text)),
             Self::Checksum(sum) => put(out, sum.to_le_bytes()),
+            Self::Schema { json } => put(out, json),
+            Self::Reason { number, text } => put(out, (number, text)),
         }
     }
 
@@ -139,6 +188,10 @@ impl<'a> Record<'a> {
             ANSWER => Self::Answer { number: group.take()?, outcome: group.take()? },
             NOTICE => Self::Notice { kind: group.take()?, from: group.take()?, text: group.take()? },
             CHECKSUM => Self::Checksum(u32::from_le_bytes(group.take()?)),
+            SCHEMA => Self::Schema { json: group.take()? },
+            PRIVATE_PATCH => Self::PrivatePatch { patch: group.take()? },
+            PATCH => Self::Patch { id: group.take()?, patch: group.take()? },
+            REASON => Self::Reason { number: group.take()?, text: group.take()? },
             _ => {
                 group.0 = &[];
                 return Ok(None);
@@ -193,10 +246,10 @@ impl EncodedRecord {
 /// Collects one client's records in any order, and writes them as a frame.
 #[derive(Clone, Debug, Default)]
 pub struct FrameBuilder {
-    /// One for each kind, from 1.
-    groups: [Vec<u8>; CHECKSUM as usize],
+    /// As in [`ORDER`].
+    groups: [Vec<u8>; ORDER.len()],
     /// A bit for each group that holds something.
-    filled: u16,
+    filled: u32,
     scratch: Vec<u8>,
 }
 
@@ -218,8 +271,9 @@ impl FrameBuilder {
 
     #[inline]
     fn group(&mut self, kind: u8) -> &mut Vec<u8> {
-        self.filled |= 1 << (kind - 1);
-        &mut self.groups[usize::from(kind - 1)]
+        let place = PLACES[usize::from(kind)];
+        self.filled |= 1 << place;
+        &mut self.groups[usize::from(place)]
     }
 
     /// Whether there is nothing to say.
@@ -235,7 +289,7 @@ impl FrameBuilder {
             let index = self.filled.trailing_zeros() as usize;
             self.filled &= self.filled - 1;
             let group = &mut self.groups[index];
-            self.scratch.push(index as u8 + 1);
+            self.scratch.push(ORDER[index]);
             put_bytes(&mut self.scratch, group);
             group.clear();
             group.shrink_to(Self::RETAINED_BYTES);

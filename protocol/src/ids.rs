@@ -16,6 +16,11 @@ pub struct PrefabId(pub u16);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TagId(pub u16);
 
+impl EntityId {
+    /// Stands for the world itself, which can carry components as an entity does.
+    pub const WORLD: Self = Self(0);
+}
+
 impl fmt::Display for EntityId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)

@@ -37,7 +37,11 @@ mod ids;
 pub mod limits;
 pub mod message;
 mod motion;
+mod named;
+mod patch;
 mod replica;
+pub mod schema;
+mod value;
 mod view_stream;
 mod vocabulary;
 
@@ -48,7 +52,9 @@ pub use event::Event;
 pub use ids::{EntityId, PrefabId, TagId};
 pub use message::Action;
 pub use motion::{Heading, Motion, Obstacle, Placement, Position, UNIT, WALKER_RADIUS, walk};
+pub use named::{BUILT_IN_COMPONENTS, Fields, Held};
 pub use replica::{Change, Divergence, Entity, Replica};
+pub use value::{Kind, Value};
 pub use view_stream::{Frame, FrameQueue, ViewHeader, encode_datagram};
 pub use vocabulary::{CloseReason, NoticeKind, Pose, Refusal, RemovalCause, TorchMode};
 

@@ -40,3 +40,6 @@ pub const CHECKSUM_TICKS: u64 = 30;
 
 /// Silence after which a connection is dead. It outlasts an outage of 5 s and the backed-off probes that follow one.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// How deep lists and maps nest in a value, so that reading one cannot exhaust the stack.
+pub const VALUE_DEPTH_MAX: usize = 4;

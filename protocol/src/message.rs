@@ -16,7 +16,7 @@ use std::fmt;
 
 use crate::codec::{Reader, once_whole, put, put_sized};
 use crate::limits::MESSAGE_BYTES_MAX;
-use crate::{CloseReason, DecodeError, EntityId, Heading};
+use crate::{CloseReason, DecodeError, EntityId, Heading, Value};
 
 const MAGIC: &[u8; 9] = b"coldflame";
 
@@ -52,6 +52,15 @@ pub enum Action {
     Recruit(EntityId),
     /// Say something to all players.
     Chat(String),
+    /// Do an action of the server's [schema](crate::schema::ActionSchema).
+    Do {
+        /// The action's name.
+        name: String,
+        /// What to do it to, if it has a target.
+        target: Option<EntityId>,
+        /// Its arguments, in order.
+        arguments: Vec<Value>,
+    },
     /// An action of this kind from a later release.
     Unknown(u8),
 }
@@ -67,6 +76,10 @@ impl Action {
             Self::Attack(target) => put(out, (6u8, target)),
             Self::Recruit(target) => put(out, (7u8, target)),
             Self::Chat(text) => put(out, (8u8, text)),
+            Self::Do { name, target, arguments } => {
+                put(out, (9u8, name, target, arguments.len()));
+                arguments.iter().for_each(|argument| argument.encode(out));
+            }
             Self::Unknown(kind) => put(out, kind),
         }
     }
@@ -81,8 +94,30 @@ impl Action {
             6 => Self::Attack(body.take()?),
             7 => Self::Recruit(body.take()?),
             8 => Self::Chat(body.take_text()?),
+            9 => Self::Do {
+                name: body.take_text()?,
+                target: body.take()?,
+                arguments: (0..body.take::<u64>()?).map(|_| Value::decode(body)).collect::<Result<_, _>>()?,
+            },
             kind => Self::Unknown(kind),
         })
+    }
+}
+
+/// What a client can read beyond the first release's records. A server uses only what it is offered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features(u64);
+
+impl Features {
+    /// The schema, patches in place of whole lists of components, and the reasons of refusals.
+    pub const SCHEMA: Self = Self(1);
+
+    /// All that this release's [`Replica`](crate::Replica) reads.
+    pub const ALL: Self = Self::SCHEMA;
+
+    /// Whether it has all of `other`.
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
     }
 }
 
@@ -100,12 +135,15 @@ pub struct Join {
     pub public_key: [u8; 32],
     /// That key's signature of [`join_statement`].
     pub signature: [u8; 64],
+    /// What the client offers to read.
+    pub features: Features,
 }
 
 impl Join {
-    /// A request with the default character and no password.
+    /// A request with the default character, no password and no features.
     pub fn new(name: String, public_key: [u8; 32], signature: [u8; 64]) -> Self {
-        Self { name, character: String::new(), password: String::new(), public_key, signature }
+        let (character, password, features) = Default::default();
+        Self { name, character, password, public_key, signature, features }
     }
 }
 
@@ -184,6 +222,9 @@ impl ClientMessage {
             Self::Join(join) => {
                 put(out, (1u8, &join.name, &join.character, &join.password, join.public_key));
                 out.extend_from_slice(&join.signature);
+                if join.features != Features::default() {
+                    put(out, join.features.0);
+                }
             }
             Self::Act { epoch, number, action } => {
                 put(out, (2u8, epoch, number));
@@ -201,7 +242,8 @@ impl ClientMessage {
                 character: body.take_text()?,
                 password: body.take_text()?,
                 public_key: body.take()?,
-                signature: *body.0.first_chunk().ok_or(DecodeError::Truncated)?,
+                signature: body.take_array()?,
+                features: Features(if body.is_empty() { 0 } else { body.take()? }),
             })),
             2 => Self::Act { epoch: body.take()?, number: body.take()?, action: Action::decode(body)? },
             3 => Self::Resync { epoch: body.take()? },

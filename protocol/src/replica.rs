@@ -6,6 +6,7 @@ use std::fmt;
 use crate::component::{Edge, Radius, You};
 use crate::frame::{Record, Table, records};
 use crate::limits::{COORDINATE_MAX, NAMES_MAX};
+use crate::schema::Schema;
 use crate::{
     Checksum, Components, DecodeError, EntityId, Event, Frame, Motion, NoticeKind, Obstacle, Position, PrefabId,
     Refusal, RemovalCause, TagId,
@@ -48,6 +49,10 @@ pub enum Change {
     Answer { number: u64, outcome: Result<Option<String>, Refusal> },
     /// A line of text for all players.
     Notice { kind: NoticeKind, from: String, text: String },
+    /// [`Replica::schema`] is another, so lists of components from before this frame no longer read by it.
+    Schema,
+    /// Why the action of this number is refused, in words for the player. Its answer follows.
+    Reason { number: u64, text: String },
 }
 
 /// Proof that a replica is not what the server has. Only a fresh view mends it.
@@ -86,6 +91,7 @@ pub struct Replica {
     private: Components,
     prefab_names: Vec<String>,
     tag_names: Vec<String>,
+    schema: Schema,
     checksums_verified: u64,
 }
 
@@ -103,6 +109,9 @@ impl Replica {
             leaving = std::mem::take(&mut self.entities);
             self.prefab_names.clear();
             self.tag_names.clear();
+            if !records.iter().any(|record| matches!(record, Record::Schema { .. })) {
+                self.set_schema(Schema::default(), changes);
+            }
         }
         let result = records.into_iter().try_for_each(|record| self.apply_record(record, &mut leaving, changes));
         changes.extend(leaving.into_values().map(Change::Left));
@@ -148,10 +157,31 @@ impl Replica {
             Record::Notice { kind, from, text } => {
                 changes.push(Change::Notice { kind, from: from.to_owned(), text: text.to_owned() });
             }
+            Record::Schema { json } => {
+                let unreadable = |_| Divergence::Malformed(DecodeError::Invalid("the schema cannot be read"));
+                self.set_schema(serde_json::from_str(json).map_err(unreadable)?, changes);
+            }
+            Record::PrivatePatch { patch } => {
+                let after = self.private.patched(patch).map_err(Divergence::Malformed)?;
+                changes.push(Change::Private { before: std::mem::replace(&mut self.private, after) });
+            }
+            Record::Patch { id, patch } => {
+                let components = &mut self.known(id)?.components;
+                let after = components.patched(patch).map_err(Divergence::Malformed)?;
+                changes.push(Change::Updated { id, before: std::mem::replace(components, after) });
+            }
+            Record::Reason { number, text } => changes.push(Change::Reason { number, text: text.to_owned() }),
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
         }
         Ok(())
+    }
+
+    fn set_schema(&mut self, schema: Schema, changes: &mut Vec<Change>) {
+        if schema != self.schema {
+            self.schema = schema;
+            changes.push(Change::Schema);
+        }
     }
 
     fn add_name(&mut self, table: Table, name: &str) -> Result<(), Divergence> {
@@ -249,6 +279,11 @@ impl Replica {
     /// What only this client is told: its sanity, the time of day and the like.
     pub fn private(&self) -> &Components {
         &self.private
+    }
+
+    /// What the server's mechanics and mods have added to the game.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
     }
 
     /// How far the world reaches from its centre, in thousandths of a unit.

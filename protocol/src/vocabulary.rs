@@ -139,6 +139,12 @@ vocabulary! {
         Stale = 14 "stale",
         /// This server does not know the action.
         Unsupported = 15 "unsupported",
+        /// A mechanic or mod said no, and gave its reason in words.
+        Declined = 16 "declined",
+        /// The arguments are not those that the action takes.
+        BadArguments = 17 "bad-arguments",
+        /// The mechanic or mod failed, and what it had done was undone.
+        Fault = 18 "fault",
     }
 }
 

@@ -1,0 +1,116 @@
+//! What a server's mechanics and mods have added to the game: enough to read their state and to offer their actions.
+//!
+//! It travels as JSON. A key that is missing has its default, and one that is unknown is skipped.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+
+/// The components, actions and looks that a world has beyond the built-in ones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Schema {
+    /// On the wire, a component is its position in this list.
+    pub components: Vec<ComponentSchema>,
+    /// Several can share a name. Then the first whose target fits is the one that is done.
+    pub actions: Vec<ActionSchema>,
+    /// How to show entities, by the name of their prefab.
+    pub looks: BTreeMap<String, Look>,
+}
+
+/// A component, without its server-only fields.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ComponentSchema {
+    /// Its name.
+    pub name: String,
+    /// On the wire, a field is its position in this list.
+    pub fields: Vec<FieldSchema>,
+}
+
+/// A field of a component. By convention, one named `count` is the size of a stack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FieldSchema {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub kind: Kind,
+    /// Whether only the player who is or holds the entity gets it.
+    pub owner_only: bool,
+    /// What players should know it as. Once some field of a component has one, those without are not meant for their eyes.
+    pub label: String,
+    /// If given, the number is best shown as a meter from 0 to this.
+    pub max: Option<f64>,
+}
+
+/// Something that a player can do with [`Action::Do`](crate::Action::Do).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ActionSchema {
+    /// Its name.
+    pub name: String,
+    /// What a menu should call it; if empty, the name.
+    pub label: String,
+    /// A line of help, such as what a recipe needs.
+    pub description: String,
+    /// The heading of the menu that it belongs in, such as `Craft`.
+    pub group: String,
+    /// What it is done to, if anything.
+    pub target: Option<TargetSchema>,
+    /// What else it takes, in order.
+    pub arguments: Vec<ArgumentSchema>,
+}
+
+/// The entities that an action can be done to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TargetSchema {
+    /// They have this component, if one is named.
+    pub component: Option<String>,
+    /// They have this tag, if one is named.
+    pub tag: Option<String>,
+    /// The player holds them. Otherwise they are on the ground.
+    pub held: bool,
+    /// How far away one on the ground can be, in thousandths of a unit, centre to centre.
+    pub reach: u32,
+}
+
+/// An argument of an action.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ArgumentSchema {
+    /// Its name.
+    pub name: String,
+    /// Its type: a boolean, a number, text or an entity.
+    pub kind: Kind,
+    /// Whether it can be left out, or be nothing.
+    pub optional: bool,
+    /// For an entity: the player holds it. Otherwise it is in view.
+    pub held: bool,
+    /// For text: it has to be one of these, if there are any.
+    pub choices: Vec<String>,
+    /// For text: a menu should offer the keys of this map field of the target's component.
+    pub keys_of: Option<String>,
+}
+
+/// How to show a kind of entity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Look {
+    /// What players should know it as; if empty, the prefab's name.
+    pub label: String,
+    /// An SVG image, or empty. It stands on the middle of its lower edge.
+    pub picture: String,
+    /// How tall the picture is, in units.
+    pub height: Option<f64>,
+}
