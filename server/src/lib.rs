@@ -15,7 +15,6 @@ mod limits;
 mod net;
 mod operator;
 mod process;
-mod server;
 mod settings;
 mod tick;
 

@@ -1,7 +1,12 @@
 //! The host's limits, each with its reason.
 
+use std::time::Duration;
+
 /// Frames that may wait for a client, beyond its largest one. Past this, a fresh view is cheaper than catching up.
 pub(crate) const BACKLOG_BYTES_MAX: usize = 128 * 1024;
 
-/// A client that has taken nothing for this long is dropped: 30 s.
-pub(crate) const STALL_TICKS_MAX: u64 = 900;
+/// A client whose link has taken nothing for this long is dropped. It is twice the longest outage that QUIC survives.
+pub(crate) const STALL_MAX: Duration = Duration::from_secs(30);
+
+/// The text of a goodbye, as a close frame has to fit one packet.
+pub(crate) const GOODBYE_BYTES_MAX: usize = 900;

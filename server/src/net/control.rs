@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
+use coldflame_host::Goodbye;
 use coldflame_protocol::message::{ClientMessage, MessageBuffer, ServerMessage};
 use coldflame_protocol::{CloseReason, DecodeError};
 use web_transport_quinn::{RecvStream, SendStream};
 
-use super::Goodbye;
+use super::gone;
 use super::rate::Allowance;
 use crate::limits::{MESSAGE_BURST_SECONDS, MESSAGES_PER_SECOND_MAX};
 
@@ -53,8 +54,7 @@ impl Control {
                 return Ok(taken);
             }
             let mut bytes = [0; READ_BYTES];
-            let length =
-                self.receive.read(&mut bytes).await.map_err(Goodbye::gone)?.ok_or_else(|| Goodbye::gone(()))?;
+            let length = self.receive.read(&mut bytes).await.map_err(gone)?.ok_or_else(|| gone(()))?;
             self.received.receive(&bytes[..length]);
             has_read = true;
         }
@@ -68,7 +68,7 @@ impl Control {
     pub(super) async fn write(&mut self, message: &ServerMessage) -> Result<(), Goodbye> {
         message.encode(&mut self.unsent);
         while !self.unsent.is_empty() {
-            let written = self.send.write(&self.unsent).await.map_err(Goodbye::gone)?;
+            let written = self.send.write(&self.unsent).await.map_err(gone)?;
             self.unsent.drain(..written);
         }
         Ok(())

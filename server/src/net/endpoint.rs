@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use coldflame_protocol::limits::IDLE_TIMEOUT;
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{AckFrequencyConfig, Endpoint, EndpointConfig, ServerConfig, TokioRuntime, TransportConfig};
@@ -29,7 +29,18 @@ pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<UdpSocket> {
         }
         bound => bound,
     };
-    bound.map_err(|error| crate::process::daemon::cannot_listen("UDP", address, "--listen", &error))
+    bound.map_err(|error| cannot_listen("UDP", address, "--listen", &error))
+}
+
+/// Says why a port cannot be had, and which `option` chooses another.
+pub(crate) fn cannot_listen(protocol: &str, address: SocketAddr, option: &str, error: &io::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::AddrInUse => anyhow!(
+            "{protocol} port {} is already in use; stop what has it (another Coldflame?) or choose another with {option}",
+            address.port()
+        ),
+        _ => anyhow!("cannot listen on {address} ({protocol}): {error}; choose another address with {option}"),
+    }
 }
 
 fn bind_exactly(address: SocketAddr) -> io::Result<UdpSocket> {

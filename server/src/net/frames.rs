@@ -2,16 +2,16 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use coldflame_host::{Goodbye, Packet};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
-use super::{Goodbye, Link};
+use super::gone;
+use crate::tick::Link;
 use crate::tick::metrics::Metrics;
-use coldflame_host::replication::Packet;
 
 /// A link counts as lossy for this long after it has lost a packet.
 const LOSSY_FOR: Duration = Duration::from_secs(30);
@@ -24,7 +24,7 @@ pub(super) struct FrameTask(JoinHandle<()>);
 
 impl FrameTask {
     pub(super) fn start(session: Session, link: Arc<Link>, metrics: Arc<Metrics>) -> Self {
-        let (latest_epoch, sampled_at) = (link.epoch.subscribe(), Instant::now());
+        let (latest_epoch, sampled_at) = (link.latest_epoch(), Instant::now());
         let (stream, samples, totals, last_loss) = Default::default();
         let mut writer =
             FrameWriter { session, link, metrics, latest_epoch, stream, sampled_at, samples, totals, last_loss };
@@ -60,14 +60,14 @@ impl FrameWriter {
         // A stream whose write was cut short must get nothing more.
         let mut given_up = None;
         loop {
-            let packet = self.link.packets.take().await;
+            let packet = self.link.next_packet().await;
             let epoch = packet.epoch;
             if given_up == Some(epoch) {
                 continue;
             }
             tokio::select! {
                 biased;
-                written = write(&self.session, &mut self.stream, packet) => written?,
+                written = write(&self.session, &self.link, &mut self.stream, packet) => written?,
                 _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => given_up = Some(epoch),
             }
             if self.sampled_at.elapsed() >= SAMPLE_GAP {
@@ -90,7 +90,7 @@ impl FrameWriter {
         // Datagrams go ahead of the stream, out of the same congestion window, so they get at most half of it.
         let spare = stats.path.cwnd as f64 / stats.path.rtt.as_secs_f64().max(0.001) / 2.0;
         let is_lossy = self.last_loss.is_some_and(|at| now - at < LOSSY_FOR);
-        self.link.repeat_bytes_per_second.store(if is_lossy { spare as u64 } else { 0 }, Ordering::Relaxed);
+        self.link.spare_for_repeats(if is_lossy { spare as u64 } else { 0 });
         (self.sampled_at, self.samples) = (now, self.samples.wrapping_add(1));
         if self.samples.is_multiple_of(SAMPLES_PER_ROUND_TRIP_REPORT) {
             metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
@@ -105,26 +105,33 @@ impl Drop for FrameWriter {
     }
 }
 
-async fn write(session: &Session, open: &mut Option<(u64, SendStream)>, packet: Packet) -> Result<(), Goodbye> {
+async fn write(
+    session: &Session,
+    link: &Link,
+    open: &mut Option<(u64, SendStream)>,
+    packet: Packet,
+) -> Result<(), Goodbye> {
     if open.as_ref().is_some_and(|(epoch, _)| *epoch != packet.epoch) {
         reset(open);
     }
     let (_, stream) = match open {
         Some(open) => open,
-        None => open.insert((packet.epoch, session.open_uni().await.map_err(Goodbye::gone)?)),
+        None => open.insert((packet.epoch, session.open_uni().await.map_err(gone)?)),
     };
     if let Some(datagram) = packet.datagram {
         // A client that takes no datagrams still has the stream.
         session.send_datagram(datagram.into()).ok();
     }
-    if packet.stream.is_empty() {
-        return Ok(());
+    let mut unwritten = [bytes::Bytes::from(packet.stream)];
+    while !unwritten[0].is_empty() {
+        match stream.write_chunks(&mut unwritten).await {
+            Ok(written) => link.count_taken(written.bytes),
+            // A client that has diverged may drop its stream before it has the next one.
+            Err(web_transport_quinn::WriteError::Stopped(_)) => break,
+            Err(error) => return Err(gone(error)),
+        }
     }
-    match stream.write_chunk(packet.stream.into()).await {
-        // A client that has diverged may drop its stream before it has the next one.
-        Ok(()) | Err(web_transport_quinn::WriteError::Stopped(_)) => Ok(()),
-        Err(error) => Err(Goodbye::gone(error)),
-    }
+    Ok(())
 }
 
 fn reset(open: &mut Option<(u64, SendStream)>) {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use coldflame_host::{Applicant, Goodbye, SessionId};
 use coldflame_protocol::message::{ClientMessage, Join, ServerMessage, join_statement, preamble};
 use coldflame_protocol::{CloseReason, VERSION};
 use ring::signature::{ED25519, UnparsedPublicKey};
 use web_transport_quinn::Session;
 
+use super::Reception;
 use super::control::Control;
-use super::{Goodbye, Link};
-use crate::server::Server;
 use crate::settings::secret::random_bytes;
-use crate::tick::{Applicant, Request, SessionId};
+use crate::tick::Link;
 
 /// Gives native clients and browsers the same face.
 pub(super) async fn open_session(incoming: quinn::Incoming) -> anyhow::Result<Session> {
@@ -25,7 +25,7 @@ pub(super) async fn open_session(incoming: quinn::Incoming) -> anyhow::Result<Se
 }
 
 /// Agrees on the version, and has the client prove that it holds the key that it shows.
-pub(super) async fn identify(control: &mut Control, server: &Server) -> Result<Join, Goodbye> {
+pub(super) async fn identify(control: &mut Control, reception: &Reception) -> Result<Join, Goodbye> {
     control.queue(&preamble(VERSION));
     let version = control.read_version().await?;
     if version != VERSION {
@@ -40,7 +40,7 @@ pub(super) async fn identify(control: &mut Control, server: &Server) -> Result<J
     let key = UnparsedPublicKey::new(&ED25519, join.public_key);
     let is_signed =
         |binding: &[u8; 32]| key.verify(&join_statement(binding, &nonce, &join.name), &join.signature).is_ok();
-    if !server.certificates.bindings().iter().any(is_signed) {
+    if !reception.info.certificates.bindings().iter().any(is_signed) {
         return Err(Goodbye::new(CloseReason::ProtocolError, "the signature is not of this server's challenge"));
     }
     Ok(*join)
@@ -52,16 +52,18 @@ pub(super) struct Admitted {
 }
 
 /// Once this has succeeded, the tick has to be told when the player leaves.
-pub(super) async fn admit(join: Join, connection: &quinn::Connection, server: &Server) -> Result<Admitted, Goodbye> {
-    let pass = server.gate.admit(&join, connection.remote_address().ip(), &server.settings()).await?;
+pub(super) async fn admit(
+    join: Join,
+    connection: &quinn::Connection,
+    reception: &Reception,
+) -> Result<Admitted, Goodbye> {
+    let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await?;
     let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
-    let applicant =
-        Applicant { link: Arc::clone(&link), character: join.character, is_privileged: pass.is_on_allow_list };
-    let id = server.tick.ask(|reply| Request::Join(Box::new(applicant), reply)).await??;
-    server.gate.enter(pass).await;
+    let mut applicant = Applicant::new(&link.name, join.character);
+    applicant.is_privileged = pass.is_on_allow_list;
+    let id = reception.tick.join(applicant, Arc::clone(&link)).await?;
+    reception.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.
-    if let Err(goodbye) = server.gate.check(&link.name, &link.public_key, link.address().ip(), &server.settings()) {
-        link.dismiss(goodbye);
-    }
+    reception.gate.dismiss_if_barred(&link, &reception.info.settings.get());
     Ok(Admitted { id, link })
 }

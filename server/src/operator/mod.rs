@@ -4,3 +4,5 @@ pub(crate) mod console;
 pub(crate) mod ctl;
 pub(crate) mod http;
 pub(crate) mod logging;
+pub(crate) mod reload;
+pub(crate) mod shutdown;

@@ -1,6 +1,6 @@
 //! Starts the server's parts, and stops them in order.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
@@ -15,17 +15,18 @@ use tracing::{info, warn};
 
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::net::access::Gate;
-use crate::net::{self, Certificates};
+use crate::net::{self, Certificates, ServerInfo};
+use crate::operator::console::{Console, People, Queries, Upkeep};
 use crate::operator::ctl::ControlFile;
+use crate::operator::reload::{Reloader, report_orphans};
+use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
-use crate::process::supervisor;
-use crate::server::{Life, Server};
+use crate::process::supervisor::{self, Agones};
 use crate::settings::secret::{Secret, random_bytes};
-use crate::settings::{Settings, Sources};
+use crate::settings::{LiveSettings, Settings, Sources};
 use crate::storage::{self, Opened, Store};
-use crate::tick;
-use crate::tick::metrics::Metrics;
+use crate::tick::{self, TickHandle};
 
 /// How much less of a contended core the network's threads get than the tick's.
 const NETWORK_NICENESS: i32 = 5;
@@ -38,12 +39,10 @@ pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks)
     let outcome = operator.block_on(async {
         let mut signals = Signals::listen()?;
         let mut running = start(settings, sources, discard_journal, callbacks, &network).await?;
-        let agones = supervisor::announce_ready(&running.server);
-        let _terminal = console::open_terminal(&running.server);
-        let cause = tokio::select! {
-            cause = lifetime::until_stopped(&running.server, &mut signals, agones.as_ref()) => cause,
-            _ = &mut running.tick_ended => return Err(anyhow!("the tick loop has failed; start the server again to recover")),
-        };
+        let agones = supervisor::announce_ready(&running.tick, &running.info);
+        let history = running.info.settings.get().server.data_dir.join("console-history");
+        let _terminal = console::open_terminal(Arc::clone(&running.console), history);
+        let cause = running.until_stopped(&mut signals, agones.as_ref()).await?;
         let stopped = tokio::select! {
             stopped = running.stop() => stopped,
             () = signals.give_up() => return Err(anyhow!("gave up on the last save; the next start replays the journal")),
@@ -59,7 +58,12 @@ pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks)
 }
 
 struct Running {
-    server: Arc<Server>,
+    tick: TickHandle,
+    info: ServerInfo,
+    gate: Arc<Gate>,
+    console: Arc<Console>,
+    reloader: Arc<Reloader>,
+    shutdown: Shutdown,
     endpoint: quinn::Endpoint,
     tick_ended: oneshot::Receiver<anyhow::Result<()>>,
     _control_file: ControlFile,
@@ -81,10 +85,11 @@ async fn start(
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
 
     let Opened { world, first_commands, journal, store } = open_world(&settings, content, discard_journal, callbacks)?;
-    // A clean stop ends a nap, so a pause that outlasts one is an operator's. After a crash there is no telling.
+    // A clean stop ends a pause for want of players, so one that outlasts it is an operator's.
+    // After a crash there is no telling.
     let has_crashed = matches!(first_commands.first(), Some(Command::Skip { .. }));
-    let is_napping = world.is_paused() && settings.server.pause_when_empty && has_crashed;
-    if world.is_paused() && !is_napping {
+    let is_paused_while_empty = world.is_paused() && settings.server.pause_when_empty && has_crashed;
+    if world.is_paused() && !is_paused_while_empty {
         warn!("the world is paused; `resume` starts it");
     }
     let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
@@ -97,52 +102,63 @@ async fn start(
     };
 
     let token = Some(settings.http.token.clone()).filter(Secret::is_set).unwrap_or(own_token);
-    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Gate::load(&store)?);
+    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Arc::new(Gate::load(&store)?));
     let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
-    let (metrics, preset) = (Arc::new(Metrics::new()), world.preset().to_owned());
-    let (settings, in_force) = watch::channel(Arc::new(settings));
-    let network_handle = network.handle().clone();
-    let start = tick::Start {
-        world,
-        journal,
-        first_commands,
-        is_napping,
-        settings: in_force,
-        metrics: Arc::clone(&metrics),
-        network: network_handle,
-    };
+    let in_force = watch::Sender::new(Arc::new(settings));
+    let (settings, preset) = (LiveSettings::of(&in_force), world.preset().to_owned());
+    let info = ServerInfo { address: game_address, certificates, settings: settings.clone(), preset };
+    let mut host = coldflame_host::Start::default();
+    (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
+    let start = tick::Start { world, host, journal, settings: settings.clone(), network: network.handle().clone() };
     let (tick, tick_ended) = tick::spawn(start)?;
-    let (life, sources) = (watch::Sender::new(Life::Running), sources.into());
-    let server = Arc::new(Server {
-        tick,
-        store,
-        gate,
-        metrics,
-        certificates,
-        token,
-        preset,
-        game_address,
-        url,
-        life,
-        settings,
-        sources,
-    });
-    server.report_orphans().await?;
+    report_orphans(&tick).await?;
+    network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone()));
 
-    network.spawn(net::accept(endpoint.clone(), Arc::clone(&server)));
-    http::serve(&server, operator_listener, public_listener)?;
-    let fingerprint = hex::encode(server.certificates.fingerprint());
-    info!(game = %game_address, fingerprint, "serving; to play in a browser, open {}/", server.url);
+    let reloader = Reloader::new(sources, in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
+    let (reloader, shutdown) = (Arc::new(reloader), Shutdown::default());
+    let console = Arc::new(Console::new(
+        tick.clone(),
+        Queries {
+            tick: tick.clone(),
+            store: store.clone(),
+            info: info.clone(),
+            url: url.clone(),
+            token: token.clone(),
+        },
+        People { gate: Arc::clone(&gate), tick: tick.clone(), settings: settings.clone() },
+        Upkeep {
+            tick: tick.clone(),
+            store: store.clone(),
+            reloader: Arc::clone(&reloader),
+            shutdown: shutdown.clone(),
+        },
+    ));
+    let game_routes = http::game_routes(tick.clone(), info.clone());
+    let operator_routes = http::operator_routes(Arc::clone(&console), tick.clone(), &token, settings)
+        .merge(http::probe_routes(&tick, shutdown.clone(), store));
+    http::spawn(operator_listener, operator_routes.merge(game_routes.clone()))?;
+    public_listener.map_or(Ok(()), |listener| http::spawn(listener, game_routes))?;
+
+    let fingerprint = hex::encode(info.certificates.fingerprint());
+    info!(game = %game_address, fingerprint, "serving; to play in a browser, open {url}/");
     // Nobody may be reading, which is no reason to stop.
     writeln!(std::io::stdout(), "ready game={game_address} http={http_address} fingerprint={fingerprint}").ok();
-    Ok(Running { server, endpoint, tick_ended, _control_file: control_file })
+    Ok(Running { tick, info, gate, console, reloader, shutdown, endpoint, tick_ended, _control_file: control_file })
 }
 
 impl Running {
+    async fn until_stopped(&mut self, signals: &mut Signals, agones: Option<&Agones>) -> anyhow::Result<Cause> {
+        tokio::select! {
+            () = lifetime::signalled(signals, &self.reloader) => Ok(Cause::Signal),
+            () = self.shutdown.until_due(&self.tick) => Ok(Cause::Operator),
+            () = lifetime::left_empty(&self.gate, self.tick.metrics(), &self.info.settings, agones) => Ok(Cause::Empty),
+            _ = &mut self.tick_ended => Err(anyhow!("the tick loop has failed; start the server again to recover")),
+        }
+    }
+
     async fn stop(self) -> anyhow::Result<()> {
-        self.server.life.send_replace(Life::Stopping);
         supervisor::announce_stopping();
-        let heard = tokio::time::timeout(TICK_STALL, self.server.tick.between_ticks(tick::Tick::stop)).await;
+        let heard = tokio::time::timeout(TICK_STALL, self.tick.stop()).await;
         ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; the next start replays the journal");
         let saved = self.tick_ended.await.context("the tick loop has failed")?;
         tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
@@ -220,22 +236,7 @@ fn network_runtime(settings: &Settings) -> std::io::Result<Runtime> {
 }
 
 fn listen(address: SocketAddr, option: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).map_err(|error| cannot_listen("TCP", address, option, &error))
-}
-
-pub(crate) fn cannot_listen(
-    protocol: &str,
-    address: SocketAddr,
-    option: &str,
-    error: &std::io::Error,
-) -> anyhow::Error {
-    match error.kind() {
-        ErrorKind::AddrInUse => anyhow!(
-            "{protocol} port {} is already in use; stop what has it (another Coldflame?) or choose another with {option}",
-            address.port()
-        ),
-        _ => anyhow!("cannot listen on {address} ({protocol}): {error}; choose another address with {option}"),
-    }
+    TcpListener::bind(address).map_err(|error| net::cannot_listen("TCP", address, option, &error))
 }
 
 fn from_this_machine(mut address: SocketAddr) -> SocketAddr {

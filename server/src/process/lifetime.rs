@@ -1,19 +1,19 @@
-//! What ends a server's run: a signal, an operator's countdown, or having been left empty.
+//! What ends a server's run: a signal, or having been left empty.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_sim::text::printable;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{sleep, timeout};
 use tracing::{error, info};
 
 use crate::limits::{STOP_PATIENCE, STOP_TIMEOUT};
+use crate::net::access::Gate;
+use crate::operator::reload::Reloader;
 use crate::process::supervisor::Agones;
-use crate::server::{Life, Server};
-
-/// Players are told when a countdown starts, and again when this many seconds are left.
-const WARNING_SECONDS: [u64; 8] = [1800, 600, 300, 60, 30, 10, 5, 0];
+use crate::settings::LiveSettings;
+use crate::tick::metrics::Metrics;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {
@@ -57,62 +57,29 @@ impl Signals {
     }
 }
 
-pub(crate) async fn until_stopped(server: &Arc<Server>, signals: &mut Signals, agones: Option<&Agones>) -> Cause {
+/// Waits for SIGTERM or Ctrl-C, and reloads at each SIGHUP until then.
+pub(crate) async fn signalled(signals: &mut Signals, reloader: &Arc<Reloader>) {
     let reload = || {
-        let server = Arc::clone(server);
+        let reloader = Arc::clone(reloader);
         tokio::spawn(async move {
             info!(from = "SIGHUP", command = "reload", "command");
-            if let Err(error) = server.reload().await {
+            if let Err(error) = reloader.reload().await {
                 error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings stay");
             }
         });
     };
-    tokio::select! {
-        () = signals.stop(reload) => Cause::Signal,
-        () = operator_says_so(server) => Cause::Operator,
-        () = left_empty(server, agones) => Cause::Empty,
-    }
-}
-
-async fn operator_says_so(server: &Server) {
-    let mut life = server.life.subscribe();
-    loop {
-        let now = *life.borrow_and_update();
-        let countdown = async {
-            match now {
-                Life::Running => std::future::pending().await,
-                Life::StoppingAt(deadline) => count_down(server, deadline).await,
-                Life::Stopping => {}
-            }
-        };
-        tokio::select! {
-            () = countdown => return,
-            _ = life.changed() => {}
-        }
-    }
-}
-
-async fn count_down(server: &Server, deadline: Instant) {
-    let mut left = deadline.saturating_duration_since(Instant::now()).as_secs_f64().round() as u64;
-    while let Some(next) = WARNING_SECONDS.into_iter().find(|warning| *warning < left) {
-        let text = format!("The server shuts down in {}.", humantime::format_duration(Duration::from_secs(left)));
-        server.tick.announce(&text).await;
-        sleep_until(deadline - Duration::from_secs(next)).await;
-        left = next;
-    }
-    sleep_until(deadline).await;
+    signals.stop(reload).await;
 }
 
 /// Counts only once somebody has played or Agones has handed the server out, so that one of a fleet can wait to be used.
-async fn left_empty(server: &Server, agones: Option<&Agones>) {
+pub(crate) async fn left_empty(gate: &Gate, metrics: &Metrics, settings: &LiveSettings, agones: Option<&Agones>) {
     let (mut empty_seconds, mut interest) = (0_u32, (0, false));
     loop {
         sleep(Duration::from_secs(1)).await;
-        let before =
-            std::mem::replace(&mut interest, (server.gate.visits(), agones.is_some_and(Agones::was_allocated)));
-        let is_wanted = interest == (0, false) || interest != before || server.metrics.players.get() > 0;
+        let before = std::mem::replace(&mut interest, (gate.visits(), agones.is_some_and(Agones::was_allocated)));
+        let is_wanted = interest == (0, false) || interest != before || metrics.players.get() > 0;
         empty_seconds = if is_wanted { 0 } else { empty_seconds.saturating_add(1) };
-        let limit = server.settings().server.stop_when_empty_seconds.0;
+        let limit = settings.get().server.stop_when_empty_seconds.0;
         if limit > 0 && empty_seconds >= limit {
             return info!("nobody is playing");
         }

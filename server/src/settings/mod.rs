@@ -3,6 +3,7 @@
 mod checks;
 pub(crate) mod files;
 mod layers;
+mod live;
 pub(crate) mod secret;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -17,6 +18,7 @@ use coldflame_sim::text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::layers::{Sources, flatten};
+pub(crate) use self::live::LiveSettings;
 use crate::limits::FILE_BYTES_MAX;
 use crate::settings::files::read_text;
 use crate::settings::secret::Secret;

@@ -1,72 +1,104 @@
 //! How other threads ask things of the tick.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use coldflame_protocol::{Action, Refusal};
+use coldflame_host::{Applicant, Goodbye, Input, SessionId};
+use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
 use coldflame_sim::{Command, CommandError, Done, World};
 use tokio::sync::{mpsc, oneshot};
 
-use super::Tick;
-use crate::net::{Goodbye, Link};
+use super::links::Verdict;
+use super::metrics::Metrics;
+use super::{Link, Status};
 
-/// One visit of one player. Numbers are not used again, so a late request cannot reach another's session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SessionId(pub(super) u64);
+pub(super) type Outcomes = Vec<Result<Done, CommandError>>;
 
-/// A client that has passed every check but those that need the world.
-pub(crate) struct Applicant {
-    pub(crate) link: Arc<Link>,
-    pub(crate) character: String,
-    /// It may take one of the reserved places.
-    pub(crate) is_privileged: bool,
+/// Says when the journal so far is on disk, or why it is not.
+pub(super) type Durable = oneshot::Receiver<Result<(), String>>;
+
+pub(super) enum Request {
+    Join(Box<Applicant>, Arc<Link>, Verdict),
+    /// One that needs nothing of the shell.
+    Input(Input),
+    Left(SessionId),
+    /// Inputs that each have an outcome.
+    Commands(Vec<Input>, oneshot::Sender<(Outcomes, Durable)>),
+    Query(Query),
 }
 
-pub(super) type Task = Box<dyn FnOnce(&mut Tick) + Send>;
-type Outcomes = Vec<Result<Done, CommandError>>;
-
-pub(crate) enum Request {
-    Join(Box<Applicant>, oneshot::Sender<Result<SessionId, Goodbye>>),
-    /// An action that the connection has already refused is answered in its turn all the same.
-    Act {
-        session: SessionId,
-        epoch: u64,
-        number: u64,
-        action: Result<Action, Refusal>,
-    },
-    Resync {
-        session: SessionId,
-        epoch: u64,
-    },
-    Left(SessionId),
-    Commands(Vec<Command>, oneshot::Sender<(Outcomes, oneshot::Receiver<Result<(), String>>)>),
-    BetweenTicks(Task),
+/// What is answered once the tick has ended.
+pub(super) enum Query {
+    Read(Box<dyn FnOnce(&World) + Send>),
+    Status(oneshot::Sender<Status>),
+    Players(oneshot::Sender<Vec<(Arc<Link>, EntityId)>>),
+    Save(oneshot::Sender<Result<u64, String>>),
+    Flush(oneshot::Sender<(u64, Durable)>),
+    Stop(oneshot::Sender<()>),
 }
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("the server is shutting down")]
 pub(crate) struct Stopped;
 
+impl From<Stopped> for Goodbye {
+    fn from(stopped: Stopped) -> Self {
+        Self::new(CloseReason::Shutdown, stopped.to_string())
+    }
+}
+
+/// Each request waits while the tick's inbox is full, which holds up the sender alone.
 #[derive(Clone)]
-pub(crate) struct TickHandle(mpsc::Sender<Request>);
+pub(crate) struct TickHandle {
+    inbox: mpsc::Sender<Request>,
+    metrics: Arc<Metrics>,
+    is_stopping: Arc<AtomicBool>,
+}
 
 impl TickHandle {
-    pub(super) fn new(inbox: mpsc::Sender<Request>) -> Self {
-        Self(inbox)
+    pub(super) fn new(inbox: mpsc::Sender<Request>, metrics: Arc<Metrics>) -> Self {
+        Self { inbox, metrics, is_stopping: Arc::default() }
     }
 
-    /// Waits while the inbox is full, which holds up the sender alone.
-    pub(crate) async fn send(&self, request: Request) -> Result<(), Stopped> {
-        self.0.send(request).await.map_err(|_| Stopped)
+    pub(crate) fn metrics(&self) -> &Arc<Metrics> {
+        &self.metrics
     }
 
-    pub(crate) async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Result<T, Stopped> {
-        let (reply, answer) = oneshot::channel();
-        self.send(request(reply)).await?;
-        answer.await.map_err(|_| Stopped)
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.is_stopping.load(Ordering::Relaxed)
+    }
+
+    /// Whether it is ticking, or has a reason not to.
+    pub(crate) fn is_healthy(&self) -> bool {
+        self.metrics.is_ticking() || self.is_stopping()
+    }
+
+    /// Once this has succeeded, the tick has to be told when the player leaves.
+    pub(crate) async fn join(&self, applicant: Applicant, link: Arc<Link>) -> Result<SessionId, Goodbye> {
+        self.ask(|verdict| Request::Join(Box::new(applicant), link, verdict)).await?
+    }
+
+    pub(crate) async fn act(
+        &self,
+        session: SessionId,
+        epoch: u64,
+        number: u64,
+        action: Result<Action, Refusal>,
+    ) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Act { session, epoch, number, action })).await
+    }
+
+    pub(crate) async fn resync(&self, session: SessionId, epoch: u64) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Resync { session, epoch })).await
+    }
+
+    pub(crate) async fn leave(&self, session: SessionId) {
+        self.send(Request::Left(session)).await.ok();
     }
 
     /// Applies the commands in one tick. Gives their outcomes once they are on disk, or with the reason why not.
     pub(crate) async fn apply(&self, commands: Vec<Command>) -> Result<(Outcomes, Result<(), String>), Stopped> {
+        let commands = commands.into_iter().map(Input::Command).collect();
         let (outcomes, saved) = self.ask(|reply| Request::Commands(commands, reply)).await?;
         Ok((outcomes, saved.await.map_err(|_| Stopped)?))
     }
@@ -76,20 +108,60 @@ impl TickHandle {
         self.apply(vec![Command::Announce { text: text.to_owned() }]).await.ok();
     }
 
-    /// Runs something quick on the tick's thread, after the next tick.
-    pub(crate) async fn between_ticks<T: Send + 'static>(
+    /// Takes a quick look at the world, on the tick's thread, after the next tick.
+    pub(crate) async fn read<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&mut Tick) -> T + Send + 'static,
+        look: impl FnOnce(&World) -> T + Send + 'static,
     ) -> Result<T, Stopped> {
-        self.ask(|reply| Request::BetweenTicks(Box::new(|tick| drop(reply.send(task(tick)))))).await
+        self.query(|reply| Query::Read(Box::new(|world| drop(reply.send(look(world)))))).await
     }
 
-    /// Runs something slow on a copy of the world, away from the tick.
-    pub(crate) async fn on_a_copy<T: Send + 'static>(
+    /// Takes a slow look at a copy of the world, away from the tick.
+    pub(crate) async fn read_a_copy<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&World) -> T + Send + 'static,
+        look: impl FnOnce(&World) -> T + Send + 'static,
     ) -> Result<T, Stopped> {
-        let make_copy = self.between_ticks(|tick| tick.world.fork()).await?;
-        tokio::task::spawn_blocking(move || task(&make_copy())).await.map_err(|_| Stopped)
+        let make_copy = self.read(|world| world.fork()).await?;
+        tokio::task::spawn_blocking(move || look(&make_copy())).await.map_err(|_| Stopped)
+    }
+
+    pub(crate) async fn status(&self) -> Result<Status, Stopped> {
+        self.query(Query::Status).await
+    }
+
+    /// Each connected player's link and entity, in the order that they joined.
+    pub(crate) async fn players(&self) -> Result<Vec<(Arc<Link>, EntityId)>, Stopped> {
+        self.query(Query::Players).await
+    }
+
+    /// Takes a snapshot. Gives its tick once it is on disk, or the reason why it is not.
+    pub(crate) async fn save(&self) -> Result<Result<u64, String>, Stopped> {
+        self.query(Query::Save).await
+    }
+
+    /// Gives the tick that play has reached once all of it is on disk, or the reason why it is not.
+    pub(crate) async fn flush(&self) -> Result<Result<u64, String>, Stopped> {
+        let (tick, saved) = self.query(Query::Flush).await?;
+        Ok(saved.await.map_err(|_| Stopped)?.map(|()| tick))
+    }
+
+    /// Ends once the tick has heard. It then runs once more, to send everyone away, and saves the world.
+    pub(crate) async fn stop(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+        self.query(Query::Stop).await.ok();
+    }
+
+    async fn query<T>(&self, query: impl FnOnce(oneshot::Sender<T>) -> Query) -> Result<T, Stopped> {
+        self.ask(|reply| Request::Query(query(reply))).await
+    }
+
+    async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Result<T, Stopped> {
+        let (reply, answer) = oneshot::channel();
+        self.send(request(reply)).await?;
+        answer.await.map_err(|_| Stopped)
+    }
+
+    async fn send(&self, request: Request) -> Result<(), Stopped> {
+        self.inbox.send(request).await.map_err(|_| Stopped)
     }
 }

@@ -24,6 +24,16 @@ pub(crate) enum Phase {
     Send,
 }
 
+impl From<coldflame_host::Phase> for Phase {
+    fn from(phase: coldflame_host::Phase) -> Self {
+        match phase {
+            coldflame_host::Phase::Commands => Self::Commands,
+            coldflame_host::Phase::Replication => Self::Replication,
+            _ => Self::Simulation,
+        }
+    }
+}
+
 const PHASE_NAMES: [&str; 5] = ["commands", "simulation", "replication", "journal", "send"];
 
 pub(crate) struct Metrics {

@@ -1,194 +1,175 @@
-//! The tick loop. It alone owns the world, on a thread and runtime of its own, and never waits for a socket or a disk.
+//! The tick loop: the shell around the [`Host`]. It runs on a thread of its own, hands the host what has arrived and
+//! carries out what comes of it, and never waits for a socket or a disk.
 
 mod handle;
+mod link;
+mod links;
 mod load;
+mod mailbox;
 pub(crate) mod metrics;
 mod pace;
-mod sessions;
 mod status;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use coldflame_protocol::CloseReason;
-use coldflame_sim::{Command, CommandError, Done, World};
-use tokio::sync::{mpsc, oneshot, watch};
+use coldflame_host::{Config, Event, Host, Input, Outputs};
+use coldflame_sim::World;
+use tokio::sync::{mpsc, oneshot};
 use tracing::{info, warn};
 
-pub(crate) use self::handle::{Applicant, Request, SessionId, Stopped, TickHandle};
+use self::handle::{Outcomes, Query, Request};
+pub(crate) use self::handle::{Stopped, TickHandle};
+pub(crate) use self::link::Link;
+use self::links::Links;
 use self::load::LoadControl;
+use self::metrics::{Metrics, Phase};
 use self::pace::Pace;
-use self::sessions::Sessions;
 pub(crate) use self::status::Status;
 use crate::limits::INBOX_REQUESTS_MAX;
-use crate::net::Goodbye;
-use crate::settings::Settings;
+use crate::settings::{LiveSettings, Settings};
 use crate::storage::Journal;
-use crate::tick::metrics::{Metrics, Phase};
-use coldflame_host::replication::Replicator;
 
-/// What the loop owns. Requests that run between two ticks are handed it.
-pub(crate) struct Tick {
-    pub(crate) world: World,
-    pub(crate) journal: Journal,
-    replicator: Replicator,
-    sessions: Sessions,
-    /// This tick's commands that were carried out, for the journal.
-    applied: Vec<Command>,
-    /// The world was paused for want of players, not by an operator.
-    is_napping: bool,
-    is_stopping: bool,
+struct Tick {
+    host: Host,
+    journal: Journal,
+    links: Links,
     pace: Pace,
     load: LoadControl,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
+    is_stopping: bool,
 }
 
 /// What the loop starts from.
 pub(crate) struct Start {
     pub(crate) world: World,
+    pub(crate) host: coldflame_host::Start,
     pub(crate) journal: Journal,
-    /// Applied in the first tick, before anyone can join.
-    pub(crate) first_commands: Vec<Command>,
-    /// The world's pause is for want of players, not an operator's.
-    pub(crate) is_napping: bool,
-    pub(crate) settings: watch::Receiver<Arc<Settings>>,
-    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) settings: LiveSettings,
+    /// Whose load the send rate follows.
     pub(crate) network: tokio::runtime::Handle,
 }
 
 /// Starts the loop. The receiver gets the outcome of the last save, or is closed if the loop has panicked.
 pub(crate) fn spawn(start: Start) -> std::io::Result<(TickHandle, oneshot::Receiver<anyhow::Result<()>>)> {
-    let (sender, inbox) = mpsc::channel(INBOX_REQUESTS_MAX);
-    let (ended, outcome) = oneshot::channel();
+    let ((sender, inbox), (ended, outcome)) = (mpsc::channel(INBOX_REQUESTS_MAX), oneshot::channel());
+    let metrics = Arc::new(Metrics::new());
+    let handle = TickHandle::new(sender, Arc::clone(&metrics));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    std::thread::Builder::new().name("tick".into()).spawn(move || ended.send(runtime.block_on(run(start, inbox))))?;
-    Ok((TickHandle::new(sender), outcome))
+    let run = move || ended.send(runtime.block_on(run(start, metrics, inbox)));
+    std::thread::Builder::new().name("tick".into()).spawn(run)?;
+    Ok((handle, outcome))
 }
 
-async fn run(start: Start, mut inbox: mpsc::Receiver<Request>) -> anyhow::Result<()> {
-    let Start { world, journal, mut first_commands, is_napping, settings, metrics, network } = start;
-    first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
+async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Request>) -> anyhow::Result<()> {
     let mut tick = Tick {
-        replicator: Replicator::new(&world),
-        sessions: Sessions::default(),
-        applied: Vec::new(),
-        is_napping,
-        is_stopping: false,
+        host: Host::new(start.world, Config::default(), start.host),
+        journal: start.journal,
+        links: Links::default(),
         pace: Pace::starting(Instant::now()),
-        load: LoadControl::new(network),
-        settings: Arc::clone(&settings.borrow()),
-        world,
-        journal,
+        load: LoadControl::new(start.network),
+        settings: start.settings.get(),
         metrics,
+        is_stopping: false,
     };
-    tick.step(|tick| first_commands.into_iter().for_each(|command| tick.insist(command)));
+    // The first tick settles the whole world, and is not held to the pace.
+    tick.step(vec![Input::Configure(tick.config())]);
     tick.pace = Pace::starting(Instant::now());
     while !tick.is_stopping {
         tokio::time::sleep_until(tick.pace.next_deadline().into()).await;
-        tick.settings = Arc::clone(&settings.borrow());
-        tick.run_once(&mut inbox);
+        tick.settings = start.settings.get();
+        let started = Instant::now();
+        tick.serve(std::iter::from_fn(|| inbox.try_recv().ok()).take(INBOX_REQUESTS_MAX));
+        tick.account_for(started, Instant::now());
     }
     inbox.close();
-    tick.step(Tick::wind_down);
-    tick.journal.close(&tick.world)
+    info!(tick = tick.host.world().tick(), players = tick.host.sessions().len(), "stopping");
+    tick.step(vec![Input::Stop]);
+    tick.journal.close(tick.host.world())
 }
 
 impl Tick {
-    fn run_once(&mut self, inbox: &mut mpsc::Receiver<Request>) {
-        let started = Instant::now();
-        let mut afterwards = Vec::new();
-        self.step(|tick| {
-            for request in std::iter::from_fn(|| inbox.try_recv().ok()).take(INBOX_REQUESTS_MAX) {
-                afterwards.extend(tick.serve(request));
+    /// Runs one tick with these requests, and then answers them.
+    fn serve(&mut self, requests: impl Iterator<Item = Request>) {
+        let (mut inputs, mut operators, mut queries) = (vec![Input::Configure(self.config())], Vec::new(), Vec::new());
+        for request in requests {
+            match request {
+                Request::Join(applicant, link, reply) => {
+                    inputs.push(Input::Join(self.links.add(link, reply), *applicant))
+                }
+                Request::Input(input) => inputs.push(input),
+                Request::Left(session) => inputs.push(self.links.remove(session)),
+                Request::Commands(commands, reply) => {
+                    operators.push((commands.len(), reply));
+                    inputs.extend(commands);
+                }
+                Request::Query(query) => queries.push(query),
             }
-            tick.nap_if_empty();
-        });
-        afterwards.into_iter().for_each(|task| task(self));
-        self.account_for(started, Instant::now());
+        }
+        let mut outcomes = self.step(inputs).into_iter();
+        for (count, reply) in operators {
+            reply.send((outcomes.by_ref().take(count).collect(), self.when_durable())).ok();
+        }
+        queries.into_iter().for_each(|query| self.answer(query));
     }
 
-    /// One tick, from its commands to its frames and its place in the journal.
-    fn step(&mut self, commands: impl FnOnce(&mut Self)) {
-        let metrics = Arc::clone(&self.metrics);
-        let (number, mut stopwatch) = (self.world.tick(), metrics.stopwatch());
-        commands(self);
-        stopwatch.lap(Phase::Commands);
+    /// One tick, from its inputs to its place in the journal and its packets.
+    fn step(&mut self, mut inputs: Vec<Input>) -> Outcomes {
+        let mut stopwatch = self.metrics.stopwatch();
+        self.links.report(&mut inputs);
+        let mut outputs = self.host.step_in_phases(self.metrics.uptime(), inputs, |phase| stopwatch.lap(phase.into()));
 
-        let changes = self.world.advance();
-        stopwatch.lap(Phase::Simulation);
-
-        self.drop_sessions_of_removed_players(&changes);
-        self.replicator.publish(&self.world, &changes, metrics.uptime().as_millis() as u64);
-        stopwatch.lap(Phase::Replication);
-
-        self.journal.record(number, std::mem::take(&mut self.applied), &self.world);
+        let Outputs { journal: entry, events, .. } = &mut outputs;
+        self.journal.record(entry.tick, std::mem::take(&mut entry.commands), self.host.world());
+        events.drain(..).for_each(|event| note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 
-        self.send_frames(changes.tick);
+        self.links.carry_out(&mut outputs);
         stopwatch.lap(Phase::Send);
+        outputs.outcomes
     }
 
-    /// Gives what is left to do once the tick has ended.
-    fn serve(&mut self, request: Request) -> Option<handle::Task> {
-        match request {
-            Request::Join(applicant, reply) => self.admit(*applicant, reply),
-            Request::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
-            Request::Resync { session, epoch } => self.resync(session, epoch),
-            Request::Left(session) => self.end_session(session, None),
-            Request::Commands(commands, reply) => {
-                let outcomes = commands.into_iter().map(|command| self.apply(command)).collect();
-                return Some(Box::new(move |tick| {
-                    let (done, saved) = oneshot::channel();
-                    tick.journal.when_durable(done);
-                    reply.send((outcomes, saved)).ok();
-                }));
+    fn config(&self) -> Config {
+        let (mut config, Settings { server, access, .. }) = (Config::default(), &*self.settings);
+        (config.max_players, config.reserved_slots) = (server.max_players.0, access.reserved_slots.0);
+        (config.pause_when_empty, config.send_rate) = (server.pause_when_empty, self.send_rate());
+        config
+    }
+
+    fn answer(&mut self, query: Query) {
+        let world = self.host.world();
+        match query {
+            Query::Read(read) => read(world),
+            Query::Status(reply) => drop(reply.send(self.status())),
+            Query::Players(reply) => {
+                let players = self.host.sessions().filter_map(|(id, player)| Some((self.links.get(id)?, player)));
+                reply.send(players.collect()).ok();
             }
-            Request::BetweenTicks(task) => return Some(task),
-        }
-        None
-    }
-
-    /// The only way in which the server changes the world, so that nothing escapes the journal.
-    fn apply(&mut self, command: Command) -> Result<Done, CommandError> {
-        let done = self.world.apply(&command)?;
-        let is_rollback = matches!(command, Command::Rollback { .. });
-        self.is_napping &= !matches!(command, Command::Pause | Command::Resume);
-        self.applied.push(command);
-        if is_rollback {
-            self.rejoin_after_rollback();
-        }
-        Ok(done)
-    }
-
-    /// Applies a command of the server's own, which has nobody to answer to.
-    fn insist(&mut self, command: Command) {
-        let line = command.to_string();
-        if let Err(error) = self.apply(command) {
-            warn!(command = line, %error, "a command of the server's own failed");
+            Query::Save(done) => self.journal.save(world, done),
+            Query::Flush(reply) => drop(reply.send((world.tick(), self.when_durable()))),
+            Query::Stop(heard) => {
+                self.is_stopping = true;
+                heard.send(()).ok();
+            }
         }
     }
 
-    fn nap_if_empty(&mut self) {
-        let should_nap = self.settings.server.pause_when_empty && self.sessions.is_empty();
-        if should_nap && !self.world.is_paused() {
-            self.insist(Command::Pause);
-            self.is_napping = true;
-        } else if self.is_napping && !should_nap {
-            self.insist(Command::Resume);
-        }
+    fn when_durable(&mut self) -> handle::Durable {
+        let (done, durable) = oneshot::channel();
+        self.journal.when_durable(done);
+        durable
     }
+}
 
-    /// Makes this tick the last but one.
-    pub(crate) fn stop(&mut self) {
-        self.is_stopping = true;
-    }
-
-    fn wind_down(&mut self) {
-        info!(tick = self.world.tick(), players = self.sessions.len(), "stopping");
-        self.end_all_sessions(&Goodbye::new(CloseReason::Shutdown, "the server is shutting down"));
-        if self.is_napping {
-            self.insist(Command::Resume);
+fn note(event: Event, tick: u64, metrics: &Metrics) {
+    match event {
+        Event::Acted { refusal } => metrics.count_action(refusal),
+        Event::Diverged { name } => {
+            warn!(name, tick, "a client reports a divergence");
+            metrics.divergences.inc();
         }
+        Event::CommandFailed { line, error } => warn!(command = line, %error, "a command of the server's own failed"),
+        other => info!(tick, "{other:?}"),
     }
 }

@@ -42,15 +42,15 @@ pub(crate) struct Percentiles {
 }
 
 impl Tick {
-    pub(crate) fn status(&self) -> Status {
-        let (world, metrics) = (&self.world, &self.metrics);
+    pub(super) fn status(&self) -> Status {
+        let (world, metrics) = (self.host.world(), &self.metrics);
         let [p50, p99, max] = self.pace.percentiles_ms([50, 99, 100]);
         Status {
             tick: world.tick(),
             preset: world.preset().to_owned(),
             phase: world.clock().phase(world.tick()).name(),
             paused: world.is_paused(),
-            players: self.sessions.len(),
+            players: self.host.sessions().len(),
             max_players: self.settings.server.max_players.0,
             entities: world.entity_count(),
             awake: world.entity_count() - world.asleep_count(),
@@ -85,11 +85,11 @@ impl Tick {
             send_rate if send_rate > rate_before => info!(send_rate, "the load has eased: sending more often"),
             _ => {}
         }
-        let (world, metrics) = (&self.world, &self.metrics);
+        let (world, metrics) = (self.host.world(), &self.metrics);
         metrics.tick_ended(ended - started);
         metrics.ticks_late.inc_by(punctuality.is_late.into());
         metrics.ticks_given_up.inc_by(punctuality.given_up);
-        metrics.players.set(self.sessions.len() as i64);
+        metrics.players.set(self.host.sessions().len() as i64);
         metrics.entities_asleep.set(world.asleep_count() as i64);
         metrics.entities_awake.set((world.entity_count() - world.asleep_count()) as i64);
         metrics.corpses.set(world.corpses().len() as i64);

@@ -176,3 +176,11 @@ async fn a_kick_gives_its_reason_when_the_connection_can_take_no_more() {
     let closed = timeout(DEADLINE, ann.closed()).await.unwrap();
     assert_eq!(closed, (Kicked, "an operator kicked you: you read nothing".into()));
 }
+
+#[tokio::test]
+async fn a_client_that_never_reads_is_dropped_though_its_backlog_overflows() {
+    let (server, door) = Door::start(Setup::empty_world());
+    server.ctl_lines(&"spawn _ jitterer 0 0\n".repeat(400));
+    let closed = timeout(DEADLINE, door.join("ann", "").await.closed()).await;
+    assert_eq!(closed.expect("it is still connected").0, TooSlow);
+}

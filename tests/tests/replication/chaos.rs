@@ -1,17 +1,19 @@
 //! One seed's run: bots play in a small, busy world over bad links, while an operator does everything at once.
 
+use coldflame_host::Input;
 use coldflame_protocol::{Action, Heading};
 use coldflame_sim::content::{ContentFile, Rules};
 use coldflame_sim::{Callbacks, Command, Content, World};
 use coldflame_stub::bot::{Bot, Mix};
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 
 use crate::arena::Arena;
 use crate::link::Faults;
 
 const TICKS: u64 = 500;
+const NAMES: [&str; 5] = ["ann", "bob", "cy", "di", "ed"];
 
 const WORLD: &str = r#"
 [worlds.busy]
@@ -38,26 +40,29 @@ pub fn run(seed: u64) -> u64 {
         |random: &mut StdRng| [200, 1 << 16, 1 << 32].choose(random).unwrap() - random.random_range(0..200);
     world.apply(&Command::Skip { tick: just_under(&mut random), last_id: just_under(&mut random) }).unwrap();
     world.advance();
+    let replayed = world.fork()();
     let mut arena = Arena::new(world);
-    arena.first_frame = just_under(&mut random);
-    let (mut past, mut frames) = (arena.world.snapshot().encode(), 0);
+    (arena.replayed, arena.config.first_frame) = (Some(replayed), just_under(&mut random));
+    arena.config.max_players = 4;
+    let mut past = arena.world().snapshot().encode();
     let mut bots: Vec<Bot> = (0..5).map(|index| Bot::new(seed * 5 + index, Mix::default())).collect();
     for _ in 0..TICKS {
         match random.random_range(0..400) {
-            0 => past = arena.world.snapshot().encode(),
+            0 => past = arena.world().snapshot().encode(),
             1 => arena.roll_back(&past),
-            2..=4 if !arena.clients.is_empty() => {
-                frames += arena.leave(random.random_range(0..arena.clients.len())).frames
-            }
-            5 => assert!(arena.world.apply(&reload(&mut random)).is_ok()),
-            6 => assert!(arena.world.apply(&Command::Pause).is_ok()),
-            7..=26 => assert!(arena.world.apply(&Command::Resume).is_ok()),
+            2..=4 if !arena.clients.is_empty() => arena.leave(random.random_range(0..arena.clients.len())),
+            5 => arena.input(Input::Command(reload(&mut random))),
+            6 => arena.command("pause"),
+            7..=26 => arena.command("resume"),
             27..=70 => join(&mut arena, &mut random),
+            71 => arena.config.pause_when_empty ^= true,
+            72 => arena.config.send_rate = *[30, 15, 5].choose(&mut random).unwrap(),
+            73 => arena.command(&format!("leave {}", NAMES.choose(&mut random).unwrap())),
             _ => {}
         }
         while random.random_bool(0.6) {
             // Many are refused, as they name the wrong kind of thing; those must change nothing either.
-            arena.world.apply(&meddle(&arena, &mut random).parse().unwrap()).ok();
+            arena.command(&meddle(&arena, &mut random));
         }
         for (index, bot) in bots.iter_mut().enumerate().take(arena.clients.len()) {
             play(&mut arena, index, bot, &mut random);
@@ -65,12 +70,13 @@ pub fn run(seed: u64) -> u64 {
         arena.tick();
     }
     arena.catch_up();
-    frames + arena.clients.iter().map(|client| client.frames).sum::<u64>()
+    assert_eq!(arena.replayed.as_ref().map(World::hash), Some(arena.world().hash()), "the journal does not replay");
+    arena.frames_of_the_gone + arena.clients.iter().map(|client| client.frames).sum::<u64>()
 }
 
 fn join(arena: &mut Arena, random: &mut StdRng) {
-    let name = *["ann", "bob", "cy", "di", "ed"].choose(random).unwrap();
-    if arena.clients.iter().all(|client| client.name != name) {
+    let name = *NAMES.choose(random).unwrap();
+    if arena.clients.iter().all(|client| client.name != name) || random.random_bool(0.05) {
         let faults = Faults {
             loss: *[0.0, 0.05, 0.2, 0.5].choose(random).unwrap(),
             repeat: 0.1,
@@ -79,7 +85,7 @@ fn join(arena: &mut Arena, random: &mut StdRng) {
             stall: 0.02,
         };
         arena.join(name, ["wilson", "wolfgang"].choose(random).unwrap(), faults);
-        arena.clients.last_mut().unwrap().send_every_ticks = random.random_range(1..=3);
+        arena.clients.last_mut().unwrap().link.write_every_ticks = random.random_range(1..=3);
     }
 }
 
@@ -87,7 +93,7 @@ fn play(arena: &mut Arena, index: usize, bot: &mut Bot, random: &mut StdRng) {
     let client = &arena.clients[index];
     let mut actions = bot.think(&client.replica, client.replica.tick());
     match random.random_range(0..300) {
-        0 => arena.replicator.refresh(client.viewer, client.player),
+        0 => arena.input(Input::Resync { session: client.session, epoch: client.replica.epoch() }),
         1..=10 => actions.push(Action::Walk(Heading(random.random()))),
         11..=13 => actions.push(Action::Whistle),
         _ => {}
@@ -106,11 +112,11 @@ fn reload(random: &mut StdRng) -> Command {
 }
 
 fn meddle(arena: &Arena, random: &mut StdRng) -> String {
-    let all: Vec<_> = arena.world.entities().collect();
+    let all: Vec<_> = arena.world().entities().collect();
     let things: Vec<_> = all.iter().filter(|entity| entity.player_name().is_none()).collect();
     let (any, thing) = (all.choose(random).unwrap().id(), things.choose(random).unwrap().id());
     let (newest, player) =
-        (things.last().unwrap().id(), arena.clients.choose(random).map_or(any, |client| client.player));
+        (things.last().unwrap().id(), arena.host.sessions().choose(random).map_or(any, |(_, player)| player));
     let place = format!("{} {}", random.random_range(-120..=120), random.random_range(-120..=120));
     let prefab =
         ["pigman", "hound", "vault_torch", "houndcorpse", "pirate_boat", "walker", "rock"].choose(random).unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use coldflame_host::replication::Packet;
+use coldflame_host::{LinkState, Packet};
 use rand::Rng;
 use rand::rngs::StdRng;
 
@@ -28,26 +28,70 @@ pub struct Link {
     pub faults: Faults,
     /// While set, the client reads nothing from its stream.
     pub stream_blocked: bool,
+    /// The connection's task gets to run on only one tick in so many.
+    pub write_every_ticks: u64,
     random: StdRng,
+    /// The packet that waits, and what is left of the one that is being written.
+    mailbox: Option<Packet>,
+    writing: Option<Packet>,
+    epoch: u64,
+    pub bytes_taken: u64,
     segments: VecDeque<(u64, u64, Vec<u8>)>,
     datagrams: Vec<(u64, Vec<u8>)>,
 }
 
 impl Link {
     pub fn new(faults: Faults, random: StdRng) -> Self {
-        Self { faults, stream_blocked: false, random, segments: VecDeque::new(), datagrams: Vec::new() }
+        let (mailbox, writing, epoch, bytes_taken, segments, datagrams) = Default::default();
+        let (stream_blocked, write_every_ticks) = (false, 1);
+        Self {
+            faults,
+            stream_blocked,
+            write_every_ticks,
+            random,
+            mailbox,
+            writing,
+            epoch,
+            bytes_taken,
+            segments,
+            datagrams,
+        }
     }
 
-    pub fn has_room(&self) -> bool {
-        self.segments.iter().map(|(.., bytes)| bytes.len()).sum::<usize>() < WINDOW_BYTES
+    pub fn state(&self) -> LinkState {
+        let mut state = LinkState::default();
+        state.full_at_bytes = self.mailbox.is_some().then_some(self.bytes_taken);
+        state.repeat_bytes_per_second = if self.faults.loss > 0.0 { 18_000 } else { 0 };
+        state
     }
 
     pub fn delay(&mut self) -> u64 {
         self.faults.delay_ticks + self.random.random_range(0..=self.faults.jitter_ticks)
     }
 
-    pub fn send(&mut self, now: u64, packet: Packet) {
-        let mut stream = &packet.stream[..];
+    pub fn put(&mut self, packet: Packet) {
+        assert!(self.mailbox.replace(packet).is_none(), "the host sent to a full link");
+    }
+
+    /// Writes as much as the window allows.
+    fn write(&mut self, now: u64) {
+        while let Some(mut packet) = self.writing.take().or_else(|| self.mailbox.take()) {
+            if packet.epoch < self.epoch {
+                continue;
+            }
+            packet.datagram.take().into_iter().for_each(|datagram| self.send_datagram(now, &datagram));
+            let room = WINDOW_BYTES - self.segments.iter().map(|(.., bytes)| bytes.len()).sum::<usize>();
+            let rest = packet.stream.split_off(room.min(packet.stream.len()));
+            self.send_stream(now, &std::mem::replace(&mut packet.stream, rest));
+            if !packet.stream.is_empty() {
+                self.writing = Some(packet);
+                return;
+            }
+        }
+    }
+
+    fn send_stream(&mut self, now: u64, mut stream: &[u8]) {
+        self.bytes_taken += stream.len() as u64;
         while !stream.is_empty() {
             let length = self.random.random_range(1..=1200).min(stream.len());
             let mut due = now + self.delay();
@@ -57,21 +101,30 @@ impl Link {
             if self.random.random_bool(self.faults.stall) {
                 due += self.random.random_range(0..60);
             }
-            self.segments.push_back((due, packet.epoch, stream.split_off(..length).unwrap().to_vec()));
-        }
-        let Some(datagram) = packet.datagram.filter(|_| !self.random.random_bool(self.faults.loss)) else { return };
-        for _ in 0..=u8::from(self.random.random_bool(self.faults.repeat)) {
-            let due = now + self.delay();
-            self.datagrams.push((due, datagram.clone()));
+            self.segments.push_back((due, self.epoch, stream.split_off(..length).unwrap().to_vec()));
         }
     }
 
-    /// Resets the streams of earlier epochs.
+    fn send_datagram(&mut self, now: u64, datagram: &[u8]) {
+        if self.random.random_bool(self.faults.loss) {
+            return;
+        }
+        for _ in 0..=u8::from(self.random.random_bool(self.faults.repeat)) {
+            let due = now + self.delay();
+            self.datagrams.push((due, datagram.to_vec()));
+        }
+    }
+
+    /// Resets the streams of earlier epochs, which frees the window.
     pub fn start_epoch(&mut self, epoch: u64) {
-        self.segments.retain(|(_, of, _)| *of == epoch);
+        self.epoch = epoch;
+        self.segments.clear();
     }
 
     pub fn receive(&mut self, now: u64) -> Vec<Arrival> {
+        if now.is_multiple_of(self.write_every_ticks) {
+            self.write(now);
+        }
         let datagrams = self.datagrams.extract_if(.., |(due, _)| *due <= now);
         let mut arrivals: Vec<Arrival> = datagrams.map(|(_, bytes)| Arrival::Datagram(bytes)).collect();
         let datagram_count = arrivals.len();

@@ -27,7 +27,7 @@ fn play(bot_count: u64, minutes: u64) -> Outcome {
     let (mut levels, mut sights) = (Vec::new(), BTreeSet::new());
     for tick in 1..=minutes * TICKS_PER_MINUTE {
         for (index, bot) in bots.iter_mut().enumerate() {
-            for action in bot.think(&arena.clients[index].replica, arena.world.tick()) {
+            for action in bot.think(&arena.clients[index].replica, arena.world().tick()) {
                 arena.act(index, action);
             }
         }
@@ -41,10 +41,10 @@ fn play(bot_count: u64, minutes: u64) -> Outcome {
             sights.extend(entity.components.get::<Light>().map(|_| "light"));
         }
         if tick.is_multiple_of(TICKS_PER_MINUTE) {
-            levels.push((arena.world.entity_count(), resident_kib()));
+            levels.push((arena.world().entity_count(), resident_kib()));
         }
     }
-    Outcome { hash: arena.world.hash(), levels, sights }
+    Outcome { hash: arena.world().hash(), levels, sights }
 }
 
 /// 0 where the system does not say.

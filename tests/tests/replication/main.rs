@@ -4,11 +4,13 @@
 
 mod arena;
 mod chaos;
+mod client;
 mod corners;
 mod link;
 mod long_play;
 mod oracle;
 mod over_quic;
+mod sessions;
 
 use std::panic::catch_unwind;
 

@@ -1,6 +1,8 @@
-//! The world as clients were last told it, and who watches each cell.
+//! Who watches each cell, and what they were last told of the entities in it. Nothing is kept of a cell that nobody
+//! watches, so the mirror costs what is in view, however large the world.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::{Components, EntityId, Motion, PrefabId};
@@ -39,24 +41,14 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    /// The world as it is at the end of `tick`, with nobody watching.
-    pub(super) fn of(world: &World, tick: u64) -> Self {
-        let (mut mirror, mut components) = (Self::default(), Components::default());
-        mirror.entities.reserve(world.entity_count());
-        for entity in world.entities() {
-            world.public_components(entity, &mut components);
-            mirror.update(world, entity, &components, tick);
-        }
-        mirror
-    }
-
+    /// Notes the entity as it is at the end of `tick`, or forgets it if it is now where nobody watches.
     pub(super) fn update(&mut self, world: &World, entity: &Entity, components: &Components, tick: u64) -> Difference {
         let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.position()));
         let placed = Motion::new(placement, tick, world.edge());
         let Some(known) = self.entities.get_mut(&id) else {
             let components = components.clone();
             self.entities.insert(id, Published { prefab: entity.prefab(), cell, motion: placed, components });
-            self.squares.entry(cell).or_default().members.insert(id);
+            self.add_member(cell, id);
             return Difference::default();
         };
         let motion = (known.motion.at(tick) != placement).then(|| {
@@ -71,12 +63,22 @@ impl Mirror {
         let before = std::mem::replace(&mut known.cell, cell);
         if before != cell {
             self.take_member(before, id);
-            self.squares.entry(cell).or_default().members.insert(id);
+            self.add_member(cell, id);
         }
         Difference { cell_before: Some(before), components: components_differ, motion }
     }
 
-    /// Gives the cell that the entity was in, if clients ever knew of it.
+    /// Whether any client is told of a change to the entity.
+    pub(super) fn is_watched(&self, entity: &Entity) -> bool {
+        self.entities.contains_key(&entity.id()) || self.squares.contains_key(&Cell::of(entity.position()))
+    }
+
+    /// Whether no record but a new Enter could put right what clients were told under this id.
+    pub(super) fn is_ghost(&self, world: &World, id: EntityId) -> bool {
+        world.entity(id).map(Entity::prefab) != self.entities.get(&id).map(|known| known.prefab)
+    }
+
+    /// Gives the cell that the entity was in, if any clients saw it.
     pub(super) fn forget(&mut self, id: EntityId) -> Option<Cell> {
         let cell = self.entities.remove(&id)?.cell;
         self.take_member(cell, id);
@@ -96,25 +98,49 @@ impl Mirror {
         self.squares.get(&cell).map_or(&[], |square| &square.viewers)
     }
 
-    pub(super) fn subscribe(&mut self, cell: Cell, viewer: ViewerId) {
-        self.squares.entry(cell).or_default().viewers.push(viewer);
+    /// A cell's first viewer has it filled from the world.
+    pub(super) fn subscribe(
+        &mut self,
+        cell: Cell,
+        viewer: ViewerId,
+        world: &World,
+        tick: u64,
+        scratch: &mut Components,
+    ) {
+        let viewers = &mut self.squares.entry(cell).or_default().viewers;
+        viewers.push(viewer);
+        if viewers.len() == 1 {
+            for entity in world.entities_in(cell) {
+                world.public_components(entity, scratch);
+                self.update(world, entity, scratch, tick);
+            }
+        }
     }
 
+    /// A cell is forgotten with its last viewer.
     pub(super) fn unsubscribe(&mut self, cell: Cell, viewer: ViewerId) {
-        self.shrink(cell, |square| square.viewers.retain(|other| *other != viewer));
+        let Entry::Occupied(mut square) = self.squares.entry(cell) else { return };
+        square.get_mut().viewers.retain(|other| *other != viewer);
+        if square.get().viewers.is_empty() {
+            square.remove().members.iter().for_each(|id| drop(self.entities.remove(id)));
+        }
+    }
+
+    fn add_member(&mut self, cell: Cell, id: EntityId) {
+        match self.squares.get_mut(&cell) {
+            Some(square) => drop(square.members.insert(id)),
+            None => drop(self.entities.remove(&id)),
+        }
     }
 
     fn take_member(&mut self, cell: Cell, id: EntityId) {
-        self.shrink(cell, |square| {
+        if let Some(square) = self.squares.get_mut(&cell) {
             square.members.remove(&id);
-        });
+        }
     }
 
-    fn shrink(&mut self, cell: Cell, change: impl FnOnce(&mut Square)) {
-        let Some(square) = self.squares.get_mut(&cell) else { return };
-        change(square);
-        if square.members.is_empty() && square.viewers.is_empty() {
-            self.squares.remove(&cell);
-        }
+    #[cfg(test)]
+    pub(super) fn entity_count(&self) -> usize {
+        self.entities.len()
     }
 }

@@ -1,4 +1,4 @@
-//! Turns what a tick changed into a frame for each client. It is free of I/O, so tests run it on virtual time.
+//! Turns what a tick changed into a frame for each client.
 //!
 //! A change is encoded once and copied to those who watch its cell, so a tick costs what changed, not what exists.
 //! Each tick goes in three steps, which between them tell every client of every entity exactly once:
@@ -6,30 +6,38 @@
 //! 1. views give up the cells that they have lost, as those were before the tick;
 //! 2. changes go to the views that have kept their cells;
 //! 3. views take in the cells that they have gained, as those are after it.
+//!
+//! The mirror only saves work: the world is the truth. Before a fresh view is made, its cells are compared with the world
+//! whole, and what differs is one more change. So if a change was ever missed, one client's Resync puts it right for all.
 
 mod audit;
 mod mirror;
 mod outbox;
+#[cfg(test)]
+mod tests;
 mod viewer;
+
+use std::collections::BTreeSet;
 
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
-use coldflame_protocol::{Components, EntityId, Refusal};
+use coldflame_protocol::{Components, EntityId, Refusal, RemovalCause};
 use coldflame_sim::{Cell, Changes, Entity, View, World};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use self::audit::Audit;
 use self::mirror::Mirror;
-pub use self::outbox::{Outbox, Packet};
+use self::outbox::Outbox;
+pub use self::outbox::Packet;
 use self::viewer::Viewer;
 
 /// A client, for as long as it is being replicated to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ViewerId(usize);
+pub(crate) struct ViewerId(usize);
 
 /// Replicates one world to any number of clients.
-pub struct Replicator {
+pub(crate) struct Replicator {
     mirror: Mirror,
     viewers: Slab<Viewer>,
     by_player: FxHashMap<EntityId, ViewerId>,
@@ -41,28 +49,27 @@ pub struct Replicator {
 
 impl Replicator {
     /// Starts from the world as it is between two ticks.
-    pub fn new(world: &World) -> Self {
-        let (viewers, by_player, audit, record, components) = Default::default();
-        let mirror = Mirror::of(world, world.tick().saturating_sub(1));
+    pub(crate) fn new(world: &World) -> Self {
+        let (mirror, viewers, by_player, audit, record, components) = Default::default();
         Self { mirror, viewers, by_player, clock: world.clock(), audit, record, components }
     }
 
     /// Adds the one client of this player. Its frames are numbered from `first_frame`.
-    pub fn add_viewer(&mut self, player: EntityId, first_frame: u64) -> ViewerId {
+    pub(crate) fn add_viewer(&mut self, player: EntityId, first_frame: u64) -> ViewerId {
         let id = ViewerId(self.viewers.insert(Viewer::new(player, first_frame)));
         self.by_player.insert(player, id);
         id
     }
 
     /// Forgets a client.
-    pub fn remove_viewer(&mut self, id: ViewerId) {
+    pub(crate) fn remove_viewer(&mut self, id: ViewerId) {
         let viewer = self.viewers.remove(id.0);
         viewer.view.cells().for_each(|cell| self.mirror.unsubscribe(cell, id));
         self.by_player.remove(&viewer.player);
     }
 
     /// Starts a new epoch for the client, as this player: its next frame is its whole view.
-    pub fn refresh(&mut self, id: ViewerId, player: EntityId) {
+    pub(crate) fn refresh(&mut self, id: ViewerId, player: EntityId) {
         let viewer = &mut self.viewers[id.0];
         viewer.view.cells().for_each(|cell| self.mirror.unsubscribe(cell, id));
         self.by_player.remove(&viewer.player);
@@ -71,21 +78,26 @@ impl Replicator {
     }
 
     /// Answers an action in the frame of the tick that is under way.
-    pub fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>) {
+    pub(crate) fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>) {
         self.viewers[id.0].frame.push(&Record::Answer { number, outcome });
     }
 
     /// The frames that wait for the client.
-    pub fn outbox(&mut self, id: ViewerId) -> &mut Outbox {
+    pub(crate) fn outbox(&self, id: ViewerId) -> &Outbox {
+        &self.viewers[id.0].outbox
+    }
+
+    pub(crate) fn outbox_mut(&mut self, id: ViewerId) -> &mut Outbox {
         &mut self.viewers[id.0].outbox
     }
 
     /// Makes the frames of the tick that has just ended, at `clock_ms` on the server's clock.
-    pub fn publish(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
-        self.restart_where_needed(world, changes);
+    pub(crate) fn publish(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
+        self.restart_where_needed(changes);
         let unsettled = self.unsettled_viewers(world, changes);
         let gains: Vec<_> = unsettled.into_iter().map(|id| (id, self.drop_lost_cells(world, id))).collect();
         self.send_changes(world, changes);
+        self.check_cells_of_fresh_views(world, &gains, changes.tick);
         for (id, gained) in gains {
             self.add_gained_cells(world, id, gained, changes.tick);
         }
@@ -93,15 +105,12 @@ impl Replicator {
         self.finish_frames(world, changes.tick, clock_ms);
     }
 
-    fn restart_where_needed(&mut self, world: &World, changes: &Changes) {
+    fn restart_where_needed(&mut self, changes: &Changes) {
         let needs_it =
             |viewer: &Viewer| (changes.rewound && !viewer.outbox.is_fresh()) || viewer.outbox.is_overflowing();
         let restarts = self.viewers.iter().filter(|(_, viewer)| needs_it(viewer));
         for (id, player) in restarts.map(|(id, viewer)| (ViewerId(id), viewer.player)).collect::<Vec<_>>() {
             self.refresh(id, player);
-        }
-        if changes.rewound {
-            self.mirror = Mirror::of(world, changes.tick);
         }
     }
 
@@ -112,6 +121,7 @@ impl Replicator {
         let changed = changes.touched.iter().copied().chain(changes.removed.iter().map(|removal| removal.entity.id()));
         let own = changed.filter_map(|player| self.by_player.get(&player).copied());
         let mut unsettled: Vec<ViewerId> = all.map(|(id, _)| ViewerId(id)).chain(own).collect();
+        unsettled.retain(|id| !self.viewers[id.0].outbox.is_suspended());
         unsettled.sort_unstable_by_key(|id| id.0);
         unsettled.dedup();
         unsettled
@@ -133,7 +143,7 @@ impl Replicator {
     fn add_gained_cells(&mut self, world: &World, id: ViewerId, gained: View, tick: u64) {
         let viewer = &mut self.viewers[id.0];
         for cell in gained.cells() {
-            self.mirror.subscribe(cell, id);
+            self.mirror.subscribe(cell, id, world, tick, &mut self.components);
             let entering = self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick));
             entering.for_each(|record| viewer.frame.push(&record));
         }
@@ -144,18 +154,40 @@ impl Replicator {
     fn send_changes(&mut self, world: &World, changes: &Changes) {
         // The last removal is the one that holds, and none does for a player who has come back within the tick.
         for removal in changes.removed.iter().rev().filter(|removal| world.entity(removal.entity.id()).is_none()) {
-            let id = removal.entity.id();
-            if let Some(cell) = self.mirror.forget(id) {
-                let record = Record::Remove { id, cause: removal.cause };
-                tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |_| true);
-            }
+            self.send_removal(removal.entity.id(), removal.cause);
         }
         for entity in changes.touched.iter().filter_map(|id| world.entity(*id)) {
             self.send_change(world, entity, changes.tick);
         }
     }
 
+    /// Cells that nobody watches yet need no check, as they are about to be filled from the world.
+    fn check_cells_of_fresh_views(&mut self, world: &World, gains: &[(ViewerId, View)], tick: u64) {
+        let fresh = gains.iter().filter(|(id, _)| self.viewers[id.0].outbox.is_fresh());
+        let watched = fresh.flat_map(|(_, view)| view.cells()).filter(|cell| !self.mirror.viewers(*cell).is_empty());
+        for cell in watched.collect::<BTreeSet<Cell>>() {
+            let believed = self.mirror.members(cell);
+            let ids: BTreeSet<EntityId> = believed.chain(world.entities_in(cell).map(Entity::id)).collect();
+            for id in ids {
+                if self.mirror.is_ghost(world, id) {
+                    self.send_removal(id, RemovalCause::Removed);
+                }
+                world.entity(id).into_iter().for_each(|entity| self.send_change(world, entity, tick));
+            }
+        }
+    }
+
+    fn send_removal(&mut self, id: EntityId, cause: RemovalCause) {
+        if let Some(cell) = self.mirror.forget(id) {
+            let record = Record::Remove { id, cause };
+            tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |_| true);
+        }
+    }
+
     fn send_change(&mut self, world: &World, entity: &Entity, tick: u64) {
+        if !self.mirror.is_watched(entity) {
+            return;
+        }
         let (id, cell) = (entity.id(), Cell::of(entity.position()));
         world.public_components(entity, &mut self.components);
         let difference = self.mirror.update(world, entity, &self.components, tick);
@@ -185,13 +217,13 @@ impl Replicator {
         }
         for notice in &changes.notices {
             let record = self.record.set(&Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text });
-            self.viewers.iter_mut().for_each(|(_, viewer)| viewer.frame.push_encoded(record));
+            served(&mut self.viewers).for_each(|viewer| viewer.frame.push_encoded(record));
         }
     }
 
     fn finish_frames(&mut self, world: &World, tick: u64, clock_ms: u64) {
         self.audit.start_tick();
-        for (_, viewer) in &mut self.viewers {
+        for viewer in served(&mut self.viewers) {
             viewer.update_names(world);
             if tick >= viewer.checksum_due
                 && let Some(player) = world.entity(viewer.player)
@@ -202,6 +234,11 @@ impl Replicator {
             viewer.outbox.add_frame(&mut viewer.frame, tick, clock_ms);
         }
     }
+}
+
+/// Those that frames are being made for.
+fn served(viewers: &mut Slab<Viewer>) -> impl Iterator<Item = &mut Viewer> {
+    viewers.iter_mut().map(|(_, viewer)| viewer).filter(|viewer| !viewer.outbox.is_suspended())
 }
 
 fn view_of(world: &World, player: EntityId) -> View {

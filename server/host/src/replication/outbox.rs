@@ -6,7 +6,7 @@ use coldflame_protocol::frame::FrameBuilder;
 use coldflame_protocol::limits::{DATAGRAM_BYTES_MAX, HEARTBEAT_TICKS};
 use coldflame_protocol::{ViewHeader, encode_datagram};
 
-use crate::limits::{BACKLOG_BYTES_MAX, STALL_TICKS_MAX};
+use crate::limits::BACKLOG_BYTES_MAX;
 
 /// A frame is in the datagrams of its own send and the next two. With a tenth of packets lost, one frame in a thousand
 /// then has to wait for the stream.
@@ -17,6 +17,7 @@ const DATAGRAM_HEADER_BYTES: usize = 18;
 
 /// What goes to a client at one send.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Packet {
     /// Each epoch has a stream of its own.
     pub epoch: u64,
@@ -28,7 +29,7 @@ pub struct Packet {
 
 /// Numbers a client's frames and holds them until they are sent.
 #[derive(Debug)]
-pub struct Outbox {
+pub(crate) struct Outbox {
     epoch: u64,
     next_frame: u64,
     /// The tick and the clock of this epoch's last frame.
@@ -39,7 +40,7 @@ pub struct Outbox {
     largest_unsent_bytes: usize,
     /// The first frame's number and the bytes of the last few sends.
     recent: VecDeque<(u64, Vec<u8>)>,
-    ticks_untaken: u64,
+    is_suspended: bool,
 }
 
 impl Outbox {
@@ -52,27 +53,28 @@ impl Outbox {
             first_unsent: None,
             largest_unsent_bytes: 0,
             recent: VecDeque::new(),
-            ticks_untaken: 0,
+            is_suspended: false,
         }
     }
 
     /// What replaces it when the client gets a fresh view.
     pub(super) fn next_epoch(&self) -> Self {
-        Self { epoch: self.epoch + 1, ticks_untaken: self.ticks_untaken, ..Self::new(self.next_frame) }
+        let is_suspended = self.is_suspended || self.is_overflowing();
+        Self { epoch: self.epoch + 1, is_suspended, ..Self::new(self.next_frame) }
     }
 
     /// The epoch of the frames that are being made, and so of the actions that count.
-    pub fn epoch(&self) -> u64 {
+    pub(crate) fn epoch(&self) -> u64 {
         self.epoch
     }
 
     /// Whether the next frame is the epoch's first.
-    pub(super) fn is_fresh(&self) -> bool {
+    pub(crate) fn is_fresh(&self) -> bool {
         self.last_frame.is_none()
     }
 
     /// The bytes that wait to be taken.
-    pub fn backlog_bytes(&self) -> usize {
+    pub(crate) fn backlog_bytes(&self) -> usize {
         self.unsent.len()
     }
 
@@ -81,14 +83,19 @@ impl Outbox {
         self.unsent.len() > self.largest_unsent_bytes + BACKLOG_BYTES_MAX
     }
 
-    /// Whether nothing has been taken for so long that the client should be dropped.
-    pub fn is_stalled(&self) -> bool {
-        self.ticks_untaken > STALL_TICKS_MAX
+    /// After an overflow, no frames are made until the link takes something again. A new stream has room of its own, so
+    /// a client that never reads would otherwise seem to take one fresh view after another.
+    pub(super) fn is_suspended(&self) -> bool {
+        self.is_suspended
+    }
+
+    /// The link has taken something, or has room.
+    pub(crate) fn resume(&mut self) {
+        self.is_suspended = false;
     }
 
     /// Takes this tick's frame, unless it is empty and no heartbeat is due.
     pub(super) fn add_frame(&mut self, frame: &mut FrameBuilder, tick: u64, clock_ms: u64) {
-        self.ticks_untaken += 1;
         let start = self.unsent.len();
         let (last_tick, last_clock_ms) = match self.last_frame {
             Some((last_tick, _)) if frame.is_empty() && tick - last_tick < HEARTBEAT_TICKS => return,
@@ -109,13 +116,13 @@ impl Outbox {
     }
 
     /// Takes what should be sent now. `repeat_bytes` is how much the link can spare for repeats: none unless it is lossy.
-    pub fn take_packet(&mut self, repeat_bytes: usize) -> Option<Packet> {
+    pub(crate) fn take_packet(&mut self, repeat_bytes: usize) -> Option<Packet> {
         if self.is_fresh() {
             return None;
         }
         let stream = std::mem::take(&mut self.unsent);
         let first_frame = self.first_unsent.replace(self.next_frame);
-        (self.largest_unsent_bytes, self.ticks_untaken) = (0, 0);
+        self.largest_unsent_bytes = 0;
         let datagram = self.repeats(first_frame, &stream, repeat_bytes.min(DATAGRAM_BYTES_MAX - DATAGRAM_HEADER_BYTES));
         (!stream.is_empty() || datagram.is_some()).then_some(Packet { epoch: self.epoch, stream, datagram })
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Instant;
 
+use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Name;
 use super::table::Table;
 use crate::limits::{IDENTITIES_MAX, NEW_NAMES_PERIOD};
-use crate::net::{Goodbye, neighbourhood};
+use crate::net::neighbourhood;
 use crate::storage::Store;
 
 /// The fields are part of the save format, and of `names` as JSON.

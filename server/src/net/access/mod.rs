@@ -10,6 +10,7 @@ use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
 use coldflame_protocol::message::Join;
 use serde::Serialize;
@@ -20,9 +21,9 @@ use self::identities::{Claim, Identities};
 pub(crate) use self::names::Name;
 use self::table::Table;
 use crate::limits::LIST_ENTRIES_MAX;
-use crate::net::Goodbye;
 use crate::settings::Settings;
 use crate::storage::Store;
+use crate::tick::{Link, Stopped, TickHandle};
 
 pub(crate) struct Gate {
     pub(crate) identities: Identities,
@@ -82,14 +83,21 @@ impl Gate {
         if is_right { Ok(()) } else { Err(Goodbye::new(CloseReason::WrongPassword, "the password is wrong")) }
     }
 
+    /// Closes the connections of those who could not join now, and gives their names.
+    pub(crate) async fn enforce(&self, tick: &TickHandle, settings: &Settings) -> Result<Vec<String>, Stopped> {
+        let links = tick.players().await?.into_iter().map(|(link, _)| link);
+        Ok(links.filter(|link| self.dismiss_if_barred(link, settings)).map(|link| link.name.clone()).collect())
+    }
+
+    /// Closes the connection if its player could not join now, and says whether it did.
+    pub(crate) fn dismiss_if_barred(&self, link: &Link, settings: &Settings) -> bool {
+        self.check(&link.name, &link.public_key, link.address().ip(), settings)
+            .map_err(|why| link.dismiss(why))
+            .is_err()
+    }
+
     /// Whether the bans and the allow list let this player be here, and if so whether the name is on that list.
-    pub(crate) fn check(
-        &self,
-        name: &str,
-        key: &[u8; 32],
-        address: IpAddr,
-        settings: &Settings,
-    ) -> Result<bool, Goodbye> {
+    fn check(&self, name: &str, key: &[u8; 32], address: IpAddr, settings: &Settings) -> Result<bool, Goodbye> {
         let (name, key) = (parse_name(name)?, hex::encode(key));
         let is_on_allow_list = self.allowed.rows().contains_key(&name.folded);
         let bans = self.bans.rows();

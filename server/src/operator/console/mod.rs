@@ -1,4 +1,4 @@
-//! The operator's console. The terminal, `ctl` and the HTTP API all come through [`execute`].
+//! The operator's console. The terminal, `ctl` and the HTTP API all come through [`Console::execute`].
 
 mod order;
 mod people;
@@ -13,10 +13,12 @@ use serde_json::{Value, json};
 use tracing::info;
 
 use self::order::Order;
-pub(crate) use self::queries::status;
+pub(crate) use self::people::People;
+pub(crate) use self::queries::Queries;
 pub(crate) use self::terminal::open_terminal;
+pub(crate) use self::upkeep::Upkeep;
 use crate::limits::{COMMANDS_PER_TICK_MAX, LINE_BYTES_MAX};
-use crate::server::Server;
+use crate::tick::TickHandle;
 
 /// What came of one line, as the HTTP API gives it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,37 +48,106 @@ impl Reply {
     }
 }
 
-/// Carries out lines in order, whatever becomes of those before. `from` is for the log.
-pub(crate) async fn execute(server: &Server, lines: &[String], from: &str) -> Vec<Reply> {
-    // The world's commands share a tick and a wait for the disk, across comments and mistakes.
-    let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
-    for line in lines {
-        let reply = match read(line, from) {
-            Ok(None) => Reply::new("", Value::Null),
-            Err(error) => Reply::failed(error),
-            Ok(Some(Order::World(command))) => {
-                batch.push((replies.len(), command));
-                Reply::saying("")
-            }
-            Ok(Some(order)) => {
-                finish_batch(server, &mut batch, &mut replies).await;
-                carry_out(server, order).await.unwrap_or_else(Reply::failed)
-            }
-        };
-        replies.push(reply);
-        if batch.len() == COMMANDS_PER_TICK_MAX {
-            finish_batch(server, &mut batch, &mut replies).await;
-        }
-    }
-    finish_batch(server, &mut batch, &mut replies).await;
-    replies
+/// Hands each line to the group of commands that it is for.
+pub(crate) struct Console {
+    tick: TickHandle,
+    queries: Queries,
+    people: People,
+    upkeep: Upkeep,
 }
 
-/// Each command comes with the place of its reply.
-async fn finish_batch(server: &Server, batch: &mut Vec<(usize, Command)>, replies: &mut [Reply]) {
-    let (places, commands): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-    if !commands.is_empty() {
-        places.into_iter().zip(change_world(server, commands).await).for_each(|(place, reply)| replies[place] = reply);
+impl Console {
+    pub(crate) fn new(tick: TickHandle, queries: Queries, people: People, upkeep: Upkeep) -> Self {
+        Self { tick, queries, people, upkeep }
+    }
+
+    pub(crate) async fn status(&self) -> anyhow::Result<Reply> {
+        self.queries.status().await
+    }
+
+    /// Carries out lines in order, whatever becomes of those before. `from` is for the log.
+    pub(crate) async fn execute(&self, lines: &[String], from: &str) -> Vec<Reply> {
+        // The world's commands share a tick and a wait for the disk, across comments and mistakes.
+        let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
+        for line in lines {
+            let reply = match read(line, from) {
+                Ok(None) => Reply::new("", Value::Null),
+                Err(error) => Reply::failed(error),
+                Ok(Some(Order::World(command))) => {
+                    batch.push((replies.len(), command));
+                    Reply::saying("")
+                }
+                Ok(Some(order)) => {
+                    self.finish_batch(&mut batch, &mut replies).await;
+                    self.carry_out(order).await.unwrap_or_else(Reply::failed)
+                }
+            };
+            replies.push(reply);
+            if batch.len() == COMMANDS_PER_TICK_MAX {
+                self.finish_batch(&mut batch, &mut replies).await;
+            }
+        }
+        self.finish_batch(&mut batch, &mut replies).await;
+        replies
+    }
+
+    /// Each command comes with the place of its reply.
+    async fn finish_batch(&self, batch: &mut Vec<(usize, Command)>, replies: &mut [Reply]) {
+        let (places, commands): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        if !commands.is_empty() {
+            places.into_iter().zip(self.change_world(commands).await).for_each(|(place, reply)| replies[place] = reply);
+        }
+    }
+
+    async fn carry_out(&self, order: Order) -> anyhow::Result<Reply> {
+        match order {
+            Order::World(command) => Ok(self.change_world(vec![command]).await.remove(0)),
+            Order::Help(about) => order::help(about.as_deref()),
+            Order::Status => self.queries.status().await,
+            Order::Entities(prefab) => self.queries.entities(prefab).await,
+            Order::Players => self.queries.players().await,
+            Order::Inspect(target) => self.queries.inspect(target).await,
+            Order::Corpses => self.queries.corpses().await,
+            Order::Map => Ok(self.queries.map_link()),
+            Order::Kick { name, reason } => self.people.kick(name, reason).await,
+            Order::Ban { whom, length, reason } => self.people.ban(whom, length, reason).await,
+            Order::Unban(whom) => self.people.unban(whom).await,
+            Order::Bans => Ok(self.people.bans()),
+            Order::Allow(name) => self.people.allow(name).await,
+            Order::Disallow(name) => self.people.disallow(name).await,
+            Order::Allowed => Ok(self.people.allowed()),
+            Order::Release(name) => self.people.release(name).await,
+            Order::Names => Ok(self.people.names()),
+            Order::Forget(name) => self.people.forget(name).await,
+            Order::Save => self.upkeep.save().await,
+            Order::Snapshots => self.upkeep.snapshots().await,
+            Order::Rollback(moment) => self.upkeep.rollback(moment).await,
+            Order::Backup(file) => self.upkeep.backup(file).await,
+            Order::Reload => self.upkeep.reload().await,
+            Order::Shutdown(countdown) => self.upkeep.shutdown(countdown).await,
+        }
+    }
+
+    /// A command counts as done only once it would survive a crash.
+    async fn change_world(&self, mut commands: Vec<Command>) -> Vec<Reply> {
+        for command in &mut commands {
+            if let Command::Join { name, .. } | Command::Leave { name } = command {
+                *name = self.people.gate.identities.spelling(std::mem::take(name));
+            }
+        }
+        let count = commands.len();
+        let (outcomes, saved) = match self.tick.apply(commands).await {
+            Ok(applied) => applied,
+            Err(stopped) => return vec![Reply::failed(stopped); count],
+        };
+        let reply = |outcome: Result<Done, CommandError>| match (outcome, &saved) {
+            (Err(error), _) => Reply::failed(error),
+            (Ok(_), Err(error)) => Reply::failed(anyhow::anyhow!("it was carried out, but is not saved: {error}")),
+            (Ok(Done { entity: Some(id), .. }), _) => Reply::new(format!("ok: entity {id}"), json!({ "id": id })),
+            (Ok(Done { status: Some(status), .. }), _) => Reply::new(status, json!({ "status": status })),
+            (Ok(_), _) => Reply::saying("ok"),
+        };
+        outcomes.into_iter().map(reply).collect()
     }
 }
 
@@ -90,57 +161,6 @@ fn read(line: &str, from: &str) -> anyhow::Result<Option<Order>> {
     info!(from, command = printable(line.trim()), "command");
     anyhow::ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
     Ok(Some(Order::parse(line)?))
-}
-
-async fn carry_out(server: &Server, order: Order) -> anyhow::Result<Reply> {
-    match order {
-        Order::World(command) => Ok(change_world(server, vec![command]).await.remove(0)),
-        Order::Help(about) => order::help(about.as_deref()),
-        Order::Status => queries::status(server).await,
-        Order::Entities(prefab) => queries::entities(server, prefab).await,
-        Order::Players => queries::players(server).await,
-        Order::Inspect(target) => queries::inspect(server, target).await,
-        Order::Corpses => queries::corpses(server).await,
-        Order::Map => Ok(queries::map_link(server)),
-        Order::Kick { name, reason } => people::kick(server, name, reason).await,
-        Order::Ban { whom, length, reason } => people::ban(server, whom, length, reason).await,
-        Order::Unban(whom) => people::unban(server, whom).await,
-        Order::Bans => Ok(people::bans(server)),
-        Order::Allow(name) => people::allow(server, name).await,
-        Order::Disallow(name) => people::disallow(server, name).await,
-        Order::Allowed => Ok(people::allowed(server)),
-        Order::Release(name) => people::release(server, name).await,
-        Order::Names => Ok(people::names(server)),
-        Order::Forget(name) => people::forget(server, name).await,
-        Order::Save => upkeep::save(server).await,
-        Order::Snapshots => upkeep::snapshots(server).await,
-        Order::Rollback(moment) => upkeep::rollback(server, moment).await,
-        Order::Backup(file) => upkeep::backup(server, file).await,
-        Order::Reload => upkeep::reload(server).await,
-        Order::Shutdown(countdown) => upkeep::shutdown(server, countdown).await,
-    }
-}
-
-/// A command counts as done only once it would survive a crash.
-async fn change_world(server: &Server, mut commands: Vec<Command>) -> Vec<Reply> {
-    for command in &mut commands {
-        if let Command::Join { name, .. } | Command::Leave { name } = command {
-            *name = server.gate.identities.spelling(std::mem::take(name));
-        }
-    }
-    let count = commands.len();
-    let (outcomes, saved) = match server.tick.apply(commands).await {
-        Ok(applied) => applied,
-        Err(stopped) => return vec![Reply::failed(stopped); count],
-    };
-    let reply = |outcome: Result<Done, CommandError>| match (outcome, &saved) {
-        (Err(error), _) => Reply::failed(error),
-        (Ok(_), Err(error)) => Reply::failed(anyhow::anyhow!("it was carried out, but is not saved: {error}")),
-        (Ok(Done { entity: Some(id), .. }), _) => Reply::new(format!("ok: entity {id}"), json!({ "id": id })),
-        (Ok(Done { status: Some(status), .. }), _) => Reply::new(status, json!({ "status": status })),
-        (Ok(_), _) => Reply::saying("ok"),
-    };
-    outcomes.into_iter().map(reply).collect()
 }
 
 /// Rows as aligned columns.

@@ -8,58 +8,135 @@ use coldflame_sim::{Target, World};
 use serde_json::{Value, json};
 
 use super::{Reply, table};
-use crate::server::Server;
-use crate::tick::Status;
+use crate::net::ServerInfo;
+use crate::settings::secret::Secret;
+use crate::storage::Store;
+use crate::tick::{Status, TickHandle};
 
-pub(crate) async fn status(server: &Server) -> anyhow::Result<Reply> {
-    let (status, storage) = (server.tick.between_ticks(|tick| tick.status()).await?, server.store.status());
-    let (name, fingerprint) = (server.settings().server.name.clone(), hex::encode(server.certificates.fingerprint()));
-    let Status {
-        tick,
-        preset,
-        phase,
-        players,
-        max_players,
-        entities,
-        awake,
-        corpses,
-        send_rate,
-        ticks_late,
-        tick_ms,
-        ..
-    } = &status;
-    let flag = |holds: bool, text: &'static str| if holds { text } else { "" };
-    let saving = match &storage.error {
-        Some(error) => format!("FAILING, last saved {:.0} s ago: {}", storage.last_save_age_seconds, printable(error)),
-        None => format!(
-            "saved {:.1} s ago, {:.1} MiB",
-            storage.last_save_age_seconds,
-            storage.bytes as f64 / f64::from(1 << 20)
-        ),
-    };
-    let uptime = humantime::format_duration(std::time::Duration::from_secs(status.uptime_seconds));
-    let mut lines = vec![
-        format!("server       {name} on {}, up {uptime}", server.game_address),
-        format!("fingerprint  {fingerprint}"),
-        format!("world        {preset}, tick {tick}, {phase}{}", flag(status.paused, ", PAUSED")),
-        format!("players      {players} of {max_players}, {} divergences", status.divergences),
-        format!("entities     {entities}, {awake} awake, {corpses} corpses"),
-        format!("tick         p50 {:.2} ms, p99 {:.2} ms, {ticks_late} late", tick_ms.p50, tick_ms.p99),
-        format!(
-            "send rate    {send_rate} a second{}",
-            flag(status.overloaded, ", lowered because the server is OVERLOADED")
-        ),
-        format!("storage      {saving}"),
-    ];
-    lines.extend(
-        status.orphans.iter().map(|(prefab, count)| format!("orphans      {count} of the unknown prefab {prefab}")),
-    );
-    let mut data = json!(status);
-    data["name"] = name.into();
-    data["version"] = env!("CARGO_PKG_VERSION").into();
-    data["fingerprint"] = fingerprint.into();
-    data["storage"] = json!(storage);
-    Ok(Reply::new(lines.join("\n"), data))
+/// What they look at.
+pub(crate) struct Queries {
+    pub(crate) tick: TickHandle,
+    pub(crate) store: Store,
+    pub(crate) info: ServerInfo,
+    /// Where the HTTP API is, from this machine.
+    pub(crate) url: String,
+    pub(crate) token: Secret,
+}
+
+impl Queries {
+    pub(super) async fn status(&self) -> anyhow::Result<Reply> {
+        let (status, storage) = (self.tick.status().await?, self.store.status());
+        let (name, fingerprint) =
+            (self.info.settings.get().server.name.clone(), hex::encode(self.info.certificates.fingerprint()));
+        let Status {
+            tick,
+            preset,
+            phase,
+            players,
+            max_players,
+            entities,
+            awake,
+            corpses,
+            send_rate,
+            ticks_late,
+            tick_ms,
+            ..
+        } = &status;
+        let flag = |holds: bool, text: &'static str| if holds { text } else { "" };
+        let saving = match &storage.error {
+            Some(error) => {
+                format!("FAILING, last saved {:.0} s ago: {}", storage.last_save_age_seconds, printable(error))
+            }
+            None => format!(
+                "saved {:.1} s ago, {:.1} MiB",
+                storage.last_save_age_seconds,
+                storage.bytes as f64 / f64::from(1 << 20)
+            ),
+        };
+        let uptime = humantime::format_duration(std::time::Duration::from_secs(status.uptime_seconds));
+        let mut lines = vec![
+            format!("server       {name} on {}, up {uptime}", self.info.address),
+            format!("fingerprint  {fingerprint}"),
+            format!("world        {preset}, tick {tick}, {phase}{}", flag(status.paused, ", PAUSED")),
+            format!("players      {players} of {max_players}, {} divergences", status.divergences),
+            format!("entities     {entities}, {awake} awake, {corpses} corpses"),
+            format!("tick         p50 {:.2} ms, p99 {:.2} ms, {ticks_late} late", tick_ms.p50, tick_ms.p99),
+            format!(
+                "send rate    {send_rate} a second{}",
+                flag(status.overloaded, ", lowered because the server is OVERLOADED")
+            ),
+            format!("storage      {saving}"),
+        ];
+        lines.extend(
+            status.orphans.iter().map(|(prefab, count)| format!("orphans      {count} of the unknown prefab {prefab}")),
+        );
+        let mut data = json!(status);
+        data["name"] = name.into();
+        data["version"] = env!("CARGO_PKG_VERSION").into();
+        data["fingerprint"] = fingerprint.into();
+        data["storage"] = json!(storage);
+        Ok(Reply::new(lines.join("\n"), data))
+    }
+
+    pub(super) async fn entities(&self, prefab: Option<String>) -> anyhow::Result<Reply> {
+        let list = move |world: &World| {
+            if let Some(prefab) = &prefab {
+                let hint = suggestion(prefab, world.content().prefab_names());
+                ensure!(world.prefab_names().contains(prefab), "there is no prefab {}{hint}", quoted(prefab));
+            }
+            let wanted = world
+                .entities()
+                .filter(|entity| prefab.as_ref().is_none_or(|prefab| prefab == world.prefab_name(entity)));
+            Ok(listing(
+                ["id", "prefab", "x", "z", "label", "name", "mode", "tags"],
+                wanted.map(|entity| world.summary(entity)).collect(),
+            ))
+        };
+        self.tick.read_a_copy(list).await?
+    }
+
+    pub(super) async fn players(&self) -> anyhow::Result<Reply> {
+        let players = self.tick.players().await?.into_iter();
+        let connected = self.tick.read(|world| {
+            players.filter_map(|(link, player)| Some((link, world.summary(world.entity(player)?)))).collect::<Vec<_>>()
+        });
+        let rows = connected.await?.into_iter().map(|(link, mut row)| {
+            row["address"] = link.address().to_string().into();
+            row["rtt_ms"] = (link.connection.rtt().as_micros() as f64 / 1000.0).into();
+            row["connected_seconds"] = link.since.elapsed().as_secs().into();
+            row
+        });
+        let columns = ["name", "prefab", "id", "x", "z", "health", "sanity", "address", "rtt_ms", "connected_seconds"];
+        Ok(listing(columns, rows.collect()))
+    }
+
+    pub(super) async fn inspect(&self, target: Target) -> anyhow::Result<Reply> {
+        let details = self.tick.read(move |world| world.find(&target).map(|entity| world.details(entity))).await??;
+        Ok(Reply::new(format!("{details:#}"), details))
+    }
+
+    pub(super) async fn corpses(&self) -> anyhow::Result<Reply> {
+        let count = |world: &World| {
+            let mut by_source: BTreeMap<&str, usize> = world.persist_sources().map(|key| (key, 0)).collect();
+            for key in world.corpses().filter_map(|corpse| corpse.corpse_sources()).flatten() {
+                *by_source.entry(key).or_default() += 1;
+            }
+            let unheld = world.corpses().filter(|corpse| corpse.corpse_sources().is_some_and(<[_]>::is_empty)).count();
+            let counts = by_source.iter().map(|(key, count)| format!("\n  {key}: {count}")).collect::<String>();
+            let text = format!("{}{counts}\n  held by no source: {unheld}", world.corpse_summary());
+            let (corpses, limit) = (world.corpses().len(), world.corpse_limit());
+            Reply::new(text, json!({ "corpses": corpses, "limit": limit, "sources": by_source, "unheld": unheld }))
+        };
+        Ok(self.tick.read(count).await?)
+    }
+
+    /// The token is in the fragment, which a browser sends to no server.
+    pub(super) fn map_link(&self) -> Reply {
+        let escape =
+            |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+        let url = format!("{}/admin#token={}", self.url, self.token.reveal().bytes().map(escape).collect::<String>());
+        Reply::new(&url, json!({ "url": url }))
+    }
 }
 
 /// A field of a summary as a cell of a table.
@@ -75,66 +152,4 @@ fn cell(value: &Value) -> String {
 fn listing<const N: usize>(columns: [&str; N], rows: Vec<Value>) -> Reply {
     let text = table(columns, rows.iter().map(|row| columns.map(|column| cell(&row[column]))));
     Reply { data: Value::Array(rows), ..Reply::saying(text) }
-}
-
-pub(super) async fn entities(server: &Server, prefab: Option<String>) -> anyhow::Result<Reply> {
-    let list = move |world: &World| {
-        if let Some(prefab) = &prefab {
-            let hint = suggestion(prefab, world.content().prefab_names());
-            ensure!(world.prefab_names().contains(prefab), "there is no prefab {}{hint}", quoted(prefab));
-        }
-        let wanted =
-            world.entities().filter(|entity| prefab.as_ref().is_none_or(|prefab| prefab == world.prefab_name(entity)));
-        Ok(listing(
-            ["id", "prefab", "x", "z", "label", "name", "mode", "tags"],
-            wanted.map(|entity| world.summary(entity)).collect(),
-        ))
-    };
-    server.tick.on_a_copy(list).await?
-}
-
-pub(super) async fn players(server: &Server) -> anyhow::Result<Reply> {
-    let connected = server.tick.between_ticks(|tick| {
-        let summary = |player| tick.world.entity(player).map(|player| tick.world.summary(player));
-        tick.connected().filter_map(|(link, player)| Some((link.clone(), summary(player)?))).collect::<Vec<_>>()
-    });
-    let rows = connected.await?.into_iter().map(|(link, mut row)| {
-        row["address"] = link.address().to_string().into();
-        row["rtt_ms"] = (link.connection.rtt().as_micros() as f64 / 1000.0).into();
-        row["connected_seconds"] = link.since.elapsed().as_secs().into();
-        row
-    });
-    let columns = ["name", "prefab", "id", "x", "z", "health", "sanity", "address", "rtt_ms", "connected_seconds"];
-    Ok(listing(columns, rows.collect()))
-}
-
-pub(super) async fn inspect(server: &Server, target: Target) -> anyhow::Result<Reply> {
-    let details = server
-        .tick
-        .between_ticks(move |tick| tick.world.find(&target).map(|entity| tick.world.details(entity)))
-        .await??;
-    Ok(Reply::new(format!("{details:#}"), details))
-}
-
-pub(super) async fn corpses(server: &Server) -> anyhow::Result<Reply> {
-    let count = |world: &World| {
-        let mut by_source: BTreeMap<&str, usize> = world.persist_sources().map(|key| (key, 0)).collect();
-        for key in world.corpses().filter_map(|corpse| corpse.corpse_sources()).flatten() {
-            *by_source.entry(key).or_default() += 1;
-        }
-        let unheld = world.corpses().filter(|corpse| corpse.corpse_sources().is_some_and(<[_]>::is_empty)).count();
-        let counts = by_source.iter().map(|(key, count)| format!("\n  {key}: {count}")).collect::<String>();
-        let text = format!("{}{counts}\n  held by no source: {unheld}", world.corpse_summary());
-        let (corpses, limit) = (world.corpses().len(), world.corpse_limit());
-        Reply::new(text, json!({ "corpses": corpses, "limit": limit, "sources": by_source, "unheld": unheld }))
-    };
-    Ok(server.tick.between_ticks(move |tick| count(&tick.world)).await?)
-}
-
-/// The token is in the fragment, which a browser sends to no server.
-pub(super) fn map_link(server: &Server) -> Reply {
-    let escape =
-        |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    let url = format!("{}/admin#token={}", server.url, server.token.reveal().bytes().map(escape).collect::<String>());
-    Reply::new(&url, json!({ "url": url }))
 }

@@ -1,7 +1,9 @@
 //! The console on the server's own terminal, with history and completion.
 
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustix::termios::{self, OptionalActions, Termios};
 use rustyline::completion::Completer;
@@ -10,11 +12,11 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::Instant;
 
+use super::Console;
 use super::order::all_usage;
 use crate::operator::logging;
-use crate::server::{Life, Server};
+use crate::tick::TickHandle;
 
 /// Puts the terminal back as it was, as the server may stop in the middle of a line.
 pub(crate) struct Terminal(Termios);
@@ -29,14 +31,14 @@ impl Drop for Terminal {
 }
 
 /// A service has no terminal, and a job in the background would be stopped for reading its own.
-pub(crate) fn open_terminal(server: &Arc<Server>) -> Option<Terminal> {
+pub(crate) fn open_terminal(console: Arc<Console>, history: PathBuf) -> Option<Terminal> {
     let is_in_front = termios::tcgetpgrp(stdin()).is_ok_and(|front| front == rustix::process::getpgrp());
     let modes = termios::tcgetattr(stdin()).ok().filter(|_| is_in_front && stdout().is_terminal())?;
     // Ctrl-Z would freeze the world for every player, and `bg` could not thaw it. The handler outlasts its stream.
     signal(SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw())).ok();
-    let (server, runtime) = (Arc::clone(server), Handle::current());
+    let runtime = Handle::current();
     let converse = move || {
-        if let Err(error) = converse(&server, &runtime) {
+        if let Err(error) = converse(&console, &history, &runtime) {
             tracing::warn!(%error, "the terminal's console has closed; `coldflame ctl` still works");
         }
         logging::divert(None);
@@ -45,21 +47,20 @@ pub(crate) fn open_terminal(server: &Arc<Server>) -> Option<Terminal> {
     Some(Terminal(modes))
 }
 
-fn converse(server: &Arc<Server>, runtime: &Handle) -> rustyline::Result<()> {
+fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::Result<()> {
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
     let mut editor: Editor<Completion, FileHistory> = Editor::with_config(config)?;
-    editor.set_helper(Some(Completion { server: Arc::clone(server), runtime: runtime.clone() }));
-    let history = server.settings().server.data_dir.join("console-history");
-    editor.load_history(&history).ok();
+    editor.set_helper(Some(Completion { tick: console.tick.clone(), runtime: runtime.clone() }));
+    editor.load_history(history).ok();
     if stderr().is_terminal() {
         let mut printer = editor.create_external_printer()?;
         logging::divert(Some(Box::new(move |line| drop(printer.print(line)))));
     }
     writeln!(stdout(), "Type `help` for the commands, or Ctrl-C to save and stop.")?;
-    while !server.is_stopping() {
+    while !console.tick.is_stopping() {
         let line = match editor.readline("> ") {
             Err(ReadlineError::Interrupted) => {
-                server.life.send_replace(Life::StoppingAt(Instant::now()));
+                console.upkeep.shutdown.schedule(Duration::ZERO);
                 return Ok(());
             }
             Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
@@ -68,9 +69,9 @@ fn converse(server: &Arc<Server>, runtime: &Handle) -> rustyline::Result<()> {
             }
             line => line?,
         };
-        editor.append_history(&history).ok();
+        editor.append_history(history).ok();
         let lines: Vec<String> = line.lines().map(str::to_owned).collect();
-        for reply in runtime.block_on(super::execute(server, &lines, "terminal")) {
+        for reply in runtime.block_on(console.execute(&lines, "terminal")) {
             match reply.ok {
                 true if reply.text.is_empty() => {}
                 true => writeln!(stdout(), "{}", reply.text)?,
@@ -82,16 +83,16 @@ fn converse(server: &Arc<Server>, runtime: &Handle) -> rustyline::Result<()> {
 }
 
 struct Completion {
-    server: Arc<Server>,
+    tick: TickHandle,
     runtime: Handle,
 }
 
 impl Completion {
     /// The words of the command's usage, and the names of players and prefabs.
     fn arguments(&self, verb: &str) -> Vec<String> {
-        let names = self.server.tick.between_ticks(|tick| {
-            let players = tick.world.accounts().map(|(name, _)| name);
-            players.chain(tick.world.content().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
+        let names = self.tick.read(|world| {
+            let players = world.accounts().map(|(name, _)| name);
+            players.chain(world.content().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
         });
         let usage = all_usage()
             .filter(|(known, ..)| *known == verb)

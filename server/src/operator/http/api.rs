@@ -1,20 +1,19 @@
-//! The routes that answer with JSON or plain text.
+//! The console, as JSON.
 
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::extract::rejection::BytesRejection;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Json};
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::Peer;
+use super::{Peer, problem};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, HTTP_BODY_BYTES_MAX};
-use crate::operator::console::{self, Reply};
-use crate::server::{Life, Server};
+use crate::operator::console::{Console, Reply};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Commands {
@@ -27,12 +26,12 @@ pub(crate) struct Results {
     pub(crate) results: Vec<Reply>,
 }
 
-pub(super) fn problem(status: StatusCode, error: impl ToString) -> Response {
-    (status, Json(json!({ "error": error.to_string() }))).into_response()
+pub(super) fn routes(console: Arc<Console>) -> Router {
+    Router::new().route("/api/commands", post(commands)).route("/api/status", get(status)).with_state(console)
 }
 
-pub(super) async fn commands(
-    State(server): State<Arc<Server>>,
+async fn commands(
+    State(console): State<Arc<Console>>,
     Extension(Peer { address, .. }): Extension<Peer>,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
@@ -56,58 +55,16 @@ pub(super) async fn commands(
         }
     };
     // A task of its own, so that a caller who hangs up does not leave a command half done.
-    let work = tokio::spawn(async move { console::execute(&server, &commands, &format!("http {address}")).await });
+    let work = tokio::spawn(async move { console.execute(&commands, &format!("http {address}")).await });
     match work.await {
         Ok(results) => Json(Results { results }).into_response(),
         Err(error) => problem(StatusCode::INTERNAL_SERVER_ERROR, error),
     }
 }
 
-pub(super) async fn status(State(server): State<Arc<Server>>) -> Response {
-    match console::status(&server).await {
+async fn status(State(console): State<Arc<Console>>) -> Response {
+    match console.status().await {
         Ok(reply) => Json(reply.data).into_response(),
         Err(error) => problem(StatusCode::SERVICE_UNAVAILABLE, error),
     }
-}
-
-pub(super) async fn how_to_join(State(server): State<Arc<Server>>) -> Response {
-    let answer = async {
-        let characters = server
-            .tick
-            .between_ticks(|tick| tick.world.content().characters().map(str::to_owned).collect::<Vec<_>>())
-            .await?;
-        let settings = server.settings();
-        let (host, port) = (&settings.network.public_host, settings.network.public_port.0);
-        anyhow::Ok(json!({
-            "name": settings.server.name,
-            "host": (!host.is_empty()).then_some(host),
-            "port": if port == 0 { server.game_address.port().into() } else { port },
-            "certificate_hash": hex::encode(server.certificates.browser_hash(time::OffsetDateTime::now_utc())?),
-            "characters": characters,
-            "password": settings.server.password.is_set(),
-        }))
-    };
-    match answer.await {
-        Ok(answer) => ([(header::CACHE_CONTROL, "no-store")], Json(answer)).into_response(),
-        Err(error) => problem(StatusCode::SERVICE_UNAVAILABLE, error),
-    }
-}
-
-pub(super) async fn health(State(server): State<Arc<Server>>) -> (StatusCode, &'static str) {
-    if server.metrics.is_ticking() || server.is_stopping() {
-        return (StatusCode::OK, "ok\n");
-    }
-    (StatusCode::SERVICE_UNAVAILABLE, "the tick has stalled\n")
-}
-
-pub(super) async fn readiness(State(server): State<Arc<Server>>) -> (StatusCode, &'static str) {
-    if *server.life.borrow() != Life::Running {
-        return (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n");
-    }
-    health(State(server)).await
-}
-
-pub(super) async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
-    let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    ([(header::CONTENT_TYPE, format)], server.metrics.render(&server.store.status()))
 }

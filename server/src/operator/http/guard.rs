@@ -1,7 +1,6 @@
 //! What stands between the operator's routes and everyone else, including other sites in the operator's browser.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use axum::extract::{Request, State};
@@ -10,22 +9,22 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::Peer;
-use super::api::problem;
-use crate::server::Server;
+use super::{Peer, problem};
+use crate::settings::LiveSettings;
+use crate::settings::secret::Secret;
 
 fn text(request: &Request, name: HeaderName) -> Option<&str> {
     request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
 /// Another site can point a name of its own at this address, but it cannot own an address, or `localhost`.
-pub(super) async fn require_own_site(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
+pub(super) async fn require_own_site(State(settings): State<LiveSettings>, request: Request, next: Next) -> Response {
     let host = text(&request, header::HOST).unwrap_or_default();
     let is_known = host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host();
         name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || name.eq_ignore_ascii_case("localhost")
-            || server.settings().http.allowed_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(name))
+            || settings.get().http.allowed_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(name))
     });
     if !is_known {
         return problem(StatusCode::FORBIDDEN, "this host name is not among the server's http.allowed_hosts");
@@ -37,10 +36,10 @@ pub(super) async fn require_own_site(State(server): State<Arc<Server>>, request:
     next.run(request).await
 }
 
-pub(super) async fn require_token(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
+pub(super) async fn require_token(State(token): State<Secret>, request: Request, next: Next) -> Response {
     let credentials = text(&request, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let guess = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-    if guess.is_some_and(|guess| server.token.matches(guess)) {
+    if guess.is_some_and(|guess| token.matches(guess)) {
         if let Some(peer) = request.extensions().get::<Peer>() {
             peer.has_shown_token.store(true, Ordering::Relaxed);
         }

@@ -32,7 +32,7 @@ pub(super) struct Peer {
     pub(super) has_shown_token: Arc<AtomicBool>,
 }
 
-pub(super) fn spawn(listener: std::net::TcpListener, routes: Router) -> std::io::Result<()> {
+pub(crate) fn spawn(listener: std::net::TcpListener, routes: Router) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
     tokio::spawn(accept(TcpListener::from_std(listener)?, routes));
     Ok(())

@@ -16,24 +16,27 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::api::problem;
+use super::problem;
 use crate::limits::CHART_LIFETIME;
-use crate::server::Server;
+use crate::tick::TickHandle;
 
 /// The last chart's JSON, and when it was made.
 type Latest = Arc<Mutex<Option<(Instant, Bytes)>>>;
 
-pub(super) fn routes() -> Router<Arc<Server>> {
-    Router::new().route("/api/map", get(chart).layer(Extension(Latest::default()))).route("/api/map/{id}", get(entity))
+pub(super) fn routes(tick: TickHandle) -> Router {
+    Router::new()
+        .route("/api/map", get(chart).layer(Extension(Latest::default())))
+        .route("/api/map/{id}", get(entity))
+        .with_state(tick)
 }
 
-async fn chart(State(server): State<Arc<Server>>, Extension(latest): Extension<Latest>) -> Response {
+async fn chart(State(tick): State<TickHandle>, Extension(latest): Extension<Latest>) -> Response {
     let answer = async {
         let mut latest = latest.lock().await;
         if let Some((_, json)) = latest.as_ref().filter(|(made, _)| made.elapsed() < CHART_LIFETIME) {
             return anyhow::Ok(json.clone());
         }
-        let json = Bytes::from(server.tick.on_a_copy(|world| serde_json::to_vec(&Chart::of(world))).await??);
+        let json = Bytes::from(tick.read_a_copy(|world| serde_json::to_vec(&Chart::of(world))).await??);
         *latest = Some((Instant::now(), json.clone()));
         Ok(json)
     };
@@ -44,8 +47,8 @@ async fn chart(State(server): State<Arc<Server>>, Extension(latest): Extension<L
 }
 
 /// An entity's whole state, or null once it has gone.
-async fn entity(State(server): State<Arc<Server>>, Path(id): Path<u64>) -> Response {
-    let details = server.tick.between_ticks(move |tick| Some(tick.world.details(tick.world.entity(EntityId(id))?)));
+async fn entity(State(tick): State<TickHandle>, Path(id): Path<u64>) -> Response {
+    let details = tick.read(move |world| Some(world.details(world.entity(EntityId(id))?)));
     match details.await {
         Ok(details) => Json(details).into_response(),
         Err(error) => problem(StatusCode::SERVICE_UNAVAILABLE, error),

@@ -2,37 +2,51 @@
 
 mod api;
 mod guard;
+mod join;
 mod listener;
 mod map;
 mod pages;
+mod probes;
 
-use std::net::TcpListener;
 use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
-use axum::routing::{get, post};
-use axum::{Router, middleware};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router, middleware};
+use serde_json::json;
 
 pub(crate) use self::api::{Commands, Results};
-use self::listener::{Peer, spawn};
+use self::listener::Peer;
+pub(crate) use self::listener::spawn;
+pub(crate) use self::probes::probe_routes;
+use super::console::Console;
 use crate::limits::HTTP_BODY_BYTES_MAX;
-use crate::server::Server;
+use crate::net::ServerInfo;
+use crate::settings::LiveSettings;
+use crate::settings::secret::Secret;
+use crate::tick::TickHandle;
 
-/// The public listener has nothing of the operator's, so that a proxy in front of it cannot expose any by mistake.
-pub(crate) fn serve(server: &Arc<Server>, operator: TcpListener, public: Option<TcpListener>) -> std::io::Result<()> {
-    let game = pages::game_routes().route("/join.json", get(api::how_to_join));
-    let console = Router::new()
-        .route("/api/commands", post(api::commands))
-        .route("/api/status", get(api::status))
-        .merge(map::routes())
-        .route_layer(middleware::from_fn_with_state(Arc::clone(server), guard::require_token))
-        .merge(pages::admin_routes(server))
-        .route_layer(middleware::from_fn_with_state(Arc::clone(server), guard::require_own_site))
-        .layer(DefaultBodyLimit::max(HTTP_BODY_BYTES_MAX));
-    let probes = Router::new()
-        .route("/healthz", get(api::health))
-        .route("/readyz", get(api::readiness))
-        .route("/metrics", get(api::metrics));
-    spawn(operator, game.clone().merge(console).merge(probes).with_state(Arc::clone(server)))?;
-    public.map_or(Ok(()), |public| spawn(public, game.with_state(Arc::clone(server))))
+/// All that the public listener has, so that a proxy in front of it cannot expose anything of the operator's by mistake.
+pub(crate) fn game_routes(tick: TickHandle, info: ServerInfo) -> Router {
+    pages::game_routes().merge(join::routes(tick, info))
+}
+
+/// The console and the map, for whoever has the token.
+pub(crate) fn operator_routes(
+    console: Arc<Console>,
+    tick: TickHandle,
+    token: &Secret,
+    settings: LiveSettings,
+) -> Router {
+    api::routes(console)
+        .merge(map::routes(tick))
+        .route_layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
+        .merge(pages::admin_routes(token))
+        .route_layer(middleware::from_fn_with_state(settings, guard::require_own_site))
+        .layer(DefaultBodyLimit::max(HTTP_BODY_BYTES_MAX))
+}
+
+fn problem(status: StatusCode, error: impl ToString) -> Response {
+    (status, Json(json!({ "error": error.to_string() }))).into_response()
 }

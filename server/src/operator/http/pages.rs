@@ -1,14 +1,12 @@
 //! The pages that are compiled in. None of their files holds any data.
 
-use std::sync::Arc;
-
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Router, middleware};
 
 use super::guard;
-use crate::server::Server;
+use crate::settings::secret::Secret;
 
 /// A file of `server/web`.
 #[derive(Clone, Copy)]
@@ -113,19 +111,19 @@ impl File {
     }
 }
 
-fn file_routes(files: &[File], policy: &'static str) -> Router<Arc<Server>> {
+fn file_routes(files: &[File], policy: &'static str) -> Router {
     files.iter().fold(Router::new(), |routes, &file| {
         routes.route(&format!("/web/{}", file.path), get(async move || file.response(policy)))
     })
 }
 
-pub(super) fn game_routes() -> Router<Arc<Server>> {
+pub(super) fn game_routes() -> Router {
     file_routes(GAME_FILES, GAME_POLICY).route("/", get(async || GAME_PAGE.response(GAME_POLICY)))
 }
 
-pub(super) fn admin_routes(server: &Arc<Server>) -> Router<Arc<Server>> {
+pub(super) fn admin_routes(token: &Secret) -> Router {
     let page = get(async || ADMIN_PAGE.response(ADMIN_POLICY))
-        .layer(middleware::from_fn_with_state(Arc::clone(server), guard::require_token))
+        .layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .layer(middleware::map_response(offer_to_sign_in));
     file_routes(ADMIN_FILES, ADMIN_POLICY).route("/admin", page)
 }

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use tracing::{info, warn};
 
+use crate::net::ServerInfo;
 use crate::process::lifetime::Signals;
-use crate::server::Server;
+use crate::tick::TickHandle;
 
 /// Health is due every 5 s, and three misses are fatal.
 const REPORT_GAP: Duration = Duration::from_secs(2);
@@ -39,22 +40,22 @@ impl Agones {
     }
 
     /// Says that the server is ready, and then keeps saying that it is healthy and how many are playing.
-    pub(super) async fn report(self, server: Arc<Server>) {
+    pub(super) async fn report(self, tick: TickHandle, info: ServerInfo) {
         // An allocation carries annotations, so the fingerprint has to be there before one can be made.
-        let fingerprint = || json!({ "key": "fingerprint", "value": hex::encode(server.certificates.fingerprint()) });
+        let fingerprint = || json!({ "key": "fingerprint", "value": hex::encode(info.certificates.fingerprint()) });
         let mut annotated = fingerprint();
-        self.insist("PUT", "/metadata/annotation", annotated.clone()).await;
-        self.insist("POST", "/ready", json!({})).await;
+        self.call_until_answered("PUT", "/metadata/annotation", annotated.clone()).await;
+        self.call_until_answered("POST", "/ready", json!({})).await;
         info!("told Agones that the server is ready");
         let (mut reported, mut was_failing) = (None, false);
         loop {
             let mut outcome = Ok(());
-            if server.metrics.is_ticking() || server.is_stopping() {
+            if tick.is_healthy() {
                 outcome = self.call("POST", "/health", json!({})).await.map(drop);
             }
             // A reload can lower the limit below those who are playing, and Agones refuses a count over the capacity.
-            let players = server.metrics.players.get();
-            let counter = (players, players.max(server.settings().server.max_players.0.into()));
+            let players = tick.metrics().players.get();
+            let counter = (players, players.max(info.settings.get().server.max_players.0.into()));
             if reported != Some(counter) {
                 let body = json!({ "count": counter.0.to_string(), "capacity": counter.1.to_string() });
                 let counted = self.call("PATCH", "/v1beta1/counters/players", body).await;
@@ -85,7 +86,7 @@ impl Agones {
     /// Asks Agones to delete the server, and waits until it does: an exit before that would count as a crash.
     pub(crate) async fn shut_down(&self, signals: &mut Signals) {
         let ask = async {
-            self.insist("POST", "/shutdown", json!({})).await;
+            self.call_until_answered("POST", "/shutdown", json!({})).await;
             info!("told Agones to shut the server down; waiting for SIGTERM");
             std::future::pending::<()>().await;
         };
@@ -96,7 +97,7 @@ impl Agones {
     }
 
     /// The sidecar may start after the game does.
-    async fn insist(&self, method: &'static str, path: &'static str, body: Value) {
+    async fn call_until_answered(&self, method: &'static str, path: &'static str, body: Value) {
         let mut has_warned = false;
         while let Err(error) = self.call(method, path, body.clone()).await {
             if !std::mem::replace(&mut has_warned, true) {

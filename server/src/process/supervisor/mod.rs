@@ -2,30 +2,30 @@
 
 mod agones;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use sd_notify::NotifyState;
 
 pub(crate) use self::agones::Agones;
-use crate::server::Server;
+use crate::net::ServerInfo;
+use crate::tick::TickHandle;
 
-pub(crate) fn announce_ready(server: &Arc<Server>) -> Option<Agones> {
+pub(crate) fn announce_ready(tick: &TickHandle, info: &ServerInfo) -> Option<Agones> {
     notify(NotifyState::Ready);
     let mut watchdog_us = 0;
     if sd_notify::watchdog_enabled(false, &mut watchdog_us) {
-        tokio::spawn(feed_watchdog(Arc::clone(server), Duration::from_micros(watchdog_us) / 3));
+        tokio::spawn(feed_watchdog(tick.clone(), Duration::from_micros(watchdog_us) / 3));
     }
-    Agones::from_environment().inspect(|agones| drop(tokio::spawn(agones.clone().report(Arc::clone(server)))))
+    Agones::from_environment().inspect(|agones| drop(tokio::spawn(agones.clone().report(tick.clone(), info.clone()))))
 }
 
 pub(crate) fn announce_stopping() {
     notify(NotifyState::Stopping);
 }
 
-async fn feed_watchdog(server: Arc<Server>, gap: Duration) {
+async fn feed_watchdog(tick: TickHandle, gap: Duration) {
     loop {
-        if server.metrics.is_ticking() || server.is_stopping() {
+        if tick.is_healthy() {
             notify(NotifyState::Watchdog);
         }
         tokio::time::sleep(gap).await;

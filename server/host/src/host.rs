@@ -1,0 +1,142 @@
+//! One tick, from its inputs to its outputs.
+
+use std::time::Duration;
+
+use coldflame_protocol::{CloseReason, EntityId};
+use coldflame_sim::{Command, CommandError, Done, World};
+
+use crate::replication::Replicator;
+use crate::sessions::Sessions;
+use crate::{Config, Event, Goodbye, Input, Outputs, SessionId, Start};
+
+/// The world, and the clients that play in it. The same inputs at the same times give the same outputs.
+pub struct Host {
+    pub(crate) world: World,
+    pub(crate) sessions: Sessions,
+    pub(crate) replicator: Replicator,
+    pub(crate) config: Config,
+    /// Those of the step that is under way.
+    pub(crate) outputs: Outputs,
+    /// The world was paused for want of players, not by an operator.
+    is_paused_while_empty: bool,
+    is_stopping: bool,
+}
+
+/// A part of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Taking the inputs, and applying their commands.
+    Commands,
+    /// Advancing the world.
+    Simulation,
+    /// Making frames and packets.
+    Replication,
+}
+
+impl Host {
+    /// Takes a world that is between two ticks. Nobody is connected yet, so any players in it leave.
+    pub fn new(world: World, config: Config, start: Start) -> Self {
+        let Start { mut first_commands, is_paused_while_empty } = start;
+        first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
+        let (sessions, outputs) = Default::default();
+        let replicator = Replicator::new(&world);
+        let mut host = Self { world, sessions, replicator, config, outputs, is_paused_while_empty, is_stopping: false };
+        host.outputs.journal.tick = host.world.tick();
+        first_commands.into_iter().for_each(|command| host.apply_or_log(command));
+        host
+    }
+
+    /// Runs one tick. `now` is the time on the clock that clients are told, and never goes back.
+    pub fn step(&mut self, now: Duration, inputs: impl IntoIterator<Item = Input>) -> Outputs {
+        self.step_in_phases(now, inputs, |_| {})
+    }
+
+    /// As [`Self::step`], and says when each phase has ended, for a caller that times them.
+    pub fn step_in_phases(
+        &mut self,
+        now: Duration,
+        inputs: impl IntoIterator<Item = Input>,
+        mut ended: impl FnMut(Phase),
+    ) -> Outputs {
+        inputs.into_iter().for_each(|input| self.take(input, now));
+        self.pause_while_empty();
+        ended(Phase::Commands);
+
+        let changes = self.world.advance();
+        ended(Phase::Simulation);
+
+        self.drop_sessions_of_removed_players(&changes);
+        self.replicator.publish(&self.world, &changes, now.as_millis() as u64);
+        self.send_frames(changes.tick);
+        ended(Phase::Replication);
+
+        let outputs = std::mem::take(&mut self.outputs);
+        self.outputs.journal.tick = self.world.tick();
+        outputs
+    }
+
+    /// The world, as the last step left it.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Each session and its player's entity, by rising id.
+    pub fn sessions(&self) -> impl ExactSizeIterator<Item = (SessionId, EntityId)> {
+        self.sessions.iter().map(|(id, session)| (id, session.player))
+    }
+
+    /// The bytes of frames that wait for room on the session's link.
+    pub fn backlog_bytes(&self, session: SessionId) -> usize {
+        self.sessions.get(session).map_or(0, |session| self.replicator.outbox(session.viewer).backlog_bytes())
+    }
+
+    fn take(&mut self, input: Input, now: Duration) {
+        match input {
+            Input::Join(session, applicant) => self.admit(session, applicant),
+            Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
+            Input::Resync { session, epoch } => self.resync(session, epoch),
+            Input::Link(session, state) => self.watch_link(session, state, now),
+            Input::Left(session) => self.end_session(session, None),
+            Input::Command(command) => {
+                let outcome = self.apply(command);
+                self.outputs.outcomes.push(outcome);
+            }
+            Input::Configure(config) => self.config = config,
+            Input::Stop => {
+                self.is_stopping = true;
+                self.end_all_sessions(&Goodbye::new(CloseReason::Shutdown, "the server is shutting down"));
+            }
+        }
+    }
+
+    /// The only way in which the world is changed, so that nothing escapes the journal.
+    pub(crate) fn apply(&mut self, command: Command) -> Result<Done, CommandError> {
+        let done = self.world.apply(&command)?;
+        let is_rollback = matches!(command, Command::Rollback { .. });
+        self.is_paused_while_empty &= !matches!(command, Command::Pause | Command::Resume);
+        self.outputs.journal.commands.push(command);
+        if is_rollback {
+            self.rejoin_after_rollback();
+        }
+        Ok(done)
+    }
+
+    /// Applies a command of the host's own, which has nobody to answer to.
+    pub(crate) fn apply_or_log(&mut self, command: Command) {
+        if let Err(error) = self.apply(command.clone()) {
+            self.outputs.events.push(Event::CommandFailed { line: command.to_string(), error });
+        }
+    }
+
+    /// A clean stop ends such a pause, so that one which outlasts a stop is known to be an operator's.
+    fn pause_while_empty(&mut self) {
+        let should_pause = self.config.pause_when_empty && self.sessions.is_empty() && !self.is_stopping;
+        if should_pause && !self.world.is_paused() {
+            self.apply_or_log(Command::Pause);
+            self.is_paused_while_empty = true;
+        } else if self.is_paused_while_empty && !should_pause {
+            self.apply_or_log(Command::Resume);
+        }
+    }
+}

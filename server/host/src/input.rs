@@ -1,0 +1,113 @@
+//! What the host is told.
+
+use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
+use coldflame_sim::Command;
+
+/// One visit of one player. The caller numbers them, and uses no number twice, so that a late input cannot reach
+/// another's session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionId(pub u64);
+
+/// Something that has happened since the last step. One for a session that has ended is ignored.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Input {
+    /// A client wants to play. The step's outputs have the session as admitted, or as closed.
+    Join(SessionId, Applicant),
+    /// A client has acted.
+    Act {
+        /// Whose action it is.
+        session: SessionId,
+        /// The epoch of the view that the client acted on. An action of an earlier one is ignored.
+        epoch: u64,
+        /// The client's number for it, which the answer repeats.
+        number: u64,
+        /// One that the connection has already refused is answered in its turn all the same.
+        action: Result<Action, Refusal>,
+    },
+    /// A client has found its replica wrong, and asks for a fresh view.
+    Resync {
+        /// Who asks.
+        session: SessionId,
+        /// The epoch that went wrong.
+        epoch: u64,
+    },
+    /// How a client's link is doing in this step. Without this, it is as [`LinkState::default`] says.
+    Link(SessionId, LinkState),
+    /// A client's connection has ended.
+    Left(SessionId),
+    /// An operator's command. Each has its outcome in the step's outputs.
+    Command(Command),
+    /// Other settings, from now on.
+    Configure(Config),
+    /// The server is stopping: every session ends, and the world is left fit to be saved.
+    Stop,
+}
+
+/// A client that has passed every check but those that need the world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Applicant {
+    /// The player's name, as the server spells it.
+    pub name: String,
+    /// The prefab of a new player's character; empty for the world's default.
+    pub character: String,
+    /// It may take one of the reserved places.
+    pub is_privileged: bool,
+}
+
+impl Applicant {
+    /// One with no privilege.
+    pub fn new(name: impl Into<String>, character: impl Into<String>) -> Self {
+        Self { name: name.into(), character: character.into(), is_privileged: false }
+    }
+}
+
+/// How a link is doing. The default has room for a packet, and loses none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkState {
+    /// Set while it has no room for another packet: the bytes that it has taken since it was opened. A link that is
+    /// slow has taken more each time, and one whose client has stopped reading has not.
+    pub full_at_bytes: Option<u64>,
+    /// What it can spare for repeating frames in datagrams: nothing unless it is lossy.
+    pub repeat_bytes_per_second: u64,
+}
+
+/// The settings that the host goes by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// The most sessions at once.
+    pub max_players: u32,
+    /// Of those, how many are kept for privileged applicants.
+    pub reserved_slots: u32,
+    /// Whether the world is paused while there is no session.
+    pub pause_when_empty: bool,
+    /// Packets a second to each client, from 1 to the tick rate.
+    pub send_rate: u32,
+    /// The number of each session's first frame. Tests raise it, to cross the bounds of 16 and 32 bits.
+    pub first_frame: u64,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            max_players: u32::MAX,
+            reserved_slots: 0,
+            pause_when_empty: false,
+            send_rate: TICKS_PER_SECOND,
+            first_frame: 0,
+        }
+    }
+}
+
+/// How a world that was saved goes on.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Start {
+    /// Applied in the first tick, before anyone can join.
+    pub first_commands: Vec<Command>,
+    /// The world's pause is for want of players, not an operator's, so the first to join ends it.
+    pub is_paused_while_empty: bool,
+}

@@ -1,0 +1,75 @@
+//! What the host asks its caller to do.
+
+use coldflame_protocol::{CloseReason, DecodeError, Refusal};
+use coldflame_sim::{Command, CommandError, Done};
+
+use crate::limits::GOODBYE_BYTES_MAX;
+use crate::{Packet, SessionId};
+
+/// All that came of one step. Carry the lists out in the order of their fields.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Outputs {
+    /// The tick, for the journal.
+    pub journal: JournalEntry,
+    /// Applicants who got in.
+    pub admitted: Vec<SessionId>,
+    /// Applicants who did not, and sessions that the host has ended.
+    pub closed: Vec<(SessionId, Goodbye)>,
+    /// Sessions that have begun this epoch. Their links drop whatever they hold of earlier ones.
+    pub epochs: Vec<(SessionId, u64)>,
+    /// At most one for each session whose link has room, by rising id.
+    pub packets: Vec<(SessionId, Packet)>,
+    /// One for each of the operator's commands, in order.
+    pub outcomes: Vec<Result<Done, CommandError>>,
+    /// For the log and the metrics.
+    pub events: Vec<Event>,
+}
+
+/// What it takes to replay one tick.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct JournalEntry {
+    /// The world's tick before the commands.
+    pub tick: u64,
+    /// Those that were carried out, in order.
+    pub commands: Vec<Command>,
+}
+
+/// Something worth logging or counting.
+#[derive(Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Event {
+    /// A player's action was done, or refused.
+    Acted { refusal: Option<Refusal> },
+    /// This player's client found its replica wrong.
+    Diverged { name: String },
+    /// A command of the host's own, which has nobody to answer to, failed.
+    CommandFailed { line: String, error: CommandError },
+}
+
+/// Why the server is closing a connection.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Goodbye {
+    /// For the client's program.
+    pub reason: CloseReason,
+    /// For the player.
+    pub text: String,
+}
+
+impl Goodbye {
+    /// The text is cut to what fits a packet.
+    pub fn new(reason: CloseReason, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        text.truncate(text.floor_char_boundary(GOODBYE_BYTES_MAX));
+        Self { reason, text }
+    }
+}
+
+impl From<DecodeError> for Goodbye {
+    fn from(error: DecodeError) -> Self {
+        Self::new(CloseReason::ProtocolError, error.to_string())
+    }
+}

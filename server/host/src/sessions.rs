@@ -1,0 +1,203 @@
+//! Each connected player: joining, acting, being sent frames, and leaving.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use coldflame_protocol::{Action, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
+use coldflame_sim::{Changes, Command, CommandError};
+
+use crate::limits::STALL_MAX;
+use crate::replication::ViewerId;
+use crate::{Applicant, Event, Goodbye, Host, LinkState, SessionId};
+
+pub(crate) struct Session {
+    name: String,
+    pub(crate) player: EntityId,
+    /// What the player is spawned as if a rollback goes to before the first visit.
+    character: String,
+    pub(crate) viewer: ViewerId,
+    /// The epoch that the link has been told of.
+    epoch: u64,
+    /// As reported in the step that is under way.
+    link: LinkState,
+    /// While the link is full: the bytes that it has taken, and since when it has taken no more.
+    stall: Option<(u64, Duration)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sessions {
+    by_id: BTreeMap<SessionId, Session>,
+    by_name: BTreeMap<String, SessionId>,
+}
+
+impl Sessions {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
+    pub(crate) fn get(&self, id: SessionId) -> Option<&Session> {
+        self.by_id.get(&id)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (SessionId, &Session)> {
+        self.by_id.iter().map(|(id, session)| (*id, session))
+    }
+}
+
+impl Host {
+    pub(crate) fn admit(&mut self, id: SessionId, applicant: Applicant) {
+        match self.start_session(id, applicant) {
+            Ok(()) => self.outputs.admitted.push(id),
+            Err(goodbye) => self.outputs.closed.push((id, goodbye)),
+        }
+    }
+
+    fn start_session(&mut self, id: SessionId, applicant: Applicant) -> Result<(), Goodbye> {
+        let Applicant { name, character, is_privileged } = applicant;
+        let (places, reserved) = (self.config.max_players, self.config.reserved_slots);
+        let open = if is_privileged { places } else { places.saturating_sub(reserved) };
+        if let Some(earlier) = self.sessions.by_name.get(&name).copied() {
+            // The character stays in the world, as the new connection is about to take it over.
+            self.disconnect(earlier, Some(Goodbye::new(CloseReason::Replaced, "you joined from somewhere else")));
+            self.stop_walking(&name);
+        } else if self.sessions.by_id.len() >= open as usize {
+            let text = format!("the server is full: all {open} places are taken; try again later");
+            return Err(Goodbye::new(CloseReason::Full, text));
+        }
+        let player = self.join(&name, character)?;
+        let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
+        let viewer = self.replicator.add_viewer(player, self.config.first_frame);
+        let (epoch, link, stall) = Default::default();
+        self.sessions.by_name.insert(name.clone(), id);
+        self.sessions.by_id.insert(id, Session { name, player, character, viewer, epoch, link, stall });
+        Ok(())
+    }
+
+    fn join(&mut self, name: &str, character: String) -> Result<EntityId, Goodbye> {
+        match self.apply(Command::Join { name: name.to_owned(), character }) {
+            Ok(done) => Ok(done.entity.unwrap_or_default()),
+            Err(error) => Err(Goodbye::new(CloseReason::UnknownCharacter, error.to_string())),
+        }
+    }
+
+    /// For a new view, whose client does not know what an earlier one had asked for.
+    fn stop_walking(&mut self, name: &str) {
+        if let Some(player) = self.world.account(name) {
+            self.apply(Command::Walk { player: player.into(), heading: None }).ok();
+        }
+    }
+
+    /// The session, unless it has ended or has gone on to a later epoch.
+    fn session_in_epoch(&self, id: SessionId, epoch: u64) -> Option<&Session> {
+        self.sessions.get(id).filter(|session| self.replicator.outbox(session.viewer).epoch() == epoch)
+    }
+
+    pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
+        let Some(&Session { player, viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let outcome = action.and_then(|action| {
+            match self.apply(Command::from_action(player, action).ok_or(Refusal::Unsupported)?) {
+                Ok(done) => Ok(done.status.unwrap_or_default()),
+                Err(CommandError::Refused(refusal)) => Err(refusal),
+                Err(_) => Err(Refusal::Gone),
+            }
+        });
+        self.outputs.events.push(Event::Acted { refusal: outcome.err() });
+        self.replicator.answer(viewer, number, outcome);
+    }
+
+    pub(crate) fn resync(&mut self, id: SessionId, epoch: u64) {
+        let Some(session) = self.session_in_epoch(id, epoch) else { return };
+        let (name, viewer, player) = (session.name.clone(), session.viewer, session.player);
+        self.outputs.events.push(Event::Diverged { name });
+        self.replicator.refresh(viewer, player);
+    }
+
+    /// Ends the session, and takes the character out of the world.
+    pub(crate) fn end_session(&mut self, id: SessionId, goodbye: Option<Goodbye>) {
+        if let Some(name) = self.disconnect(id, goodbye).filter(|name| self.world.account(name).is_some()) {
+            self.apply_or_log(Command::Leave { name });
+        }
+    }
+
+    pub(crate) fn end_all_sessions(&mut self, goodbye: &Goodbye) {
+        for id in self.sessions.by_id.keys().copied().collect::<Vec<_>>() {
+            self.end_session(id, Some(goodbye.clone()));
+        }
+    }
+
+    fn disconnect(&mut self, id: SessionId, goodbye: Option<Goodbye>) -> Option<String> {
+        let session = self.sessions.by_id.remove(&id)?;
+        self.sessions.by_name.remove(&session.name);
+        self.replicator.remove_viewer(session.viewer);
+        self.outputs.closed.extend(goodbye.map(|goodbye| (id, goodbye)));
+        Some(session.name)
+    }
+
+    /// An operator's `remove` or `leave` can take a character from under its player.
+    pub(crate) fn drop_sessions_of_removed_players(&mut self, changes: &Changes) {
+        for removed in changes.removed.iter().map(|removal| &removal.entity) {
+            if let Some(&id) = removed.player_name().and_then(|name| self.sessions.by_name.get(name))
+                && self.world.entity(self.sessions.by_id[&id].player).is_none()
+            {
+                self.disconnect(id, Some(Goodbye::new(CloseReason::Kicked, "an operator removed your character")));
+            }
+        }
+    }
+
+    /// Notes how a link is doing, and drops a client that has stopped reading.
+    pub(crate) fn watch_link(&mut self, id: SessionId, link: LinkState, now: Duration) {
+        let Some(session) = self.sessions.by_id.get_mut(&id) else { return };
+        let unmoved = session.stall.filter(|(bytes, _)| Some(*bytes) == link.full_at_bytes);
+        (session.link, session.stall) = (link, unmoved.or(link.full_at_bytes.map(|bytes| (bytes, now))));
+        match unmoved {
+            None => self.replicator.outbox_mut(session.viewer).resume(),
+            Some((_, since)) if now.saturating_sub(since) > STALL_MAX => {
+                let goodbye = Goodbye::new(CloseReason::TooSlow, "your client stopped reading its frames");
+                self.end_session(id, Some(goodbye));
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Makes the players of the earlier world be those who are connected now.
+    pub(crate) fn rejoin_after_rollback(&mut self) {
+        let gone = self.world.accounts().filter(|(name, _)| !self.sessions.by_name.contains_key(*name));
+        for name in gone.map(|(name, _)| name.to_owned()).collect::<Vec<_>>() {
+            self.apply_or_log(Command::Leave { name });
+        }
+        let present = self.sessions.iter().map(|(id, session)| (id, session.name.clone(), session.character.clone()));
+        for (id, name, character) in present.collect::<Vec<_>>() {
+            let joined = self.join(&name, character).or_else(|_| self.join(&name, String::new()));
+            self.stop_walking(&name);
+            match (joined, self.sessions.by_id.get_mut(&id)) {
+                (Ok(player), Some(session)) => {
+                    session.player = player;
+                    self.replicator.refresh(session.viewer, player);
+                }
+                (joined, _) => self.end_session(id, joined.err()),
+            }
+        }
+    }
+
+    /// Makes packets for the sessions whose turn it is. Below 30 sends a second, they take turns evenly.
+    pub(crate) fn send_frames(&mut self, tick: u64) {
+        let (rate, per_second) = (u64::from(self.config.send_rate.max(1)), u64::from(TICKS_PER_SECOND));
+        self.outputs.packets.reserve(self.sessions.by_id.len());
+        for (&id, session) in &mut self.sessions.by_id {
+            let (link, outbox) = (std::mem::take(&mut session.link), self.replicator.outbox_mut(session.viewer));
+            if link.full_at_bytes.is_none() {
+                session.stall = None;
+                outbox.resume();
+            }
+            if !outbox.is_fresh() && std::mem::replace(&mut session.epoch, outbox.epoch()) != session.epoch {
+                self.outputs.epochs.push((id, session.epoch));
+            } else if tick.wrapping_add(id.0) % per_second * rate % per_second >= rate {
+                continue;
+            }
+            if link.full_at_bytes.is_none() {
+                let packet = outbox.take_packet((link.repeat_bytes_per_second / rate) as usize);
+                self.outputs.packets.extend(packet.map(|packet| (id, packet)));
+            }
+        }
+    }
+}

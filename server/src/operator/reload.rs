@@ -1,0 +1,84 @@
+//! Reading the settings, the content and the certificate again while the server runs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use coldflame_sim::Command;
+use tokio::sync::{Mutex, watch};
+use tracing::{info, warn};
+
+use crate::net::Certificates;
+use crate::net::access::Gate;
+use crate::settings::files::check_rereadable;
+use crate::settings::{Settings, Sources};
+use crate::tick::{Stopped, TickHandle};
+
+/// The one writer of the settings in force.
+pub(crate) struct Reloader {
+    /// Locked for the length of a reload.
+    sources: Mutex<Sources>,
+    in_force: watch::Sender<Arc<Settings>>,
+    certificates: Arc<Certificates>,
+    gate: Arc<Gate>,
+    tick: TickHandle,
+}
+
+/// What a reload did.
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct Reloaded {
+    pub(crate) applied: Vec<String>,
+    pub(crate) needs_restart: Vec<String>,
+    pub(crate) content_changed: bool,
+    /// Set if the operator's certificate has another key than before, which clients that pinned the old one refuse.
+    pub(crate) new_fingerprint: Option<String>,
+    pub(crate) orphans: BTreeMap<String, usize>,
+}
+
+impl Reloader {
+    pub(crate) fn new(
+        sources: Sources,
+        in_force: watch::Sender<Arc<Settings>>,
+        certificates: Arc<Certificates>,
+        gate: Arc<Gate>,
+        tick: TickHandle,
+    ) -> Self {
+        Self { sources: sources.into(), in_force, certificates, gate, tick }
+    }
+
+    /// If anything that it reads is bad, nothing changes.
+    pub(crate) async fn reload(&self) -> anyhow::Result<Reloaded> {
+        let sources = self.sources.lock().await;
+        let old = Arc::clone(&self.in_force.borrow());
+        sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
+        let wanted = sources.load()?;
+        let (live, content) = (Arc::new(wanted.live_part(&old)), wanted.read_content()?);
+        let renew_certificate = self.certificates.prepare_reload(&live.network)?;
+        let content_changed = self.tick.read(|world| Arc::clone(world.content().source())).await? != *content.source();
+        if content_changed {
+            let (outcomes, _) =
+                self.tick.apply(vec![Command::Reload { content: Arc::clone(content.source()) }]).await?;
+            outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        }
+        let fingerprint = self.certificates.fingerprint();
+        renew_certificate();
+        let new_fingerprint = Some(self.certificates.fingerprint()).filter(|new| *new != fingerprint).map(hex::encode);
+        if let Some(fingerprint) = &new_fingerprint {
+            warn!(fingerprint, "the server's key has changed; clients that pinned the old one will refuse it");
+        }
+        let (applied, needs_restart) = (live.differences(&old), wanted.differences(&live));
+        self.in_force.send_replace(Arc::clone(&live));
+        self.gate.enforce(&self.tick, &live).await?;
+        info!(?applied, ?needs_restart, content_changed, "reloaded");
+        let orphans = report_orphans(&self.tick).await?;
+        Ok(Reloaded { applied, needs_restart, content_changed, new_fingerprint, orphans })
+    }
+}
+
+/// Logs the entities whose prefab the content no longer has.
+pub(crate) async fn report_orphans(tick: &TickHandle) -> Result<BTreeMap<String, usize>, Stopped> {
+    let orphans = tick.status().await?.orphans;
+    for (prefab, entities) in &orphans {
+        warn!(prefab, entities, "the content no longer has this prefab; its entities stay, and do nothing");
+    }
+    Ok(orphans)
+}

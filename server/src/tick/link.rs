@@ -1,0 +1,105 @@
+//! What the tick, the console and a connection's task share about one player's connection.
+
+use std::net::SocketAddr;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use coldflame_host::{Goodbye, LinkState, Packet};
+use tokio::sync::{Notify, watch};
+
+use super::mailbox::Mailbox;
+
+pub(crate) struct Link {
+    /// As the server spells it.
+    pub(crate) name: String,
+    pub(crate) public_key: [u8; 32],
+    pub(crate) since: Instant,
+    pub(crate) connection: quinn::Connection,
+    packets: Mailbox<Packet>,
+    epoch: watch::Sender<u64>,
+    bytes_taken: AtomicU64,
+    repeat_bytes_per_second: AtomicU64,
+    goodbye: OnceLock<Goodbye>,
+    dismissal: Notify,
+}
+
+impl Link {
+    pub(crate) fn new(name: String, public_key: [u8; 32], connection: quinn::Connection) -> Self {
+        let (packets, epoch, bytes_taken, repeat_bytes_per_second, goodbye, dismissal) = Default::default();
+        Self {
+            name,
+            public_key,
+            since: Instant::now(),
+            connection,
+            packets,
+            epoch,
+            bytes_taken,
+            repeat_bytes_per_second,
+            goodbye,
+            dismissal,
+        }
+    }
+
+    /// Where the client is now, which may not be where it joined from.
+    pub(crate) fn address(&self) -> SocketAddr {
+        let address = self.connection.remote_address();
+        SocketAddr::new(address.ip().to_canonical(), address.port())
+    }
+
+    /// Ends the connection. The first reason given is the one that the client hears.
+    pub(crate) fn dismiss(&self, goodbye: Goodbye) {
+        self.goodbye.get_or_init(|| goodbye);
+        self.dismissal.notify_one();
+    }
+}
+
+/// The tick's end.
+impl Link {
+    pub(super) fn state(&self) -> LinkState {
+        let mut state = LinkState::default();
+        state.full_at_bytes = self.packets.is_full().then(|| self.bytes_taken.load(Ordering::Relaxed));
+        state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Ordering::Relaxed);
+        state
+    }
+
+    /// Has the connection drop whatever it holds of earlier epochs, even in the middle of a write.
+    pub(super) fn start_epoch(&self, epoch: u64) {
+        self.epoch.send_replace(epoch);
+    }
+
+    /// The host makes a packet only for a link whose state had room.
+    pub(super) fn send(&self, packet: Packet) {
+        self.packets.put(packet);
+    }
+}
+
+/// The connection's end.
+impl Link {
+    pub(crate) async fn next_packet(&self) -> Packet {
+        self.packets.take().await
+    }
+
+    pub(crate) fn latest_epoch(&self) -> watch::Receiver<u64> {
+        self.epoch.subscribe()
+    }
+
+    /// Notes that QUIC has had room for so many more bytes of a view stream.
+    pub(crate) fn count_taken(&self, bytes: usize) {
+        self.bytes_taken.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+
+    /// Says how much the link can spare for repeated frames.
+    pub(crate) fn spare_for_repeats(&self, bytes_per_second: u64) {
+        self.repeat_bytes_per_second.store(bytes_per_second, Ordering::Relaxed);
+    }
+
+    pub(crate) async fn dismissed(&self) -> Goodbye {
+        loop {
+            if let Some(goodbye) = self.goodbye.get() {
+                return goodbye.clone();
+            }
+            self.dismissal.notified().await;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A client at the far end of a link, which checks every frame against the oracle.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use coldflame_host::{Input, SessionId};
+use coldflame_protocol::{Action, Change, EntityId, Frame, FrameQueue, Replica};
+
+use crate::link::{Arrival, Link};
+use crate::oracle::Picture;
+
+pub struct Client {
+    pub name: String,
+    pub session: SessionId,
+    pub link: Link,
+    pub replica: Replica,
+    /// What the last tick's frames did.
+    pub changes: Vec<Change>,
+    pub frames: u64,
+    pub last_frame_number: u64,
+    queue: FrameQueue,
+    stream_epoch: u64,
+    /// What it should see at each tick that it has not reached yet.
+    expected: BTreeMap<u64, Picture>,
+    /// What is in view, going by the changes alone.
+    announced: BTreeSet<EntityId>,
+    /// What it has sent, and when each arrives.
+    sent: VecDeque<(u64, Input)>,
+    last_action: u64,
+}
+
+impl Client {
+    pub fn new(name: &str, session: SessionId, link: Link) -> Self {
+        let (replica, changes, queue, expected, announced, sent) = Default::default();
+        let [frames, last_frame_number, stream_epoch, last_action] = [0; 4];
+        let name = name.to_owned();
+        Self {
+            name,
+            session,
+            link,
+            replica,
+            changes,
+            frames,
+            last_frame_number,
+            queue,
+            stream_epoch,
+            expected,
+            announced,
+            sent,
+            last_action,
+        }
+    }
+
+    pub fn act(&mut self, now: u64, action: Action) -> u64 {
+        self.last_action += 1;
+        let (session, epoch, number) = (self.session, self.replica.epoch(), self.last_action);
+        self.sent.push_back((now + self.link.delay(), Input::Act { session, epoch, number, action: Ok(action) }));
+        number
+    }
+
+    /// Adds what has reached the server by now, and the state of the link.
+    pub fn report(&mut self, now: u64, inputs: &mut Vec<Input>) {
+        inputs.extend(std::iter::from_fn(|| self.sent.pop_front_if(|(due, _)| *due <= now)).map(|(_, input)| input));
+        inputs.push(Input::Link(self.session, self.link.state()));
+    }
+
+    pub fn expect(&mut self, tick: u64, picture: Picture) {
+        self.expected.insert(tick, picture);
+    }
+
+    pub fn receive(&mut self, now: u64) {
+        self.changes.clear();
+        for arrival in self.link.receive(now) {
+            match arrival {
+                Arrival::Datagram(bytes) => self.queue.receive_datagram(&bytes).unwrap(),
+                Arrival::Stream { epoch, bytes } => {
+                    if std::mem::replace(&mut self.stream_epoch, epoch) != epoch {
+                        self.queue = FrameQueue::default();
+                    }
+                    self.queue.receive_stream(&bytes).unwrap();
+                }
+            }
+            while let Some(frame) = self.queue.pop() {
+                self.apply(&frame);
+            }
+        }
+    }
+
+    fn apply(&mut self, frame: &Frame) {
+        let later = self.expected.split_off(&(frame.tick + 1));
+        let mut due = std::mem::replace(&mut self.expected, later);
+        let at_this_frame = due.remove(&frame.tick);
+        if !frame.fresh {
+            assert_eq!(frame.number, self.last_frame_number + 1);
+            // A tick without a frame says that nothing changed in it.
+            due.iter().for_each(|(tick, picture)| picture.assert_matches(&self.replica, *tick));
+        }
+        let first_change = self.changes.len();
+        let applied = self.replica.apply(frame, &mut self.changes);
+        at_this_frame.iter().for_each(|picture| picture.assert_matches(&self.replica, frame.tick));
+        applied.unwrap();
+        for change in &self.changes[first_change..] {
+            match change {
+                Change::Entered(id) => assert!(self.announced.insert(*id), "{id} entered twice"),
+                Change::Left(entity) | Change::Removed(entity, _) => assert!(self.announced.remove(&entity.id)),
+                _ => {}
+            }
+        }
+        assert_eq!(self.announced.len(), self.replica.entities().len());
+        (self.frames, self.last_frame_number) = (self.frames + 1, frame.number);
+    }
+}
