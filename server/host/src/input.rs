@@ -1,5 +1,6 @@
 //! What the host is told.
 
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::Command;
 
@@ -54,12 +55,14 @@ pub struct Applicant {
     pub character: String,
     /// It may take one of the reserved places.
     pub is_privileged: bool,
+    /// What its client offers to read.
+    pub features: Features,
 }
 
 impl Applicant {
-    /// One with no privilege.
+    /// One with no privilege, whose client offers no features.
     pub fn new(name: impl Into<String>, character: impl Into<String>) -> Self {
-        Self { name: name.into(), character: character.into(), is_privileged: false }
+        Self { name: name.into(), character: character.into(), is_privileged: false, features: Features::default() }
     }
 }
 

@@ -53,7 +53,7 @@ impl Host {
     }
 
     fn start_session(&mut self, id: SessionId, applicant: Applicant) -> Result<(), Goodbye> {
-        let Applicant { name, character, is_privileged } = applicant;
+        let Applicant { name, character, is_privileged, features } = applicant;
         let (places, reserved) = (self.config.max_players, self.config.reserved_slots);
         let open = if is_privileged { places } else { places.saturating_sub(reserved) };
         if let Some(earlier) = self.sessions.by_name.get(&name).copied() {
@@ -66,7 +66,7 @@ impl Host {
         }
         let player = self.join(&name, character)?;
         let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
-        let viewer = self.replicator.add_viewer(player, self.config.first_frame);
+        let viewer = self.replicator.add_viewer(player, features, self.config.first_frame);
         let (epoch, link, stall) = Default::default();
         self.sessions.by_name.insert(name.clone(), id);
         self.sessions.by_id.insert(id, Session { name, player, character, viewer, epoch, link, stall });

@@ -60,7 +60,7 @@ pub(super) async fn admit(
     let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await?;
     let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
     let mut applicant = Applicant::new(&link.name, join.character);
-    applicant.is_privileged = pass.is_on_allow_list;
+    (applicant.is_privileged, applicant.features) = (pass.is_on_allow_list, join.features);
     let id = reception.tick.join(applicant, Arc::clone(&link)).await?;
     reception.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.

@@ -1,7 +1,7 @@
 //! A row of the journal: the ticks between two writes.
 
 use anyhow::{Context, ensure};
-use coldflame_sim::{Command, RULES_VERSION, World, decode_commands};
+use coldflame_sim::{Command, RULES_VERSION, World, decode_commands, encode_commands};
 use rusqlite::{Connection, Row, params};
 
 use super::limits::{ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
@@ -17,8 +17,46 @@ pub(super) struct Batch {
     /// When the last of them ended.
     pub(super) time_ms: u64,
     last_id: u64,
-    /// For each tick that had commands: its number, their length, and the commands.
-    entries: Vec<u8>,
+    /// Each tick that had commands, with those commands.
+    entries: Vec<(u64, Entry)>,
+    entry_bytes: usize,
+}
+
+/// One tick's commands, on their way to the disk.
+#[derive(Debug)]
+pub(super) enum Entry {
+    Encoded(Vec<u8>),
+    /// A rollback holds a whole world, which the tick has no time to copy. The writer encodes these.
+    WithRollback(Vec<Command>),
+}
+
+impl Entry {
+    pub(super) fn of(commands: Vec<Command>) -> Self {
+        if commands.iter().any(|command| matches!(command, Command::Rollback { .. })) {
+            return Self::WithRollback(commands);
+        }
+        Self::Encoded(encode_commands(&commands))
+    }
+
+    fn bytes_in_memory(&self) -> usize {
+        let bulk = |command: &Command| if let Command::Rollback { snapshot } = command { snapshot.len() } else { 0 };
+        size_of::<(u64, Self)>()
+            + match self {
+                Self::Encoded(bytes) => bytes.len(),
+                Self::WithRollback(commands) => commands.iter().map(|each| ITEM_OVERHEAD_BYTES + bulk(each)).sum(),
+            }
+    }
+
+    /// Appends the tick's number, the length of its commands, and the commands.
+    fn encode(&self, tick: u64, out: &mut Vec<u8>) {
+        let commands = match self {
+            Self::Encoded(bytes) => bytes,
+            Self::WithRollback(commands) => &encode_commands(commands),
+        };
+        out.extend(tick.to_le_bytes());
+        out.extend((commands.len() as u64).to_le_bytes());
+        out.extend(commands);
+    }
 }
 
 impl Batch {
@@ -27,23 +65,24 @@ impl Batch {
     }
 
     /// Adds the tick that has just led to `world`.
-    pub(super) fn push(&mut self, commands: Option<&[u8]>, world: &World) {
-        if let Some(commands) = commands {
-            self.entries.extend(self.end_tick.to_le_bytes());
-            self.entries.extend((commands.len() as u64).to_le_bytes());
-            self.entries.extend(commands);
+    pub(super) fn push(&mut self, entry: Option<Entry>, world: &World) {
+        if let Some(entry) = entry {
+            self.entry_bytes += entry.bytes_in_memory();
+            self.entries.push((self.end_tick, entry));
         }
         self.ticks_run += 1;
         (self.end_tick, self.last_id, self.time_ms) = (world.tick(), world.last_id(), moment::now_ms());
     }
 
     pub(super) fn bytes_in_memory(&self) -> usize {
-        self.entries.len() + ITEM_OVERHEAD_BYTES
+        self.entry_bytes + ITEM_OVERHEAD_BYTES
     }
 
     pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
         let Self { first_tick, end_tick, ticks_run, time_ms, last_id, .. } = self;
-        let commands = blob::compress(&self.entries);
+        let mut entries = Vec::with_capacity(self.entry_bytes);
+        self.entries.iter().for_each(|(tick, entry)| entry.encode(*tick, &mut entries));
+        let commands = blob::compress(&entries);
         let checksum = self.checksum(&commands);
         // A commit that reported failure may have reached the disk all the same.
         connection
@@ -84,7 +123,7 @@ impl StoredBatch {
             ticks_run: number("ticks_run")?,
             time_ms: number("time_ms")?,
             last_id: number("last_id")?,
-            entries: Vec::new(),
+            ..Batch::default()
         };
         Ok(Self { batch, rules: row.get("rules")?, checksum: row.get("checksum")?, commands: row.get("commands")? })
     }

@@ -7,12 +7,12 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::anyhow;
 use coldflame_protocol::TICKS_PER_SECOND;
-use coldflame_sim::{Command, World, encode_commands};
+use coldflame_sim::{Command, World};
 use rustc_hash::FxHashSet;
 use tokio::sync::oneshot::Sender;
 
 use super::StorageSettings;
-use super::batch::Batch;
+use super::batch::{Batch, Entry};
 use super::limits::{BACKLOG_BYTES_MAX, FROZEN_WORLDS_MAX, RECORD_BYTES_MAX, WAITERS_MAX};
 use super::queue::{BUSY, Queue, Saver};
 use super::records::CHARACTERS;
@@ -78,8 +78,8 @@ impl Journal {
     /// Records a tick that has ended. `tick` is the world's from before the commands, and `commands` are those that
     /// succeeded.
     pub fn record(&mut self, tick: u64, commands: Vec<Command>, world: &World) {
-        let encoded = (!commands.is_empty()).then(|| encode_commands(&commands));
-        let characters = characters_joined(&commands, world);
+        let (characters, had_commands) = (characters_joined(&commands, world), !commands.is_empty());
+        let entry = had_commands.then(|| Entry::of(commands));
 
         let mut state = self.queue.lock();
         let backlog = &mut state.work.backlog;
@@ -92,7 +92,7 @@ impl Journal {
             *backlog = Default::default();
             (state.gap_end, self.wanted) = (Some(world.tick()), Some(Reason::Gap));
         } else {
-            backlog.open.get_or_insert_with(|| Batch::starting_at(tick)).push(encoded.as_deref(), world);
+            backlog.open.get_or_insert_with(|| Batch::starting_at(tick)).push(entry, world);
         }
         if state.work.records.bytes_in_memory() < RECORD_BYTES_MAX {
             characters.into_iter().for_each(|(id, name)| state.work.records.set(CHARACTERS, id, Some(name)));
@@ -107,7 +107,7 @@ impl Journal {
 
         self.ticks_since_snapshot += 1;
         self.ticks_since_hash += 1;
-        self.was_played_since_hash |= encoded.is_some() || world.players().next().is_some();
+        self.was_played_since_hash |= had_commands || world.players().next().is_some();
         if self.ticks_since_snapshot >= self.snapshot_interval_ticks {
             self.wanted.get_or_insert(Reason::Interval);
         }

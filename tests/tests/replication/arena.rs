@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use coldflame_host::{Applicant, Config, Event, Host, Input, Outputs, SessionId, Start};
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Change, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Callbacks, Command, CommandError, Content, Done, World};
 use rand::SeedableRng;
@@ -63,15 +64,14 @@ impl Arena {
         self.inputs.push(input);
     }
 
+    /// Today's clients and the first release's, which offer no features, take turns.
     pub fn join(&mut self, name: &str, character: &str, faults: Faults) {
         self.last_session += 1;
-        let session = SessionId(self.last_session);
-        self.input(Input::Join(session, Applicant::new(name, character)));
-        self.clients.push(Client::new(
-            name,
-            session,
-            Link::new(faults, StdRng::seed_from_u64(self.now << 20 | session.0)),
-        ));
+        let (session, mut applicant) = (SessionId(self.last_session), Applicant::new(name, character));
+        applicant.features = if session.0 % 2 == 1 { Features::ALL } else { Features::default() };
+        let link = Link::new(faults, StdRng::seed_from_u64(self.now << 20 | session.0));
+        self.clients.push(Client::new(name, session, applicant.features, link));
+        self.input(Input::Join(session, applicant));
     }
 
     pub fn leave(&mut self, index: usize) {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use coldflame_host::{Input, SessionId};
+use coldflame_protocol::frame::{Record, records};
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Change, EntityId, Frame, FrameQueue, Replica};
 
 use crate::link::{Arrival, Link};
@@ -11,6 +13,7 @@ use crate::oracle::Picture;
 pub struct Client {
     pub name: String,
     pub session: SessionId,
+    pub features: Features,
     pub link: Link,
     pub replica: Replica,
     /// What the last tick's frames did.
@@ -29,13 +32,14 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(name: &str, session: SessionId, link: Link) -> Self {
+    pub fn new(name: &str, session: SessionId, features: Features, link: Link) -> Self {
         let (replica, changes, queue, expected, announced, sent) = Default::default();
         let [frames, last_frame_number, stream_epoch, last_action] = [0; 4];
         let name = name.to_owned();
         Self {
             name,
             session,
+            features,
             link,
             replica,
             changes,
@@ -85,6 +89,20 @@ impl Client {
         }
     }
 
+    fn assert_is_in_its_dialect(&self, frame: &Frame) {
+        let reads_schema = self.features.contains(Features::SCHEMA);
+        for record in records(&frame.groups).map(Result::unwrap) {
+            let fits = match record {
+                Record::Schema { .. } | Record::Patch { .. } | Record::PrivatePatch { .. } | Record::Reason { .. } => {
+                    reads_schema
+                }
+                Record::Update { .. } | Record::Private { .. } => !reads_schema || frame.fresh,
+                _ => true,
+            };
+            assert!(fits, "{record:?} for a client that offers {:?}", self.features);
+        }
+    }
+
     fn apply(&mut self, frame: &Frame) {
         let later = self.expected.split_off(&(frame.tick + 1));
         let mut due = std::mem::replace(&mut self.expected, later);
@@ -94,6 +112,7 @@ impl Client {
             // A tick without a frame says that nothing changed in it.
             due.iter().for_each(|(tick, picture)| picture.assert_matches(&self.replica, *tick));
         }
+        self.assert_is_in_its_dialect(frame);
         let first_change = self.changes.len();
         let applied = self.replica.apply(frame, &mut self.changes);
         at_this_frame.iter().for_each(|picture| picture.assert_matches(&self.replica, frame.tick));

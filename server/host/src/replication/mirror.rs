@@ -29,7 +29,8 @@ struct Square {
 pub(super) struct Difference {
     /// `None` if it is new.
     pub(super) cell_before: Option<Cell>,
-    pub(super) components: bool,
+    /// Set if they have changed.
+    pub(super) components_before: Option<Components>,
     /// The shortest record that puts clients' idea of its motion right.
     pub(super) motion: Option<Record<'static>>,
 }
@@ -56,16 +57,14 @@ impl Mirror {
             known.motion = placed;
             if is_a_turn { Record::Turn { id, heading: placement.heading } } else { Record::Place { id, placement } }
         });
-        let components_differ = known.components != *components;
-        if components_differ {
-            known.components = components.clone();
-        }
+        let components_before =
+            (known.components != *components).then(|| std::mem::replace(&mut known.components, components.clone()));
         let before = std::mem::replace(&mut known.cell, cell);
         if before != cell {
             self.take_member(before, id);
             self.add_member(cell, id);
         }
-        Difference { cell_before: Some(before), components: components_differ, motion }
+        Difference { cell_before: Some(before), components_before, motion }
     }
 
     /// Whether any client is told of a change to the entity.

@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId, Refusal, RemovalCause};
 use coldflame_sim::{Cell, Changes, Entity, View, World};
 use rustc_hash::FxHashMap;
@@ -45,18 +46,19 @@ pub(crate) struct Replicator {
     audit: Audit,
     record: EncodedRecord,
     components: Components,
+    patch: Vec<u8>,
 }
 
 impl Replicator {
     /// Starts from the world as it is between two ticks.
     pub(crate) fn new(world: &World) -> Self {
-        let (mirror, viewers, by_player, audit, record, components) = Default::default();
-        Self { mirror, viewers, by_player, clock: world.clock(), audit, record, components }
+        let (mirror, viewers, by_player, audit, record, components, patch) = Default::default();
+        Self { mirror, viewers, by_player, clock: world.clock(), audit, record, components, patch }
     }
 
     /// Adds the one client of this player. Its frames are numbered from `first_frame`.
-    pub(crate) fn add_viewer(&mut self, player: EntityId, first_frame: u64) -> ViewerId {
-        let id = ViewerId(self.viewers.insert(Viewer::new(player, first_frame)));
+    pub(crate) fn add_viewer(&mut self, player: EntityId, features: Features, first_frame: u64) -> ViewerId {
+        let id = ViewerId(self.viewers.insert(Viewer::new(player, features, first_frame)));
         self.by_player.insert(player, id);
         id
     }
@@ -148,7 +150,7 @@ impl Replicator {
             entering.for_each(|record| viewer.frame.push(&record));
         }
         viewer.view = view_of(world, viewer.player);
-        viewer.update_private(world, &mut self.components);
+        viewer.update_private(world, &mut self.components, &mut self.patch);
     }
 
     fn send_changes(&mut self, world: &World, changes: &Changes) {
@@ -194,8 +196,15 @@ impl Replicator {
         let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
         if let Some(before) = difference.cell_before {
             let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);
-            let update = difference.components.then(|| Record::Update { id, components: self.components.as_bytes() });
-            for record in update.iter().chain(&difference.motion) {
+            if let Some(old) = &difference.components_before {
+                old.patch_to(&self.components, &mut self.patch);
+                let update = Record::Update { id, components: self.components.as_bytes() };
+                for (record, reads_schema) in [(Record::Patch { id, patch: &self.patch }, true), (update, false)] {
+                    let concerns = |viewer: &Viewer| viewer.reads_schema == reads_schema && stays(viewer);
+                    tell(viewers, mirror.viewers(before), scratch, &record, concerns);
+                }
+            }
+            if let Some(record) = &difference.motion {
                 tell(viewers, mirror.viewers(before), scratch, record, stays);
             }
             if before == cell {

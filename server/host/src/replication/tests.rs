@@ -24,7 +24,8 @@ impl Scene {
         let mut scene = Self { replicator: Replicator::new(&world), world, clients: Vec::new() };
         for name in names {
             let player = scene.world.apply(&format!("join {name}").parse().unwrap()).unwrap().entity.unwrap();
-            let (viewer, (queue, replica)) = (scene.replicator.add_viewer(player, 0), Default::default());
+            let (viewer, (queue, replica)) =
+                (scene.replicator.add_viewer(player, Features::ALL, 0), Default::default());
             scene.clients.push(Client { player, viewer, queue, replica });
         }
         scene
