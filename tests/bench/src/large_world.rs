@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use coldflame_protocol::{EntityId, FrameQueue, Position, Replica, TICKS_PER_SECOND};
-use coldflame_host::replication::Replicator;
+use coldflame_host::{Config, Host, Input, JournalEntry, Outputs, Start};
+use coldflame_protocol::{FrameQueue, Position, Replica, TICKS_PER_SECOND};
 use coldflame_server::storage::{self, StorageSettings};
 use coldflame_sim::content::Count;
 use coldflame_sim::{Callbacks, Command, Content, World, decode_commands, encode_commands};
@@ -12,10 +12,11 @@ use coldflame_stub::bot::{Bot, Mix};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
+use crate::replication::join;
 use crate::report::{Report, Target};
 
-const BOTS: u64 = 64;
-const SLEEPERS: u64 = 90_000;
+pub const BOTS: u64 = 64;
+pub const SLEEPERS: u64 = 90_000;
 
 /// Nobody can walk to within sight of the sleepers in this time.
 const TICKS: usize = 900;
@@ -23,8 +24,8 @@ const SLEEPERS_BEYOND_UNITS: u32 = 300;
 
 pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let script = record_play()?;
-    sleepers(report, &script)?;
-    saving_and_loading(report, &script)?;
+    sleepers(report, &script[1..])?;
+    saving_and_loading(report, &script[1..])?;
 
     let journal: Vec<Vec<u8>> = script.iter().map(|commands| encode_commands(commands)).collect();
     let mut world = make_world(SLEEPERS)?;
@@ -47,7 +48,7 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
 }
 
 /// Worlds with and without the sleepers give out the same ids afterwards, so one script fits both.
-fn make_world(sleepers: u64) -> anyhow::Result<World> {
+pub fn make_world(sleepers: u64) -> anyhow::Result<World> {
     let mut world = World::new(Content::built_in(), Callbacks::default(), "default", 1)?;
     let (last_id, mut random) = (world.last_id() + SLEEPERS, StdRng::seed_from_u64(1));
     let anywhere = std::iter::repeat_with(|| Position {
@@ -71,57 +72,51 @@ fn make_world(sleepers: u64) -> anyhow::Result<World> {
     Ok(world)
 }
 
-/// A world, replicated to each of its players.
-struct Served {
-    world: World,
-    replicator: Replicator,
-    viewers: Vec<(EntityId, coldflame_host::replication::ViewerId)>,
-}
+/// A world whose players are all connected.
+struct Served(Host);
 
 impl Served {
-    fn new(world: World) -> Self {
-        let mut replicator = Replicator::new(&world);
-        let viewers = world.players().map(|player| (player.id(), replicator.add_viewer(player.id(), 0))).collect();
-        Self { world, replicator, viewers }
+    /// Also gives what came of the tick in which they connected.
+    fn new(world: World) -> (Self, Outputs) {
+        let mut host = Host::new(world, Config::default(), Start::default());
+        let outputs = host.step(Duration::ZERO, (0..BOTS).map(|seed| join(seed, format!("bot-{seed}"))));
+        (Self(host), outputs)
     }
 
-    /// Ends the tick, and gives each player's bytes.
-    fn advance(&mut self) -> Vec<Vec<u8>> {
-        let changes = self.world.advance();
-        self.replicator.publish(&self.world, &changes, 0);
-        let packets = self.viewers.iter().map(|(_, viewer)| self.replicator.outbox(*viewer).take_packet(0));
-        packets.map(|packet| packet.map_or(Vec::new(), |packet| packet.stream)).collect()
+    fn world(&self) -> &World {
+        self.0.world()
+    }
+
+    fn tick(&mut self, commands: &[Command]) -> Outputs {
+        self.0.step(Duration::ZERO, commands.iter().cloned().map(Input::Command))
     }
 
     fn timed_tick(&mut self, commands: &[Command]) -> anyhow::Result<Duration> {
         let started = Instant::now();
-        commands.iter().try_for_each(|command| self.world.apply(command).map(drop))?;
-        self.advance();
+        self.tick(commands).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         Ok(started.elapsed())
     }
 }
 
-/// Each tick's commands that were carried out.
+/// Each tick's commands that were carried out. Those of the first connect the players.
 fn record_play() -> anyhow::Result<Vec<Vec<Command>>> {
-    let mut served = Served::new(make_world(0)?);
+    let (mut served, mut outputs) = Served::new(make_world(0)?);
     let mut bots: Vec<_> =
         (0..BOTS).map(|seed| (Bot::new(seed, Mix::default()), FrameQueue::default(), Replica::default())).collect();
     let mut script = Vec::new();
-    for _ in 0..TICKS {
-        let mut commands = Vec::new();
-        for ((bot, _, replica), (player, _)) in bots.iter_mut().zip(&served.viewers) {
-            commands.extend(
-                bot.think(replica, served.world.tick())
-                    .into_iter()
-                    .filter_map(|action| Command::from_action(*player, action)),
-            );
-        }
-        commands.retain(|command| served.world.apply(command).is_ok());
-        script.push(commands);
-        for ((_, queue, replica), bytes) in bots.iter_mut().zip(served.advance()) {
-            queue.receive_stream(&bytes)?;
+    for _ in 0..=TICKS {
+        script.push(outputs.journal.commands);
+        for (session, packet) in outputs.packets {
+            let (_, queue, replica) = &mut bots[session.0 as usize];
+            queue.receive_stream(&packet.stream)?;
             std::iter::from_fn(|| queue.pop()).try_for_each(|frame| replica.apply(&frame, &mut Vec::new()))?;
         }
+        let mut commands = Vec::new();
+        for ((bot, _, replica), (_, player)) in bots.iter_mut().zip(served.0.sessions()) {
+            let actions = bot.think(replica, served.world().tick());
+            commands.extend(actions.into_iter().filter_map(|action| Command::from_action(player, action)));
+        }
+        outputs = served.tick(&commands);
     }
     Ok(script)
 }
@@ -130,13 +125,13 @@ fn record_play() -> anyhow::Result<Vec<Vec<Command>>> {
 fn sleepers(report: &mut Report, script: &[Vec<Command>]) -> anyhow::Result<()> {
     let mut times = [Duration::ZERO; 2];
     for _ in 0..3 {
-        let mut worlds = [Served::new(make_world(0)?), Served::new(make_world(SLEEPERS)?)];
+        let mut worlds = [make_world(0)?, make_world(SLEEPERS)?].map(|world| Served::new(world).0);
         for second in script.chunks(TICKS_PER_SECOND as usize) {
             for (world, time) in worlds.iter_mut().zip(&mut times) {
                 *time += second.iter().map(|commands| world.timed_tick(commands)).sum::<anyhow::Result<Duration>>()?;
             }
         }
-        let [plain, large] = worlds.map(|served| served.world.entity_count() - served.world.asleep_count());
+        let [plain, large] = worlds.map(|served| served.world().entity_count() - served.world().asleep_count());
         ensure!(plain == large, "the two worlds did not play alike");
     }
     let tick_ms = times[0].as_secs_f64() * 1000.0 / (3 * TICKS) as f64;
@@ -153,7 +148,7 @@ fn sleepers(report: &mut Report, script: &[Vec<Command>]) -> anyhow::Result<()> 
 /// Plays in real time with a snapshot every 2 s, and compares each tick with the same one when nothing is saved.
 fn saving_and_loading(report: &mut Report, script: &[Vec<Command>]) -> anyhow::Result<()> {
     let script = &script[..TICKS / 2];
-    let mut unsaved = Served::new(make_world(SLEEPERS)?);
+    let (mut unsaved, _) = Served::new(make_world(SLEEPERS)?);
     let baseline = script.iter().map(|commands| unsaved.timed_tick(commands)).collect::<anyhow::Result<Vec<_>>>()?;
     drop(unsaved);
 
@@ -161,16 +156,17 @@ fn saving_and_loading(report: &mut Report, script: &[Vec<Command>]) -> anyhow::R
         (tempfile::tempdir()?, StorageSettings { snapshot_seconds: Count(2), ..StorageSettings::default() });
     let open = || storage::open(folder.path(), &settings, Callbacks::default(), false, || make_world(SLEEPERS));
     let storage::Opened { world, mut journal, store, .. } = open()?;
-    let (mut served, mut worst) = (Served::new(world), Duration::ZERO);
+    let ((mut served, first), mut worst) = (Served::new(world), Duration::ZERO);
+    journal.record(first.journal.tick, first.journal.commands, served.world());
     for (commands, baseline) in script.iter().zip(baseline) {
-        let (started, tick) = (Instant::now(), served.world.tick());
-        served.timed_tick(commands)?;
-        journal.record(tick, commands.clone(), &served.world);
+        let started = Instant::now();
+        let JournalEntry { tick, commands, .. } = served.tick(commands).journal;
+        journal.record(tick, commands, served.world());
         worst = worst.max(started.elapsed().saturating_sub(baseline));
         std::thread::sleep((Duration::from_secs(1) / TICKS_PER_SECOND).saturating_sub(started.elapsed()));
     }
     ensure!(store.status().last_snapshot_tick > script.len() as u64 / 2, "no snapshots were taken");
-    journal.close(&served.world)?;
+    journal.close(served.world())?;
     drop((served, store));
     report.add(
         "save_delay_ms",
@@ -180,13 +176,13 @@ fn saving_and_loading(report: &mut Report, script: &[Vec<Command>]) -> anyhow::R
     );
 
     let started = Instant::now();
-    let loaded = Served::new(open()?.world);
+    let loaded = Host::new(open()?.world, Config::default(), Start::default());
     report.add(
         "load_seconds",
         "100,000 entities: seconds to load",
         started.elapsed().as_secs_f64(),
         Target::AtMost(1.0),
     );
-    ensure!(loaded.world.entity_count() >= 99_000, "the world did not come back");
+    ensure!(loaded.world().entity_count() >= 99_000, "the world did not come back");
     Ok(())
 }

@@ -8,6 +8,7 @@ mod network;
 mod replication;
 mod replicon;
 mod report;
+mod stalls;
 mod village;
 
 use std::os::unix::process::CommandExt;
@@ -43,6 +44,8 @@ enum Group {
     Scaling,
     /// Sleeping entities, saving, loading and replay
     LargeWorld,
+    /// Reloads and rollbacks of that world
+    Stalls,
     /// Against bare quinn
     Cpu,
     /// 1,000 real clients
@@ -76,10 +79,11 @@ fn main() -> anyhow::Result<()> {
         None => {}
     }
     let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
-    let groups: [(Group, Measure); 5] = [
+    let groups: [(Group, Measure); 6] = [
         (Group::Replicon, replication::against_replicon),
         (Group::Scaling, replication::scaling),
         (Group::LargeWorld, large_world::measure),
+        (Group::Stalls, stalls::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
     ];

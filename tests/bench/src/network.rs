@@ -31,17 +31,17 @@ fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
     on_core(0, || Setup::default_world().set("world.preset", preset).set("network.send_rate", send_rate).start())
 }
 
-fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
+pub fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
     let mut command = server.stub(&format!("swarm --json --clients {clients} --for {seconds}s {more}"));
     Ok(on_core(1, || command.stdout(Stdio::piped()).spawn())??)
 }
 
-fn last_line(child: Child) -> anyhow::Result<Value> {
+pub fn last_line(child: Child) -> anyhow::Result<Value> {
     let output = String::from_utf8(child.wait_with_output()?.stdout)?;
     Ok(serde_json::from_str(output.lines().last().context("the clients printed nothing")?)?)
 }
 
-fn number(value: &Value, pointer: &str) -> anyhow::Result<f64> {
+pub fn number(value: &Value, pointer: &str) -> anyhow::Result<f64> {
     value.pointer(pointer).and_then(Value::as_f64).with_context(|| format!("no {pointer} in {value}"))
 }
 

@@ -4,11 +4,12 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use coldflame_protocol::{FrameQueue, Replica};
-use coldflame_host::replication::Replicator;
+use coldflame_host::{Applicant, Config, Host, Input, Phase, SessionId, Start};
+use coldflame_protocol::message::Features;
+use coldflame_protocol::{Action, FrameQueue, Replica};
 
 use crate::report::{Report, Target};
-use crate::village::{Cost, Gait, Village};
+use crate::village::{Cost, Gait, PLAYERS, Village, player_name};
 use crate::{machine, replicon};
 
 const OTHERS: u32 = 10_000;
@@ -19,30 +20,44 @@ const TICKS: u32 = 600;
 const SCALING_ROUNDS: u32 = 3;
 
 /// Views are worked out in the simulation, so its whole tick is counted with replication, movement and all.
-fn measure(village: &mut Village) -> anyhow::Result<Cost> {
-    let mut replicator = Replicator::new(&village.world);
-    let viewers: Vec<_> = village.players.iter().map(|player| replicator.add_viewer(*player, 0)).collect();
+fn measure(Village { world, mut steering, .. }: Village) -> anyhow::Result<Cost> {
+    let mut host = Host::new(world, Config::default(), Start::default());
+    let mut inputs: Vec<Input> = (0..PLAYERS).map(|index| join(index as u64, player_name(index))).collect();
     let (mut time, mut bytes, mut first_stream) = (Duration::ZERO, 0, Vec::new());
     for tick in 0..WARM_UP_TICKS + TICKS {
         if tick == WARM_UP_TICKS {
             (time, bytes) = (Duration::ZERO, 0);
         }
-        let actors = village.steer()?;
-        let started = Instant::now();
-        actors.into_iter().for_each(|actor| replicator.answer(viewers[actor], tick.into(), Ok("")));
-        let changes = village.world.advance();
-        replicator.publish(&village.world, &changes, u64::from(tick) * 33);
-        for (index, viewer) in viewers.iter().enumerate() {
-            let Some(packet) = replicator.outbox(*viewer).take_packet(0) else { continue };
+        inputs.extend(steering.turns().into_iter().map(|(index, heading)| Input::Act {
+            session: SessionId(index as u64),
+            epoch: 1,
+            number: tick.into(),
+            action: Ok(Action::Walk(heading)),
+        }));
+        let mut started = Instant::now();
+        let outputs = host.step_in_phases(Duration::from_millis(33) * tick, inputs.drain(..), |ended| {
+            if ended == Phase::Commands {
+                started = Instant::now();
+            }
+        });
+        for (session, packet) in outputs.packets {
             bytes += packet.stream.len();
-            if index == 0 {
+            if session == SessionId(0) {
                 first_stream.extend(packet.stream);
             }
         }
         time += started.elapsed();
     }
+    ensure!(host.sessions().len() == PLAYERS, "not everyone played");
     check_stream(&first_stream)?;
     Ok(Cost::of(time, bytes, TICKS))
+}
+
+/// Of one of today's clients.
+pub fn join(session: u64, name: String) -> Input {
+    let mut applicant = Applicant::new(name, "");
+    applicant.features = Features::ALL;
+    Input::Join(SessionId(session), applicant)
 }
 
 /// What was timed has to be a working stream, with its checksums.
@@ -60,7 +75,7 @@ pub fn against_replicon(report: &mut Report) -> anyhow::Result<()> {
     for (gait, name, prefix, bytes_limit) in
         [(Gait::Village, "village", "", 0.2), (Gait::Jitter, "jitter", "jitter_", 1.0)]
     {
-        let ours = measure(&mut Village::new(gait, OTHERS)?)?;
+        let ours = measure(Village::new(gait, OTHERS)?)?;
         let theirs = replicon::measure(Village::new(gait, OTHERS)?)?;
         let mut add = |key: &str, what: &str, value, target| {
             report.add(&format!("{prefix}{key}"), &format!("{name}: {what}"), value, target)
@@ -83,7 +98,7 @@ pub fn against_replicon(report: &mut Report) -> anyhow::Result<()> {
 
 /// In a process of its own, whose peak memory is then this world's.
 pub fn measure_alone(others: u32) -> anyhow::Result<()> {
-    let cost = measure(&mut Village::new(Gait::Village, others)?)?;
+    let cost = measure(Village::new(Gait::Village, others)?)?;
     println!("{}", serde_json::to_string(&(cost, machine::memory_mib(std::process::id(), "VmHWM")?))?);
     Ok(())
 }

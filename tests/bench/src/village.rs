@@ -20,8 +20,28 @@ pub enum Gait {
 pub struct Village {
     pub world: World,
     pub players: Vec<EntityId>,
+    pub steering: Steering,
+}
+
+/// Decides which players turn.
+pub struct Steering {
     gait: Gait,
     random: StdRng,
+    has_started: bool,
+}
+
+impl Steering {
+    /// The index and the new heading of each who turns in this tick. In the first, they all set off.
+    pub fn turns(&mut self) -> Vec<(usize, Heading)> {
+        let has_started = std::mem::replace(&mut self.has_started, true);
+        let chance = if has_started && self.gait == Gait::Village { 1.0 / 30.0 } else { 1.0 };
+        let turn = |index| self.random.random_bool(chance).then(|| (index, Heading(self.random.random())));
+        (0..PLAYERS).filter_map(turn).collect()
+    }
+}
+
+pub fn player_name(index: usize) -> String {
+    format!("bot-{index}")
 }
 
 impl Village {
@@ -36,27 +56,18 @@ impl Village {
         let mut world = World::new(Content::new(&Rules::default(), files)?, Callbacks::default(), "bench", 1)?;
         let mut players = Vec::new();
         for index in 0..PLAYERS {
-            players
-                .extend(world.apply(&Command::Join { name: format!("bot-{index}"), character: String::new() })?.entity);
+            players.extend(world.apply(&Command::Join { name: player_name(index), character: String::new() })?.entity);
         }
-        let mut village = Self { world, players, gait, random: StdRng::seed_from_u64(1) };
-        village.turn_players(1.0)?;
-        village.world.advance();
-        Ok(village)
+        world.advance();
+        Ok(Self { world, players, steering: Steering { gait, random: StdRng::seed_from_u64(1), has_started: false } })
     }
 
-    /// Applies this tick's commands, and gives the index of each player who acted.
-    pub fn steer(&mut self) -> anyhow::Result<Vec<usize>> {
-        self.turn_players(if self.gait == Gait::Jitter { 1.0 } else { 1.0 / 30.0 })
-    }
-
-    fn turn_players(&mut self, chance: f64) -> anyhow::Result<Vec<usize>> {
-        let turning: Vec<usize> = (0..PLAYERS).filter(|_| self.random.random_bool(chance)).collect();
-        for index in &turning {
-            let heading = Some(Heading(self.random.random()));
-            self.world.apply(&Command::Walk { player: self.players[*index].into(), heading })?;
+    /// Applies this tick's commands.
+    pub fn steer(&mut self) -> anyhow::Result<()> {
+        for (index, heading) in self.steering.turns() {
+            self.world.apply(&Command::Walk { player: self.players[index].into(), heading: Some(heading) })?;
         }
-        Ok(turning)
+        Ok(())
     }
 }
 
