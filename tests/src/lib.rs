@@ -18,6 +18,8 @@
 //! before running one test file alone, run `cargo test --workspace --no-run`.
 
 mod binaries;
+#[cfg(target_os = "linux")]
+mod memory;
 mod player;
 mod process;
 mod server;
@@ -25,6 +27,8 @@ mod server;
 use std::time::{Duration, Instant};
 
 pub use binaries::{Build, coldflame, stub};
+#[cfg(target_os = "linux")]
+pub use memory::Memory;
 pub use player::Player;
 pub use process::{Finished, Process, run};
 pub use rustix::process::Signal;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail};
 use coldflame_sim::content::parse_toml;
 use coldflame_sim::text::{printable, quoted, suggestion};
+use figment::Figment;
+use figment::providers::Serialized;
 use toml::{Table, Value};
 
 use super::Settings;
@@ -32,21 +34,27 @@ impl Sources {
 
     pub(crate) fn load(&self) -> anyhow::Result<Settings> {
         let defaults = flatten(&Settings::default());
-        let mut table = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
-        for (name, value) in &self.variables {
+        let file = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let mut layers = Figment::from(Serialized::defaults(file));
+        for (name, value) in self.variables_with_values() {
             if let Some(key) = key_of_variable(name, value, &defaults)? {
-                set(&mut table, key, value, &defaults).with_context(|| name.clone())?;
+                layers = layers.merge(layer(key, value, &defaults).with_context(|| name.clone())?);
             }
         }
         for (key, value) in &self.flags {
-            set(&mut table, key, value, &defaults).with_context(|| printable(key))?;
+            layers = layers.merge(layer(key, value, &defaults).with_context(|| printable(key))?);
         }
-        table.try_into::<Settings>()?.finish()
+        layers.extract::<Settings>()?.finish()
+    }
+
+    /// Hosting panels and Compose files pass every variable that they know of, also those that were left blank.
+    fn variables_with_values(&self) -> impl Iterator<Item = &(String, String)> {
+        self.variables.iter().filter(|(_, value)| !value.trim().is_empty())
     }
 
     /// The data folder, if a layer names one. A mistake in another setting must not cut an operator off from the console.
     pub(crate) fn data_dir(&self) -> anyhow::Result<Option<PathBuf>> {
-        if let Some((_, folder)) = self.variables.iter().find(|(name, _)| name == "COLDFLAME_SERVER_DATA_DIR") {
+        if let Some((_, folder)) = self.variables_with_values().find(|(name, _)| name == "COLDFLAME_SERVER_DATA_DIR") {
             return Ok(Some(folder.into()));
         }
         let Some(path) = &self.file else { return Ok(None) };
@@ -124,8 +132,8 @@ fn key_of_variable<'a>(
     }
 }
 
-/// Sets a key from text without quotes, whose meaning the type of the key's default decides.
-fn set(table: &mut Table, key: &str, text: &str, defaults: &BTreeMap<String, Value>) -> anyhow::Result<()> {
+/// One key, from text without quotes, whose meaning the type of the key's default decides.
+fn layer(key: &str, text: &str, defaults: &BTreeMap<String, Value>) -> anyhow::Result<Figment> {
     let default = defaults.get(key).ok_or_else(|| {
         let in_a_section = defaults.keys().find(|known| known.rsplit('.').next() == key.rsplit('.').next());
         let near = in_a_section.map(|known| format!("; did you mean {}?", quoted(known)));
@@ -139,35 +147,31 @@ fn set(table: &mut Table, key: &str, text: &str, defaults: &BTreeMap<String, Val
         (Value::Array(_), _) => {
             text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>().into()
         }
+        (Value::Boolean(_), _) => yes_or_no(text)?.into(),
+        (Value::String(_), _) if key.starts_with("log.") => text.trim().to_lowercase().into(),
         (Value::String(_), _) | (_, Err(_)) => text.into(),
         (_, Ok(value)) => value,
     };
-    let mut alone = Table::new();
-    insert(&mut alone, key, value.clone());
-    alone.try_into::<Settings>().map_err(|error| anyhow!("{}", printable(error.message())))?;
+    let layer = Figment::from(Serialized::default(key, value));
+    layer.extract::<Settings>().map_err(|error| anyhow!("{}", printable(&error.kind.to_string())))?;
     // A secret and its file are one setting, so this layer's wins over the other of an earlier layer.
     let other = key.strip_suffix("_file").map_or_else(|| format!("{key}_file"), str::to_owned);
-    if defaults.contains_key(&other) && !text.is_empty() {
-        insert(table, &other, "".into());
-    }
-    insert(table, key, value);
-    Ok(())
+    let replaces_other = defaults.contains_key(&other) && !text.is_empty();
+    Ok(if replaces_other { layer.merge(Serialized::default(&other, "")) } else { layer })
 }
 
-fn insert(table: &mut Table, key: &str, value: Value) {
-    let Some((section, rest)) = key.split_once('.') else {
-        table.insert(key.to_owned(), value);
-        return;
-    };
-    if let Value::Table(section) = table.entry(section).or_insert_with(|| Table::new().into()) {
-        insert(section, rest, value);
+fn yes_or_no(text: &str) -> anyhow::Result<bool> {
+    match &*text.trim().to_lowercase() {
+        "true" | "yes" | "y" | "on" | "1" => Ok(true),
+        "false" | "no" | "n" | "off" | "0" => Ok(false),
+        _ => bail!("expected true or false, found {}", quoted(text)),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::COMMENTED_DEFAULTS;
+    use crate::settings::{COMMENTED_DEFAULTS, LogFormat, LogLevel};
 
     fn pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
         pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
@@ -223,6 +227,32 @@ mod tests {
         assert_eq!((settings.server.password.reveal(), &*settings.server.name), ("1234", "true"));
         assert_eq!(settings.http.allowed_hosts, ["a", "b"]);
         assert_eq!(flatten(&settings)["rules.coach.radius"], Value::Float(2.5));
+    }
+
+    #[test]
+    fn variables_take_the_usual_spellings() {
+        for (text, meaning) in
+            [("1", true), ("TRUE", true), ("Yes", true), ("on\n", true), ("0", false), ("Off", false)]
+        {
+            let file = format!("server.pause_when_empty = {}", !meaning);
+            let settings = load(&file, &[("COLDFLAME_SERVER_PAUSE_WHEN_EMPTY", text)], &[]).unwrap();
+            assert_eq!(settings.server.pause_when_empty, meaning, "{text}");
+        }
+        assert!(load("", &[("COLDFLAME_SERVER_PAUSE_WHEN_EMPTY", "2")], &[]).unwrap_err().contains("true or false"));
+        let log = load("", &[("COLDFLAME_LOG_LEVEL", "WARNING"), ("COLDFLAME_LOG_FORMAT", "JSON")], &[]).unwrap().log;
+        assert_eq!((log.level, log.format), (LogLevel::Warn, LogFormat::Json));
+    }
+
+    #[test]
+    fn a_blank_variable_is_no_value_but_a_blank_flag_is_one() {
+        let file = "[server]\npassword = 'hunter2'\nmax_players = 3";
+        let variables = ["PASSWORD", "MAX_PLAYERS", "DATA_DIR"].map(|key| format!("COLDFLAME_SERVER_{key}"));
+        for blank in ["", " \n"] {
+            let blanks = variables.each_ref().map(|name| (name.as_str(), blank));
+            assert_eq!(load(file, &blanks, &[]), load(file, &[], &[]));
+            assert_eq!(Sources { variables: pairs(&blanks), ..Sources::default() }.data_dir().unwrap(), None);
+        }
+        assert!(!load(file, &[], &[("server.password", "")]).unwrap().server.password.is_set());
     }
 
     #[test]

@@ -25,7 +25,7 @@ use crate::settings::secret::Secret;
 use crate::storage::StorageSettings;
 
 /// Every setting, commented, at its default.
-pub(crate) const COMMENTED_DEFAULTS: &str = include_str!("../../../config/coldflame.toml");
+pub(crate) const COMMENTED_DEFAULTS: &str = include_str!("../../config/coldflame.toml");
 
 macro_rules! sections {
     ($($type:ident { $($(#[$check:meta])* $key:ident: $kind:ty = $default:expr,)* })*) => {$(
@@ -117,8 +117,10 @@ pub(crate) enum LogFormat {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum LogLevel {
     Error,
+    #[serde(alias = "warning")]
     Warn,
     Info,
+    #[serde(alias = "trace")]
     Debug,
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use coldflame_sim::World;
 use coldflame_sim::text::printable;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -124,7 +125,7 @@ pub(super) fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
 
 fn connect(file: &Path, options: &str) -> rusqlite::Result<Connection> {
     // A folder's name may hold `?` or `%`.
-    let path: String = file.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let path = percent_encode(file.as_os_str().as_bytes(), NON_ALPHANUMERIC);
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection =
         Connection::open_with_flags(format!("file:{path}?{options}"), flags).map_err(|error| match error {

@@ -1,14 +1,13 @@
 //! What Linux says of processes, and which core they run on.
 
-use std::fs::read_to_string;
-
 use anyhow::Context;
+use procfs::process::Process;
+use procfs::{CpuInfo, Current};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 pub fn describe() -> String {
-    let processors = read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model =
-        processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": ")).map(|(_, model)| model);
+    let processors = CpuInfo::current().ok();
+    let model = processors.as_ref().and_then(|processors| processors.model_name(0));
     format!(
         "{} cores of {}",
         std::thread::available_parallelism().map_or(0, usize::from),
@@ -28,15 +27,10 @@ pub fn on_core<T>(index: usize, start: impl FnOnce() -> T) -> anyhow::Result<T> 
 
 /// The time that all its threads have run, in the kernel too.
 pub fn cpu_seconds(process: u32) -> anyhow::Result<f64> {
-    let stat = read_to_string(format!("/proc/{process}/stat"))?;
-    let fields = stat.rsplit_once(") ").context("a malformed stat")?.1.split(' ');
-    let ticks: u64 = fields.skip(11).take(2).map(str::parse::<u64>).sum::<Result<_, _>>()?;
-    Ok(ticks as f64 / rustix::param::clock_ticks_per_second() as f64)
+    let stat = Process::new(process.cast_signed())?.stat()?;
+    Ok((stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64)
 }
 
-/// `VmRSS` is what it holds now, and `VmHWM` the most that it has held.
-pub fn memory_mib(process: u32, field: &str) -> anyhow::Result<f64> {
-    let status = read_to_string(format!("/proc/{process}/status"))?;
-    let kib = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')?.trim().strip_suffix(" kB"));
-    Ok(kib.context("a malformed status")?.parse::<f64>()? / 1024.0)
+pub fn peak_memory_mib(process: u32) -> f64 {
+    coldflame_tests::Memory::of(process).peak_kib as f64 / 1024.0
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use coldflame_tests::{Process, Server, Setup, eventually};
 use serde_json::Value;
 
-use crate::machine::{cpu_seconds, memory_mib, on_core};
+use crate::machine::{cpu_seconds, on_core, peak_memory_mib};
 use crate::report::{Report, Target};
 
 /// Clients join and settle, are measured for a window, and leave a moment after it.
@@ -168,12 +168,7 @@ pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
     let server = start("village", 15)?;
     let load = load(&server, 1000, Schedule::ALONE)?;
     load.report(report, "thousand", "1,000 clients", 15)?;
-    report.add(
-        "thousand_mib",
-        "1,000 clients: most MiB",
-        memory_mib(server.process.id(), "VmHWM")?,
-        Target::AtMost(200.0),
-    );
+    report.add("thousand_mib", "1,000 clients: most MiB", peak_memory_mib(server.process.id()), Target::AtMost(200.0));
     report.add(
         "thousand_join_seconds",
         "1,000 clients: seconds until all have joined",

@@ -99,7 +99,7 @@ pub fn against_replicon(report: &mut Report) -> anyhow::Result<()> {
 /// In a process of its own, whose peak memory is then this world's.
 pub fn measure_alone(others: u32) -> anyhow::Result<()> {
     let cost = measure(Village::new(Gait::Village, others)?)?;
-    println!("{}", serde_json::to_string(&(cost, machine::memory_mib(std::process::id(), "VmHWM")?))?);
+    println!("{}", serde_json::to_string(&(cost, machine::peak_memory_mib(std::process::id())))?);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use serde_path_to_error::{Path, Segment};
 
 use crate::text::{printable, suggestion};
 
@@ -36,18 +37,27 @@ impl std::error::Error for FileError {}
 
 /// Reads TOML. An error names the file, the line and the key, and suggests what an unknown key may have meant.
 pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, FileError> {
-    toml::from_str(text).map_err(|error| {
-        let span = error.span().unwrap_or(0..0);
-        let message = error.message();
-        // serde writes "unknown field `typo`, expected one of `a`, `b`".
+    let explain = |error: &toml::de::Error, key: Option<&str>| {
+        let (span, message) = (error.span().unwrap_or(0..0), error.message());
+        // Only serde's words list what was allowed: "unknown field `typo`, expected one of `a`, `b`".
         let mut quoted = message.split('`').skip(1).step_by(2);
-        let explained = match (message.starts_with("unknown "), quoted.next(), key_before(text, span.start)) {
+        let explained = match (message.starts_with("unknown "), quoted.next(), key) {
             (true, Some(word), _) => message.replacen("unknown field", "unknown key", 1) + &suggestion(word, quoted),
             (_, _, Some(key)) => format!("`{key}`: {message}"),
             _ => message.to_owned(),
         };
         let hint = pasted_character(text, span.start).unwrap_or_default();
         FileError::at(file, text, span, printable(&explained) + hint)
+    };
+    let document = toml::Deserializer::parse(text).map_err(|error| explain(&error, None))?;
+    serde_path_to_error::deserialize(document).map_err(|error| explain(error.inner(), last_key(error.path())))
+}
+
+fn last_key(path: &Path) -> Option<&str> {
+    path.iter().rev().find_map(|segment| match segment {
+        // A value that remembers its place is read as a table with keys of the library's own.
+        Segment::Map { key } if !key.starts_with("$__") => Some(key.as_str()),
+        _ => None,
     })
 }
 
@@ -62,11 +72,4 @@ fn pasted_character(text: &str, offset: usize) -> Option<&'static str> {
         }
         _ => None,
     })
-}
-
-/// The key whose value holds `offset`, as far as its line shows.
-fn key_before(text: &str, offset: usize) -> Option<&str> {
-    let line = text.get(..offset)?.rsplit('\n').next()?;
-    let key = line.rsplit_once('=')?.0.rsplit(['{', ',']).next()?.trim();
-    key.chars().all(|character| character.is_ascii_alphanumeric() || "_-.".contains(character)).then_some(key)
 }

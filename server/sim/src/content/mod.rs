@@ -41,8 +41,8 @@ impl ContentFile {
     /// The files of `config/`, which are compiled in.
     pub fn built_in() -> Vec<Self> {
         vec![
-            Self::new("prefabs.toml", include_str!("../../../../config/prefabs.toml")),
-            Self::new("worlds.toml", include_str!("../../../../config/worlds.toml")),
+            Self::new("prefabs.toml", include_str!("../../config/prefabs.toml")),
+            Self::new("worlds.toml", include_str!("../../config/worlds.toml")),
         ]
     }
 }

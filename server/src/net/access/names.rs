@@ -3,6 +3,8 @@
 use caseless::Caseless;
 use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_sim::text::{is_plain, quoted};
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use unicode_normalization::UnicodeNormalization;
 
 use super::bans::looks_like_addresses;
@@ -37,12 +39,10 @@ fn fold(name: &str) -> String {
     with_single_spaces(&visible.nfd().default_case_fold().nfkd().default_case_fold().nfkc().collect::<String>())
 }
 
-/// Unicode's default ignorable code points, as far as they are plain, and the blank Braille cell. Scripts and emoji
-/// need some of them, so they may be in a name, but they make no other name.
+/// Unicode's default ignorable code points, and the blank Braille cell. Scripts and emoji need some of them, so they
+/// may be in a name, but they make no other name.
 fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{ad}' | '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
-        | '\u{200c}' | '\u{200d}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}'
-        | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character) || character == '\u{2800}'
 }
 
 fn with_single_spaces(text: &str) -> String {
@@ -68,6 +68,16 @@ mod tests {
             assert_eq!(folded(one), folded(other));
         }
         assert_ne!(folded("Zoë"), folded("Zoe"));
+    }
+
+    /// Saves hold folded names, so a version of Unicode that changes this would part players from theirs.
+    #[test]
+    fn the_invisible_characters_are_those_that_the_release_folded_away() {
+        let invisible = ('\0'..=char::MAX).filter(|character| is_plain(*character) && is_invisible(*character));
+        assert_eq!(
+            invisible.fold((0, 0), |(count, sum), character| (count + 1, sum + u64::from(character))),
+            (4149, 3_769_679_304)
+        );
     }
 
     #[test]

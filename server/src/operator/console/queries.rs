@@ -132,9 +132,8 @@ impl Queries {
 
     /// The token is in the fragment, which a browser sends to no server.
     pub(super) fn map_link(&self) -> Reply {
-        let escape =
-            |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-        let url = format!("{}/admin#token={}", self.url, self.token.reveal().bytes().map(escape).collect::<String>());
+        let token = percent_encoding::utf8_percent_encode(self.token.reveal(), percent_encoding::NON_ALPHANUMERIC);
+        let url = format!("{}/admin#token={token}", self.url);
         Reply::new(&url, json!({ "url": url }))
     }
 }

@@ -4,82 +4,19 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Router, middleware};
+use include_dir::{Dir, File, include_dir};
 
 use super::guard;
 use crate::settings::secret::Secret;
 
-/// A file of `server/web`.
-#[derive(Clone, Copy)]
-struct File {
-    path: &'static str,
-    text: &'static str,
-}
-
-macro_rules! files {
-    ($($path:literal),* $(,)?) => {
-        [$(File { path: $path, text: include_str!(concat!("../../../web/", $path)) }),*]
-    };
-}
-
-const GAME_PAGE: File = files!["game/page.html"][0];
-const ADMIN_PAGE: File = files!["admin/page.html"][0];
-
-const GAME_FILES: &[File] = &files![
-    "common.css",
-    "dom.js",
-    "icon.svg",
-    "art/beasts.js",
-    "art/ground.js",
-    "art/looks.js",
-    "art/pen.js",
-    "art/people.js",
-    "art/scenery.js",
-    "art/sky.js",
-    "art/torches.js",
-    "client/client.js",
-    "client/identity.js",
-    "client/limits.js",
-    "client/prediction.js",
-    "client/session.js",
-    "client/smoothing.js",
-    "game/camera.js",
-    "game/captions.js",
-    "game/controls.js",
-    "game/hud.js",
-    "game/lobby.js",
-    "game/main.js",
-    "game/page.css",
-    "game/pilot.js",
-    "game/renderer.js",
-    "game/scene.js",
-    "game/sprite.js",
-    "game/wording.js",
-    "protocol/codec.js",
-    "protocol/components.js",
-    "protocol/messages.js",
-    "protocol/motion.js",
-    "protocol/records.js",
-    "protocol/replica.js",
-    "protocol/view-stream.js",
-    "protocol/vocabulary.js",
-];
-
-const ADMIN_FILES: &[File] = &files![
-    "admin/api.js",
-    "admin/console.js",
-    "admin/main.js",
-    "admin/map.js",
-    "admin/page.css",
-    "admin/panels.js",
-    "admin/plot.js",
-    "admin/viewport.js",
-];
+/// All of `server/web`. Only the folder `admin` is kept from the public listener.
+static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 
 /// A page runs and shows only its own files, and its scripts cannot turn text into markup.
 macro_rules! policy {
     ($connect_to:literal) => {
         concat!(
-            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; ",
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; base-uri 'none'; ",
             "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'; ",
             "connect-src ",
             $connect_to
@@ -91,41 +28,45 @@ macro_rules! policy {
 const GAME_POLICY: &str = policy!("'self' https:");
 const ADMIN_POLICY: &str = policy!("'self'");
 
-impl File {
-    fn response(self, policy: &'static str) -> Response {
-        let content_type = match self.path.rsplit('.').next() {
-            Some("html") => "text/html; charset=utf-8",
-            Some("css") => "text/css; charset=utf-8",
-            Some("svg") => "image/svg+xml",
-            _ => "text/javascript; charset=utf-8",
-        };
-        let headers = [
-            (header::CONTENT_TYPE, content_type),
-            (header::CONTENT_SECURITY_POLICY, policy),
-            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-            (header::REFERRER_POLICY, "same-origin"),
-            // After an upgrade, a page must not be made of two releases' modules.
-            (header::CACHE_CONTROL, "no-cache"),
-        ];
-        (headers, self.text).into_response()
-    }
+fn respond(file: &'static File<'_>, policy: &'static str) -> Response {
+    let content_type = mime_guess::from_path(file.path()).first_or_octet_stream();
+    let charset = if content_type.type_() == "text" { "; charset=utf-8" } else { "" };
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        // After an upgrade, a page must not be made of two releases' modules.
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    ([(header::CONTENT_TYPE, format!("{content_type}{charset}"))], headers, file.contents()).into_response()
 }
 
-fn file_routes(files: &[File], policy: &'static str) -> Router {
-    files.iter().fold(Router::new(), |routes, &file| {
-        routes.route(&format!("/web/{}", file.path), get(async move || file.response(policy)))
+fn page(path: &str, policy: &'static str) -> Response {
+    WEB.get_file(path).map_or_else(|| StatusCode::NOT_FOUND.into_response(), |file| respond(file, policy))
+}
+
+fn files_in(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
+    folder.files().chain(folder.dirs().flat_map(files_in)).collect()
+}
+
+/// What the operator's page loads, or else the game's. The pages themselves have routes of their own.
+fn file_routes(is_admin: bool, policy: &'static str) -> Router {
+    let is_wanted =
+        |file: &&File<'_>| file.path().starts_with("admin") == is_admin && !file.path().ends_with("page.html");
+    files_in(&WEB).into_iter().filter(is_wanted).fold(Router::new(), |routes, file| {
+        routes.route(&format!("/web/{}", file.path().display()), get(async move || respond(file, policy)))
     })
 }
 
 pub(super) fn game_routes() -> Router {
-    file_routes(GAME_FILES, GAME_POLICY).route("/", get(async || GAME_PAGE.response(GAME_POLICY)))
+    file_routes(false, GAME_POLICY).route("/", get(async || page("game/page.html", GAME_POLICY)))
 }
 
 pub(super) fn admin_routes(token: &Secret) -> Router {
-    let page = get(async || ADMIN_PAGE.response(ADMIN_POLICY))
+    let admin_page = get(async || page("admin/page.html", ADMIN_POLICY))
         .layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .layer(middleware::map_response(offer_to_sign_in));
-    file_routes(ADMIN_FILES, ADMIN_POLICY).route("/admin", page)
+    file_routes(true, ADMIN_POLICY).route("/admin", admin_page)
 }
 
 /// A link cannot carry a header, so a refusal comes with the empty page, which finds the token in the link's fragment.
@@ -134,5 +75,5 @@ async fn offer_to_sign_in(response: Response) -> Response {
         return response;
     }
     let challenge = [(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))];
-    (StatusCode::UNAUTHORIZED, challenge, ADMIN_PAGE.response(ADMIN_POLICY)).into_response()
+    (StatusCode::UNAUTHORIZED, challenge, page("admin/page.html", ADMIN_POLICY)).into_response()
 }
