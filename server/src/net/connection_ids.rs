@@ -20,6 +20,10 @@ impl MarkedIds {
         Self(hmac::Key::new(hmac::HMAC_SHA256, hmac::sign(restart_key, b"connection ids").as_ref()))
     }
 
+    fn drawn_from(&self, random: [u8; 32]) -> ConnectionId {
+        self.marked(&random[..RANDOM_BYTES])
+    }
+
     fn marked(&self, random: &[u8]) -> ConnectionId {
         ConnectionId::new(&[random, &hmac::sign(&self.0, random).as_ref()[..MARK_BYTES]].concat())
     }
@@ -27,7 +31,7 @@ impl MarkedIds {
 
 impl ConnectionIdGenerator for MarkedIds {
     fn generate_cid(&mut self) -> ConnectionId {
-        self.marked(&random_bytes()[..RANDOM_BYTES])
+        self.drawn_from(random_bytes())
     }
 
     fn validate(&self, id: &ConnectionId) -> Result<(), InvalidCid> {
@@ -47,6 +51,9 @@ impl ConnectionIdGenerator for MarkedIds {
 mod tests {
     use std::collections::HashSet;
 
+    use rand::rngs::StdRng;
+    use rand::{Rng, SeedableRng};
+
     use super::*;
 
     fn ids(key: &[u8]) -> MarkedIds {
@@ -56,8 +63,8 @@ mod tests {
     /// With 3 random bytes, a dozen of these would be doubles.
     #[test]
     fn the_ids_of_a_crowded_server_do_not_collide() {
-        let mut ids = ids(b"key");
-        assert_eq!((0..20_000).map(|_| ids.generate_cid()).collect::<HashSet<_>>().len(), 20_000);
+        let (ids, mut random) = (ids(b"key"), StdRng::seed_from_u64(1));
+        assert_eq!((0..20_000).map(|_| ids.drawn_from(random.random())).collect::<HashSet<_>>().len(), 20_000);
     }
 
     #[test]

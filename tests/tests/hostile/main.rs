@@ -19,6 +19,14 @@ use tokio::time::timeout;
 
 const PASSWORD: &str = "right";
 
+/// A connection's state and its full receive window, with room to spare.
+#[cfg(target_os = "linux")]
+const KIB_PER_CULPRIT: u64 = 256;
+
+/// The allocator takes memory in huge pages, for each thread.
+#[cfg(target_os = "linux")]
+const ALLOCATOR_SLACK_KIB: u64 = 32 * 1024;
+
 /// A length of 2⁶⁴ − 1.
 const ENDLESS: [u8; 9] = [253, 255, 255, 255, 255, 255, 255, 255, 255];
 
@@ -115,13 +123,6 @@ async fn commit(misdeed: Misdeed, door: &Door, seed: u64) -> Raw {
     }
 }
 
-/// Only Linux says.
-fn memory(server: &Server) -> String {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap_or_default();
-    let kib = |key| status.lines().find_map(|line| line.strip_prefix(key)).unwrap_or("unknown").trim();
-    format!("{} resident, {} at the peak", kib("VmRSS:"), kib("VmHWM:"))
-}
-
 fn wait_for_players(server: &Server, count: u64) {
     eventually("the count of players", || (server.status()["players"] == count).then_some(()));
 }
@@ -129,11 +130,13 @@ fn wait_for_players(server: &Server, count: u64) {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn every_misdeed_gets_its_answer_while_bots_play_on() {
     let bots = std::env::var("HOSTILE_BOTS").map_or(4, |count| count.parse().expect("HOSTILE_BOTS is a number"));
-    let (mut server, door) = Door::start(Setup::default_world().set("server.password", PASSWORD));
+    let (mut server, door) =
+        Door::start(Setup::default_world().set("server.password", PASSWORD).set("network.threads", 2));
     let mut swarm =
         Process::start(&mut server.stub(&format!("swarm --clients {bots} --for 1h --json --password {PASSWORD}")));
     wait_for_players(&server, bots);
-    println!("with {bots} bots: {}", memory(&server));
+    #[cfg(target_os = "linux")]
+    let before = coldflame_tests::Memory::of(server.process.id());
 
     // In waves that stay under the limit of pending handshakes, past which a refusal has no reason of its own.
     for first in (0..bots).step_by(25) {
@@ -154,7 +157,14 @@ async fn every_misdeed_gets_its_answer_while_bots_play_on() {
         }
         timeout(DEADLINE, culprits.join_all()).await.expect("each one is dropped");
         wait_for_players(&server, bots);
-        println!("after {} hostile clients: {}", bots.min(first + 25) * MISDEEDS.len() as u64, memory(&server));
+    }
+    #[cfg(target_os = "linux")]
+    {
+        let after = coldflame_tests::Memory::of(server.process.id());
+        println!("with {bots} bots: {before:?}\nafter the hostile clients: {after:?}");
+        // Those of one wave are there at once. What an earlier wave held has to be free by then.
+        let allowed_kib = ALLOCATOR_SLACK_KIB + bots.min(25) * MISDEEDS.len() as u64 * KIB_PER_CULPRIT;
+        assert!(after.peak_kib <= before.peak_kib + allowed_kib, "{before:?} became {after:?}");
     }
 
     swarm.signal(Signal::INT);
