@@ -214,6 +214,11 @@ impl Client {
         }
     }
 
+    /// Why a mechanic or mod refused this action, in words for the player, if its answer came in the last frame.
+    pub fn reason(&self, action: u64) -> Option<&str> {
+        self.view.reasons.get(&action).map(String::as_str)
+    }
+
     /// Waits until `condition` holds. Updates on the way are applied but not handed over.
     pub async fn wait_until(&mut self, mut condition: impl FnMut(&Replica) -> bool) -> Result<(), Error> {
         while !condition(self.replica()) {

@@ -45,6 +45,27 @@
 //! # Ok::<(), coldflame_stub::Error>(())
 //! ```
 //!
+//! # Mechanics and mods
+//!
+//! A server describes what its own mechanics and mods add, so a client needs no code for them. Components are read by
+//! name, and actions are sent by name:
+//!
+//! ```no_run
+//! # async fn pick(mut client: coldflame_stub::Client) -> Result<(), Box<dyn std::error::Error>> {
+//! use coldflame_stub::protocol::Action;
+//!
+//! let replica = client.replica();
+//! let found = replica.entities().find_map(|entity| Some((entity.id, replica.component(entity.id, "bush")?)));
+//! let (bush, fields) = found.ok_or("no bush is in view")?;
+//! println!("it has {:?} berries", fields["berries"].as_integer());
+//!
+//! let number = client.act(Action::Do { name: "pick".into(), target: Some(bush), arguments: Vec::new() })?;
+//! if let Err(refusal) = client.answer(number).await? {
+//!     println!("{}", client.reason(number).unwrap_or(refusal.name()));
+//! }
+//! # Ok(()) }
+//! ```
+//!
 //! # What it does by itself
 //!
 //! - **Trust.** The server's key is pinned, by [`Options::fingerprint`] or on first use. Nothing skips the check.

@@ -29,6 +29,8 @@ pub(crate) struct View {
     pub(crate) replica: Replica,
     pub(crate) clock: Clock,
     unanswered: VecDeque<Unanswered>,
+    /// Those of the last frame, by the number of their action.
+    pub(crate) reasons: BTreeMap<u64, String>,
     /// Behind locks so that a game can ask for positions while it goes through the replica.
     tracks: Mutex<BTreeMap<EntityId, Track>>,
     own_track: Mutex<Option<Track>>,
@@ -36,8 +38,8 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn new() -> Self {
-        let (tracks, own_track) = Default::default();
-        Self { replica: Replica::default(), clock: Clock::new(), unanswered: VecDeque::new(), tracks, own_track }
+        let (unanswered, reasons, tracks, own_track) = Default::default();
+        Self { replica: Replica::default(), clock: Clock::new(), unanswered, reasons, tracks, own_track }
     }
 
     pub(crate) fn unanswered(&self) -> usize {
@@ -62,8 +64,10 @@ impl View {
             changes.extend(self.unanswered.drain(..).map(stale));
         }
         let divergence = self.replica.apply(frame, &mut changes).err();
+        self.reasons.clear();
         for change in &changes {
             match change {
+                Change::Reason { number, text } => drop(self.reasons.insert(*number, text.clone())),
                 Change::Answer { number, .. } => self.unanswered.retain(|action| action.number != *number),
                 Change::Left(entity) | Change::Removed(entity, _) => drop(lock(&self.tracks).remove(&entity.id)),
                 _ => {}

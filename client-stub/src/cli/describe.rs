@@ -4,6 +4,8 @@ use coldflame_stub::protocol::component::{Buff, Health, Leader, Light, Name, Par
 use coldflame_stub::protocol::{Components, Entity, EntityId, Heading, Replica};
 use serde_json::{Map, Value, json};
 
+use crate::added;
+
 pub type Fields = Map<String, Value>;
 
 /// From the wire's thousandths.
@@ -19,7 +21,13 @@ pub fn object(value: Value) -> Fields {
     if let Value::Object(fields) = value { fields } else { Fields::new() }
 }
 
-/// Everything but the tags.
+/// The fields of `new` that `old` does not have just so, and null for each that has gone.
+pub fn differences(old: &Fields, new: &Fields) -> Fields {
+    let differing = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
+    differing.map(|key| (key.clone(), new.get(key).cloned().unwrap_or_default())).collect()
+}
+
+/// The built-in components, but for the tags.
 pub fn traits(all: &Components) -> Fields {
     let parts = [
         all.get().map(|Name(name)| json!({ "name": name })),
@@ -44,6 +52,7 @@ pub fn fields(replica: &Replica, entity: &Entity) -> Fields {
         object(json!({ "id": entity.id, "prefab": replica.prefab_name(entity.prefab), "x": x, "z": z, "tags": tags }));
     fields.extend(placement.heading.map(|heading| ("heading".into(), degrees(heading).into())));
     fields.extend(traits(&entity.components));
+    fields.extend(added::fields(replica, entity.id));
     fields
 }
 
@@ -64,7 +73,7 @@ pub fn place(replica: &Replica, entity: &Entity) -> String {
 
 /// Such as `on=true`. A light is given by its radius.
 pub fn setting(key: &str, value: &Value) -> String {
-    match value.get("radius").unwrap_or(value) {
+    match if key == "light" { &value["radius"] } else { value } {
         Value::Null => format!("{key}=none"),
         Value::String(text) => format!("{key}={text}"),
         other => format!("{key}={}", other.to_string().trim_end_matches(".0")),
@@ -79,5 +88,6 @@ pub fn state(replica: &Replica, entity: &Entity) -> String {
     words.extend(
         traits(&entity.components).iter().filter(|(key, _)| *key != "name").map(|(key, value)| setting(key, value)),
     );
+    words.extend(added::words(&Fields::new(), &added::fields(replica, entity.id)));
     words.join(" ")
 }

@@ -1,6 +1,8 @@
 //! The `coldflame-stub` command: a headless client, and a swarm of them.
 
+mod added;
 mod args;
+mod deed;
 mod describe;
 mod journey;
 mod narrate;
@@ -8,6 +10,7 @@ mod order;
 mod output;
 mod play;
 mod swarm;
+mod target;
 mod watch;
 
 use std::io::{self, Write};

@@ -1,5 +1,6 @@
 //! Updates as lines, for people or as JSON.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use coldflame_stub::protocol::component::{Clock, Sanity};
@@ -7,8 +8,10 @@ use coldflame_stub::protocol::{Change, Components, Entity, EntityId, Event, Noti
 use coldflame_stub::{Update, Welcome};
 use serde_json::{Value, json};
 
-use crate::describe::{Fields, degrees, fields, label, label_of, object, place, setting, state, traits, whole};
-use crate::output;
+use crate::describe::{
+    Fields, degrees, differences, fields, label, label_of, object, place, setting, state, traits, whole,
+};
+use crate::{added, output};
 
 /// One thing to say, in both forms.
 pub struct Line {
@@ -43,11 +46,13 @@ pub struct Narrator {
     all: bool,
     /// The time of day changes with no word from the server, so what was last said of it is kept.
     time_of_day: Option<(&'static str, bool)>,
+    /// What was last said of each entity's added components, as a replica can only name those of the present.
+    added: BTreeMap<EntityId, Fields>,
 }
 
 impl Narrator {
     pub fn new(json: bool, all: bool) -> Self {
-        Self { json, all, time_of_day: None }
+        Self { json, all, time_of_day: None, added: BTreeMap::new() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -76,13 +81,34 @@ impl Narrator {
                 let view = frame.fresh.then(|| {
                     Line::new("view", json!({ "entities": entities }), format!("fresh view of {entities} entities"))
                 });
-                let changes = frame.changes.iter().filter_map(|change| changed(replica, change, &frame.changes));
-                view.into_iter().chain(changes).try_for_each(|line| self.say(replica, line))?;
+                view.into_iter().try_for_each(|line| self.say(replica, line))?;
+                for change in &frame.changes {
+                    let lines = [changed(replica, change, &frame.changes), self.updated(replica, change)];
+                    lines.into_iter().flatten().try_for_each(|line| self.say(replica, line))?;
+                }
                 self.new_time_of_day(replica)
             }
             _ => None,
         };
         line.map_or(Ok(()), |line| self.say(replica, line))
+    }
+
+    fn updated(&mut self, replica: &Replica, change: &Change) -> Option<Line> {
+        let (entity, before) = match change {
+            Change::Updated { id, before } => (replica.entity(*id)?, before),
+            Change::Private { .. } => replica.player().map(|player| (player, &player.components))?,
+            Change::Entered(id) => {
+                self.added.insert(*id, added::fields(replica, *id));
+                return None;
+            }
+            Change::Left(entity) | Change::Removed(entity, _) => {
+                self.added.remove(&entity.id);
+                return None;
+            }
+            _ => return None,
+        };
+        let added_before = std::mem::replace(self.added.get_mut(&entity.id)?, added::fields(replica, entity.id));
+        updated(replica, entity, before, [&added_before, &self.added[&entity.id]])
     }
 
     fn new_time_of_day(&mut self, replica: &Replica) -> Option<Line> {
@@ -101,11 +127,15 @@ pub fn note_first_use(welcome: &Welcome) {
     }
 }
 
-pub fn answered(order: &str, number: u64, outcome: &Result<Option<String>, Refusal>) -> Line {
+pub fn answered(order: &str, number: u64, outcome: &Result<Option<String>, Refusal>, reason: Option<&str>) -> Line {
     let (fields, text) = match outcome {
         Ok(None) => (json!({ "done": true }), "done".into()),
         Ok(Some(status)) => (json!({ "done": true, "status": status }), status.clone()),
-        Err(refusal) => (json!({ "done": false, "refusal": refusal.name() }), format!("refused, {refusal}")),
+        Err(refusal) => {
+            let mut fields = json!({ "done": false, "refusal": refusal.name() });
+            reason.into_iter().for_each(|reason| fields["reason"] = reason.into());
+            (fields, format!("refused, {}", reason.unwrap_or(refusal.name())))
+        }
     };
     Line::new("answer", fields, format!("{order}: {text}")).with(json!({ "action": order, "number": number }))
 }
@@ -130,7 +160,6 @@ fn changed(replica: &Replica, change: &Change, frame: &[Change]) -> Option<Line>
         Change::Removed(entity, cause) => {
             Line::about("remove", replica, entity, &format!("is gone: {cause}")).with(json!({ "cause": cause.name() }))
         }
-        Change::Updated { id, before } => updated(replica, replica.entity(*id)?, before)?,
         Change::Moved(id) => moved(replica, replica.entity(*id)?),
         Change::Private { before } => {
             let (now, before) = (replica.private().get::<Sanity>()?, before.get::<Sanity>());
@@ -154,20 +183,20 @@ fn changed(replica: &Replica, change: &Change, frame: &[Change]) -> Option<Line>
     })
 }
 
-fn updated(replica: &Replica, entity: &Entity, before: &Components) -> Option<Line> {
+fn updated(replica: &Replica, entity: &Entity, before: &Components, [old, new]: [&Fields; 2]) -> Option<Line> {
     let only_in = |one: &Components, other: &Components| -> Vec<&str> {
         one.tags().filter(|tag| other.tags().all(|other| other != *tag)).map(|tag| replica.tag_name(tag)).collect()
     };
-    let (added, removed) = (only_in(&entity.components, before), only_in(before, &entity.components));
-    let (old, new) = (traits(before), traits(&entity.components));
-    let differing = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
-    let changed: Fields = differing.map(|key| (key.clone(), new.get(key).cloned().unwrap_or_default())).collect();
+    let (gained, removed) = (only_in(&entity.components, before), only_in(before, &entity.components));
+    let mut changed = differences(&traits(before), &traits(&entity.components));
 
-    let mut words: Vec<_> = added.iter().map(|tag| format!("+{tag}")).collect();
+    let mut words: Vec<_> = gained.iter().map(|tag| format!("+{tag}")).collect();
     words.extend(removed.iter().map(|tag| format!("-{tag}")));
     words.extend(changed.iter().map(|(key, value)| setting(key, value)));
+    words.extend(added::words(old, new));
+    changed.extend(differences(old, new));
     let line = Line::about("update", replica, entity, &words.join(" "));
-    (!words.is_empty()).then(|| line.with(json!({ "tags_added": added, "tags_removed": removed, "changed": changed })))
+    (!words.is_empty()).then(|| line.with(json!({ "tags_added": gained, "tags_removed": removed, "changed": changed })))
 }
 
 fn moved(replica: &Replica, entity: &Entity) -> Line {

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use coldflame_stub::protocol::component::{Leader, Name, Torch};
+use coldflame_stub::protocol::component::Leader;
 use coldflame_stub::protocol::limits::COORDINATE_MAX;
-use coldflame_stub::protocol::{Action, Entity, EntityId, Heading, Position, Replica, UNIT};
+use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT};
 
 use crate::args::duration;
+use crate::deed;
+use crate::target::{farthest_first, nearest};
 
-pub const HELP: &str = "\
+const HELP: &str = "\
 walk DIRECTION    north, south-east, ..., n, se, ..., or degrees (0 is east, along +x; 90 is south, along +z)
 goto X Z          walk there and stop
 goto TARGET       walk up to it and stop
@@ -18,12 +20,20 @@ inspect TARGET    ask for its status
 attack TARGET     strike one blow
 recruit TARGET    make it a follower
 whistle           start or stop coaching
+do ACTION ...     one of the actions that the server adds, with its target and arguments
 say TEXT          chat to all players
 wait TIME         such as 500ms or 10s
 look [KIND]       list what is in view, the nearest last; or only what is of that kind
 help              this list
 quit              leave
-A TARGET is an entity's id, or a prefab, tag, torch mode or player's name, which means the nearest such.";
+A TARGET is an entity's id, or a prefab, tag, component, torch mode or player's name, which means the nearest such.";
+
+/// The orders, and the actions that this server adds.
+pub fn help(replica: &Replica) -> String {
+    let actions = replica.schema().actions.iter().map(|action| format!("\n{}", deed::help(action)));
+    let heading = if replica.schema().actions.is_empty() { "" } else { "\n\nThis server adds:" };
+    format!("{HELP}{heading}{}", actions.collect::<String>())
+}
 
 /// Clockwise from east, as headings go.
 const COMPASS: [(&str, &str); 8] = [
@@ -68,6 +78,7 @@ impl Order {
                 Self::Act(Action::Recruit(nearest(rest, replica, |one| one.components.get::<Leader>().is_none())?))
             }
             ("whistle", true) => Self::Act(Action::Whistle),
+            ("do", false) => Self::Act(deed::parse(rest, replica)?),
             ("say" | "chat", false) => Self::Act(Action::Chat(rest.into())),
             ("wait", false) => Self::Wait(duration(rest)?),
             ("look", _) => Self::Look(farthest_first(rest, replica).iter().map(|entity| entity.id).collect()),
@@ -99,31 +110,6 @@ fn position(text: &str) -> Option<Result<Position, String>> {
     let [x, z] = <[f64; 2]>::try_from(numbers).ok()?.map(|units| (units * f64::from(UNIT)).round());
     let fits = [x, z].iter().all(|coordinate| coordinate.abs() <= COORDINATE_MAX.into());
     Some(if fits { Ok(Position { x: x as i32, z: z as i32 }) } else { Err(format!("{text:?} is beyond any world")) })
-}
-
-/// The entity with this id, or the nearest of this kind: if possible one that suits, and is not the player.
-fn nearest(text: &str, replica: &Replica, suits: fn(&Entity) -> bool) -> Result<EntityId, String> {
-    if let Ok(id) = text.parse() {
-        return Ok(EntityId(id));
-    }
-    let me = replica.player().map(|player| player.id);
-    let matches = farthest_first(text, replica);
-    let nearest = matches.iter().rfind(|entity| Some(entity.id) != me && suits(entity)).or(matches.last());
-    nearest.map(|entity| entity.id).ok_or_else(|| format!("no {text:?} is in view; `look` lists what is"))
-}
-
-/// The entities with this prefab, tag, mode or name; all of them for an empty one.
-fn farthest_first<'a>(kind: &str, replica: &'a Replica) -> Vec<&'a Entity> {
-    let (kind, here) =
-        (kind.to_lowercase(), replica.player().map(|player| replica.position(player)).unwrap_or_default());
-    let mut matches = Vec::from_iter(replica.entities().filter(|entity| {
-        let name = entity.components.get().map(|Name(name)| name);
-        let mode = entity.components.get().map(|torch: Torch| torch.mode.name());
-        let mut words = replica.tags(entity).chain(name).chain(mode).chain([replica.prefab_name(entity.prefab)]);
-        kind.is_empty() || words.any(|word| word.to_lowercase() == kind)
-    }));
-    matches.sort_by_key(|entity| std::cmp::Reverse((here.distance_squared(replica.position(entity)), entity.id)));
-    matches
 }
 
 #[cfg(test)]

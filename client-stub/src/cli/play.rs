@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::args::WatchArgs;
 use crate::journey::{Goal, Journey, Progress};
 use crate::narrate::{Line, Narrator, answered};
-use crate::order::{HELP, Order};
+use crate::order::{Order, help};
 use crate::watch::visit;
 use crate::{describe, output};
 
@@ -86,7 +86,8 @@ impl Player<'_> {
             Update::Frame(frame) => frame.changes.iter().try_for_each(|change| match change {
                 Change::Answer { number, outcome } if *number == awaited => {
                     self.task = Task::Idle;
-                    self.narrator.say(self.client.replica(), answered(&self.line, *number, outcome))
+                    let line = answered(&self.line, *number, outcome, self.client.reason(*number));
+                    self.narrator.say(self.client.replica(), line)
                 }
                 _ => Ok(()),
             }),
@@ -122,10 +123,10 @@ impl Player<'_> {
             Order::Help if self.narrator.is_json() => {
                 return self
                     .narrator
-                    .say(replica, Line::new("help", json!({ "text": HELP }), String::new()))
+                    .say(replica, Line::new("help", json!({ "text": help(replica) }), String::new()))
                     .map(|()| true);
             }
-            Order::Help => return HELP.lines().try_for_each(output::print).map(|()| true),
+            Order::Help => return help(replica).lines().try_for_each(output::print).map(|()| true),
             Order::Quit => return Ok(false),
         };
         if was_walking && !walks_anew {

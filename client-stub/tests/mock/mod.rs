@@ -1,11 +1,15 @@
 //! A server that does only what a test tells it to, over real QUIC on loopback.
 
+#![allow(dead_code, reason = "each test file uses a part")]
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_stub::protocol::component::You;
 use coldflame_stub::protocol::frame::{FrameBuilder, Record};
-use coldflame_stub::protocol::message::{ClientMessage, MessageBuffer, ServerMessage, join_statement, preamble};
+use coldflame_stub::protocol::message::{
+    ClientMessage, Features, MessageBuffer, ServerMessage, join_statement, preamble,
+};
 use coldflame_stub::protocol::{ALPN, Checksum, Components, EntityId, Placement, PrefabId, VERSION, ViewHeader};
 use coldflame_stub::{Client, Identity, Options};
 use quinn::crypto::rustls::QuicServerConfig;
@@ -58,9 +62,13 @@ impl Mock {
         self.binding = digest.as_ref().try_into().unwrap();
     }
 
+    pub fn address(&self) -> String {
+        self.endpoint.local_addr().unwrap().to_string()
+    }
+
     /// Options that trust on first use.
     pub fn unpinned(&self) -> Options {
-        Options::new(self.endpoint.local_addr().unwrap().to_string(), "ann").identity(Identity::from_seed([7; 32]))
+        Options::new(self.address(), "ann").identity(Identity::from_seed([7; 32]))
     }
 
     pub fn options(&self) -> Options {
@@ -85,6 +93,7 @@ impl Mock {
         let (mut visitor, nonce) = (self.accept(VERSION).await, [9; 32]);
         visitor.send(ServerMessage::Challenge { nonce }).await;
         let ClientMessage::Join(join) = visitor.receive().await else { panic!("no join") };
+        assert!(join.features.contains(Features::SCHEMA));
         let statement = join_statement(&self.binding, &nonce, &join.name);
         UnparsedPublicKey::new(&ED25519, join.public_key).verify(&statement, &join.signature).unwrap();
         visitor
