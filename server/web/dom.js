@@ -26,6 +26,14 @@ export function element(tag, className = "", ...children) {
 }
 
 /**
+ * @param {Node | string} label
+ * @param {(event: MouseEvent) => void} onclick
+ */
+export function button(label, onclick) {
+  return Object.assign(element("button", "", label), { type: "button", onclick });
+}
+
+/**
  * Leaves unchanged text alone, so that it stays selected and screen readers do not repeat it.
  * @param {HTMLElement} target
  * @param {string} text

@@ -1,15 +1,17 @@
 // The game page in Chromium, against the real server.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer, get } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
 import {
   Server,
   clickOn,
+  countsOf,
+  named,
+  ofPrefab,
+  say,
   entitiesOf,
   inPage,
   joinGame,
@@ -19,19 +21,10 @@ import {
   shows,
   until,
 } from "./harness.js";
+import { startFarServer, testNearAndFar } from "./links.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
-
-const countsOf = (page) => inPage(page, ({ client }) => client.counts);
-const named = (name) => (entity) => entity.name === name;
-const ofPrefab = (prefab) => (entity) => entity.prefab === prefab;
-
-async function say(page, text) {
-  await page.keyboard.press("Enter");
-  await page.keyboard.insertText(text);
-  await page.keyboard.press("Enter");
-}
 
 test("a newcomer picks a name and a character, gives the password, and keeps the name", async (t) => {
   const server = await Server.start(t, { "server.password": "open sesame" });
@@ -59,8 +52,8 @@ test("a newcomer picks a name and a character, gives the password, and keeps the
   await shows(stranger, "#lobby-message", "belongs to another player");
 });
 
-test("the page and a native client see each other's doings", async (t) => {
-  const server = await Server.start(t);
+testNearAndFar("the page and a native client see each other's doings", async (t, start) => {
+  const server = await start();
   await server.command("spawn lamp vault_torch 8 0");
   const page = await joinGame(t, browser, server, { name: "ann" });
   const bob = server.stub("play", "--name", "bob", "--character", "wolfgang");
@@ -96,7 +89,8 @@ test("a player inspects, recruits and attacks, and is told why an action is refu
   await page.keyboard.press("q");
   await shows(page, "#toast", "Only a coach");
   await clickOn(page, torch.id, { button: "right" });
-  await shows(page, "#toast", "Vault torch: off, broken.");
+  await shows(page, "#menu", /Vault torch\s+Off\s+Broken/);
+  await page.keyboard.press("Escape");
   await clickOn(page, torch.id);
   await shows(page, "#toast", "That torch is broken");
   await clickOn(page, pigman.id);
@@ -155,8 +149,8 @@ test("a replica that has gone wrong is noticed and replaced", async (t) => {
   assert.deepEqual({ views, divergences }, { views: 2, divergences: 1 });
 });
 
-test("a minute beside 32 bots, with checksums verified and no divergence", async (t) => {
-  const server = await Server.start(t, { "world.preset": "default" });
+test("a minute beside 32 bots over a lossy link, with checksums verified and no divergence", async (t) => {
+  const server = await startFarServer(t, { "world.preset": "default" });
   const page = await joinGame(t, browser, server, { name: "ann", character: "wolfgang" });
   const swarm = server.stub("swarm", "--clients", "32", "--for", "10m", "--threads", "1");
   await until("the bots have joined", async () => (await server.command("status")).players === 33);
@@ -176,6 +170,7 @@ test("a minute beside 32 bots, with checksums verified and no divergence", async
   assert.ok(counts.checksumsVerified - before.checksumsVerified >= 55, JSON.stringify(counts));
   assert.ok(met.size >= 16, `met ${met.size} bots`);
   assert.equal(swarm.child.exitCode, null);
+  assert.ok(server.relay.lost > 20, `${server.relay.lost} packets were lost`);
 });
 
 test("names and messages full of markup stay text", async (t) => {
@@ -202,12 +197,13 @@ test("prefabs that the page has never heard of are drawn", async (t) => {
   await server.command("spawn _ newt 5 0", "spawn _ newtcorpse -5 0", "spawn _ constructor 0 -6");
   const page = await joinGame(t, browser, server, { name: "ann" });
   for (const [prefab, told] of [
-    ["newt", "Newt: 30 of 30"],
+    ["newt", /Newt\s+30 of 30/],
     ["newtcorpse", "Newt corpse"],
     ["constructor", "Constructor"],
   ]) {
     await clickOn(page, (await sees(page, prefab, ofPrefab(prefab))).id, { button: "right" });
-    await shows(page, "#toast", told);
+    await shows(page, "#menu", told);
+    await page.keyboard.press("Escape");
   }
 });
 
@@ -229,27 +225,33 @@ test("the page says when there is no WebTransport, when the game is out of reach
   await shows(page, "#player-name", "ann");
 
   await server.command("kick ann");
-  await shows(page, "#lobby-message", "sent you away");
+  await shows(page, "#lobby-message", "kicked you");
 });
 
-test("the public listener serves the game through a proxy, under a path, and nothing of the operator's", async (t) => {
-  const spare = createServer().listen(0, "127.0.0.1");
-  await once(spare, "listening");
-  const upstream = `127.0.0.1:${spare.address().port}`;
-  await once(spare.close(), "close");
-  const server = await Server.start(t, { "http.public_listen": upstream });
-  const proxy = createServer((request, response) => {
-    const headers = { ...request.headers, host: "play.example.org" };
-    get(`http://${upstream}${request.url.replace("/coldflame", "")}`, { headers }, (answer) => {
-      answer.pipe(response.writeHead(request.url.startsWith("/coldflame/") ? answer.statusCode : 404, answer.headers));
-    }).on("error", () => response.destroy());
-  }).listen(0, "127.0.0.1");
-  t.after(() => proxy.close().closeAllConnections());
-  await once(proxy, "listening");
-  const url = `http://127.0.0.1:${proxy.address().port}/coldflame`;
-  await joinGame(t, browser, { url }, { name: "ann" });
+test("the public listener serves nothing of the operator's", async (t) => {
+  const server = await startFarServer(t);
+  const { request } = await joinGame(t, browser, server, { name: "ann" });
   for (const route of ["admin", "web/admin/main.js", "api/map", "api/status", "metrics"]) {
-    const answer = await fetch(`${url}/${route}`, { headers: { Authorization: `Bearer ${server.token}` } });
-    assert.equal(answer.status, 404, route);
+    const answer = await request.get(`${server.pageUrl}/${route}`, {
+      headers: { Authorization: `Bearer ${server.token}` },
+    });
+    assert.equal(answer.status(), 404, route);
   }
+});
+
+test("a vault is explained, says when it is solved, and glows only while its torches burn", async (t) => {
+  const server = await Server.start(t);
+  await server.command("spawn _ vault 0 0");
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const torches = (await entitiesOf(page)).filter(({ torch }) => torch);
+  await shows(page, "#hint", `${torches.filter(({ torch }) => torch.on).length} of 9 torches lit. Light them all.`);
+  await inPage(page, ({ scene }) => {
+    const { look } = [...scene.sprites.values()].find((sprite) => sprite.has("vault"));
+    look.glow = (_, pose) => (globalThis.glows = pose.isAlight);
+  });
+  await server.command(...torches.map(({ id }) => `torch ${id} on`));
+  await shows(page, "#hint", "The vault is solved");
+  await page.waitForFunction(() => globalThis.glows);
+  await server.command(`torch ${torches.find(({ torch }) => torch.mode === "normal").id} off`);
+  await page.waitForFunction(() => !globalThis.glows);
 });

@@ -15,7 +15,9 @@ import { chromium } from "playwright-core";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BIN_DIR = resolve(ROOT, process.env.TEST_BIN_DIR ?? "target/debug");
 /** Generous, as the machine may be busy. Only a failing test waits this long. */
-const DEADLINE_MS = 60000;
+const DEADLINE_MS = Number(process.env.TEST_DEADLINE_MS ?? 60000);
+
+export const PHONE = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
 
 /** Gives what `probe` gives, once that is truthy. */
 export async function until(what, probe, deadlineMs = DEADLINE_MS) {
@@ -65,6 +67,7 @@ export class Server {
     });
     [, this.game, this.http] = ready.match(/^ready game=(\S+) http=(\S+)/);
     this.url = `http://${this.http}`;
+    this.pageUrl ??= this.url;
     this.token = JSON.parse(readFileSync(join(this.folder, "data/control.json"))).token;
   }
 
@@ -112,10 +115,30 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
 
+/** Spares a build of the server after each change to a page. */
+async function servePagesFromDisk(context) {
+  // Chromium takes a page that no server sent for a public one.
+  await context.grantPermissions(["local-network-access"]);
+  const file = (path) => join(ROOT, "server/web", path);
+  await context.route("**/web/**", (route) => route.fulfill({ path: file(route.request().url().split("/web/")[1]) }));
+  await context.route(
+    ({ pathname }) => /\/(admin)?$/.test(pathname),
+    async (route) => {
+      const path = file(route.request().url().includes("/admin") ? "admin/page.html" : "game/page.html");
+      await route.fulfill({ response: await route.fetch(), body: readFileSync(path) });
+    },
+  );
+}
+
 /** A page in a profile of its own. The test fails if it throws, or breaks its security policy. */
-export async function newPage(t, browser, viewport = { width: 800, height: 500 }) {
-  const context = await browser.newContext({ viewport });
+export async function newPage(t, browser, device = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 800, height: 500 },
+    ignoreHTTPSErrors: true,
+    ...device,
+  });
   context.setDefaultTimeout(DEADLINE_MS);
+  if (process.env.PAGES_FROM_DISK) await servePagesFromDisk(context);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
@@ -137,10 +160,12 @@ export function shows(page, selector, text) {
   return page.locator(selector).filter({ hasText: text }).first().waitFor();
 }
 
-export async function joinGame(t, browser, server, query, viewport) {
-  const page = await newPage(t, browser, viewport);
-  await page.goto(`${server.url}/?${new URLSearchParams(query)}`);
+export async function joinGame(t, browser, server, query, device) {
+  const page = await newPage(t, browser, device);
+  await page.goto(`${server.pageUrl}/?${new URLSearchParams(query)}`);
   await shows(page, "#player-name", query.name);
+  // A newcomer is shown the help.
+  await page.getByRole("button", { name: "Close" }).click();
   return page;
 }
 
@@ -160,19 +185,58 @@ export function sees(page, what, matches) {
   return until(what, async () => (await entitiesOf(page)).find(matches));
 }
 
-/** Clicks on an entity's body, once it has been drawn. */
-export async function clickOn(page, id, options) {
-  const { x, y } = await until("the entity is drawn", () =>
+/** Where on the page an entity's body is, once it has been drawn. */
+export function pixelOf(page, id) {
+  return until("the entity is drawn", () =>
     inPage(
       page,
       ({ scene, renderer }, id) => {
         const { camera } = renderer;
         const feet = camera.toPixel(scene.sprites.get(id)?.at ?? { x: 0, z: 0 });
         const pixel = { x: feet.x, y: feet.y - camera.scale / 2 };
-        return renderer.spriteAt(pixel, scene.me)?.entity.id === id && pixel;
+        return renderer.spriteAt(pixel, scene)?.entity.id === id && pixel;
       },
       id,
     ),
   );
+}
+
+export async function clickOn(page, id, options) {
+  const { x, y } = await pixelOf(page, id);
   await page.mouse.click(x, y, options);
+}
+
+export const countsOf = (page) => inPage(page, ({ client }) => client.counts);
+export const named = (name) => (entity) => entity.name === name;
+export const ofPrefab = (prefab) => (entity) => entity.prefab === prefab;
+
+export async function say(page, text) {
+  await page.keyboard.press("Enter");
+  await page.keyboard.insertText(text);
+  await page.keyboard.press("Enter");
+}
+
+/** At each of the smallest screens, the panels are whole and apart, and the buttons are a fingertip wide. */
+export async function assertRoomy(page) {
+  const boxesOf = (selector) =>
+    page
+      .locator(selector)
+      .evaluateAll((all) => all.map((each) => ({ id: each.id, ...each.getBoundingClientRect().toJSON() })));
+  for (const [width, height] of [
+    [320, 568],
+    [568, 320],
+    [844, 390],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.waitForFunction((width) => innerWidth === width, width);
+    const panels = await boxesOf("#hud > :not(#messages):visible, #messages > :visible");
+    for (const [index, a] of panels.entries()) {
+      assert.ok(a.left >= 0 && a.top >= 0 && a.right <= width && a.bottom <= height, `#${a.id} sticks out at ${width}`);
+      for (const b of panels.slice(index + 1)) {
+        const overlaps = a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+        assert.ok(!overlaps, `#${a.id} and #${b.id} overlap at ${width}`);
+      }
+    }
+    for (const each of await boxesOf("#hud button:visible")) assert.ok(each.width >= 44 && each.height >= 44, each.id);
+  }
 }

@@ -9,7 +9,7 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 async function openMap(t, server) {
-  const page = await newPage(t, browser, { width: 1100, height: 700 });
+  const page = await newPage(t, browser, { viewport: { width: 1100, height: 700 } });
   await page.goto(`${server.url}/admin#token=${server.token}`);
   await shows(page, "#totals", "entities");
   return page;

@@ -3,6 +3,7 @@
 import { TAU, contextOf } from "../art/pen.js";
 import { distance } from "../protocol/motion.js";
 import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { directionOf } from "../text.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Point } from "../protocol/motion.js" */
@@ -168,7 +169,7 @@ export class WorldMap {
       const [x, y, half] = [pixel.x, pixel.y - this.#ringRadius - 4, context.measureText(text).width / 2];
       if (taken.some((other) => Math.abs(other[1] - y) < 12 && Math.abs(other[0] - x) < other[2] + half + 4)) return;
       taken.push([x, y, half]);
-      Object.assign(context, { strokeStyle: "#0e1322", lineWidth: 3, fillStyle: colour });
+      Object.assign(context, { strokeStyle: "#0e1322", lineWidth: 3, fillStyle: colour, direction: directionOf(text) });
       context.strokeText(text, x, y);
       context.fillText(text, x, y);
     };

@@ -73,7 +73,7 @@ export class Panels {
     const [list, shown] = [byId(id), entities.slice(0, ROWS_MAX)];
     setText(byId(`${id}-count`), String(entities.length));
     while (list.childElementCount > shown.length) list.lastElementChild?.remove();
-    while (list.childElementCount < shown.length) list.append(element("button", "", element("span"), element("small")));
+    while (list.childElementCount < shown.length) list.append(element("button", "", element("bdi"), element("small")));
     list.querySelectorAll("button").forEach((row, index) => {
       const entity = shown[index];
       const [title, detail] = /** @type {NodeListOf<HTMLElement>} */ (row.childNodes);

@@ -26,6 +26,7 @@ import { flame, torch, vault } from "./torches.js";
  * @property {number} lever How far a torch's lever is towards on.
  * @property {number} darkness
  * @property {boolean} isDead
+ * @property {boolean} isAlight Of a vault: solved, with all its torches still on.
  */
 
 /**

@@ -138,13 +138,13 @@ export const vault = {
         pen.spot(x, y, 12, 12, "#3d465c");
         pen.spot(x, y, 9.6, 9.6, "#8b96ab");
       }
-      if (!pose.entity.tags.includes("solved")) return;
+      if (!pose.isAlight) return;
       pen.line(CHANNELS, rgba(COLD, 0.35 + 0.15 * Math.sin(pose.seconds * 3)), 6);
       pen.line(CHANNELS, "#d9f7ff", 1.6);
     });
   },
-  glow(pen, { entity, seconds }) {
-    if (!entity.tags.includes("solved")) return;
+  glow(pen, { isAlight, seconds }) {
+    if (!isAlight) return;
     for (let mote = 0; mote < 40; mote++) {
       const [life, angle, far] = [
         (seconds * 0.3 + chance(mote)) % 1,

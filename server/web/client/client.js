@@ -30,6 +30,9 @@ export class Client {
   /** @type {number | null} */
   #epoch = null;
   #lastNumber = 0;
+  /** @type {(ending: Ending) => void} */
+  #giveUp = () => {};
+  #readsDatagrams = true;
   /** @type {Map<number, Action>} */
   #unanswered = new Map();
 
@@ -44,15 +47,24 @@ export class Client {
    * @returns {Promise<Ending>}
    */
   async play(credentials) {
+    /** @type {Promise<Ending>} */
+    const left = new Promise((resolve) => (this.#giveUp = resolve));
     for (let lostAtMs = performance.now(); ;) {
-      const ending = await this.#visit(credentials);
+      const ending = await this.#visit(credentials, left);
       if (this.#epoch !== null) lostAtMs = performance.now();
       this.#epoch = null;
       this.#suspend();
       if (!WORTH_RETRYING.has(String(ending.reason))) return ending;
       this.#listener.onInterrupted(ending);
-      await new Promise((resolve) => setTimeout(resolve, backoffMs(performance.now() - lostAtMs, Math.random())));
+      const waitMs = backoffMs(performance.now() - lostAtMs, Math.random());
+      if (await Promise.race([left, new Promise((resolve) => setTimeout(resolve, waitMs))])) return left;
     }
+  }
+
+  /** Ends `play`, whether it is connected or waiting. */
+  leave() {
+    this.#giveUp({ reason: "left", text: "" });
+    this.session?.leave();
   }
 
   /**
@@ -69,13 +81,21 @@ export class Client {
 
   /**
    * @param {Credentials} credentials
+   * @param {Promise<Ending>} left
    * @returns {Promise<Ending>}
    */
-  async #visit(credentials) {
-    const invitation = await fetchInvitation().catch(() => null);
-    if (!invitation) return { reason: "unreachable", text: location.host };
-    this.session = new Session(invitation, credentials, (frame, epoch) => this.#apply(frame, epoch));
-    return this.session.ended;
+  async #visit(credentials, left) {
+    const unreachable = { reason: "unreachable", text: location.host };
+    const invitation = await Promise.race([left, fetchInvitation().catch(() => unreachable)]);
+    if ("reason" in invitation) return invitation;
+    this.session = new Session(invitation, credentials, {
+      onFrame: (frame, epoch) => this.#apply(frame, epoch),
+      readsDatagrams: this.#readsDatagrams,
+    });
+    const ending = await this.session.ended;
+    // Some browsers are said to drop a session whose datagrams are read. The stream has every frame too.
+    if (this.session.brokeAfterDatagrams) this.#readsDatagrams = false;
+    return ending;
   }
 
   /**

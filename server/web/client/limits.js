@@ -6,6 +6,9 @@ export const ANSWER_TIMEOUT_MS = 5000;
 /** Longer than the server's 10 s for a handshake, so that its own explanation comes first. */
 export const FRAMELESS_TIMEOUT_MS = 15000;
 
+/** A session that breaks this soon after its datagrams were read may have broken because they were. */
+export const DATAGRAM_BLAME_MS = 1000;
+
 /** Three heartbeats missed. From then on the client probes, which a restarted server answers with a reset. */
 export const SILENCE_MS = 750;
 

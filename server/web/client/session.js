@@ -4,7 +4,14 @@ import { ProtocolError, fromHex } from "../protocol/codec.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../protocol/messages.js";
 import { ViewStream } from "../protocol/view-stream.js";
 import { CLOSE_REASONS, VERSION } from "../protocol/vocabulary.js";
-import { ANSWER_TIMEOUT_MS, FRAMELESS_TIMEOUT_MS, PING_INTERVAL_MS, PROBE_INTERVAL_MS, SILENCE_MS } from "./limits.js";
+import {
+  ANSWER_TIMEOUT_MS,
+  DATAGRAM_BLAME_MS,
+  FRAMELESS_TIMEOUT_MS,
+  PING_INTERVAL_MS,
+  PROBE_INTERVAL_MS,
+  SILENCE_MS,
+} from "./limits.js";
 
 /** @import { ClientMessage, ServerMessage } from "../protocol/messages.js" */
 /** @import { Frame } from "../protocol/view-stream.js" */
@@ -28,11 +35,13 @@ export class Session {
   /** @type {Promise<Ending>} Never rejects. */
   ended;
   roundTripMs = 0;
+  brokeAfterDatagrams = false;
   /** @type {(ending: Ending) => void} */
   #resolve = () => {};
   #isOver = false;
   #credentials;
   #onFrame;
+  #readsDatagrams;
   #address;
   #certificateHash;
   #transport;
@@ -41,18 +50,21 @@ export class Session {
   /** @type {ViewStream | undefined} */
   #view;
   #heardAtMs = performance.now();
+  #isOverdue = false;
   #pingedAtMs = 0;
+  #datagramsReadAtMs = -Infinity;
   #watchdog = setInterval(() => this.#watch(), PROBE_INTERVAL_MS);
 
   /**
    * @param {Invitation} invitation
    * @param {Credentials} credentials
-   * @param {(frame: Frame, epoch: number) => void} onFrame
+   * @param {{onFrame: (frame: Frame, epoch: number) => void, readsDatagrams: boolean}} options
    */
-  constructor({ host, port, certificate_hash }, credentials, onFrame) {
+  constructor({ host, port, certificate_hash }, credentials, { onFrame, readsDatagrams }) {
     this.ended = new Promise((resolve) => (this.#resolve = resolve));
     this.#credentials = credentials;
     this.#onFrame = onFrame;
+    this.#readsDatagrams = readsDatagrams;
     this.#certificateHash = fromHex(certificate_hash);
     const name = host ?? location.hostname;
     this.#address = `${name.includes(":") && !name.startsWith("[") ? `[${name}]` : name}:${port}`;
@@ -64,12 +76,7 @@ export class Session {
       this.#fail(error);
       return;
     }
-    this.#transport.closed.then(
-      ({ closeCode = 0, reason = "" }) =>
-        this.#end(closeCode ? (CLOSE_REASONS[closeCode] ?? closeCode) : "lost", reason),
-      (error) => this.#fail(error),
-    );
-    this.#guard(this.#converse(this.#transport));
+    this.#guard(this.#run(this.#transport));
   }
 
   /** Whether the server has missed several heartbeats. */
@@ -79,11 +86,33 @@ export class Session {
 
   /** @param {ClientMessage} message */
   send(message) {
-    this.#guard(this.#control?.write(encodeMessage(message)));
+    this.#write(encodeMessage(message));
   }
 
   leave() {
     this.#end("left", "");
+  }
+
+  /**
+   * A write fails as soon as the server closes, which may be before its Goodbye has been read. So the reason for an
+   * ending comes only from what is read.
+   * @param {Uint8Array} bytes
+   */
+  #write(bytes) {
+    this.#control?.write(bytes).catch(() => {});
+  }
+
+  /**
+   * Reads the control stream to its end before it heeds the close, as a Goodbye may be waiting there.
+   * @param {WebTransport} transport
+   */
+  async #run(transport) {
+    const closed = transport.closed.catch(() => /** @type {WebTransportCloseInfo} */ ({}));
+    await this.#converse(transport);
+    const { closeCode, reason = "" } = await closed;
+    this.brokeAfterDatagrams =
+      !this.#isOver && !closeCode && performance.now() - this.#datagramsReadAtMs < DATAGRAM_BLAME_MS;
+    this.#end(closeCode ? (CLOSE_REASONS[closeCode] ?? closeCode) : "lost", reason);
   }
 
   /** @param {WebTransport} transport */
@@ -91,9 +120,9 @@ export class Session {
     await transport.ready;
     const { readable, writable } = await transport.createBidirectionalStream();
     this.#control = writable.getWriter();
-    this.#guard(this.#control.write(PREAMBLE));
+    this.#write(PREAMBLE);
     this.#guard(drain(transport.incomingUnidirectionalStreams, (stream) => this.#guard(this.#follow(stream))));
-    this.#guard(drain(transport.datagrams.readable, (bytes) => this.#deliver(this.#view?.feedDatagram(bytes) ?? [])));
+    if (this.#readsDatagrams) this.#guard(this.#followDatagrams(transport));
     const messages = new ControlStream();
     await drain(readable, async (chunk) => {
       for (const message of messages.feed(chunk)) await this.#heed(message);
@@ -128,6 +157,15 @@ export class Session {
     });
   }
 
+  /** @param {WebTransport} transport */
+  async #followDatagrams(transport) {
+    this.#datagramsReadAtMs = performance.now();
+    await drain(transport.datagrams.readable, (bytes) => {
+      this.#datagramsReadAtMs = performance.now();
+      this.#deliver(this.#view?.feedDatagram(bytes) ?? []);
+    });
+  }
+
   /** @param {Frame[]} frames */
   #deliver(frames) {
     if (this.#isOver) return;
@@ -139,7 +177,11 @@ export class Session {
 
   #watch() {
     const now = performance.now();
-    if (now - this.#heardAtMs > (this.#control ? FRAMELESS_TIMEOUT_MS : ANSWER_TIMEOUT_MS)) {
+    const isJoining = this.#control && !this.#view;
+    const wasOverdue = this.#isOverdue;
+    this.#isOverdue = now - this.#heardAtMs > (isJoining ? FRAMELESS_TIMEOUT_MS : ANSWER_TIMEOUT_MS);
+    // Twice, as the page itself may have been held up, with frames or a Goodbye still to be read.
+    if (wasOverdue && this.#isOverdue) {
       this.#fail(new Error("no answer"));
     } else if (this.#view && (this.isSilent || now - this.#pingedAtMs > PING_INTERVAL_MS)) {
       this.#pingedAtMs = now;
@@ -147,13 +189,9 @@ export class Session {
     }
   }
 
-  /**
-   * Ends the session if a task fails. A stream that breaks is no such failure: either a new view has replaced it,
-   * or the connection has ended, and `closed` will say why.
-   * @param {Promise<unknown> | undefined} task
-   */
+  /** @param {Promise<unknown>} task Its failure ends the session. */
   #guard(task) {
-    task?.catch((error) => error instanceof WebTransportError || this.#fail(error));
+    task.catch((error) => this.#fail(error));
   }
 
   /** @param {unknown} error */
@@ -178,12 +216,13 @@ export class Session {
 }
 
 /**
- * Not every browser that has WebTransport can iterate over a stream.
+ * Reads a stream until it ends or breaks. A break is no failure: either a new view has replaced the stream, or the
+ * connection has ended and `closed` will say why.
  * @template T
  * @param {ReadableStream<T>} stream
  * @param {(item: T) => unknown} take
  */
 async function drain(stream, take) {
   const reader = stream.getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read()) await take(next.value);
+  for (let next; (next = await reader.read().catch(() => null)) && !next.done;) await take(next.value);
 }

@@ -1,6 +1,7 @@
 // What is written over the scene: names, health and speech. Its lengths are CSS pixels, whatever the zoom.
 
 import { INK } from "../art/pen.js";
+import { directionOf } from "../text.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Sprite } from "./sprite.js" */
@@ -8,6 +9,9 @@ import { INK } from "../art/pen.js";
 const FAMILY = "system-ui, sans-serif";
 const BUBBLE_WIDTH_MAX = 220;
 const LINE_HEIGHT = 17;
+/** These know scripts that put no spaces between words, and letters that are made of several characters. */
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+const LETTERS = new Intl.Segmenter(undefined, { granularity: "grapheme" });
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -58,6 +62,7 @@ export function drawFigure(context, text, colour) {
  */
 function drawOutlined(context, text, colour, font) {
   Object.assign(context, { font, textAlign: "center", lineJoin: "round", lineWidth: 3, strokeStyle: INK });
+  context.direction = directionOf(text);
   context.strokeText(text, 0, 0);
   context.fillStyle = colour;
   context.fillText(text, 0, 0);
@@ -80,7 +85,7 @@ function drawBar(context, share, width) {
  * @param {string} text
  */
 function drawBubble(context, text) {
-  Object.assign(context, { font: `13px ${FAMILY}`, textAlign: "center" });
+  Object.assign(context, { font: `13px ${FAMILY}`, textAlign: "center", direction: directionOf(text) });
   const lines = wrapped(context, text);
   const width = Math.max(...lines.map((line) => context.measureText(line).width)) + 18;
   const height = lines.length * LINE_HEIGHT + 10;
@@ -101,10 +106,16 @@ function drawBubble(context, text) {
  * @param {string} text
  */
 function wrapped(context, text) {
+  /** @param {string} line */
+  const fits = (line) => context.measureText(line).width <= BUBBLE_WIDTH_MAX;
+  const pieces = [...WORDS.segment(text)].flatMap(({ segment: word }) =>
+    fits(word) ? word : Array.from(LETTERS.segment(word), ({ segment }) => segment),
+  );
   const lines = [""];
-  for (const piece of text.match(/\S{1,16}\s*/gu) ?? []) {
+  for (const piece of pieces) {
     const longer = lines[lines.length - 1] + piece;
-    if (longer !== piece && context.measureText(longer).width > BUBBLE_WIDTH_MAX) lines.push(piece);
+    // Spaces and punctuation stay with what they follow.
+    if (longer !== piece && !/^[\s.,;:!?]$/.test(piece) && !fits(longer)) lines.push(piece);
     else lines[lines.length - 1] = longer;
   }
   return lines.map((line) => line.trimEnd());

@@ -1,13 +1,18 @@
-// The keyboard and the pointer.
+// What the keyboard and the pointer do.
 
 import { byId } from "../dom.js";
 import { distance, headingTowards } from "../protocol/motion.js";
 import { UNIT } from "../protocol/vocabulary.js";
-import { verbFor } from "./pilot.js";
+import { choicesFor, likelyChoicesFor } from "./choices.js";
+import { Gestures } from "./gestures.js";
 
 /** @import { Client } from "../client/client.js" */
+/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Chat } from "./chat.js" */
+/** @import { Choice } from "./choices.js" */
 /** @import { Hud } from "./hud.js" */
-/** @import { Pilot, Verb } from "./pilot.js" */
+/** @import { Menu } from "./menu.js" */
+/** @import { Pilot } from "./pilot.js" */
 /** @import { Renderer } from "./renderer.js" */
 /** @import { Scene } from "./scene.js" */
 
@@ -26,74 +31,78 @@ const DIRECTIONS = new Map(
 );
 /** How far a key looks for something to act on. */
 const SEARCH_DISTANCE = 8 * UNIT;
-/** A trackpad sends many small turns of the wheel. */
-const ZOOM_INTERVAL_MS = 200;
+
+/** @param {Choice} choice */
+const isAttack = ({ action }) => action.kind === "attack";
 
 export class Controls {
   #game;
-  /** @type {Set<string>} */
+  #gestures;
+  /** @type {Set<string>} The keys that went down for the game, and are not up yet. */
   #keys = new Set();
-  /** @type {PointerEvent | null} */
-  #pointer = null;
-  #isDragging = false;
-  #zoomedAtMs = 0;
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {{client: Client, scene: Scene, pilot: Pilot, renderer: Renderer, hud: Hud}} game
+   * @param {{client: Client, scene: Scene, pilot: Pilot, renderer: Renderer, hud: Hud, chat: Chat, menu: Menu}} game
    */
   constructor(canvas, game) {
     this.#game = game;
+    this.#gestures = new Gestures(canvas, {
+      onTap: (pointer) => this.#tap(pointer),
+      onAsk: (pointer) => this.#ask(pointer),
+      onPinch: () => game.pilot.abandonErrand(),
+      onZoom: (steps) => game.renderer.camera.zoom(steps),
+    });
     addEventListener("keydown", (event) => this.#press(event));
-    addEventListener("keyup", (event) => this.#keys.delete(event.code) && this.#holdKeys());
+    addEventListener("keyup", ({ code }) => this.#keys.delete(code) && DIRECTIONS.has(code) && this.#holdKeys());
     // Keys that are let go elsewhere are never heard of, and a hidden page steers no more.
     addEventListener("blur", () => this.#letGo());
     document.addEventListener("visibilitychange", () => this.#letGo());
-    canvas.addEventListener("pointerdown", (event) => this.#click(event));
-    canvas.addEventListener("pointermove", (event) => (this.#pointer = event));
-    canvas.addEventListener("pointerleave", () => (this.#pointer = null));
-    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (this.#isDragging = false));
-    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-    canvas.addEventListener("wheel", (event) => this.#zoom(event), { passive: true });
-    // A click must not take the focus, or Enter would whistle instead of starting a chat.
-    byId("whistle").addEventListener("mousedown", (event) => event.preventDefault());
+    // A click must not take the focus, or Enter would press the button again instead of starting a chat.
+    byId("hud").addEventListener("mousedown", (event) => {
+      if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+    });
     byId("whistle").addEventListener("click", () => game.client.act({ kind: "whistle" }));
   }
 
-  /** Follows a pointer that is held down, and gives what it is on. */
+  /** Follows a pointer that is held down, and gives what a click would act on. */
   advance() {
-    const { renderer, scene, pilot, hud } = this.#game;
-    const pixel = this.#pointer && scene.me && this.#pixelOf(this.#pointer);
-    if (pixel && this.#isDragging) pilot.send({ verb: "walk", to: renderer.camera.toGround(pixel) });
-    const sprite = pixel && !this.#isDragging ? renderer.spriteAt(pixel, scene.me) : undefined;
-    const verb = sprite && verbFor(sprite.entity);
-    hud.point(sprite?.entity, verb, this.#pointer);
-    return verb ? sprite : undefined;
+    const { renderer, scene, pilot, hud, menu } = this.#game;
+    const { pointer, isDragging } = this.#gestures;
+    const isActive = pointer && scene.me && !menu.isOpen;
+    if (isActive && isDragging) pilot.send({ to: renderer.camera.toGround(this.#pixelOf(pointer)) });
+    const sprite = isActive && !isDragging ? this.#spriteAt(pointer) : undefined;
+    const choices = sprite ? likelyChoicesFor(scene.replica, sprite.entity) : [];
+    hud.point(sprite?.entity, choices, pointer);
+    return choices.length > 0 ? sprite : undefined;
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const { client, scene, hud } = this.#game;
+    const { client, scene, hud, chat, menu } = this.#game;
+    // A key that is still held must not type into a field that has got the focus since, nor send its form.
+    if (event.repeat && (this.#keys.has(event.code) || event.key === "Enter")) event.preventDefault();
     if (!scene.me || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof HTMLButtonElement && event.key === "Enter") return;
     /** @type {Record<string, (() => unknown) | undefined>} */
     const commands = {
-      KeyE: () => this.#actOnNearest(["use", "recruit"]),
-      KeyF: () => this.#actOnNearest(["attack"]),
+      KeyE: () =>
+        this.#actOnNearest("use", (entity) =>
+          likelyChoicesFor(scene.replica, entity).filter((each) => !isAttack(each)),
+        ),
+      KeyF: () => this.#actOnNearest("attack", (entity) => likelyChoicesFor(scene.replica, entity).filter(isAttack)),
       KeyQ: () => client.act({ kind: "whistle" }),
-      KeyH: () => hud.toggleHelp(),
-      Enter: () => hud.startChat(),
+      KeyH: () => hud.toggleSheet("help"),
+      Enter: () => chat.start(),
+      Escape: () => (menu.isOpen ? menu.close() : hud.closeSheet()),
     };
     const command = commands[event.key] ?? commands[event.code];
     if (!command && !DIRECTIONS.has(event.code)) return;
     event.preventDefault();
     if (event.repeat) return;
-    if (command) {
-      command();
-    } else {
-      this.#keys.add(event.code);
-      this.#holdKeys();
-    }
+    this.#keys.add(event.code);
+    if (command) command();
+    else this.#holdKeys();
   }
 
   #holdKeys() {
@@ -107,52 +116,71 @@ export class Controls {
 
   #letGo() {
     this.#keys.clear();
-    this.#isDragging = false;
+    this.#gestures.letGo();
     this.#holdKeys();
   }
 
-  /** @param {Verb[]} verbs */
-  #actOnNearest(verbs) {
-    const { scene, pilot, hud } = this.#game;
+  /**
+   * @param {string} verb
+   * @param {(entity: Entity) => Choice[]} choicesOf
+   */
+  #actOnNearest(verb, choicesOf) {
+    const { scene, renderer, hud } = this.#game;
     const here = scene.me?.at ?? { x: 0, z: 0 };
-    const [nearest] = [...scene.sprites.values()]
-      .flatMap(({ entity, at }) => {
-        const [verb, far] = [verbFor(entity), distance(at, here)];
-        return verb && verbs.includes(verb) && far < SEARCH_DISTANCE ? { verb, entity: entity.id, far } : [];
-      })
-      .sort((a, b) => a.far - b.far);
-    if (nearest) pilot.send(nearest);
-    else hud.toast(`There is nothing near to ${verbs.join(" or ")}.`);
+    const nearest = [...scene.sprites.values()]
+      .filter((sprite) => sprite !== scene.me && distance(sprite.at, here) < SEARCH_DISTANCE)
+      .sort((a, b) => distance(a.at, here) - distance(b.at, here))
+      .find(({ entity }) => choicesOf(entity).length > 0);
+    if (!nearest) return hud.toast(`There is nothing near to ${verb}.`);
+    const [{ x, y }, { density }] = [renderer.camera.toPixel(nearest.at), renderer.camera];
+    return this.#offer(nearest.entity, choicesOf(nearest.entity), { clientX: x / density, clientY: y / density });
   }
 
-  /** @param {PointerEvent} event */
-  #click(event) {
-    const { client, renderer, scene, pilot } = this.#game;
-    if (!scene.me) return;
-    this.#pointer = event;
-    const pixel = this.#pixelOf(event);
-    const entity = renderer.spriteAt(pixel, scene.me)?.entity;
-    const verb = entity && (event.shiftKey ? "attack" : verbFor(entity));
-    if (event.button !== 0) {
-      if (entity) client.act({ kind: "inspect", entity: entity.id });
-    } else if (verb) {
-      pilot.send({ verb, entity: entity.id });
-    } else {
-      const to = renderer.camera.toGround(pixel);
-      pilot.send({ verb: "walk", to });
-      scene.addEffect({ kind: "wave", radius: 0.7 * UNIT, colour: "#ffffff" }, to, performance.now());
-      this.#isDragging = true;
-    }
+  /**
+   * One choice needs no menu.
+   * @param {Entity} entity
+   * @param {Choice[]} choices
+   * @param {{clientX: number, clientY: number}} at
+   */
+  #offer(entity, choices, at) {
+    const { scene, pilot, menu } = this.#game;
+    if (choices.length === 1) pilot.send(choices[0]);
+    else menu.open(entity.id, choicesFor(scene.replica, entity), at);
   }
 
-  /** @param {WheelEvent} event */
-  #zoom({ deltaY, timeStamp }) {
-    if (timeStamp - this.#zoomedAtMs < ZOOM_INTERVAL_MS) return;
-    this.#zoomedAtMs = timeStamp;
-    this.#game.renderer.camera.zoom(Math.sign(deltaY));
+  /** @param {PointerEvent} pointer */
+  #tap(pointer) {
+    const { renderer, scene, pilot, menu } = this.#game;
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    const wasOpen = menu.isOpen;
+    menu.close();
+    if (!scene.me) return false;
+    const entity = this.#spriteAt(pointer)?.entity;
+    const attacks = entity && pointer.shiftKey && choicesFor(scene.replica, entity).filter(isAttack);
+    const choices = attacks || (entity ? likelyChoicesFor(scene.replica, entity) : []);
+    if (entity && choices.length > 0) this.#offer(entity, choices, pointer);
+    if (wasOpen || choices.length > 0) return false;
+    const to = renderer.camera.toGround(this.#pixelOf(pointer));
+    pilot.send({ to });
+    scene.addEffect({ kind: "wave", radius: 0.7 * UNIT, colour: "#ffffff" }, to, performance.now());
+    return true;
   }
 
-  /** @param {PointerEvent} event */
+  /** @param {PointerEvent} pointer */
+  #ask(pointer) {
+    const { scene, menu } = this.#game;
+    const entity = scene.me && this.#spriteAt(pointer)?.entity;
+    if (entity) menu.open(entity.id, choicesFor(scene.replica, entity), pointer);
+    else menu.close();
+    return Boolean(entity);
+  }
+
+  /** @param {PointerEvent} pointer */
+  #spriteAt(pointer) {
+    return this.#game.renderer.spriteAt(this.#pixelOf(pointer), this.#game.scene);
+  }
+
+  /** @param {PointerEvent} pointer */
   #pixelOf({ clientX, clientY }) {
     const { density } = this.#game.renderer.camera;
     return { x: clientX * density, y: clientY * density };

@@ -1,16 +1,20 @@
-// The page around the canvas: gauges, the day, chat, and messages.
+// The page around the canvas: gauges, the day, messages, and the sheets that buttons open.
 
-import { colourOf } from "../art/pen.js";
-import { appendLine, byId, element, inputById, setText } from "../dom.js";
+import { byId, setText } from "../dom.js";
 import { timeOfDay } from "../protocol/components.js";
 import { TICKS_PER_SECOND, UNIT } from "../protocol/vocabulary.js";
+import { isolated } from "../text.js";
+import { vaultHint } from "./vault.js";
 import { spelledOut, titleOf } from "./wording.js";
 
 /** @import { Client } from "../client/client.js" */
 /** @import { Clock, Gauge } from "../protocol/components.js" */
 /** @import { Entity } from "../protocol/replica.js" */
+/** @import { Choice } from "./choices.js" */
 
-const CHAT_LINES_MAX = 100;
+/** Each has a section of that id, and a button. One is open at a time. */
+const SHEETS = ["help"];
+const HELP_SEEN_KEY = "coldflame.help-seen";
 const TOAST_MS = 3000;
 
 export class Hud {
@@ -21,15 +25,13 @@ export class Hud {
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    const input = inputById("chat-input");
-    input.addEventListener("keydown", (event) => event.key === "Escape" && input.blur());
-    byId("chat-form").addEventListener("submit", (event) => {
-      event.preventDefault();
-      const text = input.value.trim();
-      if (text && client.act({ kind: "chat", text }) === null) return;
-      input.value = "";
-      input.blur();
-    });
+    for (const sheet of SHEETS) byId(`${sheet}-button`).addEventListener("click", () => this.toggleSheet(sheet));
+    byId("close-sheet").addEventListener("click", () => this.closeSheet());
+  }
+
+  /** Opens the help for somebody who has never closed it. */
+  greet() {
+    this.#showSheet(localStorage.getItem(HELP_SEEN_KEY) ? null : "help");
   }
 
   /** Shows the state of the player and of the connection. */
@@ -56,6 +58,8 @@ export class Hud {
       me.tags.includes("dead") && "You have fallen. You will be back at the spawn point in a moment.",
     ];
     setText(byId("banner"), banners.find(Boolean) || "");
+    byId("leave").hidden = !this.#interruption;
+    setText(byId("hint"), vaultHint(replica, me));
   }
 
   /** @param {string} text Shown until the next view begins. */
@@ -70,39 +74,35 @@ export class Hud {
     this.#toastTimer = setTimeout(() => setText(byId("toast"), ""), TOAST_MS);
   }
 
-  /**
-   * @param {string} from Empty for an announcement.
-   * @param {string} text
-   */
-  addChat(from, text) {
-    const speaker = element("bdi", "speaker", from);
-    speaker.style.setProperty("--coat", colourOf(from));
-    appendLine(byId("chat-log"), element("li", from ? "" : "announcement", speaker, text), CHAT_LINES_MAX);
+  /** @param {string} sheet */
+  toggleSheet(sheet) {
+    localStorage.setItem(HELP_SEEN_KEY, "yes");
+    this.#showSheet(byId(sheet).hidden ? sheet : null);
   }
 
-  startChat() {
-    byId("chat-input").focus();
+  closeSheet() {
+    for (const sheet of SHEETS) if (!byId(sheet).hidden) this.toggleSheet(sheet);
   }
 
-  /** @param {string} text A message that was not sent, to be edited or sent again. */
-  restoreChat(text) {
-    inputById("chat-input").value ||= text;
-  }
-
-  toggleHelp() {
-    byId("help").toggleAttribute("open");
+  /** @param {string | null} shown */
+  #showSheet(shown) {
+    byId("sheet").hidden = shown === null;
+    for (const sheet of SHEETS) {
+      byId(sheet).hidden = sheet !== shown;
+      byId(`${sheet}-button`).ariaExpanded = String(sheet === shown);
+    }
   }
 
   /**
    * Says beside the pointer what it is on, and what a click would do.
    * @param {Entity | undefined} entity
-   * @param {string | null | undefined} verb
+   * @param {Choice[]} choices
    * @param {PointerEvent | null} pointer
    */
-  point(entity, verb, pointer) {
-    const tip = byId("tip");
-    setText(tip, !entity ? "" : verb ? `${spelledOut(verb)} ${titleOf(entity).toLowerCase()}` : titleOf(entity));
-    byId("world").classList.toggle("can-act", Boolean(verb));
+  point(entity, choices, pointer) {
+    const [tip, labels] = [byId("tip"), choices.map(({ label }) => label).join(", ")];
+    setText(tip, entity ? [isolated(titleOf(entity)), labels].filter(Boolean).join(": ") : "");
+    byId("world").classList.toggle("can-act", choices.length > 0);
     if (entity && pointer) tip.style.translate = `${pointer.clientX + 14}px ${pointer.clientY + 16}px`;
   }
 }

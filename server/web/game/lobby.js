@@ -2,15 +2,20 @@
 
 import { Pen, contextOf } from "../art/pen.js";
 import { byId, element, inputById, setText } from "../dom.js";
+import { utf8 } from "../protocol/codec.js";
+import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../protocol/vocabulary.js";
+import { lengthOf, tidied } from "../text.js";
 import { Scene } from "./scene.js";
 import { Sprite } from "./sprite.js";
 import { spelledOut } from "./wording.js";
 
 /** @import { Invitation } from "../client/session.js" */
 /** @import { Components } from "../protocol/components.js" */
-/** @typedef {{name: string, character: string, password: string}} Choice */
+/** @typedef {{name: string, character: string, password: string}} Application */
 
 const LAST_NAME_KEY = "coldflame.name";
+/** Followed by a name: the character that the server gave it. */
+const CHARACTER_KEY = "coldflame.character.";
 /** Until a client has joined it knows the characters by name alone. */
 const KNOWN_CHARACTERS = new Map([
   ["wilson", { tags: ["player"], blurb: "Travels light." }],
@@ -20,6 +25,12 @@ const KNOWN_CHARACTERS = new Map([
 export class Lobby {
   #form = /** @type {HTMLFormElement} */ (byId("lobby"));
   #name = inputById("name");
+  #password = inputById("password");
+
+  constructor() {
+    this.#form.addEventListener("input", () => this.#check());
+    this.#name.addEventListener("input", () => this.#pick(this.#characterOfName()));
+  }
 
   /**
    * Fills the form in.
@@ -29,34 +40,75 @@ export class Lobby {
   offer({ name, characters, password }, query) {
     document.title = name;
     setText(byId("server-name"), name);
-    this.#name.value = query.get("name") ?? localStorage.getItem(LAST_NAME_KEY) ?? "";
-    const chosen = characters.find((each) => each === query.get("character")?.toLowerCase()) ?? characters[0];
-    byId("characters").replaceChildren(...characters.map((each) => characterCard(each, each === chosen)));
+    this.#name.value = tidied(query.get("name") ?? localStorage.getItem(LAST_NAME_KEY) ?? "");
+    byId("characters").replaceChildren(...characters.map((each, index) => characterCard(each, index === 0)));
+    this.#pick(this.#characterOfName() ?? query.get("character")?.toLowerCase());
     byId("password-field").hidden = !password;
+    this.#check();
+  }
+
+  /** Whether the form could be sent as it is. */
+  get isComplete() {
+    return this.#form.checkValidity() && byId("password-field").hidden;
   }
 
   /**
    * Shows the form until it is sent.
    * @param {string} problem
-   * @returns {Promise<Choice>}
+   * @param {{mayTakeKeys: boolean}} options Not from a player who may be in the middle of walking or typing.
+   * @returns {Promise<Application>}
    */
-  async ask(problem) {
+  async ask(problem, { mayTakeKeys }) {
     this.tell(problem);
-    byId("choices").hidden = false;
-    (this.#name.value && !byId("password-field").hidden ? byId("password") : this.#name).focus();
+    [byId("choices").hidden, byId("cancel").hidden] = [false, true];
+    const field = this.#name.value && !byId("password-field").hidden ? this.#password : this.#name;
+    (mayTakeKeys ? field : this.#form).focus();
     await new Promise((resolve) => {
       this.#form.onsubmit = (event) => resolve(event.preventDefault());
     });
-    byId("choices").hidden = true;
-    const name = this.#name.value.trim();
+    const name = tidied(this.#name.value);
     localStorage.setItem(LAST_NAME_KEY, name);
     const character = String(new FormData(this.#form).get("character") ?? "");
-    return { name, character, password: inputById("password").value };
+    return { name, character, password: this.#password.value };
+  }
+
+  showJoining() {
+    this.tell("Joining…");
+    [byId("choices").hidden, byId("cancel").hidden] = [true, false];
+  }
+
+  /** @param {string} character What the name has joined as, which need not be what it asked for. */
+  remember(character) {
+    localStorage.setItem(LAST_NAME_KEY, tidied(this.#name.value));
+    localStorage.setItem(this.#characterKey, character);
+    this.#pick(character);
   }
 
   /** @param {string} text */
   tell(text) {
     setText(byId("lobby-message"), text);
+  }
+
+  get #characterKey() {
+    return CHARACTER_KEY + tidied(this.#name.value).toLowerCase();
+  }
+
+  #characterOfName() {
+    return localStorage.getItem(this.#characterKey);
+  }
+
+  /** @param {string | null | undefined} character */
+  #pick(character) {
+    for (const radio of byId("characters").querySelectorAll("input")) radio.checked ||= radio.value === character;
+  }
+
+  /** `maxlength` would count UTF-16 units, and cut a paste without a word. */
+  #check() {
+    const length = lengthOf(tidied(this.#name.value).replace(/\s+/g, " ").normalize());
+    const tooLong = `A name has at most ${NAME_CHARS_MAX} characters, and this one has ${length}.`;
+    this.#name.setCustomValidity(length === 0 ? "Choose a name." : length > NAME_CHARS_MAX ? tooLong : "");
+    const fits = utf8(this.#password.value).length <= PASSWORD_BYTES_MAX;
+    this.#password.setCustomValidity(fits ? "" : `A password has at most ${PASSWORD_BYTES_MAX} bytes.`);
   }
 
   /** @param {boolean} isOpen */
@@ -87,7 +139,7 @@ function characterCard(character, checked) {
   const { tags, blurb } = KNOWN_CHARACTERS.get(character) ?? { tags: ["player"], blurb: "" };
   const portrait = Object.assign(element("canvas"), { width: 192, height: 192 });
   const [pen, sprite] = [new Pen(contextOf(portrait)), prop(1, character, [0, 0], tags)];
-  pen.at({ x: 96, y: 182, wide: 6.4 }, () => sprite.look.body?.(pen, { ...sprite.pose(0, 0), seconds: 1 }));
+  pen.at({ x: 96, y: 182, wide: 6.4 }, () => sprite.look.body?.(pen, { ...sprite.pose(0, {}), seconds: 1 }));
   const radio = Object.assign(element("input"), { type: "radio", name: "character", value: character, checked });
   return element(
     "label",

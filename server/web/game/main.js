@@ -5,9 +5,12 @@ import { loadIdentity } from "../client/identity.js";
 import { backoffMs } from "../client/limits.js";
 import { fetchInvitation } from "../client/session.js";
 import { byId } from "../dom.js";
+import { tidied } from "../text.js";
+import { Chat } from "./chat.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
 import { Lobby, backdrop } from "./lobby.js";
+import { Menu } from "./menu.js";
 import { Pilot } from "./pilot.js";
 import { Renderer } from "./renderer.js";
 import { Scene } from "./scene.js";
@@ -22,9 +25,10 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
 export const client = new Client({
   onFrame(frame, isFirst) {
     scene.follow(client.replica, frame, performance.now());
-    for (const record of frame.records) if (record.kind === "notice") hud.addChat(record.from, record.text);
+    for (const record of frame.records) if (record.kind === "notice") chat.add(record.from, record.text);
     if (!isFirst) return;
     pilot.forgetHeading();
+    if (client.replica.me) lobby.remember(client.replica.me.prefab);
     show(scene);
   },
   onAnswer: heed,
@@ -40,7 +44,9 @@ const stillLife = backdrop();
 const lobby = new Lobby();
 const hud = new Hud(client);
 const pilot = new Pilot(client, scene);
-const controls = new Controls(canvas, { client, scene, pilot, renderer, hud });
+const chat = new Chat(client);
+const menu = new Menu(client, (choice) => pilot.send(choice));
+const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu });
 let shown = stillLife;
 let drawnAtMs = 0;
 
@@ -48,7 +54,12 @@ let drawnAtMs = 0;
 function show(next) {
   shown = next;
   lobby.setOpen(next === stillLife);
+  refresh();
+}
+
+function refresh() {
   hud.refresh();
+  menu.refresh();
 }
 
 /**
@@ -57,13 +68,14 @@ function show(next) {
  */
 function heed(action, { refusal, status = "" }) {
   if (refusal === undefined) {
-    const inspected = action.kind === "inspect" && client.replica.entities.get(action.entity);
-    if (inspected) hud.toast(wording.descriptionOf(inspected, status));
+    if (action.kind === "inspect") menu.addStatus(action.entity, status);
   } else if (action.kind === "walk" || action.kind === "stop") {
     pilot.forgetHeading();
+  } else if (action.kind === "inspect") {
+    // The menu shows what the replica knows.
   } else if (action.kind !== "attack" || !["too-fast", "too-far", "gone"].includes(String(refusal))) {
     // A fight is full of those three, and the pilot sees to them.
-    if (action.kind === "chat") hud.restoreChat(action.text);
+    if (action.kind === "chat") chat.addUnsent(action.text);
     else pilot.abandonErrand();
     hud.toast(wording.refusalText(refusal));
   }
@@ -95,18 +107,26 @@ async function run() {
   if (!identity) return lobby.tell(wording.NO_IDENTITY);
   const [invitation, query] = [await awaitInvitation(), new URLSearchParams(location.search)];
   lobby.offer(invitation, query);
-  const linked = { name: query.get("name")?.trim() ?? "", character: query.get("character") ?? "", password: "" };
-  for (let choice = linked.name && !invitation.password ? linked : await lobby.ask(""); ;) {
-    lobby.tell("Joining…");
-    const ending = await client.play({ ...choice, identity });
+  hud.greet();
+  const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
+  for (let application = linked.name && lobby.isComplete ? linked : await lobby.ask("", { mayTakeKeys: true }); ;) {
+    lobby.showJoining();
+    const ending = await client.play({ ...application, identity });
+    const wasPlaying = shown === scene;
+    // Or a reload would try the link's name again.
+    history.replaceState(null, "", location.pathname);
     scene.sprites.clear();
+    menu.close();
     show(stillLife);
     if (ending.reason === "wrong-password") byId("password-field").hidden = false;
-    choice = await lobby.ask(wording.endingText(ending));
+    application = await lobby.ask(ending.reason === "left" ? "" : wording.endingText(ending), {
+      mayTakeKeys: !wasPlaying,
+    });
   }
 }
 
-addEventListener("pagehide", () => client.session?.leave());
-setInterval(() => hud.refresh(), HUD_INTERVAL_MS);
+for (const id of ["cancel", "leave"]) byId(id).addEventListener("click", () => client.leave());
+addEventListener("pagehide", () => client.leave());
+setInterval(refresh, HUD_INTERVAL_MS);
 requestAnimationFrame(draw);
 run();

@@ -5,13 +5,10 @@ import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
 
 /** @import { Client } from "../client/client.js" */
 /** @import { Point } from "../protocol/motion.js" */
-/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Choice } from "./choices.js" */
 /** @import { Scene } from "./scene.js" */
 
-/**
- * @typedef {"use" | "recruit" | "attack"} Verb
- * @typedef {{verb: "walk", to: Point} | {verb: Verb, entity: number}} Errand
- */
+/** @typedef {{to: Point} | Choice} Errand */
 
 /** Near enough to a place that was clicked. */
 const ARRIVAL = 350;
@@ -25,17 +22,6 @@ const BLOW_INTERVAL_MS = 440;
 const BLOCKED_MS = 1200;
 /** The wait before asking again for a walk that was refused. */
 const RETRY_MS = 400;
-
-/**
- * What a click on an entity does.
- * @param {Entity} entity
- * @returns {Verb | null}
- */
-export function verbFor({ tags, components }) {
-  if (components.torch) return "use";
-  if (components.leader !== undefined) return null;
-  return tags.includes("recruitable") ? "recruit" : tags.includes("creature") ? "attack" : null;
-}
 
 export class Pilot {
   #client;
@@ -67,6 +53,10 @@ export class Pilot {
 
   /** @param {Errand} errand */
   send(errand) {
+    if ("action" in errand && !errand.reach) {
+      this.#client.act(errand.action);
+      return;
+    }
     this.#errand = errand;
     this.#progress.atMs = performance.now();
     this.advance(performance.now(), 0);
@@ -104,15 +94,15 @@ export class Pilot {
   #pursue(errand, nowMs, stride) {
     const { replica, prediction, clock } = this.#scene;
     const here = prediction.position(clock.tickAt(nowMs));
-    const target = errand.verb === "walk" ? undefined : replica.entities.get(errand.entity);
-    const there = errand.verb === "walk" ? errand.to : target && replica.placement(target);
+    const [action, reach] = "action" in errand ? [errand.action, errand.reach] : [];
+    const target = reach && replica.entities.get(reach.entity);
+    const there = "to" in errand ? errand.to : target && replica.placement(target);
     if (distance(here, this.#progress.at) > ARRIVAL) this.#progress = { at: here, atMs: nowMs };
     if (!there || nowMs - this.#progress.atMs > BLOCKED_MS) {
       this.#errand = null;
       return;
     }
-    const range = replica.private.ranges?.[errand.verb === "attack" ? "attack" : "interact"] ?? 0;
-    if (distance(here, there) > (errand.verb === "walk" ? Math.max(ARRIVAL, stride) : range * RANGE_SHARE)) {
+    if (distance(here, there) > (reach ? reach.range * RANGE_SHARE : Math.max(ARRIVAL, stride))) {
       const heading = headingTowards(here, there);
       const isOnCourse = typeof this.#heading === "number" && ((heading - this.#heading + 2) & 255) <= 4;
       if (!isOnCourse && nowMs - this.#steeredAtMs > STEER_INTERVAL_MS) this.#steer(heading, nowMs);
@@ -120,13 +110,13 @@ export class Pilot {
     }
     this.#steer(this.#held, nowMs);
     this.#progress.atMs = nowMs;
-    if (errand.verb === "attack") {
+    if (action?.kind === "attack") {
       if (nowMs - this.#struckAtMs < BLOW_INTERVAL_MS) return;
       this.#struckAtMs = nowMs;
     } else {
       this.#errand = null;
     }
-    if (errand.verb !== "walk") this.#client.act({ kind: errand.verb, entity: errand.entity });
+    if (action) this.#client.act(action);
   }
 
   /**

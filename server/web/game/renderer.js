@@ -7,8 +7,9 @@ import { Lighting, darknessOf } from "../art/sky.js";
 import { UNIT } from "../protocol/vocabulary.js";
 import { Camera } from "./camera.js";
 import { drawCaptions, drawFigure } from "./captions.js";
-import { verbFor } from "./pilot.js";
+import { choicesFor } from "./choices.js";
 import { EFFECT_MS } from "./scene.js";
+import { vaultState } from "./vault.js";
 
 /** @import { Pose } from "../art/looks.js" */
 /** @import { Point } from "../protocol/motion.js" */
@@ -44,7 +45,8 @@ export class Renderer {
     const darkness = darknessOf(scene.sky);
     const posed = this.#visible.map((sprite) => {
       const parent = scene.replica.entities.get(sprite.entity.components.parent ?? -1);
-      return { sprite, pose: sprite.pose(nowMs, darkness, parent) };
+      const isAlight = sprite.has("solved") && vaultState(scene.replica, sprite.entity).isAlight;
+      return { sprite, pose: sprite.pose(nowMs, { darkness, parent, isAlight }) };
     });
     /** @param {(sprite: Sprite, pose: Pose) => void} draw */
     const layer = (draw) => posed.forEach(({ sprite, pose }) => this.#from(sprite.at, () => draw(sprite, pose)));
@@ -67,17 +69,15 @@ export class Renderer {
   /**
    * What is drawn at a pixel. Things that can be acted on come before the trees and followers that hide them.
    * @param {{x: number, y: number}} pixel
-   * @param {Sprite | undefined} ignored
+   * @param {Scene} scene
    */
-  spriteAt(pixel, ignored) {
+  spriteAt(pixel, { me, replica }) {
     const hits = this.#visible.filter((sprite) => {
       const [feet, { width, height, body }] = [this.camera.toPixel(sprite.at), sprite.look];
       const [x, y] = [pixel.x - feet.x, feet.y - pixel.y].map((pixels) => (pixels * 10) / this.camera.scale);
-      return (
-        body && sprite !== ignored && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2
-      );
+      return body && sprite !== me && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2;
     });
-    return hits.findLast((sprite) => verbFor(sprite.entity)) ?? hits.at(-1);
+    return hits.findLast((sprite) => choicesFor(replica, sprite.entity).length > 0) ?? hits.at(-1);
   }
 
   /**

@@ -108,16 +108,16 @@ export class Sprite {
 
   /**
    * @param {number} nowMs
-   * @param {number} darkness
-   * @param {Entity} [parent]
+   * @param {Partial<Pick<Pose, "darkness" | "parent" | "isAlight">>} surroundings
    * @returns {Pose}
    */
-  pose(nowMs, darkness, parent) {
+  pose(nowMs, { darkness = 0, parent, isAlight = false }) {
     const { entity, isDead } = this;
     return {
       entity,
       parent,
       darkness,
+      isAlight,
       isDead,
       seconds: isDead ? 1 : nowMs / 1000 + 100 * chance(entity.id),
       age: (nowMs - this.#bornAtMs) / 1000,

@@ -1,6 +1,7 @@
 // The page's words for the protocol's codes.
 
 import { UNIT } from "../protocol/vocabulary.js";
+import { isolated } from "../text.js";
 
 /** @import { Ending } from "../client/session.js" */
 /** @import { Entity } from "../protocol/replica.js" */
@@ -35,12 +36,12 @@ const REFUSALS = table({
 const ENDINGS = table({
   unreachable: "The server is out of reach",
   lost: "The connection was lost",
-  left: "You have left",
   shutdown: "The server has shut down",
   "wrong-version": "The server is of another version; reload the page",
   full: "The server is full",
   "wrong-password": "That is not the server's password",
-  "name-taken": "That name belongs to another player, or to you in another browser",
+  "name-taken":
+    "That name belongs to another player, or to you in another browser. Choose another, or ask the operator to release it",
   "bad-name": "That name cannot be used",
   "unknown-character": "This world has no such character",
   banned: "You are banned from this server",
@@ -54,6 +55,11 @@ const ENDINGS = table({
   busy: "The server is busy",
 });
 
+/** With these the server's own words say all that ours do, and more: who, why, or for how long. */
+const TOLD_BY_SERVER = new Set(["bad-name", "unknown-character", "banned", "not-allowed", "kicked"]);
+/** With these the words are a detail. With the rest they only repeat ours. */
+const WITH_DETAIL = new Set(["unreachable", "wrong-version", "protocol-error"]);
+
 export const NO_WEBTRANSPORT =
   "This browser has no WebTransport, which the game is played over. Use a current Chrome, Edge or Firefox.";
 export const NOT_SECURE =
@@ -63,8 +69,21 @@ export const NO_IDENTITY =
 
 /** @param {string} key `SOME_KEY` or `some_key`. */
 export function spelledOut(key) {
-  const words = key.toLowerCase().replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(key.toLowerCase().replaceAll("_", " "));
+}
+
+/** @param {string} text */
+function capitalised(text) {
+  return text.replace(/^./u, (first) => first.toUpperCase());
+}
+
+/**
+ * Words of the server's as a sentence. What follows a colon may be an operator's own, in any script.
+ * @param {string} text
+ */
+function sentence(text) {
+  const words = capitalised(text).replace(/(?<=: ).*/, isolated);
+  return /\p{Sentence_Terminal}$/u.test(text) ? words : `${words}.`;
 }
 
 /** @param {string} key */
@@ -79,7 +98,9 @@ export function refusalText(refusal) {
 
 /** @param {Ending} ending */
 export function endingText({ reason, text }) {
-  return `${ENDINGS.get(reason) ?? "The server closed the connection"}${text && ` (${text})`}.`;
+  const ours = ENDINGS.get(reason);
+  if (text && (!ours || TOLD_BY_SERVER.has(String(reason)))) return sentence(text);
+  return `${ours ?? "The server closed the connection"}${text && WITH_DETAIL.has(String(reason)) ? ` (${text})` : ""}.`;
 }
 
 /** @param {Entity} entity */
@@ -92,15 +113,14 @@ export function titleOf({ prefab, tags, components }) {
  * @param {Entity} entity
  * @param {string} status The server's answer.
  */
-export function descriptionOf(entity, status) {
+export function factsOf(entity, status) {
   const { torch, health, buff, leader } = entity.components;
-  const facts = [
+  return [
     torch && (String(torch.mode).startsWith("stuck") ? String(torch.mode).replace("-", " ") : torch.on ? "on" : "off"),
     health && `${Math.ceil(health.current / UNIT)} of ${Math.ceil(health.max / UNIT)} health`,
     leader !== undefined && "a follower",
     buff && `×${buff.damageMultiplier / UNIT} damage`,
     ...["hostile", "coaching", "eroding"].filter((tag) => entity.tags.includes(tag)),
     spelledOut(status).toLowerCase(),
-  ].filter(Boolean);
-  return `${titleOf(entity)}${facts.length > 0 ? ": " : ""}${facts.join(", ")}.`;
+  ].flatMap((fact) => (fact ? capitalised(fact) : []));
 }

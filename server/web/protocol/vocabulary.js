@@ -5,6 +5,9 @@ export const TICKS_PER_SECOND = 30;
 /** Lengths, health, sanity and damage count thousandths. */
 export const UNIT = 1000;
 
+export const NAME_CHARS_MAX = 32;
+export const PASSWORD_BYTES_MAX = 256;
+export const CHAT_CHARS_MAX = 200;
 export const MESSAGE_BYTES_MAX = 2048;
 export const PART_BYTES_MAX = 32768;
 export const FRAME_BYTES_MAX = 64 * 1024 * 1024;
@@ -26,6 +29,9 @@ export const REFUSALS = [
   "paused",
   "stale",
   "unsupported",
+  "declined",
+  "bad-arguments",
+  "fault",
 ];
 
 export const CLOSE_REASONS = [

@@ -1,0 +1,76 @@
+// The chat's log and its field.
+
+import { colourOf } from "../art/pen.js";
+import { appendLine, button, byId, element, inputById, setText } from "../dom.js";
+import { CHAT_CHARS_MAX } from "../protocol/vocabulary.js";
+import { lengthOf, tidied } from "../text.js";
+
+/** @import { Client } from "../client/client.js" */
+
+const LINES_MAX = 100;
+/** The field counts down from this many characters before the limit. */
+const WARNING_CHARS = 20;
+
+export class Chat {
+  #client;
+  #input = inputById("chat-input");
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    this.#input.addEventListener("keydown", (event) => event.key === "Escape" && this.#input.blur());
+    this.#input.addEventListener("input", () => this.#count());
+    byId("chat-form").addEventListener("submit", (event) => {
+      event.preventDefault();
+      const text = tidied(this.#input.value);
+      if (text) this.#send(text);
+      this.#input.value = "";
+      this.#input.blur();
+      this.#count();
+    });
+  }
+
+  start() {
+    this.#input.focus();
+  }
+
+  /**
+   * @param {string} from Empty for an announcement.
+   * @param {string} text
+   */
+  add(from, text) {
+    const speaker = element("bdi", "speaker", from);
+    speaker.style.setProperty("--coat", colourOf(from));
+    this.#append(element("li", from ? "" : "announcement", speaker, element("bdi", "", text)));
+  }
+
+  /**
+   * Keeps a line that did not get through in the log. Back in the field, it would run into the next one.
+   * @param {string} text
+   */
+  addUnsent(text) {
+    const again = button("Send again", () => {
+      line.remove();
+      this.#send(text);
+    });
+    const line = element("li", "unsent", element("bdi", "", text), again);
+    this.#append(line);
+  }
+
+  /** @param {string} text */
+  #send(text) {
+    if (this.#client.act({ kind: "chat", text }) === null) this.addUnsent(text);
+  }
+
+  /** @param {HTMLElement} line */
+  #append(line) {
+    appendLine(byId("chat-log"), line, LINES_MAX);
+  }
+
+  /** A line that is too long is neither cut nor sent: it stays to be edited. */
+  #count() {
+    const left = CHAT_CHARS_MAX - lengthOf(tidied(this.#input.value));
+    setText(byId("chat-left"), left <= WARNING_CHARS ? String(left) : "");
+    this.#input.setCustomValidity(left < 0 ? `A line has at most ${CHAT_CHARS_MAX} characters. Cut ${-left}.` : "");
+  }
+}

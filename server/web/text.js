@@ -1,0 +1,40 @@
+// People's text: making what they type fit to send, and laying it out in its own direction.
+
+/** What the server refuses because it does not show, or changes how its neighbours do. */
+const UNSEEN = /[\p{Cc}\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff]/gu;
+const BREAKS = /[\t-\r\x85\u2028\u2029]+/g;
+/** The first letter is of a script that runs from right to left. */
+const RIGHT_TO_LEFT =
+  /^\P{L}*(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/**
+ * Text as it was typed or pasted, with tabs and line breaks made spaces, and without the marks that nobody can see.
+ * @param {string} typed
+ */
+export function tidied(typed) {
+  return typed.replace(BREAKS, " ").replace(UNSEEN, "").trim();
+}
+
+/**
+ * Counts characters as the server does, where `length` would count an emoji twice.
+ * @param {string} text
+ */
+export function lengthOf(text) {
+  return [...text].length;
+}
+
+/**
+ * For a canvas, which has no `dir="auto"`.
+ * @param {string} text
+ */
+export function directionOf(text) {
+  return RIGHT_TO_LEFT.test(text) ? "rtl" : "ltr";
+}
+
+/**
+ * Text that keeps its own direction inside a sentence of ours, and leaves the sentence's alone.
+ * @param {string} text
+ */
+export function isolated(text) {
+  return directionOf(text) === "rtl" ? `\u2067${text}\u2069` : text;
+}

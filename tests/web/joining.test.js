@@ -1,0 +1,142 @@
+// Getting into the game, and being put out of it.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { Server, countsOf, inPage, joinGame, launchBrowser, named, newPage, sees, shows, until } from "./harness.js";
+import { testNearAndFar } from "./links.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+const join = (page) => page.getByRole("button", { name: "Join" }).click();
+const chosenCharacter = (page) => page.locator("#characters :checked").getAttribute("value");
+
+/** Taps A and D in one long task, so that the page writes after the server has closed and before it has read why. */
+function tapBusily(page) {
+  return page.evaluate(() => {
+    console.log("tapping");
+    for (let tap = 0; tap < 40; tap++) {
+      dispatchEvent(new KeyboardEvent(tap & 1 ? "keyup" : "keydown", { code: tap & 2 ? "KeyA" : "KeyD" }));
+      for (const end = performance.now() + 25; performance.now() < end;);
+    }
+  });
+}
+
+testNearAndFar("a final close stays final, and gives its reason once, while keys are tapped", async (t, start) => {
+  const page = await newPage(t, browser);
+  const server = await start();
+  for (const [command, told] of [
+    ["kick ann go and eat", "An operator kicked you: go and eat."],
+    ["forget ann", "An operator removed your character."],
+    ["ban ann rude!", "You are banned from this server: rude!"],
+  ]) {
+    await page.goto(`${server.pageUrl}/?name=ann`);
+    await shows(page, "#player-name", "ann");
+    const began = page.waitForEvent("console", (message) => message.text() === "tapping");
+    await Promise.all([tapBusily(page), began.then(() => server.command(command))]);
+    await page.locator("#choices").waitFor();
+    assert.equal(await page.textContent("#lobby-message"), told);
+    assert.equal((await countsOf(page)).views, 1);
+  }
+});
+
+test("keys that are held or typed as a player is kicked do not reach the form", async (t) => {
+  const server = await Server.start(t);
+  const page = await joinGame(t, browser, server, { name: "Ann" });
+  await page.keyboard.down("d");
+  await page.click("#chat-input");
+  await page.keyboard.down("d");
+  assert.equal(await page.inputValue("#chat-input"), "");
+  await server.command("kick Ann");
+  await shows(page, "#lobby-message", "kicked");
+  await page.keyboard.type("see you\n");
+  await page.click("#name");
+  await page.keyboard.down("d");
+  assert.equal(await page.inputValue("#name"), "Ann");
+  assert.equal((await countsOf(page)).views, 1);
+});
+
+test("after a reload the form shows the character that the name has", async (t) => {
+  const server = await Server.start(t);
+  const page = await joinGame(t, browser, server, { name: "ann", character: "wolfgang" });
+  await page.goto(server.pageUrl);
+  assert.equal(await chosenCharacter(page), "wolfgang");
+  await page.getByText("Wilson").click();
+  await join(page);
+  await shows(page, "#player-name", "ann");
+  await page.reload();
+  assert.equal(await chosenCharacter(page), "wolfgang");
+});
+
+test("a refused link is not tried again, and the refusal is in sight on a phone on its side", async (t) => {
+  const server = await Server.start(t, { "server.password": "sesame" });
+  const page = await newPage(t, browser, { viewport: { width: 844, height: 290 }, hasTouch: true });
+  await page.goto(`${server.pageUrl}/?name=ann`);
+  await page.fill("#password", "barley");
+  await join(page);
+  await shows(page, "#lobby-message", /^That is not the server's password\.$/);
+  await page.getByRole("button", { name: "Join" }).scrollIntoViewIfNeeded();
+  const { y, height } = await page.locator("#lobby-message").boundingBox();
+  assert.ok(y >= 0 && y + height <= 290, `it is at ${y}`);
+  assert.equal(page.url(), `${server.pageUrl}/`);
+});
+
+testNearAndFar("waiting for a full server can be given up", async (t, start) => {
+  const server = await start({ "server.max_players": 1 });
+  server.stub("play", "--name", "bob");
+  await until("bob has joined", async () => (await server.command("status")).players === 1);
+  const page = await newPage(t, browser);
+  await page.goto(`${server.pageUrl}/?name=ann`);
+  await shows(page, "#lobby-message", /^The server is full\. Trying again…$/);
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await page.fill("#name", "cy");
+  await server.command("kick bob");
+  await join(page);
+  await shows(page, "#player-name", "cy");
+  assert.doesNotMatch(server.process.log, /joined.*ann/);
+});
+
+test("a name is counted in characters, tidied, and never cut", async (t) => {
+  const server = await Server.start(t);
+  const page = await newPage(t, browser);
+  const name = `a${"🔥".repeat(31)}`;
+  await page.goto(`${server.pageUrl}/?name=${name}b`);
+  await page.locator("#choices").waitFor();
+  assert.match(await page.locator("#name").evaluate((field) => field.validationMessage), /at most 32 .* has 33/);
+  await page.fill("#name", `\u200f${name}\u200b\t`);
+  await join(page);
+  await sees(page, "the player has joined", named(name));
+});
+
+test("the page rides through a session that stalls", async (t) => {
+  const server = await Server.start(t);
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  // As when a browser stops giving the server credit: nothing more is read, and nothing fails.
+  await inPage(page, ({ client }) => {
+    const { read } = ReadableStreamDefaultReader.prototype;
+    const stalled = client.session;
+    ReadableStreamDefaultReader.prototype.read = function () {
+      return client.session === stalled ? new Promise(() => {}) : read.call(this);
+    };
+  });
+  await until("there is a new view", async () => (await countsOf(page)).views === 2);
+  await page.keyboard.down("d");
+  await sees(page, "ann walks", (entity) => entity.x > 1);
+});
+
+test("the page does without datagrams if reading them ends a session", async (t) => {
+  const server = await Server.start(t);
+  const page = await newPage(t, browser);
+  await page.addInitScript(() => {
+    const { get } = Object.getOwnPropertyDescriptor(WebTransport.prototype, "datagrams");
+    Object.defineProperty(WebTransport.prototype, "datagrams", {
+      get() {
+        queueMicrotask(() => this.close());
+        return get.call(this);
+      },
+    });
+  });
+  await page.goto(`${server.pageUrl}/?name=ann`);
+  await until("checksums are verified", async () => (await countsOf(page)).checksumsVerified > 1);
+});

@@ -1,0 +1,101 @@
+// What lies between a remote player and the server: an HTTPS proxy for the page, and a bad link for the game.
+
+import { execFileSync } from "node:child_process";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer as createPlainServer, get } from "node:http";
+import { createServer } from "node:https";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { chance } from "../../server/web/art/pen.js";
+import { Server } from "./harness.js";
+
+const LOOPBACK = "127.0.0.1";
+/** Each way. Jitter also puts packets out of order. */
+const [LOSS, DELAY_MS, JITTER_MS] = [0.1, 30, 20];
+
+/** Runs a test twice. It is handed a function that starts a server with some settings. */
+export function testNearAndFar(name, body) {
+  test(name, (t) => body(t, (settings) => Server.start(t, settings)));
+  test(`${name}, behind HTTPS and over a lossy link`, (t) => body(t, (settings) => startFarServer(t, settings)));
+}
+
+/** A server whose `pageUrl` leads through the proxy, and whose `join.json` names the relay. */
+export async function startFarServer(t, settings) {
+  const [relay, upstream] = [await Relay.start(t), `${LOOPBACK}:${await sparePort()}`];
+  const server = await Server.start(t, {
+    ...settings,
+    "http.public_listen": upstream,
+    "network.public_port": relay.port,
+  });
+  relay.serverPort = Number(server.game.split(":")[1]);
+  return Object.assign(server, { relay, pageUrl: await startProxy(t, upstream, server.folder) });
+}
+
+async function sparePort() {
+  const spare = createPlainServer().listen(0, LOOPBACK);
+  await once(spare, "listening");
+  const { port } = spare.address();
+  await once(spare.close(), "close");
+  return port;
+}
+
+/** Serves the page under a path, and gives its address. */
+async function startProxy(t, upstream, folder) {
+  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(folder, name));
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=proxy".split(" ");
+  execFileSync("openssl", [...request, "-keyout", key, "-out", cert], { stdio: "pipe" });
+  const proxy = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, ({ url, headers }, response) => {
+    if (!url.startsWith("/coldflame/")) return response.writeHead(404).end();
+    const options = { headers: { ...headers, host: "play.example.org" } };
+    return get(`http://${upstream}${url.replace("/coldflame", "")}`, options, (answer) => {
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    }).on("error", () => response.destroy());
+  }).listen(0, LOOPBACK);
+  t.after(() => proxy.close().closeAllConnections());
+  await once(proxy, "listening");
+  return `https://${LOOPBACK}:${proxy.address().port}/coldflame`;
+}
+
+/** Passes UDP packets on, late or never. Which are lost depends only on their number. */
+class Relay {
+  serverPort = 0;
+  packets = 0;
+  lost = 0;
+  #front = createSocket("udp4");
+  /** A socket towards the server for each client's port. */
+  #backs = new Map();
+  #isOpen = true;
+
+  static async start(t) {
+    const relay = new Relay();
+    relay.#front.on("message", (packet, { port }) => relay.#pass(packet, relay.#backFor(port), relay.serverPort));
+    await once(relay.#front.bind(0, LOOPBACK), "listening");
+    t.after(() => {
+      relay.#isOpen = false;
+      for (const socket of [relay.#front, ...relay.#backs.values()]) socket.close();
+    });
+    return relay;
+  }
+
+  get port() {
+    return this.#front.address().port;
+  }
+
+  #backFor(port) {
+    if (!this.#backs.has(port)) {
+      const back = createSocket("udp4", (packet) => this.#pass(packet, this.#front, port));
+      this.#backs.set(port, back.bind(0, LOOPBACK));
+    }
+    return this.#backs.get(port);
+  }
+
+  #pass(packet, socket, port) {
+    const number = this.packets++;
+    if (chance(number) < LOSS) this.lost++;
+    else
+      setTimeout(() => this.#isOpen && socket.send(packet, port, LOOPBACK), DELAY_MS + JITTER_MS * chance(number, 1));
+  }
+}
