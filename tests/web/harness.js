@@ -229,7 +229,7 @@ export async function assertRoomy(page) {
   ]) {
     await page.setViewportSize({ width, height });
     await page.waitForFunction((width) => innerWidth === width, width);
-    const panels = await boxesOf("#hud > :not(#messages):visible, #messages > :visible");
+    const panels = await boxesOf("#hud > :not(#messages, #tip):visible, #messages > :visible");
     for (const [index, a] of panels.entries()) {
       assert.ok(a.left >= 0 && a.top >= 0 && a.right <= width && a.bottom <= height, `#${a.id} sticks out at ${width}`);
       for (const b of panels.slice(index + 1)) {

@@ -5,11 +5,12 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { ProtocolError, Reader, Writer, fromHex, toHex } from "../../server/web/protocol/codec.js";
-import { decodeComponents, timeOfDay } from "../../server/web/protocol/components.js";
+import { decodeComponents, patched, timeOfDay } from "../../server/web/protocol/components.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../../server/web/protocol/messages.js";
 import { headingTowards, positionAt, step, turned, walk } from "../../server/web/protocol/motion.js";
 import { readRecords } from "../../server/web/protocol/records.js";
 import { Replica, hash } from "../../server/web/protocol/replica.js";
+import { readValue } from "../../server/web/protocol/values.js";
 import { ViewStream } from "../../server/web/protocol/view-stream.js";
 import * as vocabulary from "../../server/web/protocol/vocabulary.js";
 
@@ -107,6 +108,29 @@ test("records and their hashes", () => {
     assert.equal(toHex(writer.bytes(fromHex(record.components)).finish()), hex);
     assert.equal(hash(fromHex(hex)), expected);
   }
+});
+
+test("values, and an action by name", () => {
+  const scalars = [false, -2, 0.5, "é", { entity: 9 }];
+  const hex = "01 0303 04000000000000e03f 0502c3a9 0609".replaceAll(" ", "");
+  const action = { kind: "do", name: "go", target: 7, arguments: scalars };
+  assert.equal(
+    toHex(encodeMessage({ kind: "act", epoch: 1, number: 2, action }).slice(1)),
+    `0201020902676f010705${hex}`,
+  );
+  assert.deepEqual(readValue(reader(`0706${hex}0801016b07020002`)), [...scalars, new Map([["k", [null, true]]])]);
+  assert.equal(readValue(reader("03fdfdffffffffff3f00")), Number.MIN_SAFE_INTEGER);
+  for (const bad of [`${"0701".repeat(5)}00`, "04000000000000f87f", "09", "07fcffffffff"]) {
+    assert.throws(() => readValue(reader(bad)), ProtocolError, bad);
+  }
+});
+
+test("patches", () => {
+  const [a, b, c, d] = ["02010a", "02010b", "02010c", "02010d"];
+  const apply = (list, patch) => toHex(patched(fromHex(list), fromHex(patch)));
+  assert.equal(apply(a + b + c, `010103${d}`), a + d + c);
+  assert.equal(apply(a + b + c, `000100020003${d}`), b + c + d);
+  assert.throws(() => apply(a, "010100"), ProtocolError);
 });
 
 test("motion", () => {

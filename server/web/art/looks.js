@@ -4,10 +4,12 @@ import { UNIT } from "../protocol/vocabulary.js";
 import { bearger, deerclops, hound, stranger } from "./beasts.js";
 import { clamp } from "./pen.js";
 import { coach, pigman, pirate, traveller } from "./people.js";
-import { boat, cove, den, lair, landmark, rock, tree, village } from "./scenery.js";
+import { pictured } from "./pictures.js";
+import { boat, bundle, cove, den, hearth, lair, landmark, rock, tree, village } from "./scenery.js";
 import { flame, torch, vault } from "./torches.js";
 
 /** @import { Entity } from "../protocol/replica.js" */
+/** @import { Schema } from "../protocol/schema.js" */
 /** @import { Pen } from "./pen.js" */
 
 /**
@@ -62,13 +64,41 @@ const BY_PREFAB = new Map(
 
 /**
  * @param {Entity} entity
+ * @param {Schema} [schema]
  * @returns {Look}
  */
-export function lookOf({ prefab, tags, components, motion }) {
+export function lookOf(entity, schema) {
+  const { prefab, tags, components } = entity;
   const kind = tags.includes("corpse") ? prefab.replace(/corpse$/, "") : prefab;
+  const isStack = components.fields?.some(({ component }) =>
+    schema?.components[component]?.fields.some(({ name }) => name === "count"),
+  );
+  const drawn = isStack && !components.radius && !components.health ? bundle(kind) : drawingOf(kind, entity);
+  const brought = [prefab, kind].map((name) => schema?.looks.get(name)).find((look) => look?.picture);
+  const look = brought ? pictured(brought, drawn) : drawn;
+  // A view of the look rather than a copy, as its picture may not have loaded yet.
+  return brought && tags.includes("burning") ? Object.create(look, { glow: { value: flame.glow } }) : look;
+}
+
+/**
+ * How something looks in a bag.
+ * @param {string} prefab
+ * @param {Schema} schema
+ */
+export function itemLookOf(prefab, schema) {
+  const brought = schema.looks.get(prefab);
+  return brought?.picture ? pictured(brought, bundle(prefab)) : bundle(prefab);
+}
+
+/**
+ * @param {string} kind
+ * @param {Entity} entity
+ * @returns {Look}
+ */
+function drawingOf(kind, { tags, components, motion }) {
   if (tags.includes("player")) return tags.includes("coach") ? coach : traveller;
   if (components.torch) return torch;
-  if (tags.includes("FX") || (components.light && !components.health)) return flame;
+  if (tags.includes("FX")) return flame;
   if (tags.includes("vault")) return vault;
   const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
   if (known) return known;
@@ -79,5 +109,6 @@ export function lookOf({ prefab, tags, components, motion }) {
       isHostile: tags.includes("hostile"),
     });
   }
+  if (components.light) return { ...hearth, glow: flame.glow };
   return landmark(kind, components.radius && components.radius * PEN_LENGTH);
 }

@@ -226,3 +226,30 @@ export function landmark(kind, radius) {
     },
   };
 }
+
+/**
+ * An item that has no picture.
+ * @param {string} kind
+ * @returns {Look}
+ */
+export function bundle(kind) {
+  return {
+    width: 4.5,
+    height: 9,
+    body(pen) {
+      pen.shape("M-1.4-6.2-2.8-8.8-.8-8 .2-9 1-8 2.8-8.6 1.4-6.2C6-3 5.4.6 0 .6S-6-3-1.4-6.2Z", colourOf(kind));
+      pen.limb("M-1.6-6.2H1.6", "#f3ead2", 0.5);
+    },
+  };
+}
+
+/** @type {Look} What gives light and has no picture. */
+export const hearth = {
+  width: 8,
+  height: 12,
+  body(pen) {
+    pen.oval(0, -0.6, 6.4, 3.2, "#3a3340");
+    pen.limb("M-4 .4 3.4-2.6M4 .4-3.4-2.6", "#7a5640", 1.5);
+    for (const x of [-6.6, 6.6, -4, 4, 0]) pen.oval(x, 2.8 - x * x * 0.07, 1.9, 1.4, "#8d96a3");
+  },
+};

@@ -1,7 +1,8 @@
 // A player's presence on a server: it keeps the replica, numbers actions, and connects again when it should.
 
+import { encodeMessage } from "../protocol/messages.js";
 import { Divergence, Replica } from "../protocol/replica.js";
-import { TEMPORARY_CLOSE_REASONS } from "../protocol/vocabulary.js";
+import { MESSAGE_BYTES_MAX, TEMPORARY_CLOSE_REASONS } from "../protocol/vocabulary.js";
 import { UNANSWERED_MAX, backoffMs } from "./limits.js";
 import { Session, fetchInvitation } from "./session.js";
 
@@ -75,7 +76,11 @@ export class Client {
     if (!this.isLive || this.#epoch === null || this.#unanswered.size >= UNANSWERED_MAX) return null;
     const number = ++this.#lastNumber;
     this.#unanswered.set(number, action);
-    this.session?.send({ kind: "act", epoch: this.#epoch, number, action });
+    const message = /** @type {const} */ ({ kind: "act", epoch: this.#epoch, number, action });
+    // The server would end the connection over it.
+    if (encodeMessage(message).length > MESSAGE_BYTES_MAX)
+      this.#settle({ kind: "answer", number, refusal: "too-long" });
+    else this.session?.send(message);
     return number;
   }
 
@@ -119,7 +124,12 @@ export class Client {
       this.session?.send({ kind: "resync", epoch });
       return;
     }
-    for (const record of frame.records) if (record.kind === "answer") this.#settle(record);
+    /** @type {Map<number, string>} */
+    const reasons = new Map();
+    for (const record of frame.records) {
+      if (record.kind === "reason") reasons.set(record.number, record.text);
+      if (record.kind === "answer") this.#settle({ ...record, reason: reasons.get(record.number) });
+    }
     this.#listener.onFrame(frame, isFirst);
   }
 

@@ -34,14 +34,11 @@ export class Chat {
     this.#input.focus();
   }
 
-  /**
-   * @param {string} from Empty for an announcement.
-   * @param {string} text
-   */
-  add(from, text) {
+  /** @param {{notice: string | number, from: string, text: string}} line */
+  add({ notice, from, text }) {
     const speaker = element("bdi", "speaker", from);
     speaker.style.setProperty("--coat", colourOf(from));
-    this.#append(element("li", from ? "" : "announcement", speaker, element("bdi", "", text)));
+    this.#append(element("li", notice === "chat" ? "" : "announcement", speaker, element("bdi", "", text)));
   }
 
   /**

@@ -1,21 +1,73 @@
-// What the player can do to an entity.
+// What the player can do: the built-in actions and the schema's, as one kind of choice.
+
+import { spelledOut } from "./wording.js";
 
 /** @import { Action } from "../protocol/messages.js" */
-/** @import { Entity, Replica } from "../protocol/replica.js" */
+/** @import { Entity, Replica, Thing } from "../protocol/replica.js" */
+/** @import { ActionSchema, TargetSchema } from "../protocol/schema.js" */
 
 /**
  * @typedef {object} Choice
  * @property {string} label
- * @property {Action} action
+ * @property {Action} action Without its arguments, if it takes any.
+ * @property {ActionSchema} [schema]
  * @property {{entity: number, range: number}} [reach] What the player must first be near to, and how near.
  */
+
+/** @param {Choice} choice */
+export const isAttack = ({ action }) => action.kind === "attack";
+
+/**
+ * All that can be done to an entity in view or to something that the player holds, or else with no target.
+ * @param {Replica} replica
+ * @param {Thing} [thing]
+ * @returns {Choice[]}
+ */
+export function choicesFor(replica, thing) {
+  const fitting = replica.schema.actions.filter(({ target }) =>
+    target && thing ? fits(replica, thing, target) : !target && !thing,
+  );
+  // Of those that share a name, the server does the first.
+  const distinct = fitting.filter((schema) => schema === fitting.find(({ name }) => name === schema.name));
+  const added = distinct.map((schema) => ({
+    label: schema.label || spelledOut(schema.name),
+    action: /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] }),
+    schema,
+    reach: thing && schema.target && !schema.target.held ? { entity: thing.id, range: schema.target.reach } : undefined,
+  }));
+  return thing && "motion" in thing ? [...added, ...builtInChoicesFor(replica, thing)] : added;
+}
+
+/**
+ * What a plain click offers. Nobody wants a menu in a fight, or to strike a friend, or to be stopped by a crowd.
+ * @param {Replica} replica
+ * @param {Entity} entity
+ */
+export function likelyChoicesFor(replica, entity) {
+  const { tags, components } = entity;
+  if (tags.includes("player") || components.leader !== undefined) return [];
+  const choices = choicesFor(replica, entity);
+  if (tags.includes("recruitable")) return choices.filter((choice) => !isAttack(choice));
+  return tags.includes("hostile") && choices.some(isAttack) ? choices.filter(isAttack) : choices;
+}
+
+/**
+ * @param {Replica} replica
+ * @param {Thing} thing
+ * @param {TargetSchema} target
+ */
+function fits(replica, thing, { component, tag, held }) {
+  if (held !== "holder" in thing || (tag && !thing.tags.includes(tag))) return false;
+  if (!component || replica.componentsOf(thing.id).has(component)) return true;
+  return "components" in thing && Object.hasOwn(thing.components, component);
+}
 
 /**
  * @param {Replica} replica
  * @param {Entity} entity
  * @returns {Choice[]}
  */
-export function choicesFor(replica, { id, tags, components }) {
+function builtInChoicesFor(replica, { id, tags, components }) {
   const { interact = 0, attack = 0 } = replica.private.ranges ?? {};
   /** @type {(label: string, kind: "use" | "recruit" | "attack", range: number) => Choice} */
   const choice = (label, kind, range) => ({ label, action: { kind, entity: id }, reach: { entity: id, range } });
@@ -25,15 +77,4 @@ export function choicesFor(replica, { id, tags, components }) {
     isFree && tags.includes("recruitable") && choice("Recruit", "recruit", interact),
     isFree && tags.includes("creature") && choice("Attack", "attack", attack),
   ].flatMap((each) => each || []);
-}
-
-/**
- * What a plain click offers. Nobody means to strike what they could do something else with.
- * @param {Replica} replica
- * @param {Entity} entity
- */
-export function likelyChoicesFor(replica, entity) {
-  const choices = choicesFor(replica, entity);
-  const peaceful = choices.filter(({ action }) => action.kind !== "attack");
-  return peaceful.length > 0 && !entity.tags.includes("hostile") ? peaceful : choices;
 }

@@ -3,15 +3,17 @@
 import { byId } from "../dom.js";
 import { distance, headingTowards } from "../protocol/motion.js";
 import { UNIT } from "../protocol/vocabulary.js";
-import { choicesFor, likelyChoicesFor } from "./choices.js";
+import { choicesFor, isAttack, likelyChoicesFor } from "./choices.js";
+import { stackTitle } from "./fields.js";
 import { Gestures } from "./gestures.js";
 
 /** @import { Client } from "../client/client.js" */
+/** @import { Point } from "../protocol/motion.js" */
 /** @import { Entity } from "../protocol/replica.js" */
 /** @import { Chat } from "./chat.js" */
 /** @import { Choice } from "./choices.js" */
 /** @import { Hud } from "./hud.js" */
-/** @import { Menu } from "./menu.js" */
+/** @import { Menu, Place } from "./menu.js" */
 /** @import { Pilot } from "./pilot.js" */
 /** @import { Renderer } from "./renderer.js" */
 /** @import { Scene } from "./scene.js" */
@@ -31,9 +33,8 @@ const DIRECTIONS = new Map(
 );
 /** How far a key looks for something to act on. */
 const SEARCH_DISTANCE = 8 * UNIT;
-
-/** @param {Choice} choice */
-const isAttack = ({ action }) => action.kind === "attack";
+/** What is this near is pointed out. A newcomer would not guess what can be used, and a finger cannot hover. */
+const PROMPT_DISTANCE = 5 * UNIT;
 
 export class Controls {
   #game;
@@ -60,7 +61,7 @@ export class Controls {
     document.addEventListener("visibilitychange", () => this.#letGo());
     // A click must not take the focus, or Enter would press the button again instead of starting a chat.
     byId("hud").addEventListener("mousedown", (event) => {
-      if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+      if (event.target instanceof Element && event.target.closest("button[type=button]")) event.preventDefault();
     });
     byId("whistle").addEventListener("click", () => game.client.act({ kind: "whistle" }));
   }
@@ -72,25 +73,35 @@ export class Controls {
     const isActive = pointer && scene.me && !menu.isOpen;
     if (isActive && isDragging) pilot.send({ to: renderer.camera.toGround(this.#pixelOf(pointer)) });
     const sprite = isActive && !isDragging ? this.#spriteAt(pointer) : undefined;
-    const choices = sprite ? likelyChoicesFor(scene.replica, sprite.entity) : [];
-    hud.point(sprite?.entity, choices, pointer);
-    return choices.length > 0 ? sprite : undefined;
+    const near = sprite || menu.isOpen || isDragging ? undefined : this.#nearest(PROMPT_DISTANCE, this.#uses);
+    const subject = sprite ?? near;
+    const choices = subject ? likelyChoicesFor(scene.replica, subject.entity) : [];
+    const words = subject
+      ? [stackTitle(scene.replica, subject.entity), choices.map(({ label }) => label).join(", ")]
+      : [];
+    hud.showTip(words.filter(Boolean).join(": "), near ? this.#placeOf(near) : (pointer ?? undefined));
+    byId("world").classList.toggle("can-act", Boolean(sprite) && choices.length > 0);
+    return choices.length > 0 ? subject : undefined;
   }
+
+  /** @param {Entity} entity */
+  #uses = (entity) => likelyChoicesFor(this.#game.scene.replica, entity).filter((choice) => !isAttack(choice));
+
+  /** @param {Entity} entity */
+  #attacks = (entity) => likelyChoicesFor(this.#game.scene.replica, entity).filter(isAttack);
 
   /** @param {KeyboardEvent} event */
   #press(event) {
     const { client, scene, hud, chat, menu } = this.#game;
     // A key that is still held must not type into a field that has got the focus since, nor send its form.
     if (event.repeat && (this.#keys.has(event.code) || event.key === "Enter")) event.preventDefault();
-    if (!scene.me || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!scene.me || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof HTMLButtonElement && event.key === "Enter") return;
     /** @type {Record<string, (() => unknown) | undefined>} */
     const commands = {
-      KeyE: () =>
-        this.#actOnNearest("use", (entity) =>
-          likelyChoicesFor(scene.replica, entity).filter((each) => !isAttack(each)),
-        ),
-      KeyF: () => this.#actOnNearest("attack", (entity) => likelyChoicesFor(scene.replica, entity).filter(isAttack)),
+      KeyE: () => this.#actOnNearest("use", this.#uses),
+      KeyF: () => this.#actOnNearest("attack", this.#attacks),
+      KeyC: () => hud.toggleSheet("actions"),
       KeyQ: () => client.act({ kind: "whistle" }),
       KeyH: () => hud.toggleSheet("help"),
       Enter: () => chat.start(),
@@ -125,27 +136,35 @@ export class Controls {
    * @param {(entity: Entity) => Choice[]} choicesOf
    */
   #actOnNearest(verb, choicesOf) {
-    const { scene, renderer, hud } = this.#game;
-    const here = scene.me?.at ?? { x: 0, z: 0 };
-    const nearest = [...scene.sprites.values()]
-      .filter((sprite) => sprite !== scene.me && distance(sprite.at, here) < SEARCH_DISTANCE)
-      .sort((a, b) => distance(a.at, here) - distance(b.at, here))
-      .find(({ entity }) => choicesOf(entity).length > 0);
-    if (!nearest) return hud.toast(`There is nothing near to ${verb}.`);
-    const [{ x, y }, { density }] = [renderer.camera.toPixel(nearest.at), renderer.camera];
-    return this.#offer(nearest.entity, choicesOf(nearest.entity), { clientX: x / density, clientY: y / density });
+    const nearest = this.#nearest(SEARCH_DISTANCE, choicesOf);
+    if (nearest) this.#offer(nearest.entity, choicesOf(nearest.entity), this.#placeOf(nearest));
+    else this.#game.hud.toast(`There is nothing near to ${verb}.`);
   }
 
   /**
-   * One choice needs no menu.
+   * @param {number} within
+   * @param {(entity: Entity) => Choice[]} choicesOf
+   */
+  #nearest(within, choicesOf) {
+    const { me, sprites } = this.#game.scene;
+    if (!me) return undefined;
+    return [...sprites.values()]
+      .filter(({ at, look }) => look.body && distance(at, me.at) < within)
+      .sort((a, b) => distance(a.at, me.at) - distance(b.at, me.at))
+      .find(({ entity }) => choicesOf(entity).length > 0);
+  }
+
+  /**
+   * One choice needs no menu, and no form for arguments that it can do without.
    * @param {Entity} entity
    * @param {Choice[]} choices
-   * @param {{clientX: number, clientY: number}} at
+   * @param {Place} at
    */
-  #offer(entity, choices, at) {
-    const { scene, pilot, menu } = this.#game;
-    if (choices.length === 1) pilot.send(choices[0]);
-    else menu.open(entity.id, choicesFor(scene.replica, entity), at);
+  #offer(entity, [choice, ...others], at) {
+    const { pilot, menu } = this.#game;
+    if (others.length > 0) menu.open(entity, at);
+    else if (choice.schema?.arguments.some(({ optional }) => !optional)) menu.choose(choice, at);
+    else pilot.send(choice);
   }
 
   /** @param {PointerEvent} pointer */
@@ -170,7 +189,7 @@ export class Controls {
   #ask(pointer) {
     const { scene, menu } = this.#game;
     const entity = scene.me && this.#spriteAt(pointer)?.entity;
-    if (entity) menu.open(entity.id, choicesFor(scene.replica, entity), pointer);
+    if (entity) menu.open(entity, pointer);
     else menu.close();
     return Boolean(entity);
   }
@@ -180,9 +199,21 @@ export class Controls {
     return this.#game.renderer.spriteAt(this.#pixelOf(pointer), this.#game.scene);
   }
 
+  /** @param {{at: Point}} sprite */
+  #placeOf({ at }) {
+    const { camera } = this.#game.renderer;
+    const { x, y } = camera.toPixel(at);
+    return { clientX: x / camera.density, clientY: y / camera.density };
+  }
+
   /** @param {PointerEvent} pointer */
   #pixelOf({ clientX, clientY }) {
     const { density } = this.#game.renderer.camera;
     return { x: clientX * density, y: clientY * density };
   }
+}
+
+/** @param {KeyboardEvent} event */
+function isTyping({ target }) {
+  return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
 }

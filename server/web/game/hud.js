@@ -1,19 +1,18 @@
 // The page around the canvas: gauges, the day, messages, and the sheets that buttons open.
 
-import { byId, setText } from "../dom.js";
+import { byId, element, setText } from "../dom.js";
 import { timeOfDay } from "../protocol/components.js";
-import { TICKS_PER_SECOND, UNIT } from "../protocol/vocabulary.js";
-import { isolated } from "../text.js";
+import { TICKS_PER_SECOND, UNIT, WORLD } from "../protocol/vocabulary.js";
+import { readingsOf } from "./fields.js";
 import { vaultHint } from "./vault.js";
 import { spelledOut, titleOf } from "./wording.js";
 
 /** @import { Client } from "../client/client.js" */
 /** @import { Clock, Gauge } from "../protocol/components.js" */
-/** @import { Entity } from "../protocol/replica.js" */
-/** @import { Choice } from "./choices.js" */
+/** @import { Reading } from "./fields.js" */
 
 /** Each has a section of that id, and a button. One is open at a time. */
-const SHEETS = ["help"];
+const SHEETS = ["help", "actions"];
 const HELP_SEEN_KEY = "coldflame.help-seen";
 const TOAST_MS = 3000;
 
@@ -39,9 +38,11 @@ export class Hud {
     const { replica, counts, session, isLive } = this.#client;
     const { me, private: state } = replica;
     if (!me) return;
-    setText(byId("player-name"), titleOf(me));
+    setText(byId("player-name"), titleOf(replica, me));
     showGauge("health", me.components.health);
     showGauge("sanity", state.sanity);
+    showReadings(byId("own-fields"), readingsOf(replica, me.id));
+    showReadings(byId("world-fields"), readingsOf(replica, WORLD));
     showDay(state.clock, replica.tick);
     byId("whistle").hidden = !me.tags.includes("coach");
     byId("whistle").ariaPressed = String(me.tags.includes("coaching"));
@@ -76,6 +77,7 @@ export class Hud {
 
   /** @param {string} sheet */
   toggleSheet(sheet) {
+    if (byId(sheet).hidden && byId(`${sheet}-button`).hidden) return;
     localStorage.setItem(HELP_SEEN_KEY, "yes");
     this.#showSheet(byId(sheet).hidden ? sheet : null);
   }
@@ -94,17 +96,32 @@ export class Hud {
   }
 
   /**
-   * Says beside the pointer what it is on, and what a click would do.
-   * @param {Entity | undefined} entity
-   * @param {Choice[]} choices
-   * @param {PointerEvent | null} pointer
+   * Says what something is and what can be done with it, beside the pointer or under the thing.
+   * @param {string} text
+   * @param {{clientX: number, clientY: number}} [at]
    */
-  point(entity, choices, pointer) {
-    const [tip, labels] = [byId("tip"), choices.map(({ label }) => label).join(", ")];
-    setText(tip, entity ? [isolated(titleOf(entity)), labels].filter(Boolean).join(": ") : "");
-    byId("world").classList.toggle("can-act", choices.length > 0);
-    if (entity && pointer) tip.style.translate = `${pointer.clientX + 14}px ${pointer.clientY + 16}px`;
+  showTip(text, at) {
+    const tip = byId("tip");
+    setText(tip, text);
+    if (at) tip.style.translate = `calc(${at.clientX}px - 50%) ${at.clientY + 20}px`;
   }
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {Reading[]} readings
+ */
+function showReadings(list, readings) {
+  while (list.childElementCount > readings.length) list.lastElementChild?.remove();
+  while (list.childElementCount < readings.length) {
+    list.append(element("label", "", element("bdi"), element("progress"), element("span")));
+  }
+  readings.forEach(({ label, text, share }, index) => {
+    const [name, meter, value] = /** @type {HTMLCollectionOf<HTMLElement>} */ (list.children[index].children);
+    setText(name, label);
+    Object.assign(meter, { hidden: share === undefined, value: share ?? 0 });
+    setText(value, text);
+  });
 }
 
 /**
@@ -122,7 +139,7 @@ function showGauge(id, { current, max } = { current: 0, max: 0 }) {
  */
 function showDay(clock, tick) {
   const length = clock ? clock.daylight + clock.dusk + clock.night : 0;
-  byId("day").hidden = length === 0;
+  byId("time").hidden = length === 0;
   if (!clock || length === 0) return;
   const { phase, elapsed } = timeOfDay(clock, tick);
   const ends = { day: clock.daylight, dusk: clock.daylight + clock.dusk, night: length };

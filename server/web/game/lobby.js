@@ -6,7 +6,7 @@ import { utf8 } from "../protocol/codec.js";
 import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../protocol/vocabulary.js";
 import { lengthOf, tidied } from "../text.js";
 import { Scene } from "./scene.js";
-import { Sprite } from "./sprite.js";
+import { prop } from "./sprite.js";
 import { spelledOut } from "./wording.js";
 
 /** @import { Invitation } from "../client/session.js" */
@@ -116,19 +116,6 @@ export class Lobby {
     this.#form.hidden = !isOpen;
     byId("hud").hidden = isOpen;
   }
-}
-
-/**
- * A sprite that no server knows of.
- * @param {number} id
- * @param {string} prefab
- * @param {number[]} place In units.
- * @param {string[]} tags
- * @param {Components} components
- */
-function prop(id, prefab, [x, z], tags = [], components = {}) {
-  const motion = { x: x * 1000, z: z * 1000, speed: 0, heading: null, tick: 0 };
-  return new Sprite({ id, prefab, prefabId: 0, motion, tags, components, bytes: new Uint8Array() }, 0);
 }
 
 /**

@@ -6,6 +6,8 @@ import { backoffMs } from "../client/limits.js";
 import { fetchInvitation } from "../client/session.js";
 import { byId } from "../dom.js";
 import { tidied } from "../text.js";
+import { Bag } from "./bag.js";
+import { showCatalogue } from "./catalogue.js";
 import { Chat } from "./chat.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
@@ -25,7 +27,8 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
 export const client = new Client({
   onFrame(frame, isFirst) {
     scene.follow(client.replica, frame, performance.now());
-    for (const record of frame.records) if (record.kind === "notice") chat.add(record.from, record.text);
+    for (const record of frame.records) if (record.kind === "notice") chat.add(record);
+    if (isFirst || frame.records.some(({ kind }) => kind === "schema")) showCatalogue(client.replica, menu);
     if (!isFirst) return;
     pilot.forgetHeading();
     if (client.replica.me) lobby.remember(client.replica.me.prefab);
@@ -46,6 +49,11 @@ const hud = new Hud(client);
 const pilot = new Pilot(client, scene);
 const chat = new Chat(client);
 const menu = new Menu(client, (choice) => pilot.send(choice));
+const bag = new Bag(menu, (text) => {
+  const { me } = scene;
+  if (me)
+    scene.addEffect({ kind: "number", text, colour: "#9df0b0", height: me.look.height + 6 }, me.at, performance.now());
+});
 const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu });
 let shown = stillLife;
 let drawnAtMs = 0;
@@ -60,15 +68,18 @@ function show(next) {
 function refresh() {
   hud.refresh();
   menu.refresh();
+  bag.refresh(client.replica);
 }
 
 /**
  * @param {Action} action
  * @param {Answer} answer
  */
-function heed(action, { refusal, status = "" }) {
+function heed(action, { refusal, reason, status = "" }) {
   if (refusal === undefined) {
     if (action.kind === "inspect") menu.addStatus(action.entity, status);
+    else if (status) hud.toast(wording.sentence(status));
+    if (action.kind === "do") scene.showHandling(action.target, performance.now());
   } else if (action.kind === "walk" || action.kind === "stop") {
     pilot.forgetHeading();
   } else if (action.kind === "inspect") {
@@ -77,7 +88,7 @@ function heed(action, { refusal, status = "" }) {
     // A fight is full of those three, and the pilot sees to them.
     if (action.kind === "chat") chat.addUnsent(action.text);
     else pilot.abandonErrand();
-    hud.toast(wording.refusalText(refusal));
+    hud.toast(reason ? wording.sentence(reason) : wording.refusalText(refusal));
   }
 }
 

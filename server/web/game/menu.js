@@ -1,10 +1,16 @@
 // The card that opens on a thing: what it is, and what can be done with it.
 
 import { button, byId, element, setText } from "../dom.js";
-import { factsOf, titleOf } from "./wording.js";
+import { argumentForm } from "./arguments.js";
+import { choicesFor } from "./choices.js";
+import { readingsOf, stackTitle } from "./fields.js";
+import { factsOf } from "./wording.js";
 
 /** @import { Client } from "../client/client.js" */
+/** @import { Thing } from "../protocol/replica.js" */
 /** @import { Choice } from "./choices.js" */
+
+/** @typedef {{clientX: number, clientY: number}} Place */
 
 /** Between the card and the window's edge, or the pointer. */
 const MARGIN_PX = 8;
@@ -13,7 +19,7 @@ export class Menu {
   #client;
   #onChoose;
   #card = byId("menu");
-  /** @type {{entity: number, status: string, x: number, y: number} | null} */
+  /** @type {{id: number | null, heading: string, status: string, at: Place} | null} With no id, it has a heading. */
   #subject = null;
 
   /**
@@ -24,6 +30,11 @@ export class Menu {
     this.#client = client;
     this.#onChoose = onChoose;
     this.#card.addEventListener("contextmenu", (event) => event.preventDefault());
+    this.#card.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      event.stopPropagation();
+      this.close();
+    });
   }
 
   get isOpen() {
@@ -31,23 +42,42 @@ export class Menu {
   }
 
   /**
-   * @param {number} entity
-   * @param {Choice[]} choices
-   * @param {{clientX: number, clientY: number}} at
+   * @param {Thing} thing
+   * @param {Place} at
    */
-  open(entity, choices, { clientX: x, clientY: y }) {
-    this.#subject = { entity, status: "", x, y };
-    const buttons = choices.map((choice) =>
-      button(choice.label, () => {
-        this.close();
-        this.#onChoose(choice);
-      }),
-    );
-    byId("menu-choices").replaceChildren(...buttons.map((each) => element("li", "", each)));
-    this.#card.hidden = false;
-    this.refresh();
+  open(thing, at) {
+    const buttons = choicesFor(this.#client.replica, thing).map((choice) => this.buttonFor(choice, at));
+    this.#show({ id: thing.id, heading: "", status: "", at }, buttons);
     this.#card.focus();
-    this.#client.act({ kind: "inspect", entity });
+    if ("motion" in thing) this.#client.act({ kind: "inspect", entity: thing.id });
+  }
+
+  /**
+   * @param {Choice} choice
+   * @param {Place} [at] Where to ask for its arguments, if not at the button.
+   */
+  buttonFor(choice, at) {
+    const made = button(element("bdi", "", choice.label), () => this.choose(choice, at ?? placeOf(made)));
+    if (choice.schema?.description) made.append(element("small", "", choice.schema.description));
+    return Object.assign(made, { className: "choice" });
+  }
+
+  /**
+   * Does it, after asking for its arguments if it has any.
+   * @param {Choice} choice
+   * @param {Place} at
+   */
+  choose(choice, at) {
+    /** @param {Choice} complete */
+    const finish = (complete) => {
+      this.close();
+      this.#onChoose(complete);
+    };
+    const { action, schema, label } = choice;
+    if (action.kind !== "do" || !schema?.arguments.length) return finish(choice);
+    const form = argumentForm(this.#client.replica, choice, finish);
+    this.#show({ id: action.target, heading: label, status: "", at }, [element("small", "", schema.description), form]);
+    return /** @type {HTMLElement} */ (form.elements[0]).focus();
   }
 
   close() {
@@ -55,23 +85,49 @@ export class Menu {
   }
 
   /**
-   * @param {number} entity
+   * @param {number} id
    * @param {string} status The server's answer to an inspection.
    */
-  addStatus(entity, status) {
-    if (this.#subject?.entity === entity) this.#subject.status = status;
+  addStatus(id, status) {
+    if (this.#subject?.id === id) this.#subject.status = status;
   }
 
   refresh() {
-    const entity = this.#client.replica.entities.get(this.#subject?.entity ?? -1);
-    if (!this.#subject || !entity) return this.close();
-    const { status, x, y } = this.#subject;
-    setText(byId("menu-title"), titleOf(entity));
-    setText(byId("menu-facts"), factsOf(entity, status).join("\n"));
-    /** @type {(wanted: number, room: number) => number} */
-    const within = (wanted, room) => Math.max(MARGIN_PX, Math.min(wanted + MARGIN_PX, room - MARGIN_PX));
-    const { offsetWidth, offsetHeight, style } = this.#card;
-    style.translate = `${within(x, innerWidth - offsetWidth)}px ${within(y, innerHeight - offsetHeight)}px`;
-    return undefined;
+    if (!this.#subject) return;
+    const [{ replica }, { id, heading, status, at }] = [this.#client, this.#subject];
+    const thing = replica.thing(id ?? -1);
+    if (id !== null && !thing) {
+      this.close();
+      return;
+    }
+    const facts = thing && "motion" in thing ? factsOf(thing, status) : [];
+    const readings = thing ? readingsOf(replica, thing.id).map(({ label, text }) => `${label}: ${text}`) : [];
+    setText(byId("menu-title"), thing ? stackTitle(replica, thing) : heading);
+    setText(byId("menu-facts"), [...facts, ...readings].join("\n"));
+    const { offsetWidth: width, offsetHeight: height, style } = this.#card;
+    const left = Math.min(at.clientX + MARGIN_PX, innerWidth - width - MARGIN_PX);
+    const fitsBelow = at.clientY + height + 2 * MARGIN_PX < innerHeight;
+    const top = fitsBelow ? at.clientY + MARGIN_PX : Math.min(at.clientY, innerHeight) - height - MARGIN_PX;
+    style.translate = `${Math.max(MARGIN_PX, left)}px ${Math.max(MARGIN_PX, top)}px`;
   }
+
+  /**
+   * @param {{id: number | null, heading: string, status: string, at: Place}} subject
+   * @param {HTMLElement[]} controls
+   */
+  #show(subject, controls) {
+    [this.#subject, this.#card.hidden] = [subject, false];
+    byId("menu-choices").replaceChildren(...controls);
+    this.refresh();
+  }
+}
+
+/**
+ * A button that is pressed by a key has no pointer to go by.
+ * @param {HTMLElement} opener
+ * @returns {Place}
+ */
+export function placeOf(opener) {
+  const { left, top } = opener.getBoundingClientRect();
+  return { clientX: left - MARGIN_PX, clientY: top };
 }

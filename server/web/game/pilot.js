@@ -98,8 +98,11 @@ export class Pilot {
     const target = reach && replica.entities.get(reach.entity);
     const there = "to" in errand ? errand.to : target && replica.placement(target);
     if (distance(here, this.#progress.at) > ARRIVAL) this.#progress = { at: here, atMs: nowMs };
-    if (!there || nowMs - this.#progress.atMs > BLOCKED_MS) {
+    const isBlocked = nowMs - this.#progress.atMs > BLOCKED_MS;
+    if (!there || isBlocked) {
       this.#errand = null;
+      // It may be the target's own bulk that is in the way. If not, the server says that it is too far.
+      if (there && action) this.#client.act(action);
       return;
     }
     if (distance(here, there) > (reach ? reach.range * RANGE_SHARE : Math.max(ARRIVAL, stride))) {

@@ -7,7 +7,7 @@ import { Lighting, darknessOf } from "../art/sky.js";
 import { UNIT } from "../protocol/vocabulary.js";
 import { Camera } from "./camera.js";
 import { drawCaptions, drawFigure } from "./captions.js";
-import { choicesFor } from "./choices.js";
+import { likelyChoicesFor } from "./choices.js";
 import { EFFECT_MS } from "./scene.js";
 import { vaultState } from "./vault.js";
 
@@ -18,6 +18,8 @@ import { vaultState } from "./vault.js";
 
 const GOLD = [255, 214, 107];
 const ERODE_SECONDS = 2;
+/** In the pen's lengths: however small a thing is, a finger can hit it. */
+const TARGET_MIN = 6;
 
 export class Renderer {
   camera = new Camera();
@@ -75,9 +77,10 @@ export class Renderer {
     const hits = this.#visible.filter((sprite) => {
       const [feet, { width, height, body }] = [this.camera.toPixel(sprite.at), sprite.look];
       const [x, y] = [pixel.x - feet.x, feet.y - pixel.y].map((pixels) => (pixels * 10) / this.camera.scale);
-      return body && sprite !== me && Math.abs(x) < width + 2 && y > -5 && y < (sprite.isDead ? width : height) + 2;
+      const [half, top] = [width, sprite.isDead ? width : height].map((side) => Math.max(side, TARGET_MIN) + 2);
+      return body && sprite !== me && Math.abs(x) < half && y > -5 && y < top;
     });
-    return hits.findLast((sprite) => choicesFor(replica, sprite.entity).length > 0) ?? hits.at(-1);
+    return hits.findLast((sprite) => likelyChoicesFor(replica, sprite.entity).length > 0) ?? hits.at(-1);
   }
 
   /**

@@ -94,6 +94,16 @@ export class Scene {
   }
 
   /**
+   * The player has done something that the page knows only by name.
+   * @param {number | null} target
+   * @param {number} nowMs
+   */
+  showHandling(target, nowMs) {
+    this.me?.begin("strike", nowMs);
+    this.sprites.get(target ?? -1)?.begin("shake", nowMs);
+  }
+
+  /**
    * @param {FrameRecord} record
    * @param {number} nowMs
    */
@@ -102,11 +112,14 @@ export class Scene {
       const speaker = [...this.sprites.values()].find(({ entity }) => entity.components.name === record.from);
       speaker?.say(record.text, nowMs);
     }
+    const { schema } = this.replica;
+    if (record.kind === "schema")
+      for (const sprite of this.sprites.values()) sprite.look = lookOf(sprite.entity, schema);
     if (!("entity" in record)) return;
     const [sprite, entity] = [this.sprites.get(record.entity), this.replica.entities.get(record.entity)];
-    if (entity && (record.kind === "enter" || record.kind === "update")) {
-      if (sprite) Object.assign(sprite, { entity, look: lookOf(entity) });
-      else this.sprites.set(entity.id, new Sprite(entity, nowMs));
+    if (entity && ["enter", "update", "patch"].includes(record.kind)) {
+      if (sprite) Object.assign(sprite, { entity, look: lookOf(entity, schema) });
+      else this.sprites.set(entity.id, new Sprite(entity, nowMs, schema));
     } else if (sprite && record.kind === "event") {
       this.#play(sprite, record.event, nowMs);
     } else if (sprite?.look.body && record.kind === "remove" && record.cause !== "eroded") {

@@ -6,8 +6,10 @@ import { Glide } from "../client/smoothing.js";
 import { distance, positionAt } from "../protocol/motion.js";
 
 /** @import { Pose } from "../art/looks.js" */
+/** @import { Components } from "../protocol/components.js" */
 /** @import { Point } from "../protocol/motion.js" */
 /** @import { Entity } from "../protocol/replica.js" */
+/** @import { Schema } from "../protocol/schema.js" */
 
 const DURATIONS_MS = { strike: 280, hurt: 260, cheer: 1100, shake: 400 };
 /** The ground that a walker covers in one radian of its gait. */
@@ -32,10 +34,11 @@ export class Sprite {
   /**
    * @param {Entity} entity
    * @param {number} nowMs
+   * @param {Schema} [schema]
    */
-  constructor(entity, nowMs) {
+  constructor(entity, nowMs, schema) {
     this.entity = entity;
-    this.look = lookOf(entity);
+    this.look = lookOf(entity, schema);
     this.at = this.#motion = entity.motion;
     this.#bornAtMs = nowMs;
   }
@@ -130,4 +133,17 @@ export class Sprite {
       shake: this.strength("shake", nowMs),
     };
   }
+}
+
+/**
+ * A sprite that no server knows of.
+ * @param {number} id
+ * @param {string} prefab
+ * @param {number[]} place In units.
+ * @param {string[]} tags
+ * @param {Components} components
+ */
+export function prop(id, prefab, [x, z], tags = [], components = {}) {
+  const motion = { x: x * 1000, z: z * 1000, speed: 0, heading: null, tick: 0 };
+  return new Sprite({ id, prefab, prefabId: 0, motion, tags, components, bytes: new Uint8Array() }, 0);
 }

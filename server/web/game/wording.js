@@ -4,7 +4,7 @@ import { UNIT } from "../protocol/vocabulary.js";
 import { isolated } from "../text.js";
 
 /** @import { Ending } from "../client/session.js" */
-/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Entity, Replica, Thing } from "../protocol/replica.js" */
 
 /** @param {Record<string, string>} words */
 const table = (words) => /** @type {Map<unknown, string>} */ (new Map(Object.entries(words)));
@@ -26,11 +26,14 @@ const REFUSALS = table({
   dead: "You have fallen, and will be back in a moment.",
   "too-many-followers": "You have all the followers that you can lead.",
   taken: "That one follows somebody else.",
-  "too-long": "That message is too long.",
+  "too-long": "That is too long to send.",
   "bad-text": "That message has characters that cannot be sent.",
   paused: "The world is paused.",
   stale: "The connection was interrupted. Try that again.",
   unsupported: "This server does not know how to do that.",
+  declined: "You cannot do that now.",
+  "bad-arguments": "That is not what the action takes.",
+  fault: "That went wrong on the server, and nothing was changed.",
 });
 
 const ENDINGS = table({
@@ -81,14 +84,14 @@ function capitalised(text) {
  * Words of the server's as a sentence. What follows a colon may be an operator's own, in any script.
  * @param {string} text
  */
-function sentence(text) {
+export function sentence(text) {
   const words = capitalised(text).replace(/(?<=: ).*/, isolated);
   return /\p{Sentence_Terminal}$/u.test(text) ? words : `${words}.`;
 }
 
-/** @param {string} key */
+/** @param {string} key Or, from a mod, the words themselves. */
 export function speechText(key) {
-  return SPEECH.get(key) ?? spelledOut(key);
+  return SPEECH.get(key) ?? (/^[A-Z0-9]+(_[A-Z0-9]+)+$/.test(key) ? spelledOut(key) : key);
 }
 
 /** @param {string | number} refusal */
@@ -103,9 +106,23 @@ export function endingText({ reason, text }) {
   return `${ours ?? "The server closed the connection"}${text && WITH_DETAIL.has(String(reason)) ? ` (${text})` : ""}.`;
 }
 
-/** @param {Entity} entity */
-export function titleOf({ prefab, tags, components }) {
-  return components.name ?? spelledOut(tags.includes("corpse") ? prefab.replace(/corpse$/, " corpse") : prefab);
+/**
+ * @param {Replica} replica
+ * @param {string} prefab Or any word of a mod's that may be one. A word that is no identifier stays as it is.
+ */
+export function prefabTitle({ schema }, prefab) {
+  return schema.looks.get(prefab)?.label || (/^[a-z0-9_]+$/.test(prefab) ? spelledOut(prefab) : prefab);
+}
+
+/**
+ * @param {Replica} replica
+ * @param {Thing} thing
+ */
+export function titleOf(replica, thing) {
+  const { prefab, tags } = thing;
+  if ("components" in thing && thing.components.name) return thing.components.name;
+  const isCorpse = tags.includes("corpse") && prefab.endsWith("corpse") && !replica.schema.looks.get(prefab)?.label;
+  return isCorpse ? `${prefabTitle(replica, prefab.replace(/corpse$/, ""))} corpse` : prefabTitle(replica, prefab);
 }
 
 /**
@@ -121,6 +138,6 @@ export function factsOf(entity, status) {
     leader !== undefined && "a follower",
     buff && `×${buff.damageMultiplier / UNIT} damage`,
     ...["hostile", "coaching", "eroding"].filter((tag) => entity.tags.includes(tag)),
-    spelledOut(status).toLowerCase(),
+    /^[A-Z_]+$/.test(status) ? spelledOut(status) : status,
   ].flatMap((fact) => (fact ? capitalised(fact) : []));
 }

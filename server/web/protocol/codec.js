@@ -85,6 +85,17 @@ export class Reader {
     return names[code] ?? code;
   }
 
+  /**
+   * A count, and then that many items.
+   * @template T
+   * @param {() => T} read
+   */
+  list(read) {
+    const items = [];
+    for (let left = this.uint(); left > 0; left--) items.push(read());
+    return items;
+  }
+
   /** @returns {Placement} */
   placement() {
     return { x: this.int(), z: this.int(), speed: this.uint(), heading: this.bool() ? this.u8() : null };

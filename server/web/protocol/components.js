@@ -1,13 +1,18 @@
 // What an entity, or the player's private state, is made of.
 
-import { Reader } from "./codec.js";
+import { ProtocolError, Reader, joined } from "./codec.js";
+import { readValue } from "./values.js";
 import { POSES, TORCH_MODES } from "./vocabulary.js";
+
+/** @import { Value } from "./values.js" */
 
 /**
  * @typedef {{current: number, max: number}} Gauge
  * @typedef {{on: boolean, mode: string | number, pose: string | number, flame: number}} Torch
  * @typedef {{radius: number, intensity: number, falloff: number, colour: number[]}} Light
  * @typedef {{paused: boolean, reference: number, daylight: number, dusk: number, night: number}} Clock
+ * @typedef {{of?: number, component: number, values: Map<number, Value>}} Fields By their numbers in the schema.
+ * @typedef {{id: number, prefab: number, holder: number, tags: number[]}} Holding
  *
  * @typedef {object} Components
  * @property {number[]} [tags]
@@ -24,6 +29,8 @@ import { POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {number} [edge]
  * @property {Clock} [clock]
  * @property {{interact: number, attack: number, coach: number}} [ranges]
+ * @property {Fields[]} [fields]
+ * @property {Holding[]} [held]
  */
 
 /** @type {Record<number, ((fields: Reader) => Components) | undefined>} */
@@ -60,15 +67,65 @@ const READERS = {
   68: (fields) => ({ ranges: { interact: fields.uint(), attack: fields.uint(), coach: fields.uint() } }),
 };
 
+/** A list can have many of these kinds. */
+const [FIELDS, PRIVATE_FIELDS, HELD] = [128, 129, 130];
+
 /** @param {Uint8Array} bytes */
 export function decodeComponents(bytes) {
   /** @type {Components} */
   const components = {};
   for (const list = new Reader(bytes); !list.isDone;) {
-    const [read, fields] = [READERS[list.u8()], list.bytes()];
-    Object.assign(components, read?.(new Reader(fields)));
+    const [kind, fields] = [list.u8(), new Reader(list.bytes())];
+    if (kind === FIELDS) (components.fields ??= []).push(readFields(fields));
+    else if (kind === PRIVATE_FIELDS) (components.fields ??= []).push({ of: fields.uint(), ...readFields(fields) });
+    else if (kind === HELD) (components.held ??= []).push(readHolding(fields));
+    else Object.assign(components, READERS[kind]?.(fields));
   }
   return components;
+}
+
+/** @param {Reader} fields */
+function readFields(fields) {
+  const [component, values] = [fields.uint(), /** @type {Map<number, Value>} */ (new Map())];
+  while (!fields.isDone) {
+    const [number, value] = [fields.uint(), new Reader(fields.bytes())];
+    try {
+      values.set(number, readValue(value));
+    } catch {
+      // It is of a later release's type, and the other fields can do without it.
+    }
+  }
+  return { component, values };
+}
+
+/** @param {Reader} fields */
+function readHolding(fields) {
+  return { id: fields.uint(), prefab: fields.uint(), holder: fields.uint(), tags: fields.list(() => fields.uint()) };
+}
+
+/**
+ * A list of components, once a patch is applied.
+ * @param {Uint8Array} bytes
+ * @param {Uint8Array} patch
+ */
+export function patched(bytes, patch) {
+  const [list, pieces] = [new Reader(bytes), /** @type {Uint8Array[]} */ ([])];
+  /** @param {number} count */
+  const pass = (count) => {
+    const start = list.offset;
+    for (let left = count; left > 0; left--) {
+      if (list.isDone) throw new ProtocolError("a patch is longer than its list");
+      list.u8();
+      list.bytes();
+    }
+    return bytes.subarray(start, list.offset);
+  };
+  for (const edits = new Reader(patch); !edits.isDone;) {
+    pieces.push(pass(edits.uint()));
+    pass(edits.uint());
+    pieces.push(edits.bytes());
+  }
+  return joined([...pieces, bytes.subarray(list.offset)]);
 }
 
 /**

@@ -1,16 +1,20 @@
 // The control stream: the preamble, and the messages that follow it.
 
 import { Backlog, ProtocolError, Reader, Writer, joined, utf8 } from "./codec.js";
+import { writeScalar } from "./values.js";
 import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
+
+/** @import { Scalar } from "./values.js" */
 
 /**
  * @typedef {{kind: "walk", heading: number}
  *   | {kind: "stop" | "whistle"}
  *   | {kind: "use" | "inspect" | "attack" | "recruit", entity: number}
- *   | {kind: "chat", text: string}} Action
+ *   | {kind: "chat", text: string}
+ *   | {kind: "do", name: string, target: number | null, arguments: Scalar[]}} Action
  *
  * @typedef {{kind: "join", name: string, character: string, password: string, publicKey: Uint8Array,
- *     signature: Uint8Array}
+ *     signature: Uint8Array, features?: number}
  *   | {kind: "act", epoch: number, number: number, action: Action}
  *   | {kind: "resync", epoch: number}
  *   | {kind: "ping", token: number}} ClientMessage
@@ -23,7 +27,7 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
  */
 
 const MAGIC = utf8("coldflame");
-const ACTION_CODES = { walk: 1, stop: 2, use: 3, inspect: 4, whistle: 5, attack: 6, recruit: 7, chat: 8 };
+const ACTION_CODES = { walk: 1, stop: 2, use: 3, inspect: 4, whistle: 5, attack: 6, recruit: 7, chat: 8, do: 9 };
 
 export const PREAMBLE = joined([MAGIC, Uint8Array.of(VERSION & 255, VERSION >> 8)]);
 
@@ -44,6 +48,7 @@ export function encodeMessage(message) {
     case "join":
       body.u8(1).text(message.name).text(message.character).text(message.password);
       body.raw(message.publicKey).raw(message.signature);
+      if (message.features) body.uint(message.features);
       break;
     case "act": {
       const { action } = message;
@@ -51,6 +56,12 @@ export function encodeMessage(message) {
       if ("heading" in action) body.u8(action.heading);
       if ("entity" in action) body.uint(action.entity);
       if ("text" in action) body.text(action.text);
+      if (action.kind === "do") {
+        body.text(action.name).u8(Number(action.target !== null));
+        if (action.target !== null) body.uint(action.target);
+        body.uint(action.arguments.length);
+        for (const argument of action.arguments) writeScalar(body, argument);
+      }
       break;
     }
     case "resync":

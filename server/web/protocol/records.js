@@ -11,7 +11,7 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "cheer" | "coach"}
  *   | {kind: "blow", target: number, damage: number}} WorldEvent
  *
- * @typedef {{kind: "answer", number: number, status?: string, refusal?: string | number}} Answer
+ * @typedef {{kind: "answer", number: number, status?: string, refusal?: string | number, reason?: string}} Answer
  *
  * @typedef {{kind: "name", table: "prefabs" | "tags", name: string}
  *   | {kind: "private", components: Uint8Array}
@@ -24,7 +24,11 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "event", entity: number, event: WorldEvent}
  *   | Answer
  *   | {kind: "notice", notice: string | number, from: string, text: string}
- *   | {kind: "checksum", checksum: number}} FrameRecord
+ *   | {kind: "checksum", checksum: number}
+ *   | {kind: "schema", json: string}
+ *   | {kind: "private-patch", patch: Uint8Array}
+ *   | {kind: "patch", entity: number, patch: Uint8Array}
+ *   | {kind: "reason", number: number, text: string}} FrameRecord
  */
 
 const TABLES = /** @type {const} */ (["prefabs", "tags"]);
@@ -70,6 +74,10 @@ const RECORDS = {
   },
   12: (group) => ({ kind: "notice", notice: group.member(NOTICE_KINDS), from: group.text(), text: group.text() }),
   13: (group) => ({ kind: "checksum", checksum: group.take(4).reduceRight((sum, byte) => sum * 256 + byte, 0) }),
+  14: (group) => ({ kind: "schema", json: group.text() }),
+  15: (group) => ({ kind: "private-patch", patch: group.bytes() }),
+  16: (group) => ({ kind: "patch", entity: group.uint(), patch: group.bytes() }),
+  17: (group) => ({ kind: "reason", number: group.uint(), text: group.text() }),
 };
 
 /**

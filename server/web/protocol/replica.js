@@ -1,13 +1,15 @@
 // A client's copy of its view, for one epoch.
 
 import { Writer } from "./codec.js";
-import { decodeComponents } from "./components.js";
+import { decodeComponents, patched } from "./components.js";
 import { positionAt, turned } from "./motion.js";
+import { readSchema } from "./schema.js";
 
 /** @import { Placement } from "./codec.js" */
 /** @import { Components } from "./components.js" */
 /** @import { Motion } from "./motion.js" */
 /** @import { FrameRecord } from "./records.js" */
+/** @import { ValueMap } from "./values.js" */
 /** @import { Frame } from "./view-stream.js" */
 
 /**
@@ -19,6 +21,9 @@ import { positionAt, turned } from "./motion.js";
  * @property {Uint8Array} bytes The components as they came, known or not, for the checksum.
  * @property {Components} components
  * @property {string[]} tags
+ *
+ * @typedef {{id: number, prefab: string, holder: number, tags: string[]}} Held It is nowhere on the ground.
+ * @typedef {Entity | Held} Thing
  */
 
 /** The replica is not what the server has. */
@@ -38,6 +43,9 @@ export class Replica {
   private = {};
   /** @type {Uint8Array} */
   privateBytes = new Uint8Array();
+  /** @type {Map<number, Held>} What the player holds, in the order that it was taken. */
+  held = new Map();
+  schema = readSchema("{}");
   /** @type {{prefabs: string[], tags: string[]}} */
   #names = { prefabs: [], tags: [] };
 
@@ -48,6 +56,32 @@ export class Replica {
   /** The client's own player. */
   get me() {
     return this.entities.get(this.private.you ?? -1);
+  }
+
+  /**
+   * @param {number} id
+   * @returns {Thing | undefined}
+   */
+  thing(id) {
+    return this.entities.get(id) ?? this.held.get(id);
+  }
+
+  /**
+   * The schema's components on a thing or on the world, each with its fields by name.
+   * @param {number} id
+   */
+  componentsOf(id) {
+    /** @type {Map<string, ValueMap>} */
+    const components = new Map();
+    const [shared = [], own = []] = [this.entities.get(id)?.components.fields, this.private.fields];
+    for (const { component, values } of [...shared, ...own.filter(({ of }) => of === id)]) {
+      const schema = this.schema.components.at(component);
+      if (!schema) continue;
+      const fields = components.get(schema.name) ?? new Map();
+      components.set(schema.name, fields);
+      for (const [number, value] of values) if (schema.fields[number]) fields.set(schema.fields[number].name, value);
+    }
+    return components;
   }
 
   /**
@@ -89,9 +123,14 @@ export class Replica {
       case "name":
         this.#names[record.table].push(record.name);
         break;
+      case "schema":
+        this.schema = readSchema(record.json);
+        break;
       case "private":
-        this.privateBytes = record.components.slice();
-        this.private = decodeComponents(record.components);
+        this.#setPrivate(record.components.slice());
+        break;
+      case "private-patch":
+        this.#setPrivate(patched(this.privateBytes, record.patch));
         break;
       case "remove":
       case "leave":
@@ -110,6 +149,11 @@ export class Replica {
       case "update":
         Object.assign(this.#entity(record.entity), this.#described(record.components));
         break;
+      case "patch": {
+        const entity = this.#entity(record.entity);
+        Object.assign(entity, this.#described(patched(entity.bytes, record.patch)));
+        break;
+      }
       case "place":
         this.#entity(record.entity).motion = { ...record.placement, tick: this.tick };
         break;
@@ -119,6 +163,20 @@ export class Replica {
         entity.motion = turned(entity.motion, record.kind === "turn" ? record.heading : null, this.tick, this.edge);
       }
     }
+  }
+
+  /** @param {Uint8Array} bytes */
+  #setPrivate(bytes) {
+    [this.privateBytes, this.private] = [bytes, decodeComponents(bytes)];
+    this.held.clear();
+    for (const { id, prefab, holder, tags } of this.private.held ?? []) {
+      this.held.set(id, { id, prefab: this.#names.prefabs[prefab] ?? "", holder, tags: this.#tagNames(tags) });
+    }
+  }
+
+  /** @param {number[]} ids */
+  #tagNames(ids = []) {
+    return ids.map((id) => this.#names.tags[id] ?? "");
   }
 
   /** @param {number} id */
@@ -132,7 +190,7 @@ export class Replica {
   #described(bytes) {
     const components = decodeComponents(bytes);
     // A copy, so that an entity does not keep its whole frame alive.
-    return { bytes: bytes.slice(), components, tags: (components.tags ?? []).map((id) => this.#names.tags[id] ?? "") };
+    return { bytes: bytes.slice(), components, tags: this.#tagNames(components.tags) };
   }
 }
 

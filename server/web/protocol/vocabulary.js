@@ -5,6 +5,12 @@ export const TICKS_PER_SECOND = 30;
 /** Lengths, health, sanity and damage count thousandths. */
 export const UNIT = 1000;
 
+/** The feature bit for the schema, patches and reasons. */
+export const SCHEMA_FEATURE = 1;
+/** The entity that stands for the world itself. */
+export const WORLD = 0;
+
+export const VALUE_DEPTH_MAX = 4;
 export const NAME_CHARS_MAX = 32;
 export const PASSWORD_BYTES_MAX = 256;
 export const CHAT_CHARS_MAX = 200;
