@@ -8,8 +8,8 @@ import { Server, inPage, launchBrowser, newPage, shows, until } from "./harness.
 const browser = await launchBrowser();
 after(() => browser.close());
 
-async function openMap(t, server) {
-  const page = await newPage(t, browser, { viewport: { width: 1100, height: 700 } });
+async function openMap(t, server, viewport = { width: 1100, height: 700 }) {
+  const page = await newPage(t, browser, { viewport });
   await page.goto(`${server.url}/admin#token=${server.token}`);
   await shows(page, "#totals", "entities");
   return page;
@@ -85,9 +85,9 @@ test("the map shows players, corpses, countdowns and an entity's state, and has 
 
   const position = await inPage(page, ({ map }) => map.viewport.toPixel({ x: -40, z: 20 }));
   await page.click("#map", { position });
-  await shows(page, "#details", '"label": "lamp"');
+  await shows(page, "#details", "labellamp");
   for (const [command, selector, text] of [
-    ["torch lamp broken", "#details", '"mode": "broken"'],
+    ["torch lamp broken", "#details", "modebroken"],
     ["remove lamp", "#details", "no longer in the world"],
     ["<b>", "#console-log .failed", "<b>"],
   ]) {
@@ -103,7 +103,84 @@ test("watching a whole world wakes nothing and changes nothing", async (t) => {
   const before = await server.command("entities");
   const page = await openMap(t, server);
   await page.click("#map");
-  await shows(page, "#details", '"asleep": true');
+  await shows(page, "#details", "asleepyes");
   await shows(page, "#totals", `${before.length.toLocaleString("en")} entities · 0 awake`);
   assert.deepEqual(await server.command("entities"), before);
+});
+
+test("lists can be searched, say what they leave out, and hold still under the pointer", async (t) => {
+  const server = await Server.start(t);
+  await server.command(...Array.from({ length: 202 }, (_, index) => `join p${index}`), "join Zoë");
+  const page = await openMap(t, server);
+  await shows(page, "#players-more", "3 more");
+  const second = page.locator("#players button").nth(1);
+  await second.hover();
+  const [first, name] = await page.locator("#players bdi").allTextContents();
+  await server.command(`leave ${first}`);
+  await shows(page, "#players button", `${first}gone`);
+  assert.equal(await second.locator("bdi").textContent(), name);
+  await page.fill("#search", "zoe");
+  assert.deepEqual(await page.locator("#players bdi").allTextContents(), ["Zoë"]);
+});
+
+test("an operator follows, kicks and bans a player, keeps the log over a reload, and signs out", async (t) => {
+  const [server, name] = [await Server.start(t), 'Ann "Lee"'];
+  const ann = server.stub("play", "--name", name);
+  const page = await openMap(t, server);
+  await page.locator("#players button").click();
+  await page.check("#follow");
+  await server.command('teleport "Ann ""Lee""" 70 -30');
+  await until("the map follows", () => inPage(page, ({ map }) => map.viewport.centre.x === 70));
+  page.once("dialog", (question) => question.dismiss());
+  await page.click("#kick");
+  page.once("dialog", (question) => question.accept("2h griefing"));
+  await page.click("#ban");
+  await ann.ended;
+  await shows(page, "#console-log", /Ann "Lee" is banned for .*griefing/);
+
+  await page.reload();
+  await shows(page, "#console-log", "is banned");
+  assert.equal(await page.locator("#console-log .typed").count(), 1);
+  await page.press("#command", "ArrowUp");
+  assert.equal(await page.inputValue("#command"), 'ban "Ann ""Lee""" 2h griefing');
+  await page.click("#sign-out");
+  await page.locator("#token").waitFor();
+  assert.equal(await page.evaluate(() => sessionStorage.length), 0);
+});
+
+test("the map owns up to failing storage, overload and a hung server, and plots nothing across an outage", async (t) => {
+  const server = await Server.start(t);
+  const page = await openMap(t, server);
+  const paintedColumns = () =>
+    page
+      .locator("figure canvas")
+      .nth(1)
+      .evaluate((canvas) => {
+        const { data } = canvas.getContext("2d").getImageData(0, canvas.height - 1, canvas.width, 1);
+        return Array.from({ length: canvas.width }, (_, x) => (data[4 * x + 3] ? "#" : ".")).join("");
+      });
+  await until("something is plotted", async () => (await paintedColumns()).includes("##"));
+  const status = await server.command("status");
+  const json = { ...status, overloaded: true, storage: { ...status.storage, error: "the disk is full" } };
+  await page.route("**/api/status", (route) => route.fulfill({ json }));
+  await shows(page, "#trouble", /the disk is full\s+The server is overloaded/);
+  await page.unroute("**/api/status");
+  server.process.child.kill("SIGSTOP");
+  await shows(page, "#trouble", "not answering");
+  await page.waitForTimeout(2000);
+  server.process.child.kill("SIGCONT");
+  await page.locator("#trouble").waitFor({ state: "hidden" });
+  await until("the plot of players has a gap", async () => /#\.+#/.test(await paintedColumns()));
+});
+
+test("on a phone, nothing but a few buttons covers the map", async (t) => {
+  const server = await Server.start(t);
+  await server.command("join ann");
+  const page = await openMap(t, server, { width: 360, height: 640 });
+  await page.locator("#players button").click();
+  await shows(page, "#details", "wilson");
+  const [map, ...covers] = await page
+    .locator("main > *")
+    .evaluateAll((all) => all.map((it) => it.clientWidth * it.clientHeight));
+  assert.ok(map > (360 * 640) / 3 && covers.reduce((sum, area) => sum + area) < map / 8, String([map, covers]));
 });

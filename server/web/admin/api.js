@@ -20,7 +20,8 @@
  * @property {string[]} sources
  *
  * @typedef {{name: string, tick: number, players: number, entities: number, ticks_late: number,
- *   tick_ms: {p50: number, p99: number}, bytes_sent: number}} Status
+ *   tick_ms: {p50: number, p99: number}, bytes_sent: number, overloaded: boolean, send_rate: number,
+ *   storage: {error: string | null, last_save_age_seconds: number}}} Status
  * @typedef {{ok: boolean, text?: string, data?: unknown, error?: string}} Outcome
  */
 

@@ -2,15 +2,19 @@
 
 import { byId, inputById, setText } from "../dom.js";
 import * as api from "./api.js";
-import { startConsole } from "./console.js";
+import { clearConsole, startConsole } from "./console.js";
+import { Inspector } from "./inspector.js";
 import { WorldMap } from "./map.js";
 import { Panels } from "./panels.js";
 
 const REFRESH_MS = 1000;
+/** An answer that takes longer is still waited for, but the page no longer passes for live. */
+const LATE_MS = 3000;
 /** The units in view after picking something from a list. */
 const CLOSE_UP_SPAN = 180;
 
 export const map = new WorldMap(/** @type {HTMLCanvasElement} */ (byId("map")), select);
+const inspector = new Inspector();
 const panels = new Panels((entity) => {
   map.viewport.frame(entity, CLOSE_UP_SPAN);
   select(entity.id);
@@ -20,9 +24,8 @@ const panels = new Panels((entity) => {
 function select(id) {
   map.selected = id;
   map.redraw();
-  byId("inspector").hidden = id === null;
-  setText(byId("inspected"), `Entity ${id}`);
-  setText(byId("details"), "…");
+  inspector.select(id);
+  byId("inspector").scrollIntoView();
   inspect().catch(report);
 }
 
@@ -31,22 +34,16 @@ async function inspect() {
   if (id === null) return;
   const details = await api.fetchEntity(id);
   if (id !== map.selected) return;
-  setText(byId("details"), details ? outline(details) : "It is no longer in the world.");
-}
-
-/**
- * An entity's state, with the server's own last.
- * @param {api.Summary & {internal?: unknown}} details
- */
-function outline({ id, prefab, x, z, internal, ...rest }) {
-  return JSON.stringify({ id, prefab, x, z, ...rest, internal }, null, 1);
+  inspector.show(details);
+  if (details && inspector.isFollowing) map.viewport.centreOn(details);
 }
 
 async function refresh() {
   const [status, chart] = await Promise.all([api.fetchStatus(), api.fetchChart(), inspect()]);
+  if (!api.hasToken()) return;
   byId("sign-in").hidden = true;
   byId("desk").hidden = false;
-  setText(byId("trouble"), "");
+  byId("desk").classList.remove("stale");
   map.show(chart);
   panels.showChart(chart);
   panels.showStatus(status);
@@ -54,16 +51,29 @@ async function refresh() {
 
 /** @param {unknown} error */
 function report(error) {
-  if (error instanceof api.Unauthorised) {
-    api.signOut();
-    byId("desk").hidden = true;
-    byId("sign-in").hidden = false;
-    setText(byId("sign-in-message"), "That is not this server's token.");
-  } else {
-    for (const id of ["trouble", "sign-in-message"]) setText(byId(id), "The server is out of reach. Trying again…");
-  }
+  if (error instanceof api.Unauthorised) signOut("That is not this server's token.");
+  else warn("The server is out of reach. Trying again…");
 }
 
+/** @param {string} text */
+function warn(text) {
+  for (const id of ["trouble", "sign-in-message"]) setText(byId(id), text);
+  byId("desk").classList.add("stale");
+}
+
+/** @param {string} message */
+function signOut(message) {
+  api.signOut();
+  select(null);
+  byId("desk").hidden = true;
+  byId("sign-in").hidden = false;
+  setText(byId("sign-in-message"), message);
+}
+
+byId("sign-out").addEventListener("click", () => {
+  clearConsole();
+  signOut("");
+});
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   api.signIn(inputById("token").value.trim());
@@ -76,9 +86,12 @@ byId("zoom-all").addEventListener("click", () => map.frameAll());
 byId("close-inspector").addEventListener("click", () => select(null));
 api.signInFromLink();
 startConsole();
+byId("key").toggleAttribute("open", matchMedia("(width > 760px)").matches);
 
 async function keepRefreshing() {
+  const late = setTimeout(warn, LATE_MS, "The server is not answering. What you see is out of date.");
   if (api.hasToken() && !document.hidden) await refresh().catch(report);
+  clearTimeout(late);
   setTimeout(keepRefreshing, REFRESH_MS);
 }
 keepRefreshing();

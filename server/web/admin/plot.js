@@ -4,6 +4,8 @@ import { contextOf } from "../art/pen.js";
 import { element, setText } from "../dom.js";
 
 const SPAN_MS = 120000;
+/** Samples come every second. Further apart than this, nothing is known of the time between them. */
+const GAP_MS = 4000;
 
 export class Plot {
   /** @type {{atMs: number, values: number[]}[]} */
@@ -37,19 +39,31 @@ export class Plot {
     const top = roundedUp(1.1 * Math.max(...this.#samples.flatMap((sample) => sample.values)));
     /** @param {number} atMs */
     const across = (atMs) => width * (1 - (nowMs - atMs) / SPAN_MS);
-    this.#colours.forEach((colour, series) => {
-      context.beginPath();
-      for (const { atMs, values } of this.#samples)
-        context.lineTo(across(atMs), (height - 1) * (1 - values[series] / top));
-      Object.assign(context, { strokeStyle: colour, fillStyle: `${colour}22`, lineWidth: 1.5, lineJoin: "round" });
-      context.stroke();
-      context.lineTo(width, height);
-      context.lineTo(across(this.#samples[0].atMs), height);
-      context.fill();
-    });
+    for (const run of unbrokenRuns(this.#samples)) {
+      this.#colours.forEach((colour, series) => {
+        context.beginPath();
+        for (const { atMs, values } of run) context.lineTo(across(atMs), (height - 1) * (1 - values[series] / top));
+        Object.assign(context, { strokeStyle: colour, fillStyle: `${colour}22`, lineWidth: 1.5, lineJoin: "round" });
+        context.stroke();
+        context.lineTo(across(run[run.length - 1].atMs), height);
+        context.lineTo(across(run[0].atMs), height);
+        context.fill();
+      });
+    }
     Object.assign(context, { font: "10px system-ui, sans-serif", fillStyle: "#a3aec4" });
     context.fillText(String(top), 4, 11);
   }
+}
+
+/**
+ * @template {{atMs: number}} Sample
+ * @param {Sample[]} samples
+ */
+function unbrokenRuns(samples) {
+  const starts = [...samples.keys()].filter(
+    (index) => index === 0 || samples[index].atMs - samples[index - 1].atMs > GAP_MS,
+  );
+  return starts.map((start, run) => samples.slice(start, starts[run + 1]));
 }
 
 /**

@@ -64,6 +64,12 @@ export class Viewport {
     this.zoom(1);
   }
 
+  /** @param {Point} centre */
+  centreOn({ x, z }) {
+    this.centre = { x, z };
+    this.#onChange();
+  }
+
   /**
    * @param {number} factor
    * @param {Pixel} [pivot] It stays over the same ground.
