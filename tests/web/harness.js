@@ -106,13 +106,17 @@ export class Server {
   }
 }
 
+export function findProgram(name, variable) {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  return (
+    process.env[variable] ??
+    candidates.find(existsSync) ??
+    assert.fail(`install ${name}, or set ${variable} to its path`)
+  );
+}
+
 export function launchBrowser() {
-  const found = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? found;
-  assert.ok(executablePath, "install chromium, or set CHROMIUM to its path");
-  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  return chromium.launch({ executablePath: findProgram("chromium", "CHROMIUM"), args: ["--disable-gpu"] });
 }
 
 /** Spares a build of the server after each change to a page. */

@@ -60,6 +60,8 @@ test("keys that are held or typed as a player is kicked do not reach the form", 
 test("after a reload the form shows the character that the name has", async (t) => {
   const server = await Server.start(t);
   const page = await joinGame(t, browser, server, { name: "ann", character: "wolfgang" });
+  await page.reload();
+  await shows(page, "#player-name", "ann");
   await page.goto(server.pageUrl);
   assert.equal(await chosenCharacter(page), "wolfgang");
   await page.getByText("Wilson").click();
