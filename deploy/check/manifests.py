@@ -17,6 +17,9 @@ def validate(resource):
 def check_game_server(spec, server):
     validate({"apiVersion": "v1", "kind": "Pod", **spec["template"]})
     (container,) = spec["template"]["spec"]["containers"]
+    # Kubernetes takes a bare number for a quantity, and Agones's schemas do not.
+    assert all(isinstance(amount, str) for amounts in container["resources"].values() for amount in amounts.values())
+    assert spec["eviction"]["safe"] != "Never", "it would block a node's drain"
     variables = {variable["name"]: variable["value"] for variable in container["env"]}
     # An unknown setting or a bad value fails here, as it would in the pod.
     printed = subprocess.check_output([server, "check-config", os.devnull], env=variables, text=True)
@@ -26,11 +29,18 @@ def check_game_server(spec, server):
     assert container["image"] == f"coldflame:{version}", container["image"]
 
 
+def check_allocation(spec):
+    """Players who arrive together have to find the world of the first, who has not joined it yet, and be counted."""
+    assert spec["selectors"][0]["counters"]["players"].keys() == {"minAvailable"}
+    assert spec["counters"]["players"] == {"action": "Increment", "amount": 1}
+
+
 for path in sorted((Path(__file__).parent.parent / "kubernetes").glob("*.yaml")):
     for resource in yaml.safe_load_all(path.read_text()):
         if resource["kind"] == "Fleet":
             check_game_server(resource["spec"]["template"]["spec"], sys.argv[1])
-        elif resource["kind"] == "GameServer":
-            check_game_server(resource["spec"], sys.argv[1])
-        elif "agones.dev/" not in resource["apiVersion"]:
+        elif resource["kind"] == "GameServerAllocation":
+            check_allocation(resource["spec"])
+        elif resource["kind"] != "FleetAutoscaler":
+            # This also refuses a lone GameServer, which nothing would bring back after a crash.
             validate(resource)

@@ -6,8 +6,11 @@ spec:
   selectors:
     - matchLabels: { agones.dev/fleet: coldflame }
       gameServerState: Allocated
-      # The count is up to 2 s old, so leave a margin. A world that is empty may be about to stop.
+      # The server's reports and allocations can cross, so leave a margin.
       counters:
-        players: { minCount: 1, minAvailable: 4 }
+        players: { minAvailable: 4 }
     - matchLabels: { agones.dev/fleet: coldflame }
       gameServerState: Ready
+  # The player counts from now on. The server takes the place back if nobody comes.
+  counters:
+    players: { action: Increment, amount: 1 }

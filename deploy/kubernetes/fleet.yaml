@@ -16,6 +16,8 @@ spec:
         initialDelaySeconds: 15
         periodSeconds: 5
         failureThreshold: 3
+      # A drain ends the node's worlds, and so may a cluster autoscaler, unless this is OnUpgrade.
+      eviction: { safe: Always }
       counters:
         players: { count: 0, capacity: 64 }
       template:

@@ -11,6 +11,23 @@ tests:
       - expr: count(ALERTS{alertname="ColdflameDown", alertstate="firing"})
         eval_time: 40m
         exp_samples: [{ value: 1 }]
+  - name: of two targets that vanish, only the lasting one is missed
+    interval: 15s
+    input_series:
+      - { series: 'up{job="coldflame", instance="stays"}', values: 1x161 }
+      - { series: 'up{job="coldflame", instance="lasting"}', values: 1x80 stale }
+      - { series: 'up{job="coldflame", instance="match", short_lived="true"}', values: 1x80 stale }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: ColdflameDown }
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="ColdflameDown", alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{ labels: '{instance="lasting"}', value: 1 }]
+  - name: no target was ever found
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="ColdflameDown", alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{ value: 1 }]
   - interval: 15s
     input_series:
       - { series: 'coldflame_tick_seconds_count', values: 0+450x80 36000x80 }

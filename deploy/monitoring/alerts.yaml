@@ -2,7 +2,11 @@ groups:
   - name: coldflame
     rules:
       - alert: ColdflameDown
-        expr: up{job="coldflame"} == 0
+        # A target that discovery has dropped has no `up` at all. Short-lived worlds are meant to go.
+        expr: >
+          up{job="coldflame"} == 0
+          or (max_over_time(up{job="coldflame", short_lived=""}[1d]) unless up{job="coldflame"})
+          or absent(up{job="coldflame"})
         for: 1m
         labels: { severity: critical }
         annotations: { summary: "The server does not answer. Read its log." }
