@@ -87,8 +87,9 @@ fn record_a_fixture_of_this_format() {
     files.push(ContentFile::new("tiny.toml", tiny));
     let content = Content::new(&Rules::default(), files.clone()).unwrap();
     let (folder, new_world) = (tempdir().unwrap(), || Ok(World::new(content, Callbacks::default(), "tiny", 7)?));
-    let mut game =
-        Game::from(storage::open(folder.path(), &settings(), Callbacks::default(), false, new_world).unwrap());
+    let mut game = Game::from(
+        storage::open(folder.path(), &settings(), Callbacks::default(), Default::default(), new_world).unwrap(),
+    );
     game.put("mallory", Some("rude")).unwrap();
 
     game.tick(&["join ann wolfgang", "join bob", "join zoë", "spawn pig pigman 1 1", "spawn pal pigman 0 1"]);

@@ -225,24 +225,53 @@ fn a_damaged_backup_does_not_start_a_new_world() {
 }
 
 #[test]
-fn history_older_than_the_limit_goes() {
-    let folder = tempdir().unwrap();
-    let mut game = Game::open(folder.path());
+fn history_goes_by_time_played_whatever_the_clock_says() {
+    let (folder, an_hour) = (tempdir().unwrap(), StorageSettings { keep_hours: Count(1), ..settings() });
+    let mut game = Game::try_open(folder.path(), &an_hour, false).unwrap();
     let mut marks = Vec::new();
     for _ in 0..5 {
-        game.play(10);
+        game.tick(&["spawn _ post 0 0"]);
+        game.idle(9);
         marks.push((game.save(), game.world.hash()));
     }
-    game.stop();
-    tamper(folder.path(), "UPDATE snapshots SET time_ms = time_ms - 73 * 3600 * 1000 WHERE tick <= 20");
+    game.crash();
+    // The server was off for four days, which the next tick skips.
+    for table in ["snapshots", "last_run"] {
+        tamper(folder.path(), &format!("UPDATE {table} SET time_ms = time_ms - 96 * 3600 * 1000"));
+    }
+    let mut game = Game::try_open(folder.path(), &an_hour, false).unwrap();
+    game.first_commands = vec![Command::Skip { tick: 96 * 108_000, last_id: 5_000_000 }];
+    game.idle(1);
+    game.save();
+    game.flush().unwrap();
+    assert_eq!(game.snapshots().len(), 7);
 
-    let mut game = Game::open(folder.path());
-    game.play(10);
+    game.idle(108_000 - 31);
     game.save();
     wait_until("old snapshots are deleted", || game.snapshots()[0].0 >= 20);
     assert_eq!(game.mark_at(20), Ok(marks[1]), "what came after tick 20 is young enough to keep");
     assert!(game.mark_at(19).unwrap_err().contains("history starts at tick 20"));
     assert!(verify(folder.path()).0);
+}
+
+#[test]
+fn a_world_in_which_nothing_happens_is_seldom_written() {
+    let folder = tempdir().unwrap();
+    let settings = StorageSettings { snapshot_seconds: Count(1), ..settings() };
+    let mut game = Game::try_open(folder.path(), &settings, false).unwrap();
+    game.save();
+    let start = std::time::Instant::now();
+    for _ in 0..29 {
+        game.idle(10);
+        std::thread::sleep(std::time::Duration::from_millis(40));
+    }
+    game.flush().unwrap();
+    let connection = rusqlite::Connection::open(database(folder.path())).unwrap();
+    let rows: u64 = connection.query_row("SELECT count(*) FROM journal", [], |row| row.get(0)).unwrap();
+    assert!(rows <= 1 + start.elapsed().as_secs() / 9, "{rows} writes");
+    assert_eq!(game.snapshots().len(), 1);
+    game.idle(10);
+    wait_until("a snapshot comes all the same", || game.store.status().last_snapshot_tick == 300);
 }
 
 #[test]
@@ -263,6 +292,7 @@ fn the_file_shrinks_to_its_limit_but_two_snapshots_stay() {
 
     let small = StorageSettings { keep_megabytes: Count(1), ..settings() };
     let mut game = Game::try_open(folder.path(), &small, false).unwrap();
+    assert!(database(folder.path()).metadata().unwrap().len() <= 1_000_000, "a start makes room at once");
     game.idle(1);
     game.save();
     let pages = || {

@@ -72,6 +72,35 @@ fn a_crash_is_replayed_and_no_tick_or_id_is_used_again() {
 }
 
 #[test]
+fn a_log_that_is_missing_or_damaged_makes_even_a_stopped_world_skip_what_it_held() {
+    let folder = tempdir().unwrap();
+    Game::open(folder.path()).stop();
+    let mut game = Game::open(folder.path());
+    game.idle(5000);
+    game.flush().unwrap();
+    let image = image_of(folder.path());
+    fs::copy(folder.path().join("coldflame.db-tick"), image.path().join("coldflame.db-tick")).unwrap();
+    fs::remove_file(image.path().join("coldflame.db-wal")).unwrap();
+    let recovered = Game::open(image.path());
+    assert!(matches!(recovered.first_commands[..], [Command::Skip { tick: 5001.., .. }]));
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_is_refused_with_the_cause_and_the_remedy() {
+    type Harm = fn(&Path) -> std::io::Result<()>;
+    let harms: [(Harm, &str); 2] = [
+        (|file| fs::create_dir(file), "it is a folder or a device, not a file; move it away"),
+        (|file| std::os::unix::fs::symlink("/no/such/disk/world.db", file), "it is a link to nothing; mount the disk"),
+    ];
+    for (harm, words) in harms {
+        let folder = tempdir().unwrap();
+        harm(&database(folder.path())).unwrap();
+        let error = format!("{:#}", Game::try_open(folder.path(), &settings(), false).err().unwrap());
+        assert!(error.contains(words) && !error.contains("Error code"), "{error}");
+    }
+}
+
+#[test]
 fn a_crash_before_the_skip_is_recorded_skips_further() {
     let (folder, _) = crashed_folder();
     let skip = || match Game::open(folder.path()).first_commands[..] {
@@ -210,8 +239,9 @@ fn a_callback_that_nobody_registered_is_refused_rather_than_fallen_back_from() {
         let folder = tempdir().unwrap();
         let callbacks = Callbacks::default().with_persist_rule("mine", |_, _, _| true);
         let new_world = || Ok(coldflame_sim::World::new(Content::built_in(), callbacks.clone(), "empty", 1)?);
-        let mut game =
-            Game::from(storage::open(folder.path(), &settings(), callbacks.clone(), false, new_world).unwrap());
+        let mut game = Game::from(
+            storage::open(folder.path(), &settings(), callbacks.clone(), Default::default(), new_world).unwrap(),
+        );
         let source = Command::AddSource { key: "all".into(), rule: Callback::new("mine", [""; 0]) };
         game.tick_with(vec!["spawn _ post 0 0".parse().unwrap(), source]);
         let _ = if is_in_snapshot { game.stop() } else { game.crash() };

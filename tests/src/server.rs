@@ -95,7 +95,10 @@ impl Setup {
     #[track_caller]
     pub fn run(&self, line: &str) -> Finished {
         let mut command = self.build.command(self.program, line.split_whitespace());
-        run(command.arg("--data-dir").arg(self.data_dir()).current_dir(self.folder.path()), "")
+        run(
+            command.arg("--data-dir").arg(self.data_dir()).current_dir(self.folder.path()).envs(self.variables.clone()),
+            "",
+        )
     }
 
     /// The command line, for a test that does not wait for `ready`.

@@ -156,6 +156,11 @@ fn a_ban_for_a_time_ends_by_itself_and_a_slip_in_the_time_bans_nobody() {
     assert!(refused(server.options("bob"), Banned).contains("for 2h "));
     eventually("the ban to end", || Player::try_join(server.options("ann")).ok());
     assert_eq!(server.ctl_json("bans").as_array().unwrap().len(), 1);
+
+    // It would be in force again if the clock turned out to have jumped.
+    server.ctl("ban cat");
+    let database = rusqlite::Connection::open(server.setup.data_dir().join("coldflame.db")).unwrap();
+    assert!(database.prepare("SELECT 1 FROM records WHERE key = 'player ann'").unwrap().exists([]).unwrap());
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! What the server tells its supervisors: a mock of the Agones sidecar, and one of systemd's socket.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixDatagram;
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use coldflame_tests::{DEADLINE, Server, Setup, eventually};
@@ -12,7 +14,9 @@ use tokio::net::TcpSocket;
 #[derive(Default)]
 struct Seen {
     calls: Vec<(String, Value)>,
-    is_allocated: bool,
+    /// The stamp of the last allocation.
+    allocation: Option<u32>,
+    counter: Value,
 }
 
 struct Sidecar(Arc<Mutex<Seen>>);
@@ -71,11 +75,20 @@ fn read_request(stream: &mut impl BufRead) -> Option<(String, Value)> {
 
 fn answer(seen: &Mutex<Seen>, call: String, body: Value) -> (u16, Value) {
     let mut seen = seen.lock().unwrap();
-    let state = if seen.is_allocated { "Allocated" } else { "Ready" };
+    let state = if seen.allocation.is_some() { "Allocated" } else { "Ready" };
     let answer = match &*call {
-        "GET /gameserver" => json!({ "status": { "state": state } }),
+        "GET /gameserver" => json!({
+            "object_meta": { "annotations": { "agones.dev/last-allocated": seen.allocation.map(|at| at.to_string()) } },
+            "status": {
+                "state": state,
+                "address": "192.0.2.7",
+                "ports": [{ "name": "other", "port": 7001 }, { "name": "game", "port": 7002 }],
+                "counters": { "players": seen.counter },
+            },
+        }),
         "POST /ready" | "POST /health" | "POST /shutdown" if body == json!({}) => json!({}),
-        "PUT /metadata/annotation" | "PATCH /v1beta1/counters/players" => json!({}),
+        "PUT /metadata/annotation" => json!({}),
+        "PATCH /v1beta1/counters/players" => std::mem::replace(&mut seen.counter, body.clone()),
         _ => return (404, json!({})),
     };
     seen.calls.push((call, body));
@@ -110,9 +123,58 @@ fn a_server_waits_to_be_allocated_and_is_recycled_if_nobody_then_comes() {
     let (mut server, sidecar) = Sidecar::start_late(Setup::empty_world().set("server.stop_when_empty_seconds", 1));
     sidecar.wait_for("GET /gameserver", 2);
     assert!(sidecar.calls("POST /shutdown").is_empty());
-    sidecar.0.lock().unwrap().is_allocated = true;
+    sidecar.0.lock().unwrap().allocation = Some(1);
     sidecar.wait_for("POST /shutdown", 1);
     server.terminate().success();
+}
+
+#[test]
+fn players_whom_an_allocation_counted_keep_their_places_for_a_while() {
+    let (server, sidecar) = Sidecar::start_late(Setup::empty_world().set("server.max_players", 8));
+    sidecar.wait_for_counter("0", "8");
+    {
+        let mut seen = sidecar.0.lock().unwrap();
+        (seen.allocation, seen.counter["count"]) = (Some(1), "3".into());
+    }
+    let allocated = std::time::Instant::now();
+    let _ann = server.join("ann");
+    sidecar.wait_for_counter("1", "8");
+    assert!(allocated.elapsed().as_secs() >= 15, "the two who never came were given up at once");
+}
+
+#[test]
+fn browsers_are_sent_to_the_game_servers_own_address_unless_the_settings_name_one() {
+    let (server, _sidecar) = Sidecar::start_late(Setup::empty_world().config(""));
+    let place = || {
+        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+        let mut answer = agent.get(format!("http://{}/join.json", server.http)).call().unwrap();
+        let answer: Value = answer.body_mut().read_json().unwrap();
+        json!([answer["host"], answer["port"]])
+    };
+    eventually("the assigned address", || (place() == json!(["192.0.2.7", 7002])).then_some(()));
+    std::fs::write(server.setup.path("coldflame.toml"), "network.public_host = 'play.example.org'").unwrap();
+    server.ctl("reload");
+    assert_eq!(place(), json!(["play.example.org", 7002]));
+}
+
+#[test]
+fn the_journal_is_told_each_lines_level() {
+    let setup = Setup::empty_world().arguments(["--paused"]);
+    let log = std::fs::File::create(setup.path("log")).unwrap();
+    let stream = log.metadata().map(|log| format!("{}:{}", log.dev(), log.ino())).unwrap();
+    let mut server = setup.command();
+    server.env("JOURNAL_STREAM", &stream).stderr(log).stdin(Stdio::piped()).stdout(Stdio::null());
+    let mut running = server.spawn().unwrap();
+    eventually("it to serve", || setup.run("health").status.success().then_some(()));
+    let second = server.status().unwrap();
+    writeln!(running.stdin.take().unwrap(), "shutdown").unwrap();
+    assert!(running.wait().unwrap().success() && !second.success());
+    let log = std::fs::read_to_string(setup.path("log")).unwrap();
+    for (prefix, text) in [("<6>", "making a new world"), ("<4>", "is paused"), ("<3>", "in use by another server")] {
+        assert!(log.lines().any(|line| line.starts_with(prefix) && line.contains(text)), "{log}");
+    }
+    let elsewhere = setup.variable("JOURNAL_STREAM", stream).start().terminate();
+    assert!(!elsewhere.stderr.contains("<6>"), "{elsewhere:?}");
 }
 
 #[test]

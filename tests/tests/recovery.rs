@@ -164,13 +164,15 @@ fn a_second_server_and_a_damaged_file_are_refused() {
 
 #[test]
 fn play_goes_on_while_the_disk_is_full_and_saving_resumes() {
-    let mut server = Setup::empty_world().start();
+    let mut server = Setup::empty_world().config("").start();
     let mut ann = server.join("ann");
+    std::fs::write(server.setup.path("coldflame.toml"), "rules.coach.radius = 9").unwrap();
     let unlimited = getrlimit(Resource::Fsize);
     prlimit(Some(pid(&server)), Resource::Fsize, Rlimit { current: Some(0), ..unlimited }).unwrap();
     server.process.wait_for_log("cannot save");
     assert!(server.status()["storage"]["error"].is_string());
     assert!(!server.try_ctl("spawn late post 1 1").status.success(), "ctl acknowledged what is not on disk");
+    server.try_ctl("reload").failure(&["rules.coach.radius", "not saved"]);
     ann.wait_for_prefab("post");
     server.join("bob");
 
@@ -180,4 +182,73 @@ fn play_goes_on_while_the_disk_is_full_and_saving_resumes() {
     server.kill();
     server.restart();
     assert_eq!(labels(&server), ["late"]);
+}
+
+#[test]
+fn a_start_says_what_went_with_a_missing_or_damaged_log() {
+    let harms: [fn(&std::path::Path); 3] = [
+        |_| {},
+        |log| std::fs::remove_file(log).unwrap(),
+        |log| std::fs::write(log, std::fs::read(log).unwrap().iter().map(|byte| byte | 4).collect::<Vec<_>>()).unwrap(),
+    ];
+    for (index, harm) in harms.into_iter().enumerate() {
+        let mut server = Setup::empty_world().start();
+        server.terminate().success();
+        server.restart();
+        server.ctl("spawn acknowledged post 0 0");
+        server.kill();
+        harm(&server.setup.data_dir().join("coldflame.db-wal"));
+        server.restart();
+        let has_lost = labels(&server).is_empty();
+        assert_eq!([has_lost, server.terminate().stderr.contains("is lost, with every command")], [index > 0; 2]);
+        server.restart();
+        assert!(!server.terminate().stderr.contains("ERROR"));
+    }
+}
+
+#[test]
+fn salvage_gets_a_refused_world_going_again() {
+    let mut server = Setup::empty_world().start();
+    let (setup, fingerprint) = (server.setup.clone(), server.fingerprint.clone());
+    server.ctl_lines("spawn kept post 0 0\nban mallory\nban trudy");
+    setup.run("salvage").failure(&["in use by another server"]);
+    server.terminate().success();
+    let file = setup.data_dir().join("coldflame.db");
+    rusqlite::Connection::open(&file)
+        .unwrap()
+        .execute("UPDATE records SET value = x'00' WHERE key LIKE '%trudy'", [])
+        .unwrap();
+    setup.try_start().unwrap_err().failure(&["damaged", "coldflame salvage"]);
+
+    let report = setup.run("salvage").success();
+    assert!(report.contains("lost: some keys, bans or names") && report.contains("salvaged.db"), "{report}");
+    std::fs::remove_file(file).unwrap();
+    server.restart();
+    assert_eq!((labels(&server), &server.fingerprint), (vec!["kept".to_owned()], &fingerprint));
+    assert_eq!(server.ctl_json("bans")[0]["name"], "mallory");
+}
+
+/// `.ci/run` mounts the disk.
+#[test]
+#[ignore = "needs a file system of about 12 MB in $SMALL_DISK"]
+fn a_lower_limit_starts_a_server_whose_history_has_filled_the_disk() {
+    for signal in [Signal::TERM, Signal::KILL] {
+        let disk = tempfile::tempdir_in(std::env::var_os("SMALL_DISK").unwrap()).unwrap();
+        let setup = Setup::default_world();
+        std::os::unix::fs::symlink(disk.path(), setup.data_dir()).unwrap();
+        let mut server = setup.start();
+        server.ctl("spawn kept post 0 0");
+        // Snapshots take nearly all of the room, and the journal takes the rest.
+        let spawns = String::from_iter((0..1000).map(|x| format!("spawn _ post {x} 0\n")));
+        for filler in ["save", &spawns] {
+            let is_refused = |_| !run(&mut server.ctl_command([]), filler).status.success();
+            assert!((0..500).any(is_refused), "the disk is too large");
+        }
+        server.process.signal(signal);
+        server.process.finish();
+        let server = setup.clone().set("storage.keep_megabytes", 2).start();
+        assert!(labels(&server).contains(&"kept".to_owned()));
+        server.ctl("save");
+        setup.run("replay --verify").success();
+    }
 }

@@ -12,7 +12,7 @@ mod rate;
 mod session;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use coldflame_host::Goodbye;
@@ -39,6 +39,8 @@ pub(crate) struct ServerInfo {
     pub(crate) settings: LiveSettings,
     /// The preset that the world was made from.
     pub(crate) preset: String,
+    /// The host and port at which an orchestrator has put the server, once it has said.
+    pub(crate) assigned: Arc<OnceLock<(String, u16)>>,
 }
 
 /// What a connection needs to let a player in.

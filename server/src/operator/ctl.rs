@@ -1,71 +1,38 @@
 //! `coldflame ctl`: the console of a running server, over its HTTP API.
 
-use std::fs::OpenOptions;
-use std::io::{BufReader, Write, stderr, stdin, stdout};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, BufReader, IsTerminal, Write, stderr, stdout};
+use std::path::Path;
 use std::process::ExitCode;
-use std::sync::mpsc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use coldflame_sim::Words;
 use indicatif::ProgressBar;
-use serde::{Deserialize, Serialize};
 
-use crate::limits::{COMMANDS_PER_REQUEST_MAX, LINE_BYTES_MAX};
 use crate::operator::console::Reply;
+use crate::operator::control_file::Contact;
 use crate::operator::http::{Commands, Results};
-use crate::settings::files::lines_of;
-use crate::settings::secret::Secret;
+use crate::operator::input;
+use crate::settings::secret::random_bytes;
 
-const CONTROL_FILE: &str = "control.json";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A batch is sent once no further line has come for this long.
-const BATCH_GAP: Duration = Duration::from_millis(5);
-
-#[derive(Serialize, Deserialize)]
-struct Contact {
-    url: String,
-    token: String,
-}
-
-/// Tells `ctl` where a running server is, and the token. It is removed when dropped.
-pub(crate) struct ControlFile(PathBuf);
-
-impl ControlFile {
-    pub(crate) fn write(data_dir: &Path, url: &str, token: &Secret) -> anyhow::Result<Self> {
-        let (path, draft) = (data_dir.join(CONTROL_FILE), data_dir.join("control.json.new"));
-        let contact = serde_json::to_vec(&Contact { url: url.to_owned(), token: token.reveal().to_owned() })?;
-        let file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft);
-        let written = file.and_then(|mut file| file.write_all(&contact)).and_then(|()| std::fs::rename(&draft, &path));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self(path))
-    }
-}
-
-impl Drop for ControlFile {
-    fn drop(&mut self) {
-        std::fs::remove_file(&self.0).ok();
-    }
-}
-
 pub(crate) fn run(data_dir: &Path, json: bool, words: &[String]) -> anyhow::Result<ExitCode> {
-    let client = Client::find(data_dir)?;
+    Contact::find(data_dir)?;
     let mut all_ok = true;
     if words.is_empty() {
-        let (lines, mut number) = (read_lines(), 0);
-        while let Ok(first) = lines.recv() {
-            let more = std::iter::from_fn(|| lines.recv_timeout(BATCH_GAP).ok());
-            let batch = [first].into_iter().chain(more).take(COMMANDS_PER_REQUEST_MAX).collect::<Result<Vec<_>, _>>();
-            for reply in client.send(batch.context("cannot read standard input")?)? {
+        let mut number = 0;
+        for batch in input::batches() {
+            for reply in send(data_dir, batch.context("cannot read standard input")?)? {
                 number += 1;
                 all_ok &= show(&reply, json, &format!("line {number}: "))?;
             }
         }
+    } else if line_of(words).to_lowercase().split_whitespace().eq(["backup", "-"]) {
+        stream_backup(data_dir)?;
     } else {
-        for reply in client.send(vec![line_of(words)])? {
+        for reply in send(data_dir, vec![line_of(words)])? {
             all_ok &= show(&reply, json, "")?;
         }
     }
@@ -74,8 +41,8 @@ pub(crate) fn run(data_dir: &Path, json: bool, words: &[String]) -> anyhow::Resu
 
 /// Unlike `ctl status`, this neither waits for the tick nor leaves a line in the log.
 pub(crate) fn check_health(data_dir: &Path) -> anyhow::Result<()> {
-    let Client { contact: Contact { url, .. }, agent } = Client::find(data_dir)?;
-    let request = agent.get(format!("{url}/healthz")).config().timeout_global(Some(CONNECT_TIMEOUT)).build();
+    let url = Contact::find(data_dir)?.url;
+    let request = agent().get(format!("{url}/healthz")).config().timeout_global(Some(CONNECT_TIMEOUT)).build();
     let mut response = request.call().with_context(|| no_answer(&url))?;
     let text = response.body_mut().read_to_string()?;
     ensure!(response.status().is_success(), "{}", text.trim());
@@ -102,19 +69,10 @@ fn line_of(words: &[String]) -> String {
 fn with_absolute_path(line: String) -> String {
     let mut words = Words::new(&line);
     let is_backup = words.choice(&["backup"]).is_ok();
-    match words.rest_before_comment().map(std::path::absolute) {
-        Ok(Ok(path)) if is_backup && words.is_empty() => format!("backup {}", Words::escape(&path.to_string_lossy())),
+    match words.rest_before_comment().ok().filter(|file| file != "-").map(std::path::absolute) {
+        Some(Ok(path)) if is_backup && words.is_empty() => format!("backup {}", Words::escape(&path.to_string_lossy())),
         _ => line,
     }
-}
-
-fn read_lines() -> mpsc::Receiver<std::io::Result<String>> {
-    let (sender, lines) = mpsc::sync_channel(COMMANDS_PER_REQUEST_MAX);
-    std::thread::spawn(move || {
-        // Of a line over the limit, just enough is kept for the server to refuse it.
-        lines_of(stdin(), LINE_BYTES_MAX + 1).try_for_each(|line| sender.send(line)).ok();
-    });
-    lines
 }
 
 /// Prints a reply, and says whether the command was done. A script goes on after its reader has gone, as with `| head`.
@@ -131,46 +89,37 @@ fn show(reply: &Reply, json: bool, place: &str) -> std::io::Result<bool> {
     }
 }
 
-struct Client {
-    contact: Contact,
-    agent: ureq::Agent,
+/// The server writes the copy beside the world, the one place that it is sure to be allowed.
+fn stream_backup(data_dir: &Path) -> anyhow::Result<()> {
+    ensure!(!stdout().is_terminal(), "a backup is not text; send it to a file with `> FILE`, and give exec no -t");
+    let path = std::path::absolute(data_dir.join(format!("backup.partial{}", hex::encode(&random_bytes()[..4]))))?;
+    for reply in send(data_dir, vec![format!("backup {}", Words::escape(&path.to_string_lossy()))])? {
+        ensure!(reply.ok, "{}", reply.error);
+        // It has any warning that the latest play is not in the copy.
+        writeln!(stderr(), "{}", reply.text.replace(&*path.to_string_lossy(), "standard output")).ok();
+    }
+    let copy = File::open(&path).and_then(|copy| std::fs::remove_file(&path).map(|()| copy));
+    let sent = copy.and_then(|mut copy| io::copy(&mut copy, &mut stdout())).and_then(|_| stdout().flush());
+    // Not as an `io::Error`, since a reader that leaves early has no backup.
+    sent.map_err(|error| anyhow::anyhow!("the backup was not sent whole: {error}"))
 }
 
-impl Client {
-    fn find(data_dir: &Path) -> anyhow::Result<Self> {
-        let path = data_dir.join(CONTROL_FILE);
-        let contact = std::fs::read(&path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => {
-                anyhow!(
-                    "no server is running on the data folder {}; start one, or name its folder with --data-dir",
-                    data_dir.display()
-                )
-            }
-            _ => anyhow!("cannot read {}: {error}; use sudo, or run this as the server's user", path.display()),
-        })?;
-        let contact = serde_json::from_slice(&contact).with_context(|| format!("{} is damaged", path.display()))?;
-        let config = ureq::Agent::config_builder()
-            .proxy(None)
-            .http_status_as_error(false)
-            .timeout_connect(Some(CONNECT_TIMEOUT));
-        Ok(Self { contact, agent: config.build().into() })
-    }
+fn agent() -> ureq::Agent {
+    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+    config.timeout_connect(Some(CONNECT_TIMEOUT)).build().into()
+}
 
-    fn send(&self, lines: Vec<String>) -> anyhow::Result<Vec<Reply>> {
-        let Contact { url, token } = &self.contact;
-        let spinner = ProgressBar::new_spinner()
-            .with_message("waiting for the server")
-            .with_finish(indicatif::ProgressFinish::AndClear);
-        spinner.enable_steady_tick(Duration::from_millis(250));
-        let commands = Commands { commands: lines.into_iter().map(with_absolute_path).collect() };
-        let request = self.agent.post(format!("{url}/api/commands")).header("authorization", format!("Bearer {token}"));
-        let mut response = request.send_json(commands).with_context(|| no_answer(url))?;
-        ensure!(
-            response.status().is_success(),
-            "{url} answered {}; is another server on that port?",
-            response.status()
-        );
-        let Results { results } = serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?;
-        Ok(results)
-    }
+/// It finds the server anew each time, as a script can outlast one.
+fn send(data_dir: &Path, lines: Vec<String>) -> anyhow::Result<Vec<Reply>> {
+    let Contact { url, token, .. } = Contact::find(data_dir)?;
+    let spinner = ProgressBar::new_spinner()
+        .with_message("waiting for the server")
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(250));
+    let commands = Commands { commands: lines.into_iter().map(with_absolute_path).collect() };
+    let request = agent().post(format!("{url}/api/commands")).header("authorization", format!("Bearer {token}"));
+    let mut response = request.send_json(commands).with_context(|| no_answer(&url))?;
+    ensure!(response.status().is_success(), "{url} answered {}; is another server on that port?", response.status());
+    let Results { results } = serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?;
+    Ok(results)
 }

@@ -1,12 +1,15 @@
 //! Logs on standard error, as text or JSON, written by a thread of their own.
 
 use std::io::{IsTerminal, Write};
+use std::sync::LazyLock;
 
 use parking_lot::Mutex;
-use tracing::Level;
+use tracing::{Event, Level, Subscriber};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, format};
 use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::limits::LOG_LINES_MAX;
@@ -37,6 +40,41 @@ impl Write for Output {
     }
 }
 
+/// What a line of standard error has to start with for systemd's journal to know its level; nothing anywhere else.
+pub(crate) fn priority_prefix(level: Level) -> &'static str {
+    // A child of a service inherits the variable, but perhaps not the stream.
+    static IS_JOURNAL: LazyLock<bool> = LazyLock::new(|| {
+        let stream = rustix::fs::fstat(std::io::stderr()).map(|stream| format!("{}:{}", stream.st_dev, stream.st_ino));
+        stream.is_ok_and(|stream| std::env::var("JOURNAL_STREAM") == Ok(stream))
+    });
+    match level {
+        _ if !*IS_JOURNAL => "",
+        Level::ERROR => "<3>",
+        Level::WARN => "<4>",
+        Level::INFO => "<6>",
+        _ => "<7>",
+    }
+}
+
+struct WithPriority<F>(F);
+
+impl<S, N, F> FormatEvent<S, N> for WithPriority<F>
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+    F: FormatEvent<S, N>,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut line: format::Writer<'_>,
+        event: &Event<'_>,
+    ) -> std::fmt::Result {
+        line.write_str(priority_prefix(*event.metadata().level()))?;
+        self.0.format_event(context, line, event)
+    }
+}
+
 /// Dropping the guard writes out what is still waiting.
 pub(crate) fn start(settings: &Log) -> WorkerGuard {
     let (writer, guard) =
@@ -54,8 +92,13 @@ pub(crate) fn start(settings: &Log) -> WorkerGuard {
     let is_coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     // A program that embeds the server may have a subscriber of its own.
     match settings.format {
-        LogFormat::Text => registry.with(lines.with_target(false).with_ansi(is_coloured)).try_init().ok(),
-        LogFormat::Json => registry.with(lines.json().flatten_event(true)).try_init().ok(),
+        LogFormat::Text => registry
+            .with(lines.with_target(false).with_ansi(is_coloured).map_event_format(WithPriority))
+            .try_init()
+            .ok(),
+        LogFormat::Json => {
+            registry.with(lines.json().flatten_event(true).map_event_format(WithPriority)).try_init().ok()
+        }
     };
     guard
 }

@@ -32,6 +32,9 @@ pub(crate) struct Reloaded {
     /// Set if the operator's certificate has another key than before, which clients that pinned the old one refuse.
     pub(crate) new_fingerprint: Option<String>,
     pub(crate) orphans: BTreeMap<String, usize>,
+    /// Why the new content, though in force, is not in the journal on disk.
+    #[serde(skip)]
+    pub(crate) save_error: Option<String>,
 }
 
 impl Reloader {
@@ -54,10 +57,12 @@ impl Reloader {
         let (live, content) = (Arc::new(wanted.live_part(&old)), wanted.read_content()?);
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
         let content_changed = self.tick.read(|world| Arc::clone(world.content().source())).await? != *content.source();
+        let mut save_error = None;
         if content_changed {
-            let (outcomes, _) =
+            let (outcomes, saved) =
                 self.tick.apply(vec![Command::Reload { content: Arc::clone(content.source()) }]).await?;
             outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+            save_error = saved.err();
         }
         let fingerprint = self.certificates.fingerprint();
         renew_certificate();
@@ -70,7 +75,7 @@ impl Reloader {
         self.gate.enforce(&self.tick, &live).await?;
         info!(?applied, ?needs_restart, content_changed, "reloaded");
         let orphans = report_orphans(&self.tick).await?;
-        Ok(Reloaded { applied, needs_restart, content_changed, new_fingerprint, orphans })
+        Ok(Reloaded { applied, needs_restart, content_changed, new_fingerprint, orphans, save_error })
     }
 }
 

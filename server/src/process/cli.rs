@@ -12,10 +12,12 @@ use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, World};
 
 use crate::limits::SCENARIO_BYTES_MAX;
-use crate::operator::ctl;
+use crate::operator::{ctl, logging};
 use crate::process::daemon;
+use crate::process::world::Opening;
 use crate::settings::files::read_text;
 use crate::settings::{COMMENTED_DEFAULTS, Settings, Sources};
+use crate::storage;
 use crate::storage::replay::{self, ReplayArguments};
 
 /// Where the Debian package's service keeps its world, so that `sudo coldflame ctl` needs no option.
@@ -71,6 +73,13 @@ enum Task {
         #[command(flatten)]
         arguments: ReplayArguments,
     },
+    /// Make a new database from what is sound in a damaged one, which is left as it is
+    Salvage {
+        #[command(flatten)]
+        folder: Folder,
+        /// The file to make [default: salvaged.db, beside the damaged one]
+        file: Option<PathBuf>,
+    },
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -101,9 +110,8 @@ struct RunArguments {
     /// Change a setting, such as server.max_players=64; the value needs no quotes
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
-    /// Go on from the last snapshot if the journal after it cannot be replayed, and lose that play
-    #[arg(long)]
-    discard_journal: bool,
+    #[command(flatten)]
+    opening: Opening,
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -121,10 +129,27 @@ impl Folder {
             return Ok(folder);
         }
         let sources = sources(self.config, Vec::new());
-        let (default, service) = (Settings::default().server.data_dir, Path::new(SERVICE_DATA_DIR));
-        let means_service = sources.file.is_none() && !default.exists() && service.exists();
-        Ok(sources.data_dir()?.unwrap_or(if means_service { service.into() } else { default }))
+        let default = Settings::default().server.data_dir;
+        let service = service_instead(&default, Path::new(SERVICE_DATA_DIR)).filter(|_| sources.file.is_none());
+        Ok(match (sources.data_dir()?, service) {
+            (Some(named), _) => named,
+            (None, Some((service, note))) => {
+                writeln!(std::io::stderr(), "{note}").ok();
+                service
+            }
+            (None, None) => default,
+        })
     }
+}
+
+/// Whoever is in the wrong folder must not take the service for a server of their own, so this comes with a note.
+fn service_instead(default: &Path, service: &Path) -> Option<(PathBuf, String)> {
+    let note = format!(
+        "there is no ./{} here, so this is about the system service, in {}",
+        default.display(),
+        service.display()
+    );
+    (!default.exists() && service.exists()).then(|| (service.to_owned(), note))
 }
 
 impl RunArguments {
@@ -135,11 +160,7 @@ impl RunArguments {
             ("http.listen", self.http_listen.map(|address| address.to_string())),
         ];
         let named = named.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        daemon::run(
-            sources(self.folder.config, self.set.into_iter().chain(named).collect()),
-            self.discard_journal,
-            callbacks,
-        )
+        daemon::run(sources(self.folder.config, self.set.into_iter().chain(named).collect()), self.opening, callbacks)
     }
 }
 
@@ -151,8 +172,9 @@ pub fn main(callbacks: Callbacks) -> ExitCode {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
-        writeln!(std::io::stderr(), "error: {}", lines.join("\n")).ok();
+        for line in format!("error: {error:#}").lines() {
+            writeln!(std::io::stderr(), "{}{}", logging::priority_prefix(tracing::Level::ERROR), printable(line)).ok();
+        }
         ExitCode::FAILURE
     })
 }
@@ -166,6 +188,7 @@ fn perform(task: Task, callbacks: Callbacks) -> anyhow::Result<ExitCode> {
         Task::CheckConfig { file, set } => check_config(&sources(Some(file), set), callbacks)?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
         Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, callbacks),
+        Task::Salvage { folder, file } => salvage(&folder.path()?, file)?,
         Task::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "coldflame", &mut script);
@@ -173,6 +196,18 @@ fn perform(task: Task, callbacks: Callbacks) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn salvage(data_dir: &Path, file: Option<PathBuf>) -> anyhow::Result<()> {
+    let beside =
+        || if data_dir.is_file() { data_dir.with_file_name("salvaged.db") } else { data_dir.join("salvaged.db") };
+    let file = file.unwrap_or_else(beside);
+    let salvaged = storage::salvage(data_dir, &file)?;
+    Ok(writeln!(
+        stdout(),
+        "{salvaged}\nwrote {}; to use it, start the server on a folder that holds only that file",
+        file.display()
+    )?)
 }
 
 fn scenario(file: &Path) -> anyhow::Result<()> {
@@ -191,4 +226,17 @@ fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
     World::new(settings.read_content()?, callbacks, &settings.world.preset, settings.world.seed.cast_unsigned())?;
     crate::net::Certificates::new(&crate::net::Certificates::make_lasting()?, &settings.network)?;
     Ok(stdout().write_all(toml::to_string(&settings).context("the settings cannot be written as TOML")?.as_bytes())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_service_stands_in_only_for_a_missing_folder_and_is_named() {
+        let (service, missing) = (tempfile::tempdir().unwrap(), Path::new("no-such-folder"));
+        let (folder, note) = service_instead(missing, service.path()).unwrap();
+        assert!(folder == service.path() && note.ends_with(&format!("service, in {}", folder.display())), "{note}");
+        assert_eq!((service_instead(service.path(), service.path()), service_instead(missing, missing)), (None, None));
+    }
 }

@@ -2,13 +2,11 @@
 
 use std::io::Write;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use coldflame_protocol::CloseReason;
-use coldflame_sim::{Callbacks, Command, Content, World};
+use coldflame_sim::{Callbacks, Command};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
@@ -17,28 +15,29 @@ use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::net::access::Gate;
 use crate::net::{self, Certificates, ServerInfo};
 use crate::operator::console::{Console, People, Queries, Upkeep};
-use crate::operator::ctl::ControlFile;
+use crate::operator::control_file::ControlFile;
 use crate::operator::reload::{Reloader, report_orphans};
 use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
 use crate::process::supervisor::{self, Agones};
+use crate::process::world::{self, Opening, WAY_OUT};
 use crate::settings::secret::{Secret, random_bytes};
 use crate::settings::{LiveSettings, Settings, Sources};
-use crate::storage::{self, Opened, Store};
+use crate::storage::{Opened, Store};
 use crate::tick::{self, TickHandle};
 
 /// How much less of a contended core the network's threads get than the tick's.
 const NETWORK_NICENESS: i32 = 5;
 
-pub(crate) fn run(sources: Sources, discard_journal: bool, callbacks: Callbacks) -> anyhow::Result<()> {
+pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> anyhow::Result<()> {
     let settings = sources.load()?;
     let _log = logging::start(&settings.log);
     let network = network_runtime(&settings)?;
     let operator = Builder::new_current_thread().enable_all().build()?;
     let outcome = operator.block_on(async {
         let mut signals = Signals::listen()?;
-        let mut running = start(settings, sources, discard_journal, callbacks, &network).await?;
+        let mut running = start(settings, sources, opening, callbacks, &network).await?;
         let agones = supervisor::announce_ready(&running.tick, &running.info);
         let history = running.info.settings.get().server.data_dir.join("console-history");
         let _terminal = console::open_terminal(Arc::clone(&running.console), history);
@@ -72,7 +71,7 @@ struct Running {
 async fn start(
     settings: Settings,
     sources: Sources,
-    discard_journal: bool,
+    opening: Opening,
     callbacks: Callbacks,
     network: &Runtime,
 ) -> anyhow::Result<Running> {
@@ -84,12 +83,12 @@ async fn start(
         settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
 
-    let Opened { world, first_commands, journal, store } = open_world(&settings, content, discard_journal, callbacks)?;
+    let Opened { world, first_commands, journal, store } = world::open(&settings, content, opening, callbacks).await?;
     // A clean stop ends a pause for want of players, so one that outlasts it is an operator's.
     // After a crash there is no telling.
     let has_crashed = matches!(first_commands.first(), Some(Command::Skip { .. }));
-    let is_paused_while_empty = world.is_paused() && settings.server.pause_when_empty && has_crashed;
-    if world.is_paused() && !is_paused_while_empty {
+    let is_paused_while_empty = world.is_paused() && settings.server.pause_when_empty && has_crashed && !opening.paused;
+    if opening.paused || world.is_paused() && !is_paused_while_empty {
         warn!("the world is paused; `resume` starts it");
     }
     let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
@@ -106,7 +105,13 @@ async fn start(
     let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
     let in_force = watch::Sender::new(Arc::new(settings));
     let (settings, preset) = (LiveSettings::of(&in_force), world.preset().to_owned());
-    let info = ServerInfo { address: game_address, certificates, settings: settings.clone(), preset };
+    let info = ServerInfo {
+        address: game_address,
+        certificates,
+        settings: settings.clone(),
+        preset,
+        assigned: Arc::default(),
+    };
     let mut host = coldflame_host::Start::default();
     (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
     let start = tick::Start { world, host, journal, settings: settings.clone(), network: network.handle().clone() };
@@ -152,59 +157,20 @@ impl Running {
             () = lifetime::signalled(signals, &self.reloader) => Ok(Cause::Signal),
             () = self.shutdown.until_due(&self.tick) => Ok(Cause::Operator),
             () = lifetime::left_empty(&self.gate, self.tick.metrics(), &self.info.settings, agones) => Ok(Cause::Empty),
-            _ = &mut self.tick_ended => Err(anyhow!("the tick loop has failed; start the server again to recover")),
+            _ = &mut self.tick_ended => Err(anyhow!("the tick loop has failed; {WAY_OUT}")),
         }
     }
 
     async fn stop(self) -> anyhow::Result<()> {
         supervisor::announce_stopping();
         let heard = tokio::time::timeout(TICK_STALL, self.tick.stop()).await;
-        ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; the next start replays the journal");
+        ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; {WAY_OUT}");
         let saved = self.tick_ended.await.context("the tick loop has failed")?;
         tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
         self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());
         tokio::time::timeout(SHUTDOWN_GRACE / 10, self.endpoint.wait_idle()).await.ok();
         saved.inspect(|()| info!("saved and stopped")).context("the last save failed")
     }
-}
-
-fn open_world(
-    settings: &Settings,
-    content: Arc<Content>,
-    discard_journal: bool,
-    callbacks: Callbacks,
-) -> anyhow::Result<Opened> {
-    let (folder, preset) = (&settings.server.data_dir, &settings.world.preset);
-    make_private_folder(folder).with_context(|| format!("cannot use {} as the data folder", folder.display()))?;
-    let mut opened = storage::open(folder, &settings.storage, callbacks.clone(), discard_journal, || {
-        info!(preset, seed = settings.world.seed, "making a new world");
-        Ok(World::new(Arc::clone(&content), callbacks, preset, settings.world.seed.cast_unsigned())?)
-    })?;
-    let world = &opened.world;
-    if world.preset() != preset {
-        warn!(
-            saved = world.preset(),
-            setting = preset,
-            "the saved world goes on; world.preset only counts in an empty folder"
-        );
-    }
-    if world.content().source() != content.source() {
-        world.check_content(&content)?;
-        opened.first_commands.push(Command::Reload { content: Arc::clone(content.source()) });
-    }
-    Ok(opened)
-}
-
-/// The folder holds the server's keys and the operator's token.
-fn make_private_folder(folder: &Path) -> std::io::Result<()> {
-    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mode = folder.metadata()?.permissions().mode();
-    // A shared folder such as /tmp is not ours to close, and a mounted volume may belong to someone else.
-    let (is_open, is_shared) = (mode & 0o077 != 0, mode & 0o1000 != 0);
-    if is_open && (is_shared || std::fs::set_permissions(folder, PermissionsExt::from_mode(0o700)).is_err()) {
-        warn!(folder = %folder.display(), "other users can look into the data folder");
-    }
-    Ok(())
 }
 
 /// A key that is made at the first start and stored with the world, so that a backup has it.

@@ -73,11 +73,11 @@ pub(crate) async fn signalled(signals: &mut Signals, reloader: &Arc<Reloader>) {
 
 /// Counts only once somebody has played or Agones has handed the server out, so that one of a fleet can wait to be used.
 pub(crate) async fn left_empty(gate: &Gate, metrics: &Metrics, settings: &LiveSettings, agones: Option<&Agones>) {
-    let (mut empty_seconds, mut interest) = (0_u32, (0, false));
+    let (mut empty_seconds, mut interest) = (0_u32, (0, 0));
     loop {
         sleep(Duration::from_secs(1)).await;
-        let before = std::mem::replace(&mut interest, (gate.visits(), agones.is_some_and(Agones::was_allocated)));
-        let is_wanted = interest == (0, false) || interest != before || metrics.players.get() > 0;
+        let before = std::mem::replace(&mut interest, (gate.visits(), agones.map_or(0, Agones::allocations)));
+        let is_wanted = interest == (0, 0) || interest != before || metrics.players.get() > 0;
         empty_seconds = if is_wanted { 0 } else { empty_seconds.saturating_add(1) };
         let limit = settings.get().server.stop_when_empty_seconds.0;
         if limit > 0 && empty_seconds >= limit {

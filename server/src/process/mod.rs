@@ -4,3 +4,4 @@ pub(crate) mod cli;
 pub(crate) mod daemon;
 pub(crate) mod lifetime;
 pub(crate) mod supervisor;
+mod world;

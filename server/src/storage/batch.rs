@@ -115,7 +115,7 @@ impl StoredBatch {
     }
 
     /// Damaged numbers and bytes are read as they are, for the checksum to find.
-    fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
+    pub(super) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
         let number = |column| row.get(column).map(i64::cast_unsigned);
         let batch = Batch {
             end_tick: number("end_tick")?,

@@ -1,17 +1,18 @@
 //! The SQLite file: its tables, and the ways to open it.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use coldflame_sim::World;
 use coldflame_sim::text::printable;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rustix::fs::Access;
 
 use super::limits::{LOCK_PATIENCE, LOG_BYTES_KEPT};
 use super::records;
@@ -45,12 +46,16 @@ CREATE TABLE last_run (
 
 /// Fills an empty file with the tables and a first snapshot.
 pub(super) fn create(file: &Path, world: &World) -> anyhow::Result<()> {
+    Ok(Frozen::of(world).encode(Reason::New).insert(&create_tables(file)?)?)
+}
+
+pub(super) fn create_tables(file: &Path) -> anyhow::Result<Connection> {
     let connection = open_draft(file)?;
     connection.execute_batch(&format!(
         "PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;
          PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FILE_FORMAT}; {TABLES}"
     ))?;
-    Ok(Frozen::of(world).encode(Reason::New).insert(&connection)?)
+    Ok(connection)
 }
 
 /// Fills an empty file with the database as it is at one moment.
@@ -64,7 +69,7 @@ pub(super) fn copy(source: &Connection, file: &Path) -> anyhow::Result<()> {
 }
 
 /// A draft is synced and renamed once it is whole, so it needs no journal of its own.
-fn open_draft(file: &Path) -> rusqlite::Result<Connection> {
+fn open_draft(file: &Path) -> anyhow::Result<Connection> {
     let connection = connect(file, "mode=rw")?;
     connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     Ok(connection)
@@ -72,6 +77,10 @@ fn open_draft(file: &Path) -> rusqlite::Result<Connection> {
 
 pub(super) fn open_to_write(file: &Path) -> anyhow::Result<Connection> {
     let connection = connect(file, "mode=rw")?;
+    // SQLite settles for reading if it must.
+    if connection.is_readonly(rusqlite::MAIN_DB)? {
+        return Err(why_not_open(file, true));
+    }
     connection.execute_batch(&format!(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = {LOG_BYTES_KEPT}"
@@ -89,30 +98,39 @@ pub(super) fn open_to_read(file: &Path) -> anyhow::Result<Connection> {
 
 /// Opens a file in a folder that we have locked, and checks all of it, without changing a byte in the folder.
 pub(super) fn inspect(file: &Path) -> anyhow::Result<Connection> {
-    let mut header = [0; 20];
-    let is_plain = File::open(file).and_then(|mut file| file.read_exact(&mut header)).is_ok() && header[18..] == [1, 1];
     ensure!(
-        !(is_plain && has_log(file)),
+        !(is_plain(file) && has_log(file)),
         "it is a backup, and {} is left over from another database; move that away, or restore into an empty folder",
         log_of(file).display()
     );
+    let check = || {
+        let connection = open_untouched(file)?;
+        check_header(&connection, file)?;
+        check_contents(&connection).map(|()| connection)
+    };
+    check().map_err(explain)
+}
+
+/// Opens a file that no server is using, without checking it or changing a byte in its folder.
+pub(super) fn open_untouched(file: &Path) -> anyhow::Result<Connection> {
     // Without locks and in exclusive mode, SQLite indexes the log in memory instead of in a file beside it.
     let connection = connect(file, if has_log(file) { "mode=ro&vfs=unix-none" } else { "mode=ro&immutable=1" })?;
-    let check = || {
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
-        check_header(&connection, file)?;
-        check_contents(&connection)
-    };
-    check().map_err(explain)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
     Ok(connection)
+}
+
+/// Whether it is out of WAL mode, as a backup or a new world is until a server has run on it.
+pub(super) fn is_plain(file: &Path) -> bool {
+    let mut header = [0; 20];
+    File::open(file).and_then(|mut file| file.read_exact(&mut header)).is_ok() && header[18..] == [1, 1]
 }
 
 /// Checks the structure of every page, and every record. Snapshots and the journal are checked as they are used.
 pub(super) fn check_contents(connection: &Connection) -> anyhow::Result<()> {
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     let finding = verdict.lines().last().unwrap_or_default();
-    ensure!(verdict == "ok", "it is damaged ({}); restore a backup", printable(finding));
+    ensure!(verdict == "ok", "it is damaged ({}); restore a backup, or try `coldflame salvage`", printable(finding));
     records::check_all(connection)
 }
 
@@ -123,17 +141,79 @@ pub(super) fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn connect(file: &Path, options: &str) -> rusqlite::Result<Connection> {
+pub(super) fn page_count(connection: &Connection) -> rusqlite::Result<u64> {
+    connection.pragma_query_value(None, "page_count", |row| row.get(0))
+}
+
+/// Before a commit, has the disk set aside what the file will grow by. Otherwise a full disk leaves a log that can be
+/// neither moved into the file nor added to, and then not even old history can be deleted.
+#[cfg(target_os = "linux")]
+pub(super) fn claim_room(transaction: &Connection, file: &File) -> rusqlite::Result<()> {
+    use rustix::fs::{FallocateFlags, fallocate};
+    use rustix::io::Errno;
+
+    let length = file.metadata().map_or(u64::MAX, |metadata| metadata.len());
+    let growth = (page_count(transaction)? * PAGE_BYTES).saturating_sub(length);
+    match (growth > 0).then(|| fallocate(file, FallocateFlags::KEEP_SIZE, length, growth)) {
+        Some(Err(Errno::NOSPC | Errno::DQUOT)) => {
+            Err(rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_FULL), None))
+        }
+        // Not every file system can set room aside.
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn claim_room(_: &Connection, _: &File) -> rusqlite::Result<()> {
+    Ok(())
+}
+
+fn connect(file: &Path, options: &str) -> anyhow::Result<Connection> {
     // A folder's name may hold `?` or `%`.
     let path = percent_encode(file.as_os_str().as_bytes(), NON_ALPHANUMERIC);
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection =
-        Connection::open_with_flags(format!("file:{path}?{options}"), flags).map_err(|error| match error {
-            rusqlite::Error::SqliteFailure(code, _) => rusqlite::Error::SqliteFailure(code, None),
-            other => other,
-        })?;
+    let opened = Connection::open_with_flags(format!("file:{path}?{options}"), flags).ok().filter(|_| file.is_file());
+    let connection = opened.ok_or_else(|| why_not_open(file, options == "mode=rw"))?;
     connection.busy_timeout(LOCK_PATIENCE)?;
     Ok(connection)
+}
+
+/// SQLite says only that it cannot, so this asks the system.
+fn why_not_open(file: &Path, to_write: bool) -> anyhow::Error {
+    // Opening and closing the file itself would give up this process's locks on it.
+    let access = if to_write { Access::READ_OK | Access::WRITE_OK } else { Access::READ_OK };
+    match rustix::fs::access(file, access).map_err(io::Error::from) {
+        Ok(()) if !file.is_file() => {
+            anyhow!("it is a folder or a device, not a file; move it away, or use another --data-dir")
+        }
+        Ok(()) => {
+            anyhow!("SQLite cannot open it; the path may be too long, or the process may have too many files open")
+        }
+        Err(error) => match error.kind() {
+            ErrorKind::PermissionDenied => {
+                anyhow!(
+                    "permission is denied; run this as the file's owner, or give the folder to this user with `chown -R`"
+                )
+            }
+            ErrorKind::ReadOnlyFilesystem => anyhow!("its file system is read-only; mount it for writing"),
+            ErrorKind::NotFound if file.is_symlink() => {
+                anyhow!("it is a link to nothing; mount the disk that it leads to, or mend the link")
+            }
+            _ => error.into(),
+        },
+    }
+}
+
+/// What went wrong, without SQLite's codes.
+pub(super) fn describe(error: rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => "the disk is full".to_owned(),
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+            "its folder, or the -wal or -shm file beside it, is not open to this user; mend that with `chown -R`"
+                .to_owned()
+        }
+        _ => error.to_string(),
+    }
 }
 
 fn check_header(connection: &Connection, file: &Path) -> anyhow::Result<()> {
@@ -149,18 +229,24 @@ fn check_header(connection: &Connection, file: &Path) -> anyhow::Result<()> {
             "a newer release wrote it: it has format {newer} and this release reads up to {FILE_FORMAT}; \
              use that release"
         ),
-        format => bail!("it is damaged (there is no format {format}); restore a backup"),
+        format => bail!("it is damaged (there is no format {format}); restore a backup, or try `coldflame salvage`"),
     }
-    ensure!(has_log(file) || bytes % PAGE_BYTES == 0, "it is damaged (cut short at {bytes} bytes); restore a backup");
+    ensure!(
+        has_log(file) || bytes % PAGE_BYTES == 0,
+        "it is damaged (cut short at {bytes} bytes); restore a backup, or try `coldflame salvage`"
+    );
     Ok(())
 }
 
-fn explain(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            anyhow::anyhow!("it is damaged or cut short ({error}); restore a backup")
+pub(super) fn explain(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast::<rusqlite::Error>() {
+        Ok(error)
+            if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
+        {
+            anyhow!("it is damaged or cut short ({error}); restore a backup, or try `coldflame salvage`")
         }
-        _ => error,
+        Ok(error) => anyhow!(describe(error)),
+        Err(other) => other,
     }
 }
 

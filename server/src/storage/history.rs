@@ -1,5 +1,6 @@
 //! Rebuilds past worlds from a snapshot and the journal after it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use anyhow::{Context, bail};
@@ -10,7 +11,7 @@ use super::batch::StoredBatch;
 use super::limits::PROGRESS_INTERVAL;
 use super::snapshots;
 
-/// Why a replay cannot go on. The world is left at the last tick that it finished, unless a command failed.
+/// Why a replay cannot go on. The world is left at the last tick that it finished, unless one failed or panicked.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Break {
     #[error("the journal has a gap from tick {from} to tick {to}")]
@@ -24,6 +25,8 @@ pub(super) enum Break {
     Damaged { tick: u64, why: anyhow::Error },
     #[error("the journal's `{command}` at tick {tick} fails when replayed: {error}")]
     Failed { tick: u64, command: String, error: CommandError },
+    #[error("replaying tick {tick} panics")]
+    Panicked { tick: u64 },
 }
 
 /// The newest good snapshot up to some tick.
@@ -50,7 +53,9 @@ impl<'a> History<'a> {
                             (SELECT max(end_tick) FROM journal)";
         let (first, last, end): (Option<u64>, Option<u64>, Option<u64>) =
             self.connection.query_row(query, [], |row| row.try_into())?;
-        first.zip(last.max(end)).context("it is damaged (it has no snapshot); restore a backup")
+        first
+            .zip(last.max(end))
+            .context("it is damaged (it has no snapshot); restore a backup, or try `coldflame salvage`")
     }
 
     pub(super) fn base(&self, tick: u64) -> anyhow::Result<Base> {
@@ -69,7 +74,7 @@ impl<'a> History<'a> {
                 Err(error) => return Err(error).context(format!("the snapshot of tick {tick} cannot be loaded")),
             }
         }
-        bail!("every snapshot up to tick {tick} is damaged; restore a backup")
+        bail!("every snapshot up to tick {tick} is damaged; restore a backup, or try `coldflame salvage`")
     }
 
     /// The world at `tick`, or at the tick before if a recovery skipped that one.
@@ -95,7 +100,13 @@ impl<'a> History<'a> {
                 return Err(Break::Gap { from: tick, to: target });
             }
             for row in rows {
-                replay_batch(&row, world, target, after_tick)?;
+                let mut tick = world.tick();
+                let mut after_tick = |world: &World| {
+                    tick = world.tick();
+                    after_tick(world);
+                };
+                catch_unwind(AssertUnwindSafe(|| replay_batch(&row, world, target, &mut after_tick)))
+                    .map_err(|_| Break::Panicked { tick })??;
                 if world.tick() < row.batch.end_tick || world.tick() == target {
                     return Ok(());
                 }

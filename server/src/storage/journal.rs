@@ -13,7 +13,7 @@ use tokio::sync::oneshot::Sender;
 
 use super::StorageSettings;
 use super::batch::{Batch, Entry};
-use super::limits::{BACKLOG_BYTES_MAX, FROZEN_WORLDS_MAX, RECORD_BYTES_MAX, WAITERS_MAX};
+use super::limits::{BACKLOG_BYTES_MAX, FROZEN_WORLDS_MAX, IDLE_SNAPSHOT_STRETCH, RECORD_BYTES_MAX, WAITERS_MAX};
 use super::queue::{BUSY, Queue, Saver};
 use super::records::CHARACTERS;
 use super::snapshots::{Frozen, Reason};
@@ -32,6 +32,7 @@ pub struct Journal {
     ticks_since_hash: u64,
     /// An empty world that nobody commands is not worth hashing between snapshots.
     was_played_since_hash: bool,
+    was_played_since_snapshot: bool,
     /// A snapshot that is taken as soon as the encoder has room.
     wanted: Option<Reason>,
     savers: Vec<Saver>,
@@ -70,6 +71,7 @@ impl Journal {
             ticks_since_snapshot,
             ticks_since_hash: 0,
             was_played_since_hash: false,
+            was_played_since_snapshot: true,
             wanted: None,
             savers: Vec::new(),
         })
@@ -80,9 +82,11 @@ impl Journal {
     pub fn record(&mut self, tick: u64, commands: Vec<Command>, world: &World) {
         let (characters, had_commands) = (characters_joined(&commands, world), !commands.is_empty());
         let entry = had_commands.then(|| Entry::of(commands));
+        let was_played = had_commands || world.players().next().is_some();
 
         let mut state = self.queue.lock();
         let backlog = &mut state.work.backlog;
+        backlog.has_play |= was_played;
         // Only a batch's first tick may skip, so that ticks can be counted back from its end.
         if world.tick() != tick + 1 || backlog.open.as_ref().is_some_and(|batch| batch.end_tick != tick) {
             backlog.seal();
@@ -107,8 +111,10 @@ impl Journal {
 
         self.ticks_since_snapshot += 1;
         self.ticks_since_hash += 1;
-        self.was_played_since_hash |= had_commands || world.players().next().is_some();
-        if self.ticks_since_snapshot >= self.snapshot_interval_ticks {
+        self.was_played_since_hash |= was_played;
+        self.was_played_since_snapshot |= was_played;
+        let stretch = if self.was_played_since_snapshot { 1 } else { IDLE_SNAPSHOT_STRETCH };
+        if self.ticks_since_snapshot >= self.snapshot_interval_ticks * stretch {
             self.wanted.get_or_insert(Reason::Interval);
         }
         self.freeze_if_due(world);
@@ -145,7 +151,7 @@ impl Journal {
         (self.ticks_since_hash, self.was_played_since_hash) = (0, false);
         let job = match self.wanted.take() {
             Some(reason) => {
-                self.ticks_since_snapshot = 0;
+                (self.ticks_since_snapshot, self.was_played_since_snapshot) = (0, false);
                 Job::Snapshot(Frozen::of(world), reason, std::mem::take(&mut self.savers))
             }
             None => Job::Hash(Frozen::of(world)),

@@ -8,6 +8,12 @@ use coldflame_sim::limits::ENTITIES_MAX;
 /// How long recorded ticks wait for company. It leaves the disk 0.7 s of the 1 s that a crash may cost.
 pub(super) const WRITE_INTERVAL: Duration = Duration::from_millis(300);
 
+/// How long ticks wait in which nobody played and nothing was commanded. Each write costs the disk 8 KB or more.
+pub(super) const IDLE_WRITE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// How many times further apart snapshots are while nobody plays. Such ticks replay in no time.
+pub(super) const IDLE_SNAPSHOT_STRETCH: u64 = 10;
+
 /// How long a disk that has failed is left alone.
 pub(super) const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -13,6 +13,7 @@ mod batch;
 mod blob;
 mod database;
 mod folder;
+mod high_water;
 mod history;
 mod journal;
 mod limits;
@@ -21,6 +22,8 @@ mod queue;
 mod records;
 mod recovery;
 pub mod replay;
+mod retention;
+mod salvage;
 mod settings;
 mod snapshots;
 mod store;
@@ -34,11 +37,15 @@ use coldflame_sim::{Callbacks, Command, World};
 
 pub use self::folder::DATABASE_FILE;
 use self::folder::Folder;
+use self::high_water::HighWater;
 pub use self::journal::Journal;
 pub use self::moment::Moment;
 pub(crate) use self::moment::parse_duration;
 use self::queue::Queue;
+pub use self::recovery::Recovery;
 use self::recovery::Start;
+use self::retention::Retention;
+pub use self::salvage::{Salvaged, salvage};
 pub use self::settings::StorageSettings;
 pub use self::snapshots::SnapshotInfo;
 pub use self::store::{StorageStatus, Store};
@@ -58,14 +65,11 @@ pub struct Opened {
 
 /// Locks a data folder and recovers its world, or calls `new_world` if it has never held one. Nothing is written to a
 /// folder that is refused.
-///
-/// With `discard_journal`, a journal that cannot be replayed is no reason to refuse: the world goes on from where the
-/// replay stopped.
 pub fn open(
     data_dir: &Path,
     settings: &StorageSettings,
     callbacks: Callbacks,
-    discard_journal: bool,
+    recovery: Recovery,
     new_world: impl FnOnce() -> anyhow::Result<World>,
 ) -> anyhow::Result<Opened> {
     let folder = Folder::lock(data_dir)?;
@@ -74,7 +78,7 @@ pub fn open(
         Some(found) => {
             let refused = || format!("cannot use {}, which is left as it is", found.display());
             let old = database::inspect(&found).with_context(refused)?;
-            let start = recovery::recover(&old, &callbacks, discard_journal).with_context(refused)?;
+            let start = recovery::recover(&old, &callbacks, recovery, HighWater::read(&found)).with_context(refused)?;
             if found != file {
                 folder.install(|draft| database::copy(&old, draft))?;
                 tracing::warn!("restored the world from {}, which is no longer needed", found.display());
@@ -82,17 +86,26 @@ pub fn open(
             start
         }
         None => {
+            anyhow::ensure!(recovery.rollback_to.is_none(), "there is no world in {} to roll back", data_dir.display());
             let start = Start::new(new_world()?);
             folder.install(|draft| database::create(draft, &start.world))?;
             start
         }
     };
 
-    let cannot_write = || format!("cannot write to {}; is the disk full or read-only?", file.display());
-    let mut connection = database::open_to_write(&file).with_context(cannot_write)?;
-    let snapshot_tick = start.write(&mut connection).with_context(cannot_write)?;
-    let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));
-    let writer = Writer::new(connection, folder, Arc::clone(&queue), settings.clone(), snapshot_tick);
+    let begin = || {
+        let mut connection = database::open_to_write(&file)?;
+        let mut retention = Retention::new(&connection, settings, start.base_tick)?;
+        if let Err(error) = retention.make_room(&mut connection) {
+            tracing::warn!("cannot delete old history: {}", database::explain(error));
+        }
+        let snapshot_tick = start.write(&mut connection)?;
+        retention.note_snapshot(snapshot_tick);
+        let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));
+        anyhow::Ok((Writer::new(connection, folder, Arc::clone(&queue), retention)?, queue))
+    };
+    let (writer, queue) =
+        begin().map_err(database::explain).with_context(|| format!("cannot write to {}", file.display()))?;
     let journal = Journal::start(writer, Arc::clone(&queue), settings, start.ticks_replayed)?;
     let store = Store::new(file, queue, callbacks);
     Ok(Opened { world: start.world, first_commands: start.first_commands, journal, store })

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot::Sender;
 
 use super::batch::Batch;
-use super::limits::{ITEM_OVERHEAD_BYTES, WAITERS_MAX, WRITE_PATIENCE};
+use super::limits::{IDLE_WRITE_INTERVAL, ITEM_OVERHEAD_BYTES, WAITERS_MAX, WRITE_PATIENCE};
 use super::records::RecordChanges;
 use super::snapshots::{Encoded, WorldHash};
 
@@ -59,6 +59,8 @@ pub(super) struct Backlog {
     sealed: Vec<Batch>,
     sealed_bytes: usize,
     pub(super) hashes: Vec<WorldHash>,
+    /// Whether any of these ticks had a player or a command.
+    pub(super) has_play: bool,
 }
 
 impl Backlog {
@@ -83,6 +85,7 @@ impl Backlog {
         earlier.hashes.append(&mut self.hashes);
         (self.sealed, self.hashes) = (earlier.sealed, earlier.hashes);
         self.sealed_bytes += earlier.sealed_bytes;
+        self.has_play |= earlier.has_play;
     }
 }
 
@@ -96,6 +99,13 @@ impl Work {
 }
 
 impl State {
+    /// Whether there is more to write than that a little time has passed.
+    pub(super) fn is_worth_writing(&self) -> bool {
+        let Work { backlog, records, snapshot } = &self.work;
+        let has_news = backlog.has_play || records.bytes_in_memory() > 0 || snapshot.is_some();
+        has_news || !self.waiters.is_empty() || self.is_closed || self.last_write.elapsed() >= IDLE_WRITE_INTERVAL
+    }
+
     /// Why nothing can be promised to be on disk soon.
     pub(super) fn failure(&self) -> Option<String> {
         let waited = self.writing_since.map(|since| since.elapsed()).filter(|waited| *waited > WRITE_PATIENCE);

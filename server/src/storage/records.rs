@@ -57,7 +57,12 @@ pub(super) fn read(connection: &Connection, kind: &str) -> anyhow::Result<Vec<(S
     let rows = query.query_and_then([kind], |row| {
         let (key, value, expected): (String, Vec<u8>, i64) = row.try_into()?;
         let is_intact = checksum(kind, &key, &value) == expected;
-        ensure!(is_intact, "the record {} in {} is damaged; restore a backup", quoted(&key), quoted(kind));
+        ensure!(
+            is_intact,
+            "the record {} in {} is damaged; restore a backup, or try `coldflame salvage`",
+            quoted(&key),
+            quoted(kind)
+        );
         Ok((key, value))
     })?;
     rows.collect()
@@ -68,6 +73,6 @@ pub(super) fn check_all(connection: &Connection) -> anyhow::Result<()> {
     kinds.query_map([], |row| row.get::<_, String>(0))?.try_for_each(|kind| read(connection, &kind?).map(drop))
 }
 
-fn checksum(kind: &str, key: &str, value: &[u8]) -> i64 {
+pub(super) fn checksum(kind: &str, key: &str, value: &[u8]) -> i64 {
     blob::checksum(&[], &[kind.as_bytes(), key.as_bytes(), value])
 }

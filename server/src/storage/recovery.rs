@@ -2,22 +2,34 @@
 
 use std::time::Duration;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, Command, World};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::history::{self, Base, Break, History};
 use super::limits::{SKIPPED_IDS_MIN, SKIPPED_IDS_PER_TICK, SKIPPED_TICKS_MAX, SKIPPED_TICKS_MIN};
-use super::moment;
 use super::snapshots::{Frozen, Reason, WorldHash};
+use super::{DATABASE_FILE, Moment, moment};
+
+/// What an operator can ask of a start.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Recovery {
+    /// Go on from the last snapshot if the journal after it cannot be replayed, and lose that play
+    #[arg(long)]
+    pub discard_journal: bool,
+    /// Roll the world back before it runs: by a time of play (90s), to a tick, to a time in UTC, or to the last `snapshot`
+    #[arg(long, value_name = "MOMENT")]
+    pub rollback_to: Option<Moment>,
+}
 
 /// How a run begins.
 pub(super) struct Start {
     pub(super) world: World,
     pub(super) first_commands: Vec<Command>,
     pub(super) ticks_replayed: u64,
-    base_tick: u64,
+    pub(super) base_tick: u64,
     /// Set if the file cannot be trusted to lead to this world a second time.
     snapshot_reason: Option<Reason>,
 }
@@ -31,7 +43,7 @@ impl Start {
     pub(super) fn write(&self, connection: &mut Connection) -> rusqlite::Result<u64> {
         // The skip is noted before anyone sees it, so that a crash in the first tick skips further still.
         let (tick, last_id) = match self.first_commands[..] {
-            [Command::Skip { tick, last_id }] => (tick, last_id),
+            [Command::Skip { tick, last_id }, ..] => (tick, last_id),
             _ => (self.world.tick(), self.world.last_id()),
         };
         let transaction = connection.transaction()?;
@@ -46,13 +58,30 @@ impl Start {
     }
 }
 
-/// Loads the newest good snapshot and replays the journal after it.
-pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_journal: bool) -> anyhow::Result<Start> {
+/// Loads the newest good snapshot and replays the journal after it. `high_water` is a tick that is known to have been saved.
+pub(super) fn recover(
+    connection: &Connection,
+    callbacks: &Callbacks,
+    Recovery { discard_journal, rollback_to }: Recovery,
+    high_water: Option<u64>,
+) -> anyhow::Result<Start> {
     let history = History::new(connection, callbacks);
     let (_, end) = history.span()?;
     let last_run =
         connection.query_row("SELECT release, stopped FROM last_run", [], |row| row.try_into()).optional()?;
     let (release, has_stopped): (String, bool) = last_run.unwrap_or((String::new(), true));
+    let lost_up_to = high_water.filter(|saved| *saved > end);
+    if let Some(saved) = lost_up_to {
+        tracing::error!(
+            "the play from tick {end} to tick {saved} is lost, with every command, ban and new name of that time: \
+             it was saved in {DATABASE_FILE}-wal, which is missing or damaged"
+        );
+    }
+    let past = rollback_to.map(|moment| {
+        let tick = moment.tick(connection, end)?;
+        history.world_at(tick, &mut history::log_progress(tick))
+    });
+    let past = past.transpose().context("--rollback-to")?;
 
     let Base { world, is_fallback } = history.base(end)?;
     let mut start = Start { snapshot_reason: is_fallback.then_some(Reason::Repair), ..Start::new(world) };
@@ -72,22 +101,24 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
     }
 
     match replayed {
-        Ok(()) if has_stopped => {}
+        Ok(()) if has_stopped && lost_up_to.is_none() => {}
         Ok(()) => {
             let ticks = start.ticks_replayed;
             tracing::warn!("the last run did not stop cleanly; replayed {ticks} ticks, up to tick {end}");
-            start.first_commands.push(skip(connection)?);
+            start.first_commands.push(skip(connection, lost_up_to)?);
         }
         // A gap that ends in a damaged snapshot leaves nothing better to go on from.
         Err(cause)
-            if discard_journal || matches!(cause, Break::Gap { .. }) && has_gap_after(connection, start.base_tick)? =>
+            if discard_journal
+                || past.is_some()
+                || matches!(cause, Break::Gap { .. }) && has_gap_after(connection, start.base_tick)? =>
         {
-            if let Break::Failed { tick, .. } = cause {
+            if let Break::Failed { tick, .. } | Break::Panicked { tick } = cause {
                 start.world = history.world_at(tick, &mut progress)?;
             }
             tracing::error!("{cause}; going on from tick {}, without the play up to tick {end}", start.world.tick());
             // What could not be replayed stays in the file, so the new line of history starts beyond it.
-            start.world.apply(&skip(connection)?)?;
+            start.world.apply(&skip(connection, lost_up_to)?)?;
             (start.snapshot_reason, start.ticks_replayed) = (Some(Reason::Gap), 0);
         }
         Err(cause) => {
@@ -96,6 +127,10 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
                     format!("To get everything back, start and stop the earlier release ({}) once", printable(&release))
                 }
                 Break::Gap { .. } | Break::Damaged { .. } => "Restore a backup".to_owned(),
+                Break::Panicked { tick } => format!(
+                    "Mend the code that panics, or give --rollback-to {tick} or an earlier moment, with --paused to \
+                     remove the cause before the world runs again"
+                ),
             };
             let tick = start.world.tick();
             bail!(
@@ -103,6 +138,10 @@ pub(super) fn recover(connection: &Connection, callbacks: &Callbacks, discard_jo
                  and lose the play up to tick {end}"
             );
         }
+    }
+    if let Some(past) = past {
+        tracing::warn!("rolling back to tick {}; `rollback {}` undoes this", past.tick(), start.world.tick());
+        start.first_commands.push(Command::Rollback { snapshot: past.snapshot().encode().into() });
     }
     Ok(start)
 }
@@ -113,12 +152,13 @@ fn has_gap_after(connection: &Connection, tick: u64) -> rusqlite::Result<bool> {
 }
 
 /// Goes past every tick and entity id that clients may have seen since the file was last written.
-fn skip(connection: &Connection) -> rusqlite::Result<Command> {
+fn skip(connection: &Connection, lost_up_to: Option<u64>) -> rusqlite::Result<Command> {
     let query = "SELECT max(tick), max(last_id), max(time_ms) FROM (
         SELECT tick, last_id, time_ms FROM last_run
         UNION ALL SELECT tick, last_id, time_ms FROM snapshots WHERE tick = (SELECT max(tick) FROM snapshots)
         UNION ALL SELECT end_tick, last_id, time_ms FROM journal WHERE end_tick = (SELECT max(end_tick) FROM journal))";
     let (tick, last_id, time_ms): (u64, u64, u64) = connection.query_row(query, [], |row| row.try_into())?;
+    let tick = tick.max(lost_up_to.unwrap_or(0).min(tick + SKIPPED_TICKS_MAX));
     let unrecorded = Duration::from_millis(moment::now_ms().saturating_sub(time_ms));
     let ticks = SKIPPED_TICKS_MIN + moment::ticks_in(unrecorded).min(SKIPPED_TICKS_MAX);
     Ok(Command::Skip { tick: tick + ticks, last_id: last_id + SKIPPED_IDS_MIN + ticks * SKIPPED_IDS_PER_TICK })

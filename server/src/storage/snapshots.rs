@@ -145,15 +145,22 @@ pub(super) fn list(connection: &Connection) -> rusqlite::Result<Vec<SnapshotInfo
 
 /// The world in the snapshot of that tick.
 pub(super) fn load(connection: &Connection, tick: u64, callbacks: &Callbacks) -> Result<World, LoadError> {
-    let damaged = |why: &str| LoadError::Damaged(why.to_owned());
+    let world = World::load(&read(connection, tick)?, callbacks.clone())?;
+    if world.tick() == tick { Ok(world) } else { Err(damaged("it holds another tick")) }
+}
+
+/// The bytes of that world, if they are as they were written.
+pub(super) fn read(connection: &Connection, tick: u64) -> Result<Vec<u8>, LoadError> {
     let (hash, blob): (i64, Vec<u8>) = connection
         .query_row("SELECT hash, world FROM snapshots WHERE tick = ?", [tick], |row| row.try_into())
         .optional()
         .map_err(|error| damaged(&error.to_string()))?
         .ok_or_else(|| damaged("it is no longer kept"))?;
-    let bytes = blob::decompress(&blob)
+    blob::decompress(&blob)
         .filter(|bytes| Snapshot::hash_of(bytes) == hash.cast_unsigned())
-        .ok_or_else(|| damaged("its checksum is wrong"))?;
-    let world = World::load(&bytes, callbacks.clone())?;
-    if world.tick() == tick { Ok(world) } else { Err(damaged("it holds another tick")) }
+        .ok_or_else(|| damaged("its checksum is wrong"))
+}
+
+fn damaged(why: &str) -> LoadError {
+    LoadError::Damaged(why.to_owned())
 }

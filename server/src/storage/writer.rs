@@ -1,25 +1,28 @@
 //! The thread that writes: the journal first, then a snapshot if there is one, then what retention has to delete.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
-use super::database::{self, PAGE_BYTES};
+use super::database::{self, describe};
 use super::folder::Folder;
+use super::high_water::HighWater;
 use super::limits::{PAGES_PER_VACUUM, RETRY_INTERVAL, WRITE_INTERVAL};
 use super::queue::{CLOSED, Queue, State, Work};
+use super::retention::Retention;
 use super::snapshots::{Encoded, Reason};
-use super::{StorageSettings, moment};
 
 pub(super) struct Writer {
     connection: Connection,
+    /// After the connection, as closing any handle of a file gives up all of the process's locks on it.
+    handle: File,
     file: PathBuf,
+    high_water: HighWater,
     queue: Arc<Queue>,
-    settings: StorageSettings,
-    /// The newest two snapshots that are known to be good. Retention keeps everything from the older one on.
-    good_ticks: [u64; 2],
+    retention: Retention,
     may_have_excess: bool,
     next_snapshot_try: Instant,
     /// Last, so that the lock outlives the connection.
@@ -31,20 +34,20 @@ impl Writer {
         connection: Connection,
         folder: Folder,
         queue: Arc<Queue>,
-        settings: StorageSettings,
-        snapshot_tick: u64,
-    ) -> Self {
-        let (file, good_ticks, next_snapshot_try) = (folder.database(), [0, snapshot_tick], Instant::now());
-        Self {
+        retention: Retention,
+    ) -> std::io::Result<Self> {
+        let file = folder.database();
+        Ok(Self {
             connection,
+            handle: File::options().write(true).open(&file)?,
+            high_water: HighWater::create(&file),
             file,
             queue,
-            settings,
-            good_ticks,
+            retention,
             may_have_excess: false,
-            next_snapshot_try,
+            next_snapshot_try: Instant::now(),
             _folder: folder,
-        }
+        })
     }
 
     /// Writes until the queue is closed, and says whether the last of it reached the disk.
@@ -55,7 +58,7 @@ impl Writer {
             let (is_last, gap_end, started) = (state.is_closed, state.gap_end, Instant::now());
             next_write = started + WRITE_INTERVAL;
             let can_write = gap_end.is_none_or(|end| state.work.snapshot.as_ref().is_some_and(|new| new.tick >= end));
-            if can_write {
+            if can_write && (state.is_worth_writing() || self.may_have_excess) {
                 let (work, is_asked_for) = (std::mem::take(&mut state.work), is_last || !state.savers.is_empty());
                 (state.round, state.writing_since) = (state.round + 1, Some(started));
                 drop(state);
@@ -71,11 +74,12 @@ impl Writer {
                 state.fail_everyone(CLOSED);
                 let error = state.journal_error.clone().or(state.snapshot_error.clone());
                 drop(state);
-                if let Err(error) = database::checkpoint(&self.connection) {
-                    tracing::warn!(
+                match database::checkpoint(&self.connection) {
+                    Ok(()) => self.high_water.remove(),
+                    Err(error) => tracing::warn!(
                         "keep {}-wal with the database, as it has the last save: {error}",
                         self.file.display()
-                    );
+                    ),
                 }
                 return error.map_or(Ok(()), Err);
             }
@@ -96,6 +100,8 @@ impl Writer {
         let round = state.round;
         let waiters: Vec<_> = state.waiters.extract_if(.., |(wanted, _)| *wanted <= round).collect();
         drop(state);
+        self.retention.note_ticks(work.backlog.batches().map(|batch| batch.ticks_run).sum());
+        work.backlog.batches().last().into_iter().for_each(|batch| self.high_water.raise(batch.end_tick));
         waiters.into_iter().for_each(|(_, waiter)| drop(waiter.send(Ok(()))));
 
         match work.snapshot {
@@ -114,10 +120,11 @@ impl Writer {
             None => {}
         }
         if self.may_have_excess {
-            self.may_have_excess = self.trim().unwrap_or_else(|error| {
-                tracing::warn!("cannot delete old history: {}", describe(error));
-                false
-            });
+            self.may_have_excess =
+                self.retention.step(&mut self.connection, PAGES_PER_VACUUM).unwrap_or_else(|error| {
+                    tracing::warn!("cannot delete old history: {}", describe(error));
+                    false
+                });
         }
     }
 
@@ -139,9 +146,8 @@ impl Writer {
         let mut state = self.queue.lock();
         if written.is_err() {
             self.next_snapshot_try = Instant::now() + RETRY_INTERVAL;
-        } else if tick > self.good_ticks[1] {
-            (self.good_ticks, self.may_have_excess, state.last_snapshot_tick) =
-                ([self.good_ticks[1], tick], true, tick);
+        } else if self.retention.note_snapshot(tick) {
+            (self.may_have_excess, state.last_snapshot_tick) = (true, tick);
         }
         for (_, saver) in state.savers.extract_if(.., |(wanted, _)| *wanted <= tick) {
             saver.send(written.clone().map(|()| tick)).ok();
@@ -158,38 +164,10 @@ impl Writer {
         }
     }
 
-    /// Takes one small step towards the limits on age and size, so that the journal is not kept waiting. Says whether
-    /// there may be more to do.
-    fn trim(&mut self) -> rusqlite::Result<bool> {
-        let pragma = |name| self.connection.pragma_query_value(None, name, |row| row.get::<_, u64>(0));
-        let (pages, free_pages) = (pragma("page_count")?, pragma("freelist_count")?);
-        let pages_max = u64::from(self.settings.keep_megabytes.0) * 1_000_000 / PAGE_BYTES;
-        let cutoff_ms = moment::now_ms().saturating_sub(u64::from(self.settings.keep_hours.0) * 3_600_000);
-
-        // The oldest snapshot is needed for every moment before the next one, so that one's age is what counts.
-        let query = "SELECT tick, time_ms FROM snapshots WHERE tick <= ? ORDER BY tick LIMIT 1 OFFSET 1";
-        let next: Option<(u64, u64)> =
-            self.connection.query_row(query, [self.good_ticks[0]], |row| row.try_into()).optional()?;
-        let is_too_large = pages.saturating_sub(free_pages) > pages_max;
-        if let Some((tick, _)) = next.filter(|(_, time_ms)| is_too_large || *time_ms < cutoff_ms) {
-            self.in_transaction(|connection| {
-                connection.execute("DELETE FROM snapshots WHERE tick < ?", [tick])?;
-                connection.execute("DELETE FROM hashes WHERE tick < ?", [tick])?;
-                connection.execute("DELETE FROM journal WHERE end_tick <= ?", [tick]).map(drop)
-            })?;
-            return Ok(true);
-        }
-        // Below the limit, free pages are left for the next snapshot to use.
-        if pages <= pages_max || free_pages == 0 {
-            return Ok(false);
-        }
-        self.connection.pragma(None, "incremental_vacuum", PAGES_PER_VACUUM, |_| Ok(()))?;
-        Ok(free_pages > PAGES_PER_VACUUM.into())
-    }
-
     fn in_transaction(&mut self, write: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> rusqlite::Result<()> {
         let transaction = self.connection.transaction()?;
         write(&transaction)?;
+        database::claim_room(&transaction, &self.handle)?;
         transaction.commit()
     }
 }
@@ -200,11 +178,4 @@ fn insert_snapshot(connection: &Connection, snapshot: &Encoded) -> rusqlite::Res
         connection.execute("UPDATE last_run SET stopped = 1", [])?;
     }
     Ok(())
-}
-
-fn describe(error: rusqlite::Error) -> String {
-    match error.sqlite_error_code() {
-        Some(rusqlite::ErrorCode::DiskFull) => "the disk is full".to_owned(),
-        _ => error.to_string(),
-    }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use coldflame_server::storage::replay::{self, ReplayArguments};
-use coldflame_server::storage::{self, DATABASE_FILE, Journal, StorageSettings, Store};
+use coldflame_server::storage::{self, DATABASE_FILE, Journal, Recovery, StorageSettings, Store};
 use coldflame_sim::content::Count;
 use coldflame_sim::{Callbacks, Command, Content, World};
 use rusqlite::Connection;
@@ -37,7 +37,8 @@ impl Game {
     }
 
     pub fn try_open(folder: &Path, settings: &StorageSettings, discard_journal: bool) -> anyhow::Result<Self> {
-        storage::open(folder, settings, Callbacks::default(), discard_journal, empty_world).map(Self::from)
+        let recovery = Recovery { discard_journal, ..Recovery::default() };
+        storage::open(folder, settings, Callbacks::default(), recovery, empty_world).map(Self::from)
     }
 
     pub fn tick_with(&mut self, commands: Vec<Command>) {

@@ -154,7 +154,7 @@ fn saving_and_loading(report: &mut Report, script: &[Vec<Command>]) -> anyhow::R
 
     let (folder, settings) =
         (tempfile::tempdir()?, StorageSettings { snapshot_seconds: Count(2), ..StorageSettings::default() });
-    let open = || storage::open(folder.path(), &settings, Callbacks::default(), false, || make_world(SLEEPERS));
+    let open = || storage::open(folder.path(), &settings, Callbacks::default(), Default::default(), || make_world(SLEEPERS));
     let storage::Opened { world, mut journal, store, .. } = open()?;
     let ((mut served, first), mut worst) = (Served::new(world), Duration::ZERO);
     journal.record(first.journal.tick, first.journal.commands, served.world());

@@ -123,12 +123,8 @@ impl Gate {
                 Ban { name: Some(name.shown.clone()), public_key, addresses: None, until, reason }
             }
         };
-        let expired: Vec<_> = self.bans.rows().extract_if(.., |_, ban| !ban.is_in_force()).collect();
-        let added = add(&self.bans, whom.key(), ban.clone()).await;
-        for (key, _) in expired {
-            self.bans.save(key).await?;
-        }
-        added.map(|()| ban)
+        // Bans that have ended stay on record, as it may be the clock that is wrong.
+        add(&self.bans, whom.key(), ban.clone()).await.map(|()| ban)
     }
 
     pub(crate) async fn unban(&self, whom: &Banned) -> Result<(), String> {

@@ -108,6 +108,12 @@ impl Order {
         if !["announce", "backup"].contains(&&*verb) {
             check_first_name(line)?;
         }
+        // Other game servers stop on this word, so hosting panels send it.
+        if verb == "stop" && words.is_empty() {
+            return Err(ParseError(
+                "`stop PLAYER` makes a player stand still; to stop the server, use `shutdown`".into(),
+            ));
+        }
         // With two names, it is a player's action.
         let mut after_one = words.clone();
         let is_an_action = verb == "inspect" && after_one.optional().is_ok() && !after_one.is_empty();
@@ -144,7 +150,10 @@ impl Order {
             "save" => Self::Save,
             "snapshots" => Self::Snapshots,
             "rollback" => Self::Rollback(rest(words, "when to go back to")?.parse().map_err(ParseError)?),
-            "backup" => Self::Backup(rest(words, "FILE")?.into()),
+            "backup" => match &*rest(words, "FILE")? {
+                "-" => return Err(ParseError("only `coldflame ctl backup -` has an output to send it to".into())),
+                file => Self::Backup(file.into()),
+            },
             "reload" => Self::Reload,
             "shutdown" => Self::Shutdown(countdown(words)?),
             _ => Self::Help(words.optional()?),

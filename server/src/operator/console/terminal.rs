@@ -1,4 +1,4 @@
-//! The console on the server's own terminal, with history and completion.
+//! The console on the server's standard input: a prompt with history and completion, or plain lines from a pipe.
 
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::Console;
 use super::order::all_usage;
-use crate::operator::logging;
+use super::{Console, Reply};
+use crate::operator::{input, logging};
 use crate::tick::TickHandle;
 
 /// Puts the terminal back as it was, as the server may stop in the middle of a line.
@@ -30,21 +30,44 @@ impl Drop for Terminal {
     }
 }
 
-/// A service has no terminal, and a job in the background would be stopped for reading its own.
+/// Gives the terminal, if there is a prompt on one.
 pub(crate) fn open_terminal(console: Arc<Console>, history: PathBuf) -> Option<Terminal> {
-    let is_in_front = termios::tcgetpgrp(stdin()).is_ok_and(|front| front == rustix::process::getpgrp());
-    let modes = termios::tcgetattr(stdin()).ok().filter(|_| is_in_front && stdout().is_terminal())?;
-    // Ctrl-Z would freeze the world for every player, and `bg` could not thaw it. The handler outlasts its stream.
-    signal(SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw())).ok();
-    let runtime = Handle::current();
-    let converse = move || {
+    let is_in_front = termios::tcgetpgrp(stdin()).ok().map(|front| front == rustix::process::getpgrp());
+    match is_in_front {
+        // A job in the background would be stopped for reading its terminal.
+        Some(false) => return None,
+        // Ctrl-Z would freeze the world for every player, and `bg` could not thaw it. The handler outlasts its stream.
+        Some(true) => drop(signal(SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw()))),
+        None => {}
+    }
+    let modes = termios::tcgetattr(stdin()).ok().filter(|_| is_in_front.is_some() && stdout().is_terminal());
+    let (runtime, has_prompt) = (Handle::current(), modes.is_some());
+    let serve = move || {
+        if !has_prompt {
+            return obey_lines(&console, &runtime);
+        }
         if let Err(error) = converse(&console, &history, &runtime) {
             tracing::warn!(%error, "the terminal's console has closed; `coldflame ctl` still works");
         }
         logging::divert(None);
     };
-    std::thread::Builder::new().name("console".into()).spawn(converse).ok()?;
-    Some(Terminal(modes))
+    std::thread::Builder::new().name("console".into()).spawn(serve).ok()?;
+    modes.map(Terminal)
+}
+
+/// The server outlasts its input, which a service has none of. Commands count even if nobody reads their answers.
+fn obey_lines(console: &Console, runtime: &Handle) {
+    for lines in input::batches().map_while(Result::ok) {
+        show(runtime.block_on(console.execute(&lines, "standard input"))).ok();
+    }
+}
+
+fn show(replies: Vec<Reply>) -> std::io::Result<()> {
+    replies.into_iter().try_for_each(|reply| match reply.ok {
+        true if reply.text.is_empty() => Ok(()),
+        true => writeln!(stdout(), "{}", reply.text),
+        false => writeln!(stdout(), "error: {}", reply.error),
+    })
 }
 
 fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::Result<()> {
@@ -52,8 +75,10 @@ fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::R
     let mut editor: Editor<Completion, FileHistory> = Editor::with_config(config)?;
     editor.set_helper(Some(Completion { tick: console.tick.clone(), runtime: runtime.clone() }));
     editor.load_history(history).ok();
-    if stderr().is_terminal() {
-        let mut printer = editor.create_external_printer()?;
+    // A dumb terminal cannot print above the prompt.
+    if stderr().is_terminal()
+        && let Ok(mut printer) = editor.create_external_printer()
+    {
         logging::divert(Some(Box::new(move |line| drop(printer.print(line)))));
     }
     writeln!(stdout(), "Type `help` for the commands, or Ctrl-C to save and stop.")?;
@@ -71,13 +96,7 @@ fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::R
         };
         editor.append_history(history).ok();
         let lines: Vec<String> = line.lines().map(str::to_owned).collect();
-        for reply in runtime.block_on(console.execute(&lines, "terminal")) {
-            match reply.ok {
-                true if reply.text.is_empty() => {}
-                true => writeln!(stdout(), "{}", reply.text)?,
-                false => writeln!(stdout(), "error: {}", reply.error)?,
-            }
-        }
+        show(runtime.block_on(console.execute(&lines, "terminal")))?;
     }
     Ok(())
 }

@@ -80,6 +80,9 @@ impl Upkeep {
                 .iter()
                 .map(|(prefab, count)| format!("{count} entities are of the unknown prefab {prefab}")),
         );
+        if let Some(error) = &reloaded.save_error {
+            anyhow::bail!("{}; it was carried out, but is not saved: {error}", lines.join("; "));
+        }
         Ok(Reply::new(lines.join("\n"), reloaded))
     }
 

@@ -20,10 +20,11 @@ async fn how_to_join(State((tick, info)): State<(TickHandle, ServerInfo)>) -> Re
         let characters = tick.read(|world| world.content().characters().map(str::to_owned).collect::<Vec<_>>()).await?;
         let settings = info.settings.get();
         let (host, port) = (&settings.network.public_host, settings.network.public_port.0);
+        let (assigned_host, assigned_port) = info.assigned.get().cloned().unzip();
         anyhow::Ok(json!({
             "name": settings.server.name,
-            "host": (!host.is_empty()).then_some(host),
-            "port": if port == 0 { info.address.port().into() } else { port },
+            "host": if host.is_empty() { assigned_host } else { Some(host.clone()) },
+            "port": if port == 0 { assigned_port.unwrap_or(info.address.port()).into() } else { port },
             "certificate_hash": hex::encode(info.certificates.browser_hash(time::OffsetDateTime::now_utc())?),
             "characters": characters,
             "password": settings.server.password.is_set(),

@@ -1,8 +1,8 @@
 //! The Agones SDK's lifecycle, over the sidecar's HTTP port.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -17,11 +17,17 @@ const REPORT_GAP: Duration = Duration::from_secs(2);
 const RETRY_GAP: Duration = Duration::from_millis(500);
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// How long a player whom an allocation has counted has to arrive.
+const ARRIVAL_TIME: Duration = Duration::from_secs(15);
+
+/// The server's last allocation: Agones's stamp of it, and when that was first seen.
+type Allocation = Option<(Value, Instant)>;
+
 #[derive(Clone)]
 pub(crate) struct Agones {
     agent: ureq::Agent,
     port: u16,
-    was_allocated: Arc<AtomicBool>,
+    allocations: Arc<AtomicU64>,
 }
 
 impl Agones {
@@ -31,12 +37,13 @@ impl Agones {
         Some(Self {
             agent: ureq::Agent::config_builder().proxy(None).timeout_global(Some(CALL_TIMEOUT)).build().into(),
             port,
-            was_allocated: Arc::default(),
+            allocations: Arc::default(),
         })
     }
 
-    pub(crate) fn was_allocated(&self) -> bool {
-        self.was_allocated.load(Ordering::Relaxed)
+    /// Rises whenever the server is seen to have been handed out.
+    pub(crate) fn allocations(&self) -> u64 {
+        self.allocations.load(Ordering::Relaxed)
     }
 
     /// Says that the server is ready, and then keeps saying that it is healthy and how many are playing.
@@ -47,27 +54,16 @@ impl Agones {
         self.call_until_answered("PUT", "/metadata/annotation", annotated.clone()).await;
         self.call_until_answered("POST", "/ready", json!({})).await;
         info!("told Agones that the server is ready");
-        let (mut reported, mut was_failing) = (None, false);
+        let (mut allocation, mut was_failing) = (None, false);
         loop {
             let mut outcome = Ok(());
             if tick.is_healthy() {
                 outcome = self.call("POST", "/health", json!({})).await.map(drop);
             }
-            // A reload can lower the limit below those who are playing, and Agones refuses a count over the capacity.
-            let players = tick.metrics().players.get();
-            let counter = (players, players.max(info.settings.get().server.max_players.0.into()));
-            if reported != Some(counter) {
-                let body = json!({ "count": counter.0.to_string(), "capacity": counter.1.to_string() });
-                let counted = self.call("PATCH", "/v1beta1/counters/players", body).await;
-                reported = counted.is_ok().then_some(counter);
-                outcome = outcome.and(counted.map(drop));
-            }
+            outcome = outcome.and(self.keep_in_step(&tick, &info, &mut allocation).await);
             if let Some(renewed) = Some(fingerprint()).filter(|now| *now != annotated) {
                 let told = self.call("PUT", "/metadata/annotation", renewed.clone()).await;
                 outcome = outcome.and(told.map(|_| annotated = renewed));
-            }
-            if !self.was_allocated() {
-                outcome = outcome.and(self.look_for_allocation().await);
             }
             if let (Err(error), false) = (&outcome, std::mem::replace(&mut was_failing, outcome.is_err())) {
                 warn!(error, "a report to Agones failed; trying again");
@@ -76,10 +72,35 @@ impl Agones {
         }
     }
 
-    /// A server that is handed out but never joined would otherwise stay for ever.
-    async fn look_for_allocation(&self) -> Result<(), String> {
+    /// Learns where the server is and whether it was handed out, and corrects the count of its players.
+    async fn keep_in_step(
+        &self,
+        tick: &TickHandle,
+        info: &ServerInfo,
+        allocation: &mut Allocation,
+    ) -> Result<(), String> {
         let own = self.call("GET", "/gameserver", Value::Null).await?;
-        self.was_allocated.store(own["status"]["state"] == "Allocated", Ordering::Relaxed);
+        let (status, stamp) = (&own["status"], &own["object_meta"]["annotations"]["agones.dev/last-allocated"]);
+        let ports = status["ports"].as_array().into_iter().flatten();
+        let port =
+            ports.min_by_key(|port| port["name"] != "game").and_then(|port| port["port"].as_u64()?.try_into().ok());
+        if let Some((host, port)) = status["address"].as_str().filter(|host| !host.is_empty()).zip(port) {
+            info.assigned.get_or_init(|| (host.to_owned(), port));
+        }
+        if status["state"] == "Allocated" && allocation.as_ref().is_none_or(|(known, _)| known != stamp) {
+            *allocation = Some((stamp.clone(), Instant::now()));
+            self.allocations.fetch_add(1, Ordering::Relaxed);
+        }
+
+        let counted = ["count", "capacity"].map(|key| status["counters"]["players"][key].as_str()?.parse().ok());
+        let are_arriving = allocation.as_ref().is_some_and(|(_, seen)| seen.elapsed() < ARRIVAL_TIME);
+        let count = tick.metrics().players.get().max(counted[0].filter(|_| are_arriving).unwrap_or(0));
+        // A reload can lower the limit below those who are playing, and Agones refuses a count over the capacity.
+        let capacity = count.max(info.settings.get().server.max_players.0.into());
+        if counted != [Some(count), Some(capacity)] {
+            let body = json!({ "count": count.to_string(), "capacity": capacity.to_string() });
+            self.call("PATCH", "/v1beta1/counters/players", body).await?;
+        }
         Ok(())
     }
 

@@ -99,6 +99,8 @@ pub(super) fn verify(connection: &Connection, callbacks: &Callbacks, from: u64, 
             Err(cause @ Break::Gap { .. }) if is_known || is_deleted(snapshot.tick) => {
                 report.skipped.push(cause.to_string())
             }
+            // A start has gone round it.
+            Err(cause @ Break::Panicked { .. }) if is_known => report.skipped.push(cause.to_string()),
             Err(cause) => report.faults.push(cause.to_string()),
         }
     }
