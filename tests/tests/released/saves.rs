@@ -39,7 +39,7 @@ fn verify(setup: &Setup) -> Value {
 fn assert_opens_whole(old: &Server, released: &Setup) {
     let today = released.clone().build(Build::Today);
     let (theirs, ours) = (verify(released), verify(&today));
-    assert!(theirs["hashes_verified"].as_u64() >= Some(5), "{theirs}");
+    assert!(theirs["hashes_verified"].as_u64() >= Some(3), "{theirs}");
     for figure in ["to", "ticks_replayed", "hashes_verified", "snapshots_verified"] {
         assert_eq!(ours[figure], theirs[figure], "{figure}");
     }

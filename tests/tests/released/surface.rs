@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coldflame_tests::{Build, Process, Server, Setup, run};
+use coldflame_tests::{Build, Process, Server, Setup, eventually, run};
 use serde_json::{Value, json};
 
 use crate::{Swarm, let_ticks_pass};
@@ -118,10 +118,13 @@ fn console_commands_and_the_servers_json_and_metrics() {
         for path in ["/api/status", "/join.json"] {
             shape(path, &http.get(path).body_mut().read_json().unwrap(), &mut facts);
         }
-        for line in [&format!("replay --json --to {paused}"), "replay --json --verify", "replay --json --from 0"] {
-            server.setup.run(line).success().lines().for_each(|json| shape(line, &json.parse().unwrap(), &mut facts));
+        for (flag, value) in [("--to", paused.to_string()), ("--from", "0".into()), ("--verify", String::new())] {
+            let printed = server.setup.run(&format!("replay --json {flag} {value}")).success();
+            printed.lines().for_each(|json| shape(&format!("replay {flag}"), &json.parse().unwrap(), &mut facts));
         }
-        let metrics = http.get("/metrics").body_mut().read_to_string().unwrap();
+        let metrics = eventually("the kick to be counted", || {
+            http.get("/metrics").body_mut().read_to_string().ok().filter(|metrics| metrics.contains("kicked"))
+        });
         let series = metrics.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split(' ').next());
         facts.extend(series.chain(metrics.lines().filter(|line| line.starts_with("# TYPE"))).map(str::to_owned));
         facts.extend(server.process.output().split(' ').filter_map(|field| Some(field.split_once('=')?.0.to_owned())));
