@@ -215,6 +215,7 @@ macro_rules! conversions {
 }
 
 conversions! {
+    () => |()| Self::Nothing;
     bool => Self::Boolean;
     f64 => Self::Number;
     i32 => |number: i32| Self::Number(number.into());

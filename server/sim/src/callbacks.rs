@@ -1,4 +1,4 @@
-//! Rust code that the rules call: persist sources' rules and vanish hooks.
+//! Rust code that the rules call: persist sources' rules, vanish hooks, and whole mechanics.
 //!
 //! A callback keeps no state and sees only the world that it is handed. The world holds just its key and parameters,
 //! which is what lets it be saved and replayed.
@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
 
+use crate::door::{Mechanic, ModLoader};
 use crate::mechanics::{corpses, spawner};
 use crate::save::saved;
 use crate::{Entity, World};
@@ -65,11 +66,13 @@ const FRESH_KINDS: &str = "fresh-kinds";
 pub struct Callbacks {
     pub(crate) persist_rules: BTreeMap<String, PersistRule>,
     pub(crate) vanish_hooks: BTreeMap<String, VanishHook>,
+    pub(crate) mechanics: Vec<Mechanic>,
+    pub(crate) mod_loader: Option<Arc<dyn ModLoader>>,
 }
 
 impl Default for Callbacks {
     fn default() -> Self {
-        Self { persist_rules: BTreeMap::new(), vanish_hooks: BTreeMap::new() }
+        Self { persist_rules: BTreeMap::new(), vanish_hooks: BTreeMap::new(), mechanics: Vec::new(), mod_loader: None }
             .with_persist_rule(KINDS, corpses::is_of_kinds)
             .with_persist_rule(FRESH_KINDS, corpses::is_fresh_and_of_kinds)
             .with_vanish_hook("take-crew", spawner::take_members)
@@ -77,6 +80,19 @@ impl Default for Callbacks {
 }
 
 impl Callbacks {
+    /// Adds a mechanic's rules. A journal replays only with the mechanics that it was written with.
+    #[must_use]
+    pub fn with_mechanic(mut self, mechanic: Mechanic) -> Self {
+        self.mechanics.push(mechanic);
+        self
+    }
+
+    /// Lets the world run the mods of its content.
+    #[must_use]
+    pub fn with_mod_loader(self, loader: impl ModLoader + 'static) -> Self {
+        Self { mod_loader: Some(Arc::new(loader)), ..self }
+    }
+
     /// Registers a rule that says of a creature, or of a corpse, whether it is wanted.
     #[must_use]
     pub fn with_persist_rule(

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause};
 
-use crate::Entity;
+use crate::door::{Fault, LogLine};
+use crate::{Command, Entity};
 
 /// What one tick did. Walking straight on within a cell is no change.
 #[derive(Clone, Debug, Default)]
@@ -12,9 +13,11 @@ use crate::Entity;
 pub struct Changes {
     /// The tick's number.
     pub tick: u64,
-    /// Entities that were made or may have changed, by rising id. Some may have been removed since.
+    /// Entities that were made or may have changed, by rising id. Some may have been removed or be held since.
+    /// [`EntityId::WORLD`] is among them if what every player is told may have changed.
     pub touched: Vec<EntityId>,
-    /// Entities that were removed, in order. A player who left may have joined again since.
+    /// Entities that were removed, in order. A player who left may have joined again since. One that is
+    /// still in the world may be [held](Entity::holder), and so no longer on the ground.
     pub removed: Vec<Removal>,
     /// Passing events, in order.
     pub events: Vec<Happening>,
@@ -22,6 +25,12 @@ pub struct Changes {
     pub notices: Vec<Notice>,
     /// The world was replaced by an earlier one, so nothing published before still holds.
     pub rewound: bool,
+    /// What a journal has to put before this tick's commands, so that a replay stops the same calls.
+    pub stops: Vec<Command>,
+    /// Mechanics' calls that failed, in order.
+    pub faults: Vec<Fault>,
+    /// What mechanics wrote for the log.
+    pub lines: Vec<LogLine>,
 }
 
 /// An entity's end.
@@ -56,4 +65,6 @@ pub struct Notice {
     pub from: String,
     /// What was said.
     pub text: String,
+    /// The one player that it is for, if it is not for all.
+    pub to: Option<EntityId>,
 }

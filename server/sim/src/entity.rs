@@ -4,6 +4,7 @@ use coldflame_protocol::{EntityId, Heading, Position, PrefabId, TagId, component
 use serde::Serialize;
 
 use crate::View;
+use crate::door::Extras;
 use crate::mechanics::Parts;
 use crate::save::saved;
 use crate::timers::Pending;
@@ -21,6 +22,8 @@ pub struct Entity {
     /// The way that it did walk in the last tick.
     pub(crate) stride: Option<Heading>,
     pub(crate) asleep: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) extras: Option<Box<Extras>>,
     pub(crate) label: Option<String>,
     /// Sorted.
     pub(crate) tags: Vec<TagId>,
@@ -43,6 +46,7 @@ saved!(Entity {
     10: children,
     11: timers,
     12: parts,
+    13: extras,
 });
 
 impl Entity {
@@ -74,6 +78,27 @@ impl Entity {
     /// What it belongs to, and goes with.
     pub fn parent(&self) -> Option<EntityId> {
         self.parent
+    }
+
+    /// What holds it. A held entity is nowhere on the ground; [`World::carrier`](crate::World::carrier) has its place.
+    #[inline]
+    pub fn holder(&self) -> Option<EntityId> {
+        self.extras.as_ref()?.holder
+    }
+
+    /// What it holds, in the order that it was taken.
+    pub fn held(&self) -> &[EntityId] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.held)
+    }
+
+    /// Whether it has the coach's buff.
+    pub fn is_buffed(&self) -> bool {
+        self.parts.buff.is_some()
+    }
+
+    /// What its brain is fighting.
+    pub fn target(&self) -> Option<EntityId> {
+        self.parts.brain.as_ref()?.target
     }
 
     /// A player's name: the one joined under, or else the label.

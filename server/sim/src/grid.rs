@@ -33,6 +33,11 @@ impl Cell {
         Self { x: position.x.div_euclid(CELL_SIDE), z: position.z.div_euclid(CELL_SIDE) }
     }
 
+    /// It and the eight around it.
+    pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
+        (-1..=1).flat_map(move |z| (-1..=1).map(move |x| Self { x: self.x + x, z: self.z + z }))
+    }
+
     /// Every cell that the square reaching `reach` from `centre` touches.
     pub(crate) fn around(centre: Position, reach: u32) -> impl Iterator<Item = Self> {
         let corner = |by: i64| Self::of(centre.offset(by, by, u32::MAX));
@@ -47,15 +52,21 @@ struct Square {
     watchers: u32,
     /// Those that a walker in this cell could touch, wherever their centres are.
     obstacles: Vec<Obstacle>,
+    /// The list is out of date unless this is the grid's.
+    generation: u32,
 }
 
 /// Only cells with something to say are stored, so a world needs no edges.
 #[derive(Debug, Default)]
-pub(crate) struct Grid(FxHashMap<Cell, Square>);
+pub(crate) struct Grid {
+    squares: FxHashMap<Cell, Square>,
+    /// How often a reload has changed the radius of some prefab.
+    generation: u32,
+}
 
 impl Grid {
     pub(crate) fn insert(&mut self, id: EntityId, cell: Cell) {
-        self.0.entry(cell).or_default().entities.insert(id);
+        self.squares.entry(cell).or_default().entities.insert(id);
     }
 
     pub(crate) fn remove(&mut self, id: EntityId, cell: Cell) {
@@ -66,7 +77,7 @@ impl Grid {
 
     pub(crate) fn insert_obstacle(&mut self, obstacle: Obstacle) {
         for cell in Self::cells_near(obstacle) {
-            self.0.entry(cell).or_default().obstacles.push(obstacle);
+            self.squares.entry(cell).or_default().obstacles.push(obstacle);
         }
     }
 
@@ -80,48 +91,67 @@ impl Grid {
         }
     }
 
-    /// Adds a watcher, and notes in `restless` whatever that might wake.
-    pub(crate) fn watch(&mut self, cell: Cell, restless: &mut Vec<EntityId>) {
-        let square = self.0.entry(cell).or_default();
+    /// Adds a watcher, and notes in `sleep_candidates` whatever that might wake.
+    pub(crate) fn watch(&mut self, cell: Cell, sleep_candidates: &mut Vec<EntityId>) {
+        let square = self.squares.entry(cell).or_default();
         square.watchers += 1;
         if square.watchers == 1 {
-            restless.extend(&square.entities);
+            sleep_candidates.extend(&square.entities);
         }
     }
 
-    /// Takes a watcher away, and notes in `restless` whatever that might put to sleep.
-    pub(crate) fn unwatch(&mut self, cell: Cell, restless: &mut Vec<EntityId>) {
+    /// Takes a watcher away, and notes in `sleep_candidates` whatever that might put to sleep.
+    pub(crate) fn unwatch(&mut self, cell: Cell, sleep_candidates: &mut Vec<EntityId>) {
         self.shrink(cell, |square| {
             square.watchers = square.watchers.saturating_sub(1);
             if square.watchers == 0 {
-                restless.extend(&square.entities);
+                sleep_candidates.extend(&square.entities);
             }
         });
     }
 
     pub(crate) fn is_watched(&self, cell: Cell) -> bool {
-        self.0.get(&cell).is_some_and(|square| square.watchers > 0)
+        self.squares.get(&cell).is_some_and(|square| square.watchers > 0)
     }
 
     /// By rising id.
     pub(crate) fn entities(&self, cell: Cell) -> impl Iterator<Item = EntityId> {
-        self.0.get(&cell).into_iter().flat_map(|square| &square.entities).copied()
+        self.squares.get(&cell).into_iter().flat_map(|square| &square.entities).copied()
     }
 
-    /// In no order that means anything.
-    pub(crate) fn obstacles(&self, cell: Cell) -> &[Obstacle] {
-        self.0.get(&cell).map_or(&[], |square| &square.obstacles)
+    /// In no order that means anything, or `None` if they have been [forgotten](Self::forget_obstacles).
+    #[inline]
+    pub(crate) fn obstacles(&self, cell: Cell) -> Option<&[Obstacle]> {
+        let (generation, all) =
+            self.squares.get(&cell).map_or((0, &[][..]), |square| (square.generation, &square.obstacles));
+        (generation == self.generation).then_some(all)
     }
 
-    fn cells_near(obstacle: Obstacle) -> impl Iterator<Item = Cell> {
+    /// Marks every cell's list as out of date, so that a reload need not visit each obstacle of a large world.
+    pub(crate) fn forget_obstacles(&mut self) {
+        self.generation += 1;
+    }
+
+    #[inline]
+    pub(crate) fn has_forgotten_obstacles(&self) -> bool {
+        self.generation > 0
+    }
+
+    pub(crate) fn set_obstacles(&mut self, cell: Cell, obstacles: Vec<Obstacle>) {
+        let square = self.squares.entry(cell).or_default();
+        (square.obstacles, square.generation) = (obstacles, self.generation);
+    }
+
+    pub(crate) fn cells_near(obstacle: Obstacle) -> impl Iterator<Item = Cell> {
         Cell::around(obstacle.position, u32::from(obstacle.radius) + WALK_REACH)
     }
 
     fn shrink(&mut self, cell: Cell, change: impl FnOnce(&mut Square)) {
-        let Some(square) = self.0.get_mut(&cell) else { return };
+        let Some(square) = self.squares.get_mut(&cell) else { return };
         change(square);
-        if square.watchers == 0 && square.entities.is_empty() && square.obstacles.is_empty() {
-            self.0.remove(&cell);
+        let has_obstacles = square.generation == self.generation && !square.obstacles.is_empty();
+        if square.watchers == 0 && square.entities.is_empty() && !has_obstacles {
+            self.squares.remove(&cell);
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Coldflame's world and its rules. It is a pure function of its state and each tick's commands: no I/O, clock,
-//! thread or float.
+//! Coldflame's world and its rules. It is a pure function of its state and each tick's commands: no I/O, clock or
+//! thread. Other crates add rules through the [`door`].
 //!
 //! A tick is any number of calls to [`World::apply`], then one to [`World::advance`]:
 //!
@@ -21,11 +21,15 @@ mod callbacks;
 mod changes;
 mod command;
 pub mod content;
+pub mod door;
+mod entities;
 mod entity;
 mod grid;
+mod index;
 pub mod limits;
 mod mechanics;
 mod names;
+mod prepare;
 mod publish;
 mod random;
 mod save;
@@ -41,6 +45,7 @@ pub use command::{Command, CommandError, Done, ParseError, Target, TorchOrder, U
 pub use content::Content;
 pub use entity::Entity;
 pub use grid::Cell;
+pub use prepare::{Prepared, Preparer};
 pub use save::{LoadError, RULES_VERSION, SAVE_FORMAT, Snapshot, decode_commands, encode_commands};
 pub use view::View;
 pub use world::World;

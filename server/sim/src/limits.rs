@@ -6,6 +6,9 @@ pub const ENTITIES_MAX: usize = 1_000_000;
 /// The most names that content and commands may put in a table. The wire's limit leaves room for the rules' own tags.
 pub const NAMES_MAX: usize = 4000;
 
+/// Content may go this far beyond that, so that a table full of operators' tags does not keep new content out.
+pub(crate) const CONTENT_NAMES_MAX: usize = NAMES_MAX + 80;
+
 /// The longest name of a prefab, tag, label or source, in bytes.
 pub const NAME_BYTES_MAX: usize = 128;
 
@@ -23,3 +26,54 @@ pub const ANNOUNCEMENT_CHARS_MAX: usize = 500;
 
 /// The last tick that a scenario may name: 38 days, which runs in under a minute when nothing happens.
 pub const SCENARIO_TICK_MAX: u64 = 100_000_000;
+
+// Mechanics and mods
+
+/// The most components, actions, timers, listeners, hooks or commands that one mechanic registers, of each.
+pub const REGISTERED_MAX: usize = 1024;
+
+/// The longest schema, pictures included. Every fresh view starts with it.
+pub const SCHEMA_BYTES_MAX: usize = 256 * 1024;
+
+/// The most components on an entity and fields in a component. Both are searched one by one.
+pub const COMPONENTS_PER_ENTITY_MAX: usize = 64;
+/// See [`COMPONENTS_PER_ENTITY_MAX`].
+pub const FIELDS_MAX: usize = 64;
+
+/// The most that one field holds, counting 8 bytes for each value. All of it travels when it changes.
+pub const FIELD_BYTES_MAX: usize = 16 * 1024;
+
+/// The most timers of mechanics that run on one entity, or on the world.
+pub const TIMERS_PER_ENTITY_MAX: usize = 256;
+
+/// The most entities that one carries, however deep. Its player's client is told of them all.
+pub const HELD_MAX: usize = 256;
+
+/// How deep entities are held: a coin in a purse in a box in a player's hands is 3.
+pub const HOLDING_DEPTH_MAX: usize = 4;
+
+/// The most arguments of an action, beside its target.
+pub const ARGUMENTS_MAX: usize = 8;
+
+/// The farthest that an action reaches, in thousandths of a unit: as far as a player is sure to see.
+pub const REACH_MAX: u32 = 64_000;
+
+/// The farthest that a search by place reaches, in thousandths of a unit, which is some 1,900 cells.
+pub const SEARCH_RADIUS_MAX: u32 = 256_000;
+
+/// The widest light, in thousandths of a unit. Each player in the dark looks this far for one, once a second.
+pub const LIGHT_RADIUS_MAX: u32 = 12_000;
+
+/// How deep listeners may set each other off, which also rules out loops.
+pub const CALL_DEPTH_MAX: usize = 8;
+
+/// A mechanic is switched off once this many of its faults are unforgiven. One is forgiven each second.
+pub const FAULTS_MAX: u64 = 100;
+
+/// The most events and notices in a tick to which a mechanic can add another. Each is copied to many clients.
+pub const PASSING_PER_TICK_MAX: usize = 4096;
+
+/// The most of a fault's message and of a line for the log that is kept, and the most such lines in a tick.
+pub(crate) const FAULT_BYTES_MAX: usize = 4096;
+pub(crate) const LOG_BYTES_MAX: usize = 1024;
+pub(crate) const LOG_LINES_PER_TICK_MAX: usize = 64;

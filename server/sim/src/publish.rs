@@ -1,26 +1,53 @@
 //! What clients and operators are shown of the world.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use coldflame_protocol::component::{Clock, Edge, Parent, Radius, Ranges, Sanity, You};
-use coldflame_protocol::{Components, Placement};
+use coldflame_protocol::{Components, EntityId, Placement};
 use serde_json::{Value, json};
 
+use crate::door::Visibility;
 use crate::{Entity, World};
 
 impl World {
-    /// The names of prefabs, by id. The table only grows.
+    /// The names of prefabs, by id. The table only grows, but in a tick that is [rewound](crate::Changes::rewound).
     pub fn prefab_names(&self) -> &[String] {
         self.state.prefab_names.all()
     }
 
-    /// The names of tags, by id. The table only grows.
+    /// The names of tags, by id. It grows as that of prefabs does.
     pub fn tag_names(&self) -> &[String] {
         self.state.tag_names.all()
+    }
+
+    /// The [`Schema`](coldflame_protocol::schema::Schema) as JSON, unless it is empty. Only a reload changes it.
+    pub fn schema(&self) -> Option<&Arc<str>> {
+        self.registry.schema.as_ref()
+    }
+
+    /// A tick's walk, in thousandths of a unit.
+    #[inline]
+    pub(crate) fn step(&self, entity: &Entity) -> u16 {
+        let own =
+            entity.extras.as_ref().and_then(|extras| extras.step).filter(|_| self.prefab(entity).radius.is_none());
+        own.map_or_else(|| self.prefab(entity).step(), |step| step as u16)
+    }
+
+    /// The most health that the entity can have, in thousandths of a point.
+    pub fn full_health(&self, entity: &Entity) -> Option<u32> {
+        entity.health().and(self.prefab(entity).health).map(|health| health.get())
+    }
+
+    /// The most sanity that a player can have, in thousandths of a point.
+    pub fn full_sanity(&self) -> u32 {
+        self.rules().sanity.max.get()
     }
 
     /// Where the entity is, and how it got there in the last tick.
     #[inline]
     pub fn placement(&self, entity: &Entity) -> Placement {
-        Placement { position: entity.position, speed: self.prefab(entity).step(), heading: entity.stride }
+        Placement { position: entity.position, speed: self.step(entity), heading: entity.stride }
     }
 
     /// Replaces `out` with what anyone who sees the entity knows of it.
@@ -34,6 +61,10 @@ impl World {
             out.push(Parent(parent));
         }
         entity.parts.describe(entity, self.prefab(entity), self.rules(), out);
+        if entity.extras.is_some() || !self.prefab(entity).components.is_empty() {
+            entity.extras.iter().filter_map(|extras| extras.light).for_each(|light| out.push(light));
+            self.describe_fields(entity.id, &[Visibility::Public], false, out);
+        }
     }
 
     /// Replaces `out` with what only this player's own client is told.
@@ -48,6 +79,9 @@ impl World {
         out.push(self.clock());
         let attack = self.prefab(player).attack.map_or(0, |attack| attack.reach.get());
         out.push(Ranges { interact: rules.players.reach.get(), attack, coach: rules.coach.radius.get() });
+        if !self.registry.components.is_empty() || !player.held().is_empty() {
+            self.describe_possessions(player, out);
+        }
     }
 
     /// The time of day. When it or the content changes, so may every player's private components.
@@ -63,7 +97,8 @@ impl World {
 
     /// The entity as operators' tools list it. Lengths are in units, and health and sanity in points.
     pub fn summary(&self, entity: &Entity) -> Value {
-        let [x, z] = entity.position.to_units();
+        let [x, z] = self.carrier(entity.id).unwrap_or(entity).position.to_units();
+        let components = BTreeMap::from_iter(self.components(entity.id));
         let points = |thousandths: u32| f64::from(thousandths) / 1000.0;
         let torch = entity.torch();
         without_nulls(json!({
@@ -84,6 +119,9 @@ impl World {
             "pose": torch.map(|torch| torch.pose.name()),
             "flame": torch.map(|torch| torch.flame),
             "sources": entity.corpse_sources(),
+            "components": Some(components).filter(|all| !all.is_empty()),
+            "holder": entity.holder(),
+            "held": Some(entity.held()).filter(|all| !all.is_empty()),
             "vanishes_in_ticks": self.vanish_countdown(entity),
         }))
     }
@@ -96,9 +134,16 @@ impl World {
             "heading": entity.heading,
             "children": entity.children,
             "timers": entity.timers,
+            "extras": entity.extras,
             "parts": without_nulls(json!(entity.parts)),
         }));
         details
+    }
+
+    /// The world's own components, and under `internal` its timers and the state of mods that have been taken away.
+    pub fn own_details(&self) -> Value {
+        let components = BTreeMap::from_iter(self.components(EntityId::WORLD));
+        json!({ "components": components, "internal": { "time": self.state.time, "extras": *self.state.extras } })
     }
 }
 

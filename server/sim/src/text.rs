@@ -14,6 +14,12 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if is_plain(c) { c.to_string() } else { c.escape_default().to_string() }).collect()
 }
 
+/// A mechanic's text as players are sent it: one plain line, no longer than an announcement.
+pub(crate) fn line_for_players(text: &str) -> String {
+    let characters = text.trim().chars().take(crate::limits::ANNOUNCEMENT_CHARS_MAX);
+    characters.map(|character| if is_plain(character) { character } else { ' ' }).collect()
+}
+
 /// The start of the text, printable and in backticks, for an error message.
 pub fn quoted(text: &str) -> String {
     let start: String = text.chars().take(80).collect();

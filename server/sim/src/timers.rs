@@ -64,6 +64,7 @@ impl World {
             let (key, id) = next.remove_entry();
             if let Some(pending) = self.take_timer(id, |pending| pending.queue_key() == key) {
                 pending.timer.run(self, id);
+                self.deliver_queued();
             }
         }
     }

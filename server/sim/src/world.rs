@@ -1,31 +1,36 @@
-//! The world: its entities, the indexes over them, and the order of a tick.
+//! The world: its state, its entities, and the order of a tick.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Event, Obstacle, Position, PrefabId, RemovalCause, TagId};
-use rustc_hash::FxHashMap;
+use coldflame_protocol::{EntityId, Event, Position, PrefabId, RemovalCause, TagId};
+use imbl::OrdMap;
 
 use crate::content::{Prefab, Rules};
-use crate::grid::{Cell, Grid};
+use crate::door::{Calls, Extras, Installed, Playback, Registry};
+use crate::entities::Entities;
+use crate::grid::Cell;
+use crate::index::Index;
 use crate::mechanics::corpses::{self, CorpseManager};
 use crate::mechanics::terrain::{self, Terrain};
 use crate::mechanics::{Parts, Slot, movement, sleep};
 use crate::names::Names;
 use crate::random::Random;
 use crate::save::{Saved, saved};
-use crate::{Callbacks, Changes, CommandError, Content, Entity, Happening, Removal};
+use crate::{Callbacks, Changes, CommandError, Content, Entity, Happening, Snapshot};
 
 /// The one true world.
 #[derive(Debug)]
 pub struct World {
     pub(crate) state: State,
-    /// Shared with snapshots and copied on write, so that taking a snapshot does not hold up a tick.
-    pub(crate) entities: FxHashMap<EntityId, Arc<Entity>>,
+    pub(crate) entities: Entities,
     pub(crate) index: Index,
     pub(crate) content: Arc<Content>,
+    /// What the callbacks' mechanics and the content's mods have registered.
+    pub(crate) registry: Arc<Registry>,
     pub(crate) callbacks: Callbacks,
     pub(crate) changes: Changes,
+    pub(crate) calls: Calls,
 }
 
 /// Everything but the entities and the content that a save holds.
@@ -44,8 +49,14 @@ pub(crate) struct State {
     pub(crate) prefab_names: Names,
     pub(crate) tag_names: Names,
     pub(crate) corpse_manager: CorpseManager,
-    /// The characters of players who are away, by name.
-    pub(crate) absent: BTreeMap<String, Arc<Entity>>,
+    /// The characters of players who are away, by name, and what each holds. Snapshots share both maps.
+    pub(crate) absent: OrdMap<String, Arc<Entity>>,
+    pub(crate) luggage: OrdMap<String, Vec<Arc<Entity>>>,
+    /// How often the tables of names have been numbered anew.
+    pub(crate) sweeps: u64,
+    /// The world's own components and timers.
+    pub(crate) extras: Arc<Extras>,
+    pub(crate) mechanics: BTreeMap<String, Installed>,
 }
 
 saved!(State {
@@ -60,37 +71,33 @@ saved!(State {
     9: tag_names,
     10: corpse_manager,
     11: absent,
+    12: luggage,
+    13: sweeps,
+    14: extras,
+    15: mechanics,
 });
 
-/// What follows from the entities and the content, and is built again after a load.
-#[derive(Debug, Default)]
-pub(crate) struct Index {
-    /// By [`PrefabId`].
-    pub(crate) prefabs: Vec<Arc<Prefab>>,
-    pub(crate) grid: Grid,
-    pub(crate) timers: BTreeMap<(u64, u64), EntityId>,
-    pub(crate) walkers: BTreeSet<EntityId>,
-    /// Those that may have to fall asleep or wake in the next step 2.
-    pub(crate) restless: Vec<EntityId>,
-    pub(crate) asleep: usize,
-    pub(crate) labels: BTreeSet<(String, EntityId)>,
-    /// In the order that they joined.
-    pub(crate) players: BTreeMap<u64, EntityId>,
-    pub(crate) accounts: BTreeMap<String, EntityId>,
-    /// Ids rise, so this is their order of creation.
-    pub(crate) corpses: BTreeSet<EntityId>,
+impl State {
+    /// Absent players' characters, and all that they hold.
+    pub(crate) fn away(&self) -> impl Iterator<Item = &Arc<Entity>> {
+        self.absent.values().chain(self.luggage.values().flatten())
+    }
 }
 
 impl World {
     /// Makes the world that `preset` describes. The same seed gives the same world.
     pub fn new(content: Arc<Content>, callbacks: Callbacks, preset: &str, seed: u64) -> Result<Self, CommandError> {
         let state = State { random: Random::new(seed), ..State::zero() };
-        let (entities, index, changes) = Default::default();
-        let mut world = Self { state, entities, index, content, callbacks, changes };
-        world.check_content(&world.content)?;
-        world.reindex(Vec::new());
+        let (registry, (entities, index, changes, calls)) = (Registry::new(&callbacks, &content)?, Default::default());
+        let mut world = Self { state, entities, index, content, registry, callbacks, changes, calls };
+        world.room_for_content(&world.content)?;
+        world.reindex();
         terrain::generate(&mut world, preset)?;
-        world.changes = Changes::default();
+        // Making a world is no tick, so it has no tick's limits.
+        world.set_playback(Playback::Replay);
+        world.start_mechanics().map_or(Ok(()), Err)?;
+        world.state.terrain.being_made = false;
+        (world.changes, world.calls) = Default::default();
         Ok(world)
     }
 
@@ -99,10 +106,13 @@ impl World {
         movement::walk_everyone(self);
         sleep::settle(self);
         if !self.state.paused {
+            self.notify_of_phase();
             self.run_due_timers();
+            self.run_due_named_timers();
             corpses::manage(self);
             self.state.time += 1;
         }
+        self.end_calls();
         let mut changes = std::mem::take(&mut self.changes);
         changes.touched.sort_unstable();
         changes.touched.dedup();
@@ -134,14 +144,12 @@ impl World {
     /// The entity, if it is in the world.
     #[inline]
     pub fn entity(&self, id: EntityId) -> Option<&Entity> {
-        self.entities.get(&id).map(Arc::as_ref)
+        self.entities.get(id).map(Arc::as_ref)
     }
 
     /// Every entity, by rising id.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
-        let mut entities: Vec<_> = self.entities.iter().map(|(id, entity)| (*id, entity.as_ref())).collect();
-        entities.sort_unstable_by_key(|(id, _)| *id);
-        entities.into_iter().map(|(_, entity)| entity)
+        Vec::from_iter(self.entities.iter()).into_iter().map(Arc::as_ref)
     }
 
     /// How many entities there are.
@@ -202,15 +210,16 @@ impl World {
 
     /// The entity, to change. Whatever clients can see of the change reaches them by itself.
     pub(crate) fn entity_mut(&mut self, id: EntityId) -> Option<&mut Entity> {
-        let entity = self.entities.get_mut(&id)?;
-        self.changes.touched.push(id);
-        Some(Arc::make_mut(entity))
+        self.entity(id)?;
+        self.touch(id);
+        self.entity_unpublished(id)
     }
 
     /// The entity, for a change that no client can see. Only hot paths need this.
     #[inline]
     pub(crate) fn entity_unpublished(&mut self, id: EntityId) -> Option<&mut Entity> {
-        self.entities.get_mut(&id).map(Arc::make_mut)
+        self.remember(id);
+        self.entities.get_mut(id)
     }
 
     pub(crate) fn part<P: Slot>(&self, id: EntityId) -> Option<&P> {
@@ -270,102 +279,37 @@ impl World {
         let mut entity = Entity { id, prefab, position, asleep, tags, parts, ..Entity::default() };
         prepare(&mut entity);
         self.insert(Arc::new(entity));
+        self.queue("spawn", id);
         Parts::on_spawn(self, id);
         id
     }
 
-    /// Ends an entity, its timers and its children.
+    /// Ends an entity, its timers, its children and what it holds.
     pub(crate) fn remove(&mut self, id: EntityId, cause: RemovalCause) {
         let mut family = vec![(id, cause)];
         while let Some((id, cause)) = family.pop() {
+            self.notify_of_end("remove", id, || cause.name().into());
             let Some(entity) = self.take_out(id, cause) else { continue };
+            self.let_go_of(&entity);
             if let Some(parent) = entity.parent.and_then(|parent| self.entity_mut(parent)) {
                 parent.children.retain(|child| *child != id);
             }
             entity.parts.on_remove(self, &entity);
-            family.extend(entity.children.iter().rev().map(|child| (*child, RemovalCause::Removed)));
+            let dependants = entity.children.iter().chain(entity.held());
+            family.extend(dependants.rev().map(|dependant| (*dependant, RemovalCause::Removed)));
         }
-    }
-
-    /// Puts an entity in the world and in every index.
-    pub(crate) fn insert(&mut self, entity: Arc<Entity>) {
-        let (id, obstacle, index) = (entity.id, self.obstacle(&entity), &mut self.index);
-        index.grid.insert(id, Cell::of(entity.position));
-        obstacle.into_iter().for_each(|obstacle| index.grid.insert_obstacle(obstacle));
-        entity.view().into_iter().flat_map(|view| view.cells()).for_each(|c| index.grid.watch(c, &mut index.restless));
-        index.timers.extend(entity.timers.iter().map(|pending| (pending.queue_key(), id)));
-        index.walkers.extend(entity.heading.or(entity.stride).map(|_| id));
-        index.restless.push(id);
-        index.asleep += usize::from(entity.asleep);
-        index.labels.extend(entity.label.clone().map(|label| (label, id)));
-        index.corpses.extend(entity.parts.corpse.as_ref().map(|_| id));
-        if let Some(player) = &entity.parts.player {
-            index.players.insert(player.joined, id);
-            index.accounts.extend(player.account.clone().map(|account| (account, id)));
-        }
-        self.changes.touched.push(id);
-        self.entities.insert(id, entity);
-    }
-
-    /// Undoes [`Self::insert`], and tells no mechanic.
-    pub(crate) fn take_out(&mut self, id: EntityId, cause: RemovalCause) -> Option<Arc<Entity>> {
-        let entity = self.entities.remove(&id)?;
-        let (obstacle, index) = (self.obstacle(&entity), &mut self.index);
-        index.grid.remove(id, Cell::of(entity.position));
-        obstacle.into_iter().for_each(|obstacle| index.grid.remove_obstacle(obstacle));
-        entity
-            .view()
-            .into_iter()
-            .flat_map(|view| view.cells())
-            .for_each(|c| index.grid.unwatch(c, &mut index.restless));
-        for pending in &entity.timers {
-            index.timers.remove(&pending.queue_key());
-        }
-        index.walkers.remove(&id);
-        index.asleep -= usize::from(entity.asleep);
-        if let Some(label) = entity.label.clone() {
-            index.labels.remove(&(label, id));
-        }
-        index.corpses.remove(&id);
-        if let Some(player) = &entity.parts.player {
-            index.players.remove(&player.joined);
-            player.account.as_ref().and_then(|account| index.accounts.remove(account));
-        }
-        self.changes.removed.push(Removal { entity: Arc::clone(&entity), cause });
-        Some(entity)
-    }
-
-    pub(crate) fn obstacle(&self, entity: &Entity) -> Option<Obstacle> {
-        self.prefab(entity).radius.map(|radius| Obstacle { position: entity.position, radius: radius.get() as u16 })
     }
 
     /// Builds a world from what a save holds.
     pub(crate) fn assemble(
-        state: State,
-        entities: Vec<Arc<Entity>>,
+        saved: Snapshot,
         content: Arc<Content>,
+        registry: Arc<Registry>,
         callbacks: Callbacks,
     ) -> Self {
-        let (index, changes) = Default::default();
-        let mut world = Self { state, entities: FxHashMap::default(), index, content, callbacks, changes };
-        world.entities.reserve(entities.len());
-        world.reindex(entities);
-        world.changes = Changes::default();
+        let (Snapshot { state, entities, .. }, (index, changes, calls)) = (saved, Default::default());
+        let mut world = Self { state, entities, index, content, registry, callbacks, changes, calls };
+        world.reindex();
         world
-    }
-
-    /// Builds the indexes anew for these entities and the present content.
-    pub(crate) fn reindex(&mut self, entities: Vec<Arc<Entity>>) {
-        for name in self.content.prefab_names() {
-            self.state.prefab_names.intern(name);
-        }
-        // Now rather than on first use, so that tags added by command cannot take the room that these need.
-        for tag in self.content.tags() {
-            self.state.tag_names.intern(tag);
-        }
-        // A prefab that the content has dropped keeps its name and its entities, and does nothing.
-        let recipe = |name: &String| self.content.prefab(name).cloned().unwrap_or_default();
-        self.index = Index { prefabs: self.prefab_names().iter().map(recipe).collect(), ..Index::default() };
-        entities.into_iter().for_each(|entity| self.insert(entity));
     }
 }

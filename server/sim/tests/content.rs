@@ -133,12 +133,11 @@ fn tags_added_by_command_never_take_the_room_of_the_contents_own() {
     while game.world.tag_names().len() < NAMES_MAX {
         game.run(&format!("tag it new{0} on; tag it new{0} off", game.world.tag_names().len()));
     }
-    assert!(game.error("tag it more on").contains("at most 4000 tags"));
     game.run(
         "spawn full p0 0 0; spawn _ p1 0 0; spawn _ p2 0 0; spawn t vault_torch 0 0; torch t on; tag full t0-0 on",
     );
     assert!(game.error("tag full t1-0 on").contains("at most 64 tags"));
     assert!(game.world.tag_names().len() <= coldflame_protocol::limits::NAMES_MAX);
-    assert!(game.failure(&reload("", "prefabs.p.tags = ['more']")).to_string().contains("at most 4000"));
+    game.world.apply(&reload("", "prefabs.p.tags = ['more']")).unwrap();
     game.world.apply(&Command::Reload { content: game.world.content().source().clone() }).unwrap();
 }

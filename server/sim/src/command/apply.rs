@@ -3,14 +3,32 @@
 use coldflame_protocol::{EntityId, Position, Refusal, RemovalCause};
 
 use super::{Command, CommandError, Done, Target};
-use crate::limits::{ENTITIES_MAX, NAMES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
-use crate::mechanics::{chat, coach, combat, corpses, followers, movement, players, sanity, torch, vanish, vault};
-use crate::text::{Thousandths, check_name, quoted};
+use crate::limits::{ENTITIES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
+use crate::mechanics::{
+    chat, coach, combat, corpses, followers, movement, players, sanity, switch, torch, vanish, vault,
+};
+use crate::text::{Thousandths, check_name, line_for_players, quoted};
 use crate::{Entity, World};
 
 impl World {
     /// Carries out a command, as part of the tick that the next [`World::advance`] ends.
     pub fn apply(&mut self, command: &Command) -> Result<Done, CommandError> {
+        let listens = |event| self.registry.listens_to(event);
+        let asks_first = match command {
+            Command::Reload { .. } | Command::Rollback { .. } => {
+                return self.apply_prepared(&mut self.preparer().prepare(command.clone())?);
+            }
+            Command::Walk { .. } => return self.carry_out(command),
+            Command::Chat { .. } => listens("chat"),
+            Command::Use { .. } if listens("use") => true,
+            Command::Inspect { .. } if listens("inspect") => true,
+            _ => command.actor().is_some() && listens("action"),
+        };
+        self.with_calls(asks_first, |world| world.carry_out(command))
+    }
+
+    /// What listeners do before a refusal is undone by the caller.
+    pub(crate) fn carry_out(&mut self, command: &Command) -> Result<Done, CommandError> {
         let mut done = Done::default();
         match command {
             Command::Pause => self.state.paused = true,
@@ -21,7 +39,9 @@ impl World {
                 movement::teleport(self, self.find(target)?.id, self.on_the_ground(*position)?);
             }
             Command::Remove { target } => self.dismiss(self.find(target)?.id),
-            Command::Kill { target } => done.entity = combat::die(self, self.find_a("creature", is_mortal, target)?),
+            Command::Kill { target } => {
+                done.entity = combat::die(self, self.find_a("creature", is_mortal, target)?, None)
+            }
             Command::Tag { target, tag, on } => self.tag(target, tag, *on)?,
             Command::Torch { target, order } => {
                 let id = self.find_a("torch", |entity| entity.torch().is_some(), target)?;
@@ -47,28 +67,52 @@ impl World {
             }
             Command::Use { player, target } => {
                 let (player, target) = (self.able_player(player)?, self.object(target)?);
-                torch::use_by(self, target, player)?;
-                vault::spread(self, target);
+                self.ask_about_action(player, "use", Some(target))?;
+                self.use_torch(player, target)?;
             }
             Command::Inspect { player, target } => {
-                let target = self.seen_object(self.player(player)?, target)?;
-                done.status = torch::status(self, target);
+                let player = self.player(player)?;
+                let target = self.seen_object(player, target)?;
+                self.ask_about_action(player, "inspect", Some(target))?;
+                done.text = self.ask("inspect", target, &mut [player.into()])?.as_text().map(line_for_players);
+                done.status = self.status(target);
             }
-            Command::Whistle { player } => coach::whistle(self, self.able_player(player)?)?,
+            Command::Whistle { player } => {
+                let player = self.able_player(player)?;
+                self.ask_about_action(player, "whistle", None)?;
+                coach::whistle(self, player)?;
+            }
             Command::Attack { player, target } => {
                 let player = self.able_player(player)?;
-                combat::attack(self, player, self.seen_object(player, target)?)?;
+                let target = self.seen_object(player, target)?;
+                self.ask_about_action(player, "attack", Some(target))?;
+                combat::attack(self, player, target)?;
             }
             Command::Recruit { player, target } => {
                 let player = self.able_player(player)?;
-                followers::recruit(self, player, self.seen_object(player, target)?)?;
+                let target = self.seen_object(player, target)?;
+                self.ask_about_action(player, "recruit", Some(target))?;
+                followers::recruit(self, player, target)?;
             }
             Command::Chat { player, text } => chat::say(self, self.player(player)?, text)?,
-            Command::Reload { content } => self.reload(content)?,
-            Command::Rollback { snapshot } => self.rewind(snapshot).map_err(|error| error.to_string())?,
+            Command::Do { player, action, arguments } => return self.perform(player, action, arguments),
+            Command::Run { name, rest } => return self.run_command(name, rest),
+            Command::Switch { mechanic, on } => self.switch(mechanic, *on)?,
+            Command::Stop { call, put_off } => self.calls.expect_stop(*call, *put_off),
+            Command::Reload { .. } | Command::Rollback { .. } => return self.apply(command),
             Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),
         }
         Ok(done)
+    }
+
+    fn use_torch(&mut self, player: EntityId, target: EntityId) -> Result<(), CommandError> {
+        if self.registry.listens_to("use") {
+            switch::check_use(self, target, player)?;
+            self.ask("use", target, &mut [player.into()])?;
+        }
+        torch::use_by(self, target, player)?;
+        vault::spread(self, target);
+        Ok(())
     }
 
     /// The entity that a command would mean by `target`.
@@ -105,7 +149,7 @@ impl World {
     }
 
     /// A player who can act on the world now.
-    fn able_player(&self, target: &Target) -> Result<EntityId, CommandError> {
+    pub(crate) fn able_player(&self, target: &Target) -> Result<EntityId, CommandError> {
         let player = self.player(target)?;
         self.check_alive(player)?;
         if self.state.paused { Err(Refusal::Paused.into()) } else { Ok(player) }
@@ -119,10 +163,11 @@ impl World {
         }
     }
 
-    fn seen_object(&self, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {
+    pub(crate) fn seen_object(&self, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {
         let object = self.object(target)?;
         let view = self.entity(player).and_then(Entity::view).zip(self.entity(object));
-        let is_seen = view.is_some_and(|(view, object)| view.contains(crate::Cell::of(object.position)));
+        let is_seen = view
+            .is_some_and(|(view, object)| object.holder().is_none() && view.contains(crate::Cell::of(object.position)));
         if is_seen { Ok(object) } else { Err(Refusal::Unseen.into()) }
     }
 
@@ -133,7 +178,7 @@ impl World {
         Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(self.edge().into())))
     }
 
-    fn place(&mut self, label: &Option<String>, name: &str, position: Position) -> Result<EntityId, String> {
+    pub(crate) fn place(&mut self, label: &Option<String>, name: &str, position: Position) -> Result<EntityId, String> {
         let prefab = self.prefab_named(name).ok_or_else(|| self.content.no_such_prefab(name))?;
         let position = self.on_the_ground(position)?;
         if let Some(label) = label {
@@ -166,10 +211,11 @@ impl World {
         if on && entity.tags.len() >= TAGS_PER_ENTITY_MAX && !self.has_tag(entity, tag) {
             return Err(format!("an entity can have at most {TAGS_PER_ENTITY_MAX} tags").into());
         }
-        if on && !self.state.tag_names.has_room_for([tag]) {
-            return Err(format!("a world can know at most {NAMES_MAX} tags").into());
+        let id = entity.id;
+        if on {
+            self.make_room_for_tag(tag)?;
         }
-        self.set_tag(entity.id, tag, on);
+        self.set_tag(id, tag, on);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ mod words;
 
 use std::sync::Arc;
 
-use coldflame_protocol::{Action, EntityId, Heading, Position, Refusal, TorchMode};
+use coldflame_protocol::{Action, EntityId, Heading, Position, Refusal, TorchMode, Value};
 
 pub use self::text::USAGE;
 pub use self::words::{ParseError, Words};
@@ -133,6 +133,15 @@ pub enum Command {
     Rollback { snapshot: Arc<[u8]> },
     /// Raises the tick number and the last entity id to at least these, so that none that a crash lost is used again.
     Skip { tick: u64, last_id: u64 },
+    /// A player does a mechanic's action. Its target, if it has one, is the first argument. If the player is given by
+    /// name, arguments can be words as they were typed.
+    Do { player: Target, action: String, arguments: Vec<Value> },
+    /// Runs a mechanic's console command, with the rest of its line.
+    Run { name: String, rest: String },
+    /// Switches a mechanic or mod on or off. Its state stays.
+    Switch { mechanic: String, on: bool },
+    /// Has the call of this number in this tick fail, or be put off, as it did when the tick was first run.
+    Stop { call: u32, put_off: bool },
 }
 
 saved!(enum Command {
@@ -165,6 +174,10 @@ saved!(enum Command {
     27: Rollback { 1: snapshot },
     28: Skip { 1: tick, 2: last_id },
     29: Forget { 1: name },
+    30: Do { 1: player, 2: action, 3: arguments },
+    31: Run { 1: name, 2: rest },
+    32: Switch { 1: mechanic, 2: on },
+    33: Stop { 1: call, 2: put_off },
 });
 
 impl Command {
@@ -180,6 +193,11 @@ impl Command {
             Action::Attack(target) => Self::Attack { player, target: target.into() },
             Action::Recruit(target) => Self::Recruit { player, target: target.into() },
             Action::Chat(text) => Self::Chat { player, text },
+            Action::Do { name, target, arguments } => Self::Do {
+                player,
+                action: name,
+                arguments: target.map(Value::from).into_iter().chain(arguments).collect(),
+            },
             _ => return None,
         })
     }
@@ -194,6 +212,7 @@ impl Command {
             | Self::Coach { player, .. }
             | Self::Attack { player, .. }
             | Self::Recruit { player, .. }
+            | Self::Do { player, .. }
             | Self::Chat { player, .. } => Some(player),
             _ => None,
         }
@@ -208,6 +227,11 @@ pub struct Done {
     pub entity: Option<EntityId>,
     /// What an inspection found.
     pub status: Option<&'static str>,
+    /// What a mechanic answered. With a refusal: the reason for the player if that is [`Refusal::Declined`], and the
+    /// fault for the operator if it is [`Refusal::Fault`].
+    pub text: Option<String>,
+    /// Set if it was refused after all. A mechanic was at fault on the way, so it goes into the journal even so.
+    pub refusal: Option<Refusal>,
 }
 
 /// Why a command was not carried out. The world is then as it was.
@@ -217,6 +241,9 @@ pub enum CommandError {
     /// The rules do not let the player do that now.
     #[error("refused: {0}")]
     Refused(Refusal),
+    /// A mechanic does not let the player do that; the text, for the player, says why.
+    #[error("refused: {0}")]
+    Declined(String),
     /// It makes no sense in this world; the text says why.
     #[error("{0}")]
     Invalid(String),

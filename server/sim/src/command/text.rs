@@ -4,14 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{Heading, Position, TICKS_PER_SECOND, TorchMode, UNIT};
+use coldflame_protocol::{Heading, Position, TICKS_PER_SECOND, TorchMode, UNIT, Value};
 
 use super::{Command, ParseError, Target, TorchOrder, Words};
-use crate::Callback;
 use crate::callbacks::KINDS;
 use crate::content::numbers::{Decimal, Seconds};
 use crate::random::DRAW_SCALE;
 use crate::text::{Thousandths, printable, quoted, suggestion};
+use crate::{Callback, World};
 
 /// Each command that can be typed: its first word, the rest, and what it does.
 pub const USAGE: &[(&str, &str, &str)] = &[
@@ -41,6 +41,9 @@ pub const USAGE: &[(&str, &str, &str)] = &[
     ("attack", "PLAYER NAME", "a player strikes a blow"),
     ("recruit", "PLAYER NAME", "a player recruits a follower"),
     ("chat", "PLAYER TEXT", "a player says something to all"),
+    ("do", "PLAYER ACTION [TARGET] [ARGUMENT...]", "a player does an action of a mod"),
+    ("run", "COMMAND [TEXT]", "run a mod's command, even if another has its name"),
+    ("mod", "NAME on|off", "switch a mod on or off"),
 ];
 
 const DEGREES_PER_HEADING: f64 = 360.0 / 256.0;
@@ -58,6 +61,26 @@ impl FromStr for Command {
         parse(verb, &mut words)
             .and_then(|command| words.finish().map(|()| command))
             .map_err(|error| ParseError(format!("{error} (usage: {})", format!("{verb} {usage}").trim_end())))
+    }
+}
+
+impl World {
+    /// Reads a line as [`Command`] does, and knows the commands of this world's mechanics too.
+    pub fn parse(&self, line: &str) -> Result<Command, ParseError> {
+        let mut words = Words::new(line);
+        match words.optional()?.map(|verb| verb.to_lowercase()) {
+            Some(name) if self.commands().any(|(known, _)| known == name) => {
+                Ok(Command::Run { name, rest: words.verbatim() })
+            }
+            _ => line.parse(),
+        }
+    }
+}
+
+fn argument_word(argument: &Value) -> String {
+    match argument {
+        Value::Text(text) => Words::escape(text),
+        other => serde_json::json!(other).to_string(),
     }
 }
 
@@ -113,6 +136,15 @@ fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
         "attack" => Command::Attack { player: name(words)?, target: name(words)? },
         "recruit" => Command::Recruit { player: name(words)?, target: name(words)? },
         "chat" => Command::Chat { player: name(words)?, text: words.rest() },
+        "do" => Command::Do {
+            player: name(words)?,
+            action: words.word("ACTION")?,
+            arguments: std::iter::from_fn(|| words.optional().transpose())
+                .map(|word| word.map(Value::from))
+                .collect::<Result<_, _>>()?,
+        },
+        "run" => Command::Run { name: words.word("COMMAND")?, rest: words.verbatim() },
+        "mod" => Command::Switch { mechanic: words.word("NAME")?, on: switch(words)? },
         _ => return Err(ParseError(format!("`{verb}` cannot be typed"))),
     })
 }
@@ -169,7 +201,7 @@ impl fmt::Display for Target {
     }
 }
 
-/// Control characters are escaped. A reload, a rollback, a skip and a source with a rule of its own are only described.
+/// Control characters are escaped. A reload, a rollback, a skip, a stop and a source with a rule of its own are only described.
 impl fmt::Display for Command {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let word = Words::escape;
@@ -214,6 +246,15 @@ impl fmt::Display for Command {
             Self::Attack { player, target } => format!("attack {player} {target}"),
             Self::Recruit { player, target } => format!("recruit {player} {target}"),
             Self::Chat { player, text } => format!("chat {player} {}", word(text)),
+            Self::Do { player, action, arguments } => {
+                let words =
+                    [format!("do {player}"), word(action)].into_iter().chain(arguments.iter().map(argument_word));
+                Vec::from_iter(words).join(" ")
+            }
+            Self::Run { name, rest } => format!("run {} {rest}", word(name)).trim_end().to_owned(),
+            Self::Switch { mechanic, on } => format!("mod {} {}", word(mechanic), switch(on)),
+            Self::Stop { call, put_off: false } => format!("fault (in call {call} of this tick)"),
+            Self::Stop { call, put_off: true } => format!("put off (call {call} of this tick)"),
             Self::Reload { .. } => "reload (other content)".into(),
             Self::Rollback { snapshot } => format!("rollback (a world of {} bytes)", snapshot.len()),
             Self::Skip { tick, last_id } => format!("skip (to tick {tick}, past entity {last_id})"),

@@ -83,6 +83,11 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// All that is left, exactly as it was typed but for the spaces around it.
+    pub fn verbatim(&mut self) -> String {
+        std::mem::take(&mut self.0).trim().to_owned()
+    }
+
     /// As [`rest`](Self::rest), up to a comment: a `#` that follows a space and is not in quotes.
     pub fn rest_before_comment(&mut self) -> Result<String, ParseError> {
         if self.0.trim_start().starts_with('"') {

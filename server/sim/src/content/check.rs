@@ -2,9 +2,11 @@
 
 use coldflame_protocol::TorchMode;
 
-use super::Content;
 use super::tables::{File, Name, Prefab, Preset};
-use crate::limits::{ENTITIES_MAX, SOURCES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
+use super::{Content, FileError, Mod};
+use crate::Callbacks;
+use crate::door::Registry;
+use crate::limits::{COMPONENTS_PER_ENTITY_MAX, ENTITIES_MAX, SOURCES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
 use crate::text::{check_name, quoted, suggestion};
 
 /// The name that is at fault, and why.
@@ -18,11 +20,54 @@ fn well_formed(name: &Name) -> Result<(), Mistake> {
     check_name(name.get_ref()).map_err(|message| (name.clone(), message))
 }
 
+fn check_counts(name: &Name, prefab: &Prefab) -> Result<(), Mistake> {
+    require(prefab.tags.len() <= TAGS_PER_ENTITY_MAX, name, &format!("has over {TAGS_PER_ENTITY_MAX} tags"))?;
+    let too_many = format!("has over {COMPONENTS_PER_ENTITY_MAX} components");
+    require(prefab.components.len() <= COMPONENTS_PER_ENTITY_MAX, name, &too_many)
+}
+
+/// Puts each picture's text in place of its path.
+pub(super) fn read_pictures(file: &mut File, owner: Option<&Mod>) -> Result<(), Mistake> {
+    let looks = file.prefabs.values_mut().map(|prefab| &mut prefab.look);
+    let looks = looks.chain(file.extend.values_mut().map(|extension| &mut extension.look)).flatten();
+    for picture in looks.filter_map(|look| look.picture.as_mut()) {
+        let path = picture.get_ref().trim_start_matches("./");
+        let text = owner.and_then(|owner| owner.file(path)).filter(|_| path.ends_with(".svg"));
+        require(text.is_some(), picture, "is not an SVG file in this mod's folder")?;
+        *picture.get_mut() = text.unwrap_or_default().to_owned();
+    }
+    Ok(())
+}
+
 impl Content {
+    /// Checks that the hooks, components and fields that it names have been registered.
+    pub(crate) fn check_against(&self, registry: &Registry, callbacks: &Callbacks) -> Result<(), FileError> {
+        let check = |file: &File| {
+            let at = |name: &Name, message| (name.clone(), message);
+            for hook in file.prefabs.values().filter_map(|prefab| prefab.vanish_hook.as_ref()) {
+                registry.check_vanish_hook(hook.get_ref(), callbacks).map_err(|why| at(hook, why))?;
+            }
+            let components = file.prefabs.values().map(|prefab| &prefab.components);
+            for (name, fields) in components.chain(file.extend.values().map(|each| &each.components)).flatten() {
+                let component = registry.component(name.get_ref()).map_err(|why| at(name, why))?;
+                for (key, literal) in fields {
+                    let admitted = component.field(key.get_ref()).and_then(|field| field.admit(literal.0.clone()));
+                    admitted.map_err(|why| at(key, why))?;
+                }
+            }
+            Ok(())
+        };
+        self.files.iter().try_for_each(|(written, file)| check(file).map_err(|mistake| written.locate(mistake)))
+    }
+
     /// Checks the tables of one file, of which this content is partly made.
     pub(super) fn check(&self, file: &File) -> Result<(), Mistake> {
         for (name, prefab) in &file.prefabs {
             self.check_prefab(name, prefab)?;
+        }
+        for (name, extension) in &file.extend {
+            extension.tags.iter().try_for_each(well_formed)?;
+            check_counts(name, self.known(name)?)?;
         }
         for (name, source) in &file.sources {
             well_formed(name)?;
@@ -43,7 +88,7 @@ impl Content {
         [name].into_iter().chain(&prefab.tags).try_for_each(well_formed)?;
         let is_corpse = name.get_ref().strip_suffix("corpse").and_then(|creature| self.prefab(creature));
         require(!is_corpse.is_some_and(|creature| creature.is_creature()), name, "is the name of a creature's corpse")?;
-        require(prefab.tags.len() <= TAGS_PER_ENTITY_MAX, name, &format!("has over {TAGS_PER_ENTITY_MAX} tags"))?;
+        check_counts(name, prefab)?;
         require(prefab.radius.is_none() || prefab.speed.get() == 0, name, "cannot have both a radius and a speed")?;
         let needs_health = prefab.player || prefab.recruitable || prefab.attack.is_some();
         require(prefab.health.is_some() || !needs_health, name, "needs `health`")?;

@@ -2,6 +2,7 @@
 
 mod check;
 mod error;
+mod mods;
 pub(crate) mod numbers;
 mod rules;
 pub(crate) mod tables;
@@ -9,12 +10,15 @@ pub(crate) mod tables;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
+use coldflame_protocol::schema::Look;
+
 pub use self::error::{FileError, parse_toml};
+pub use self::mods::{MOD_API, Mod, ModSource};
 pub use self::numbers::Count;
 pub use self::rules::Rules;
 pub(crate) use self::tables::Prefab;
 use self::tables::{File, PersistSource, Preset};
-use crate::limits::NAMES_MAX;
+use crate::door::Registry;
 use crate::mechanics::corpses;
 use crate::save::saved;
 use crate::text::{quoted, suggestion};
@@ -38,6 +42,10 @@ impl ContentFile {
         Self { name: name.into(), text: text.into() }
     }
 
+    fn locate(&self, (name, message): check::Mistake) -> FileError {
+        FileError::at(&self.name, &self.text, name.span(), message)
+    }
+
     /// The files of `config/`, which are compiled in.
     pub fn built_in() -> Vec<Self> {
         vec![
@@ -52,9 +60,10 @@ impl ContentFile {
 pub struct Source {
     rules: String,
     files: Vec<ContentFile>,
+    mods: Vec<ModSource>,
 }
 
-saved!(Source { 1: rules, 2: files });
+saved!(Source { 1: rules, 2: files, 3: mods });
 
 /// Everything about a world that is data rather than state.
 #[derive(Debug)]
@@ -64,8 +73,9 @@ pub struct Content {
     prefabs: BTreeMap<String, Arc<Prefab>>,
     pub(crate) sources: BTreeMap<String, PersistSource>,
     pub(crate) presets: BTreeMap<String, Preset>,
-    /// The vanish hooks that its prefabs name, each with the index of its file. Only a world knows which there are.
-    hooks: Vec<(tables::Name, usize)>,
+    mods: Vec<Mod>,
+    /// Each file's tables that are in force. Only a world knows the hooks and components that they may name.
+    files: Vec<(ContentFile, File)>,
 }
 
 impl Content {
@@ -79,32 +89,61 @@ impl Content {
 
     /// Reads the files in order. A prefab, source or world replaces an earlier one of the same name, whole.
     pub fn new(rules: &Rules, files: Vec<ContentFile>) -> Result<Arc<Self>, FileError> {
+        Self::with_mods(rules, files, Vec::new())
+    }
+
+    /// As [`new`](Self::new), and then the files of these mods, each after those that it needs.
+    pub fn with_mods(rules: &Rules, files: Vec<ContentFile>, mods: Vec<ModSource>) -> Result<Arc<Self>, FileError> {
         let rules = toml::to_string(rules).expect("the rules are tables of numbers");
-        Self::from_source(Arc::new(Source { rules, files }))
+        Self::from_source(Arc::new(Source { rules, files, mods }))
     }
 
     pub(crate) fn from_source(source: Arc<Source>) -> Result<Arc<Self>, FileError> {
-        let parse = |file: &ContentFile| parse_toml::<File>(&file.name, &file.text);
-        let mut files = source.files.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-        let (prefabs, sources, presets, hooks) = Default::default();
-        let rules = parse_toml("the rules", &source.rules)?;
-        let mut content = Self { source: Arc::clone(&source), rules, prefabs, sources, presets, hooks };
-        for (index, file) in files.iter_mut().enumerate().rev() {
+        let mods = Mod::read_all(&source.mods)?;
+        let of_mods = mods.iter().flat_map(|each| each.content_files().map(move |file| (file, Some(each))));
+        let own = source.files.iter().map(|file| (file.clone(), None));
+        let mut files = Vec::new();
+        for (written, owner) in own.chain(of_mods) {
+            let mut file = parse_toml::<File>(&written.name, &written.text)?;
+            check::read_pictures(&mut file, owner).map_err(|mistake| written.locate(mistake))?;
+            files.push((written, file));
+        }
+        let (prefabs, sources, presets, rules) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new(), &source.rules);
+        let rules = parse_toml("the rules", rules)?;
+        let mut content = Self { source, rules, prefabs, sources, presets, mods, files: Vec::new() };
+        for (_, file) in files.iter_mut().rev() {
             keep_new(&mut file.prefabs, &mut content.prefabs);
             keep_new(&mut file.sources, &mut content.sources);
             keep_new(&mut file.worlds, &mut content.presets);
-            content.hooks.extend(file.prefabs.values().filter_map(|prefab| Some((prefab.vanish_hook.clone()?, index))));
         }
         let creatures = content.prefabs.iter().filter(|(_, prefab)| prefab.is_creature());
         let corpse_of = |name: &String| Arc::new(Prefab { corpse_of: Some(name.clone()), ..Prefab::default() });
         let corpses: Vec<_> = creatures.map(|(name, _)| (corpses::prefab_name(name), corpse_of(name))).collect();
         content.prefabs.extend(corpses);
-        for (file, written) in files.iter().zip(&source.files) {
-            let locate =
-                |(name, message): check::Mistake| FileError::at(&written.name, &written.text, name.span(), message);
-            content.check(file).map_err(locate)?;
+        for (name, extension) in files.iter().flat_map(|(_, file)| &file.extend) {
+            let prefab = content.prefabs.get_mut(name.get_ref());
+            prefab.into_iter().for_each(|prefab| Arc::make_mut(prefab).extend(extension.clone()));
         }
-        Ok(Arc::new(content))
+        files.iter().try_for_each(|(written, file)| content.check(file).map_err(|mistake| written.locate(mistake)))?;
+        Ok(Arc::new(Self { files, ..content }))
+    }
+
+    /// Its mods, each after those that it needs.
+    pub fn mods(&self) -> &[Mod] {
+        &self.mods
+    }
+
+    pub(crate) fn looks(&self) -> BTreeMap<String, Look> {
+        let described = |look: &tables::Look| {
+            let mut shown = Look::default();
+            (shown.label, shown.height) = (look.label.clone(), look.height.map(|height| height.0 as f64 / 1000.0));
+            shown.picture = look.picture.clone().map(toml::Spanned::into_inner).unwrap_or_default();
+            shown
+        };
+        self.prefabs
+            .iter()
+            .filter_map(|(name, prefab)| Some((name.clone(), described(prefab.look.as_ref()?))))
+            .collect()
     }
 
     /// The text that it was read from, for [`Command::Reload`](crate::Command::Reload).
@@ -141,7 +180,7 @@ impl Content {
     }
 
     pub(crate) fn vanish_hooks(&self) -> impl Iterator<Item = &String> {
-        self.hooks.iter().map(|(hook, _)| hook.get_ref())
+        self.prefabs.values().filter_map(|prefab| Some(prefab.vanish_hook.as_ref()?.get_ref()))
     }
 
     pub(crate) fn no_such_prefab(&self, name: &str) -> String {
@@ -164,51 +203,20 @@ fn keep_new<T: Clone, U: From<T>>(tables: &mut BTreeMap<tables::Name, T>, merged
 impl World {
     /// Checks that this world could run on `content`.
     pub fn check_content(&self, content: &Content) -> Result<(), CommandError> {
-        for (hook, file) in &content.hooks {
-            let ContentFile { name, text } = &content.source.files[*file];
-            let locate = |message| FileError::at(name, text, hook.span(), message).to_string();
-            self.check_vanish_hook(hook.get_ref()).map_err(locate)?;
-        }
-        let (prefabs, tags) = (&self.state.prefab_names, &self.state.tag_names);
-        if !(prefabs.has_room_for(content.prefab_names()) && tags.has_room_for(content.tags())) {
-            return Err(CommandError::Invalid(format!(
-                "a world can know at most {NAMES_MAX} prefabs, and as many tags"
-            )));
-        }
-        Ok(())
-    }
-
-    /// Puts other content in force. Numbers change at once; entities keep the tags and parts that they were made with.
-    pub(crate) fn reload(&mut self, source: &Arc<Source>) -> Result<(), CommandError> {
-        let content =
-            Content::from_source(Arc::clone(source)).map_err(|error| CommandError::Invalid(error.to_string()))?;
-        self.check_content(&content)?;
-        let earlier = std::mem::replace(&mut self.content, content);
-        let entities = self.entities.drain().map(|(_, entity)| entity).collect();
-        self.reindex(entities);
-        self.update_sources_from(&earlier);
-        Ok(())
-    }
-
-    /// Makes the preset's persist sources those of the present content, where it differs from `earlier`.
-    pub(crate) fn update_sources_from(&mut self, earlier: &Content) {
-        let (before, after) = (earlier.sources_of(self.preset()), self.content.sources_of(self.preset()));
-        for (key, _) in before.iter().filter(|(key, _)| after.iter().all(|(kept, _)| kept != key)) {
-            corpses::remove_source(self, key);
-        }
-        self.state.corpse_manager.sources.extend(after.into_iter().filter(|source| !before.contains(source)));
+        Registry::new(&self.callbacks, content)?;
+        Ok(self.room_for_content(content).map(drop)?)
     }
 
     /// The prefabs that the content no longer has, and how many entities (absent players too) are of each. Those stay in
     /// the world, doing nothing, and come back to life if the prefab returns.
     pub fn orphans(&self) -> BTreeMap<&str, usize> {
-        let mut orphans = BTreeMap::new();
-        if self.prefab_names().iter().any(|name| self.content.prefab(name).is_none()) {
-            let names = self.entities.values().chain(self.state.absent.values()).map(|entity| self.prefab_name(entity));
-            names
-                .filter(|name| self.content.prefab(name).is_none())
-                .for_each(|name| *orphans.entry(name).or_default() += 1);
+        let is_orphan = |name: &str| self.content.prefab(name).is_none();
+        let counts = self.prefab_names().iter().map(String::as_str).zip(self.index.by_prefab.iter().map(BTreeSet::len));
+        let mut orphans: BTreeMap<&str, usize> = counts.filter(|(name, _)| is_orphan(name)).collect();
+        if !orphans.is_empty() {
+            self.state.away().for_each(|entity| _ = orphans.entry(self.prefab_name(entity)).and_modify(|n| *n += 1));
         }
+        orphans.retain(|_, count| *count > 0);
         orphans
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use coldflame_protocol::Value;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -17,10 +18,58 @@ pub(crate) struct File {
     pub(crate) prefabs: BTreeMap<Name, Prefab>,
     pub(crate) sources: BTreeMap<Name, PersistSource>,
     pub(crate) worlds: BTreeMap<Name, Preset>,
+    pub(crate) extend: BTreeMap<Name, Extension>,
+}
+
+/// What a file adds to a prefab that another has made.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Extension {
+    pub(crate) tags: Vec<Name>,
+    pub(crate) components: BTreeMap<Name, Literals>,
+    pub(crate) look: Option<Look>,
+}
+
+/// The fields of a component that a prefab sets.
+pub(crate) type Literals = BTreeMap<Name, Literal>;
+
+/// A value as TOML writes it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(crate) struct Literal(pub(crate) Value);
+
+impl TryFrom<toml::Value> for Literal {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let inner = |value| Self::try_from(value).map(|literal| literal.0);
+        Ok(Self(match value {
+            toml::Value::Boolean(value) => value.into(),
+            toml::Value::Integer(number) => Value::Number(number as f64),
+            toml::Value::Float(number) if number.is_finite() => Value::Number(number + 0.0),
+            toml::Value::String(text) => text.into(),
+            toml::Value::Array(items) => items.into_iter().map(inner).collect::<Result<Vec<_>, _>>()?.into(),
+            toml::Value::Table(table) => {
+                let entries = table.into_iter().map(|(key, value)| Ok((key, inner(value)?)));
+                entries.collect::<Result<BTreeMap<_, _>, Self::Error>>()?.into()
+            }
+            _ => return Err("expected a finite number, a boolean, text, a list or a table"),
+        }))
+    }
+}
+
+/// How clients should show a prefab.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Look {
+    pub(crate) label: String,
+    /// The path of an SVG file in the mod's folder; once the content is read, that file's text.
+    pub(crate) picture: Option<Name>,
+    pub(crate) height: Option<Decimal<32>>,
 }
 
 /// A kind of entity.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Prefab {
     pub(crate) tags: Vec<Name>,
@@ -38,6 +87,8 @@ pub(crate) struct Prefab {
     pub(crate) vault: Option<Vault>,
     pub(crate) spawner: Option<Spawner>,
     pub(crate) drift: Option<Drift>,
+    pub(crate) components: BTreeMap<Name, Literals>,
+    pub(crate) look: Option<Look>,
     /// Every creature gets a corpse's prefab made for it.
     #[serde(skip)]
     pub(crate) corpse_of: Option<String>,
@@ -46,6 +97,14 @@ pub(crate) struct Prefab {
 impl Prefab {
     pub(crate) fn is_creature(&self) -> bool {
         self.health.is_some() && !self.player
+    }
+
+    pub(crate) fn extend(&mut self, extension: Extension) {
+        self.tags.extend(extension.tags);
+        for (component, fields) in extension.components {
+            self.components.entry(component).or_default().extend(fields);
+        }
+        self.look = extension.look.or(self.look.take());
     }
 
     /// A tick's walk, in thousandths of a unit.
@@ -71,7 +130,7 @@ impl Prefab {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Attack {
     pub(crate) damage: Points,
@@ -82,7 +141,7 @@ pub(crate) struct Attack {
     pub(crate) share_to_players: Decimal<100>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Brain {
     pub(crate) hunts_within: Option<Reach>,
@@ -92,19 +151,19 @@ pub(crate) struct Brain {
     pub(crate) leash: Decimal<1000>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Torch {
     pub(crate) flame: Name,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Vault {
     pub(crate) torch: Name,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Spawner {
     pub(crate) prefab: Name,
@@ -116,7 +175,7 @@ pub(crate) struct Spawner {
     pub(crate) awake_only: bool,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Drift {
     pub(crate) seconds: Seconds,

@@ -20,7 +20,7 @@ const STOP_ODDS: u64 = 3;
 pub(crate) struct Brain {
     /// Where it wanders, and what its leash is tied to unless it has a leader.
     home: Position,
-    target: Option<EntityId>,
+    pub(crate) target: Option<EntityId>,
 }
 
 saved!(Brain { 1: home, 2: target });
@@ -53,6 +53,12 @@ impl Part for Brain {
 pub(crate) fn set_target(world: &mut World, id: EntityId, target: Option<EntityId>) {
     if let Some(brain) = world.entity_unpublished(id).and_then(|entity| entity.parts.brain.as_mut()) {
         brain.target = target;
+    }
+}
+
+pub(crate) fn set_home(world: &mut World, id: EntityId, home: Position) {
+    if let Some(brain) = world.entity_unpublished(id).and_then(|entity| entity.parts.brain.as_mut()) {
+        brain.home = home;
     }
 }
 

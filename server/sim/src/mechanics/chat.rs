@@ -6,7 +6,7 @@ use coldflame_protocol::{EntityId, NoticeKind, Refusal};
 use super::players::Player;
 use crate::limits::ANNOUNCEMENT_CHARS_MAX;
 use crate::text::is_plain;
-use crate::{Entity, Notice, World};
+use crate::{CommandError, Entity, Notice, World};
 
 fn check(text: &str, chars_max: usize) -> Result<String, Refusal> {
     let text = text.trim();
@@ -16,24 +16,30 @@ fn check(text: &str, chars_max: usize) -> Result<String, Refusal> {
     if text.is_empty() || !text.chars().all(is_plain) { Err(Refusal::BadText) } else { Ok(text.to_owned()) }
 }
 
+/// A line that a player has typed, trimmed.
+pub(crate) fn check_line(text: &str) -> Result<String, Refusal> {
+    check(text, CHAT_CHARS_MAX)
+}
+
 /// Each line costs some ticks, and a player may owe a few lines' worth. It counts ticks, so chat works in a pause.
-pub(crate) fn say(world: &mut World, id: EntityId, text: &str) -> Result<(), Refusal> {
-    let text = check(text, CHAT_CHARS_MAX)?;
+pub(crate) fn say(world: &mut World, id: EntityId, text: &str) -> Result<(), CommandError> {
+    let text = check_line(text)?;
     let (rules, now) = (world.rules().chat, world.tick());
     let from = world.entity(id).and_then(Entity::player_name).unwrap_or_default().to_owned();
     let player = world.part_mut::<Player>(id).ok_or(Refusal::WrongKind)?;
     let paid_at = player.chat_paid_at.max(now).saturating_add(rules.seconds_per_line.ticks());
     if paid_at - now > rules.seconds_per_line.ticks() * u64::from(rules.burst.0) {
-        return Err(Refusal::TooFast);
+        return Err(Refusal::TooFast.into());
     }
     player.chat_paid_at = paid_at;
-    world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, text });
+    world.ask("chat", id, &mut [text.as_str().into()])?;
+    world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, text, to: None });
     Ok(())
 }
 
 pub(crate) fn announce(world: &mut World, text: &str) -> Result<(), String> {
     let text = check(text, ANNOUNCEMENT_CHARS_MAX)
         .map_err(|_| format!("an announcement is 1 to {ANNOUNCEMENT_CHARS_MAX} characters of plain text"))?;
-    world.changes.notices.push(Notice { kind: NoticeKind::Announcement, from: String::new(), text });
+    world.changes.notices.push(Notice { kind: NoticeKind::Announcement, from: String::new(), text, to: None });
     Ok(())
 }

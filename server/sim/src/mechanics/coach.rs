@@ -55,7 +55,7 @@ pub(super) fn round(world: &mut World, id: EntityId) {
     world.add_timer(id, Timer::CoachRound, ticks);
 }
 
-fn attempt(world: &mut World, id: EntityId) {
+pub(crate) fn attempt(world: &mut World, id: EntityId) {
     let rules = world.rules().coach;
     let Some(coach) = world.entity(id) else { return };
     let in_reach = |entity: &&Entity| entity.position.is_nearer_than(rules.radius.get(), coach.position);
@@ -79,6 +79,7 @@ fn attempt(world: &mut World, id: EntityId) {
             world.emit(id, Event::Speech("ANNOUNCE_WOLFGANG_NOTEAM".into()));
         }
     }
+    world.queue("coach", id);
 }
 
 pub(super) fn cheer(world: &mut World, follower: EntityId) {

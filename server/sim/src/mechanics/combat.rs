@@ -1,7 +1,7 @@
 //! Health, blows and death.
 
 use coldflame_protocol::component::Health;
-use coldflame_protocol::{Components, EntityId, Event, Refusal};
+use coldflame_protocol::{Components, EntityId, Event, Refusal, Value};
 use serde::Serialize;
 
 use super::{Part, brain, buff, corpses, followers, players};
@@ -61,29 +61,57 @@ pub(crate) fn strike(world: &mut World, id: EntityId, target: EntityId) -> Resul
     if let Some(fighter) = world.part_mut::<Fighter>(id) {
         fighter.ready_at = ready_at;
     }
-    world.emit(id, Event::Blow { target, damage });
-    wound(world, target, damage, id);
+    if let Some(damage) = ask_about_damage(world, target, damage, Some(id)) {
+        world.emit(id, Event::Blow { target, damage });
+        wound(world, target, damage, Some(id));
+    }
     Ok(())
 }
 
-fn wound(world: &mut World, id: EntityId, damage: u32, attacker: EntityId) {
+/// The damage as listeners would have it, unless one cancels it.
+fn ask_about_damage(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) -> Option<u32> {
+    let mut arguments = [Value::Number(f64::from(damage) / 1000.0), attacker.into()];
+    world.ask("damage", id, &mut arguments).ok()?;
+    arguments[0].as_number().map(|points| (points * 1000.0).round() as u32)
+}
+
+/// Damage with no blow.
+pub(crate) fn hurt(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) {
+    if world.entity(id).is_some_and(is_alive)
+        && let Some(damage) = ask_about_damage(world, id, damage, attacker)
+    {
+        wound(world, id, damage, attacker);
+    }
+}
+
+fn wound(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) {
     let Some(fighter) = world.part_mut::<Fighter>(id) else { return };
     if fighter.health > damage {
         fighter.health -= damage;
-        brain::provoke(world, id, attacker);
+        attacker.into_iter().for_each(|attacker| brain::provoke(world, id, attacker));
     } else {
-        die(world, id);
+        die(world, id, attacker);
     }
 }
 
 /// Gives the corpse, if there is one.
-pub(crate) fn die(world: &mut World, id: EntityId) -> Option<EntityId> {
+pub(crate) fn die(world: &mut World, id: EntityId, killer: Option<EntityId>) -> Option<EntityId> {
+    if is_alive(world.entity(id)?) {
+        world.notify_of_end("death", id, || killer.into());
+    }
     if is_creature(world.entity(id)?) {
         return corpses::bury(world, id);
     }
     world.part_mut::<Fighter>(id)?.health = 0;
     players::fall(world, id);
     None
+}
+
+pub(crate) fn heal_by(world: &mut World, id: EntityId, amount: u32) {
+    let whole = world.entity(id).filter(|entity| is_alive(entity)).and_then(|entity| world.full_health(entity));
+    if let Some((whole, fighter)) = whole.zip(world.part_mut::<Fighter>(id)) {
+        fighter.health = fighter.health.saturating_add(amount).min(whole).max(fighter.health);
+    }
 }
 
 pub(crate) fn heal(world: &mut World, id: EntityId) {

@@ -2,13 +2,14 @@
 //!
 //! It has no `describe`, so clients learn nothing of its list, its sources or its countdown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::{EntityId, RemovalCause};
 use serde::Serialize;
 
 use super::{Part, Timer};
 use crate::content::Prefab;
+use crate::door::Registry;
 use crate::limits::SOURCES_MAX;
 use crate::save::saved;
 use crate::text::{check_name, quoted};
@@ -19,9 +20,11 @@ pub(crate) struct CorpseManager {
     /// Each persist source's rule, by key.
     pub(crate) sources: BTreeMap<String, Callback>,
     countdown_ticks: u64,
+    /// The keys of mechanics' sources that have been removed. The others count without being listed.
+    withdrawn: Vec<String>,
 }
 
-saved!(CorpseManager { 1: sources, 2: countdown_ticks });
+saved!(CorpseManager { 1: sources, 2: countdown_ticks, 3: withdrawn });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Corpse {
@@ -46,7 +49,7 @@ pub(crate) fn prefab_name(creature: &str) -> String {
 impl World {
     /// The corpses, in order of creation.
     pub fn corpses(&self) -> impl ExactSizeIterator<Item = &Entity> {
-        self.index.corpses.iter().map(|id| self.entities[id].as_ref())
+        self.index.corpses.iter().map(|id| self.entity(*id).expect("the index lists only what is in the world"))
     }
 
     /// Whether there is any corpse.
@@ -66,7 +69,8 @@ impl World {
 
     /// Whether the creature would leave a corpse if it died now.
     pub fn would_retain(&self, creature: &Entity) -> bool {
-        !self.is_corpse_limit_reached() && self.sources_that_want(creature).next().is_some()
+        let wants = |key| self.rule_wants(key, creature).unwrap_or_else(|| self.peek_persist_source(key, creature.id));
+        !self.is_corpse_limit_reached() && self.persist_sources().any(wants)
     }
 
     /// The manager's debug string.
@@ -76,7 +80,10 @@ impl World {
 
     /// The keys of the persist sources, sorted.
     pub fn persist_sources(&self) -> impl Iterator<Item = &str> {
-        self.state.corpse_manager.sources.keys().map(String::as_str)
+        let manager = &self.state.corpse_manager;
+        let of_mechanics = self.registry.persist_sources.keys().map(|key| &**key);
+        let of_mechanics = of_mechanics.filter(|key| !manager.withdrawn.iter().any(|withdrawn| withdrawn == key));
+        BTreeSet::from_iter(manager.sources.keys().map(String::as_str).chain(of_mechanics)).into_iter()
     }
 
     /// The name of the creature that the entity is, or is the corpse of.
@@ -84,12 +91,18 @@ impl World {
         self.prefab(entity).corpse_of.as_deref().unwrap_or_else(|| self.prefab_name(entity))
     }
 
-    fn sources_that_want<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a String> {
-        let wants = |rule: &Callback| {
-            self.callbacks.persist_rules.get(&rule.key).is_some_and(|wants| wants(self, entity, &rule.parameters))
-        };
-        self.state.corpse_manager.sources.iter().filter(move |(_, rule)| wants(rule)).map(|(key, _)| key)
+    /// What the source says, unless it is a mechanic's.
+    fn rule_wants(&self, key: &str, entity: &Entity) -> Option<bool> {
+        let rule = self.state.corpse_manager.sources.get(key)?;
+        Some(self.callbacks.persist_rules.get(&rule.key).is_some_and(|wants| wants(self, entity, &rule.parameters)))
     }
+}
+
+fn wants(world: &mut World, key: &str, id: EntityId) -> bool {
+    world
+        .entity(id)
+        .and_then(|entity| world.rule_wants(key, entity))
+        .unwrap_or_else(|| world.call_persist_source(key, id))
 }
 
 /// The persist rule `kinds`.
@@ -114,7 +127,7 @@ pub(crate) fn add_source(world: &mut World, key: &str, rule: &Callback) -> Resul
             return Err(format!("{} is not a creature", quoted(kind)));
         }
     }
-    let sources = &mut world.state.corpse_manager.sources;
+    let sources = &mut world.corpse_manager_mut().sources;
     if sources.len() >= SOURCES_MAX && !sources.contains_key(key) {
         return Err(format!("a world can have at most {SOURCES_MAX} persist sources"));
     }
@@ -123,9 +136,37 @@ pub(crate) fn add_source(world: &mut World, key: &str, rule: &Callback) -> Resul
 }
 
 pub(crate) fn remove_source(world: &mut World, key: &str) {
-    if world.state.corpse_manager.sources.remove(key).is_none() {
+    if !world.persist_sources().any(|known| known == key) {
         return;
     }
+    let is_a_mechanics = world.registry.persist_sources.contains_key(key);
+    let manager = world.corpse_manager_mut();
+    manager.sources.remove(key);
+    manager.withdrawn.retain(|withdrawn| withdrawn != key);
+    manager.withdrawn.extend(is_a_mechanics.then(|| key.to_owned()));
+    release_all_from(world, key);
+}
+
+pub(crate) fn restore_source(world: &mut World, key: &str) -> Result<(), String> {
+    world
+        .registry
+        .persist_sources
+        .get(key)
+        .ok_or_else(|| format!("no persist source {} is registered", quoted(key)))?;
+    world.corpse_manager_mut().withdrawn.retain(|withdrawn| withdrawn != key);
+    Ok(())
+}
+
+/// A reload has taken away what `earlier` had registered.
+pub(crate) fn release_from_lost_sources(world: &mut World, earlier: &Registry) {
+    for key in earlier.persist_sources.keys() {
+        if !world.persist_sources().any(|known| known == &**key) {
+            release_all_from(world, key);
+        }
+    }
+}
+
+fn release_all_from(world: &mut World, key: &str) {
     for id in world.index.corpses.clone() {
         if let Some(corpse) = world.part_mut::<Corpse>(id) {
             corpse.sources.retain(|held| held != key);
@@ -136,8 +177,10 @@ pub(crate) fn remove_source(world: &mut World, key: &str) {
 
 /// Removes a creature that has died, and gives its corpse if it leaves one.
 pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
+    let keys = Vec::from_iter(world.persist_sources().map(str::to_owned));
+    let is_wanted = !world.is_corpse_limit_reached() && keys.iter().any(|key| wants(world, key, id));
     let creature = world.entity(id)?;
-    let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| world.would_retain(creature));
+    let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| is_wanted);
     let (position, label) = (creature.position, creature.label.as_ref().map(|label| format!("{label}.corpse")));
     world.remove(id, RemovalCause::Died);
     Some(world.spawn_with(corpse?, position, |corpse| corpse.label = label))
@@ -145,10 +188,10 @@ pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
 
 /// Step 4 of a tick.
 pub(crate) fn manage(world: &mut World) {
-    let (rules, manager) = (world.content.rules().corpses, &mut world.state.corpse_manager);
-    if manager.sources.is_empty() {
+    if world.state.corpse_manager.sources.is_empty() && world.persist_sources().next().is_none() {
         return;
     }
+    let (rules, manager) = (world.content.rules().corpses, &mut world.state.corpse_manager);
     if manager.countdown_ticks > 0 {
         manager.countdown_ticks -= 1;
         return;
@@ -159,11 +202,11 @@ pub(crate) fn manage(world: &mut World) {
 }
 
 fn check(world: &mut World) {
+    let keys = Vec::from_iter(world.persist_sources().map(str::to_owned));
     for (place, id) in world.index.corpses.clone().into_iter().enumerate() {
-        let kept = world.entity(id).filter(|_| place < world.corpse_limit());
-        let sources: Vec<String> =
-            kept.into_iter().flat_map(|corpse| world.sources_that_want(corpse)).cloned().collect();
-        if sources.len() < world.state.corpse_manager.sources.len() {
+        let is_kept = place < world.corpse_limit();
+        let sources: Vec<String> = keys.iter().filter(|key| is_kept && wants(world, key, id)).cloned().collect();
+        if sources.len() < keys.len() {
             release(world, id);
         }
         if let Some(corpse) = world.part_mut::<Corpse>(id) {

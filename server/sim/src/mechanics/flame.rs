@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::torch::Torch;
 use super::{Part, Timer};
 use crate::content::{Prefab, Rules};
+use crate::limits::LIGHT_RADIUS_MAX;
 use crate::save::saved;
 use crate::{Entity, World};
 
@@ -57,9 +58,15 @@ pub(super) fn stop_smoking(world: &mut World, id: EntityId) {
     world.remove(id, RemovalCause::Removed);
 }
 
-/// Whether the light of some flame reaches the point.
-pub(crate) fn is_lit(world: &World, point: Position) -> bool {
-    world.entities_within(light_radius(BRIGHTEST_LEVEL), point).any(|entity| {
-        entity.parts.flame.as_ref().is_some_and(|flame| point.is_within(light_radius(flame.level), entity.position))
-    })
+impl World {
+    /// Whether a flame, or a light that a mechanic has set, reaches the point.
+    pub fn is_lit(&self, point: Position) -> bool {
+        let radius = |entity: &Entity| {
+            let flame = entity.parts.flame.as_ref().map(|flame| light_radius(flame.level));
+            flame.or_else(|| Some(entity.extras.as_ref()?.light?.radius))
+        };
+        let reach = if self.registry.is_empty() { light_radius(BRIGHTEST_LEVEL) } else { LIGHT_RADIUS_MAX };
+        let mut nearby = self.entities_within(reach, point);
+        nearby.any(|entity| radius(entity).is_some_and(|radius| point.is_within(radius, entity.position)))
+    }
 }

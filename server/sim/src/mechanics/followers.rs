@@ -89,6 +89,19 @@ pub(crate) fn follow(world: &mut World, id: EntityId, player: EntityId) {
     keep_together(world, player);
 }
 
+pub(crate) fn dismiss(world: &mut World, id: EntityId) {
+    world.set_part::<Follower>(id, None);
+    world.cancel_timer(id, Timer::StopWaiting);
+    world.entity(id).map(Entity::position).into_iter().for_each(|here| brain::set_home(world, id, here));
+}
+
+impl World {
+    /// The player's followers, in the order that they were recruited.
+    pub fn followers<'a>(&'a self, player: &'a Entity) -> impl Iterator<Item = &'a Entity> {
+        of(self, player)
+    }
+}
+
 /// Has the player's followers fight the target too.
 pub(crate) fn set_on(world: &mut World, player: EntityId, target: EntityId) {
     for follower in ids_of(world, player).into_iter().filter(|follower| *follower != target) {

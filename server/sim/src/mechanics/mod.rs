@@ -69,4 +69,5 @@ timers! {
     16: VaultReset => vault::set_anew,
     17: Replenish => spawner::replenish,
     18: Drift => drift::turn,
+    19: Arrive => movement::arrive,
 }

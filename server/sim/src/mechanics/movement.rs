@@ -1,8 +1,8 @@
 //! Walking and teleporting.
 
-use coldflame_protocol::{EntityId, Heading, Position, walk};
+use coldflame_protocol::{EntityId, Heading, Obstacle, Position, walk};
 
-use super::sleep;
+use super::{Timer, brain, combat, sleep};
 use crate::{Cell, Entity, World};
 
 /// Sets the way that the entity walks, from the next step 2 on.
@@ -13,8 +13,38 @@ pub(crate) fn steer(world: &mut World, id: EntityId, heading: Option<Heading>) {
     }
 }
 
-/// Moves the entity and its children at once.
+/// Not the dead, nor what would leave its flame or torches behind.
+pub(crate) fn can_walk(entity: &Entity) -> bool {
+    entity.parts.torch.is_none()
+        && entity.parts.vault.is_none()
+        && (entity.health().is_none() || combat::is_alive(entity))
+}
+
+/// Steers the entity, and stops it after so many ticks.
+pub(crate) fn walk_for(world: &mut World, id: EntityId, heading: Option<Heading>, ticks: Option<u64>) {
+    steer(world, id, heading);
+    world.cancel_timer(id, Timer::Arrive);
+    ticks.into_iter().for_each(|ticks| world.add_timer(id, Timer::Arrive, ticks));
+}
+
+pub(crate) fn go_to(world: &mut World, id: EntityId, place: Position) {
+    let Some((from, step)) = world.entity(id).map(|entity| (entity.position, u64::from(world.step(entity)))) else {
+        return;
+    };
+    brain::set_home(world, id, place);
+    let ticks = (from.distance_squared(place).isqrt() + step / 2).checked_div(step).filter(|ticks| *ticks > 0);
+    walk_for(world, id, ticks.map(|_| Heading::towards(from, place)), ticks);
+}
+
+pub(super) fn arrive(world: &mut World, id: EntityId) {
+    steer(world, id, None);
+}
+
+/// Moves the entity and its children at once. One that is held is put down there.
 pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
+    if world.entity(id).and_then(Entity::holder).is_some() {
+        return world.relocate(id, None, to);
+    }
     let Some(from) = world.entity(id).map(|entity| entity.position) else { return };
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
     let mut family = vec![id];
@@ -41,6 +71,11 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
 pub(crate) fn walk_everyone(world: &mut World) {
     const BATCH: usize = 64;
     let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
+    if world.index.grid.has_forgotten_obstacles() && world.is_living() {
+        let cells =
+            Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.position)));
+        cells.into_iter().for_each(|cell| world.refresh_obstacles(cell));
+    }
     for batch in ids.chunks(BATCH) {
         let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
         let stopping: Vec<EntityId> =
@@ -64,13 +99,13 @@ struct Step {
 }
 
 fn plan_step(world: &World, entity: &Entity) -> Step {
-    let (from, speed, edge) = (entity.position, world.prefab(entity).step(), world.edge());
+    let (from, speed, edge) = (entity.position, world.step(entity), world.edge());
     let (mut stride, mut to, mut deflected) = (entity.heading.filter(|_| !world.state.paused), from, false);
     if let Some(heading) = stride {
         let (x, z) = heading.step(speed.into());
         let straight_on = from.offset(x, z, edge);
-        let obstacles = if world.is_living() { world.index.grid.obstacles(Cell::of(from)) } else { &[] };
-        to = if obstacles.is_empty() { straight_on } else { walk(from, heading, speed, edge, obstacles) };
+        let obstacles = if world.is_living() { world.obstacles(Cell::of(from)) } else { Default::default() };
+        to = if obstacles.is_empty() { straight_on } else { walk(from, heading, speed, edge, &obstacles) };
         deflected = to != straight_on && to != from;
         // Pushing against something is standing still, which costs clients nothing.
         stride = stride.filter(|_| to != from);
@@ -96,7 +131,7 @@ fn change_cell(world: &mut World, id: EntityId, from: Position, to: Position) {
     if from != to {
         world.index.grid.remove(id, from);
         world.index.grid.insert(id, to);
-        world.index.restless.push(id);
+        world.index.sleep_candidates.push(id);
         world.changes.touched.push(id);
     }
 }
@@ -108,15 +143,19 @@ pub(crate) fn free_spot(world: &mut World, centre: Position, distance: u32) -> P
     for _ in 0..TRIES {
         let (x, z) = world.state.random.heading().step(distance);
         spot = centre.offset(x, z, world.edge());
-        if is_clear(world, spot, coldflame_protocol::WALKER_RADIUS.into()) {
+        if world.is_clear(spot, coldflame_protocol::WALKER_RADIUS.into()) {
             break;
         }
     }
     spot
 }
 
-/// Whether no obstacle comes within `margin` of the point. Margins over 2.5 units may miss some.
-pub(crate) fn is_clear(world: &World, point: Position, margin: u32) -> bool {
-    let obstacles = world.index.grid.obstacles(Cell::of(point));
-    obstacles.iter().all(|obstacle| !point.is_nearer_than(u32::from(obstacle.radius) + margin, obstacle.position))
+impl World {
+    /// Whether no obstacle comes within `margin` of the point. Margins over 2.5 units may miss some.
+    pub fn is_clear(&self, point: Position, margin: u32) -> bool {
+        let is_near = |obstacle: &Obstacle| {
+            point.is_nearer_than(margin.saturating_add(obstacle.radius.into()), obstacle.position)
+        };
+        !self.obstacles(Cell::of(point)).iter().any(is_near)
+    }
 }

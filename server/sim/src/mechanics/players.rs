@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use coldflame_protocol::component::Name;
 use coldflame_protocol::limits::NAME_CHARS_MAX;
-use coldflame_protocol::{Components, EntityId, Position, Refusal, RemovalCause};
+use coldflame_protocol::{Components, EntityId, Position, Refusal};
 use serde::Serialize;
 
 use super::{Part, Timer, coach, combat, followers, movement, sanity};
 use crate::content::{Prefab, Rules};
 use crate::save::saved;
 use crate::text::{is_plain, quoted};
-use crate::{Entity, World};
+use crate::{Entity, World, door};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Player {
@@ -32,6 +32,7 @@ impl Part for Player {
 
     fn on_spawn(world: &mut World, id: EntityId) {
         sanity::start_draining(world, id);
+        world.queue("join", id);
     }
 
     fn describe(&self, entity: &Entity, _: &Prefab, _: &Rules, out: &mut Components) {
@@ -75,6 +76,8 @@ pub(crate) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
         return Ok(*id);
     }
     if let Some(kept) = world.state.absent.remove(name) {
+        let luggage = world.state.luggage.remove(name).unwrap_or_default();
+        luggage.into_iter().for_each(|held| door::unpack(world, Arc::unwrap_or_clone(held)));
         return Ok(come_back(world, Arc::unwrap_or_clone(kept)));
     }
     if !(1..=NAME_CHARS_MAX).contains(&name.chars().count()) || !name.chars().all(is_plain) {
@@ -102,7 +105,8 @@ fn choose_character(world: &World, wanted: &str) -> Result<coldflame_protocol::P
 fn come_back(world: &mut World, mut entity: Entity) -> EntityId {
     let (id, was_dead) = (entity.id, !combat::is_alive(&entity));
     entity.parts.player.iter_mut().for_each(|player| player.joined = next_place(world));
-    world.insert(Arc::new(entity));
+    door::unpack(world, entity);
+    world.queue("join", id);
     sanity::start_draining(world, id);
     followers::welcome_back(world, id);
     if was_dead {
@@ -122,6 +126,7 @@ pub(crate) fn forget(world: &mut World, name: &str) -> Result<(), String> {
         send_away(world, id);
     }
     let character = world.state.absent.remove(name).ok_or_else(|| format!("nobody has joined as {}", quoted(name)))?;
+    world.state.luggage.remove(name);
     for follower in followers::of(world, &character).map(Entity::id).collect::<Vec<_>>() {
         followers::stop_waiting(world, follower);
     }
@@ -131,11 +136,15 @@ pub(crate) fn forget(world: &mut World, name: &str) -> Result<(), String> {
 /// Takes a character out of the world and keeps it, if the entity is one that joined by name.
 pub(crate) fn send_away(world: &mut World, id: EntityId) -> bool {
     let Some(name) = world.part::<Player>(id).and_then(|player| player.account.clone()) else { return false };
+    world.notify("leave", id, &[]);
     coach::stop(world, id);
     followers::start_waiting(world, id);
-    let Some(entity) = world.take_out(id, RemovalCause::Removed) else { return false };
-    let kept = Entity { heading: None, stride: None, timers: Vec::new(), ..Arc::unwrap_or_clone(entity) };
-    world.state.absent.insert(name, Arc::new(kept));
+    let mut packed = door::pack(world, id).into_iter();
+    let Some(character) = packed.next() else { return false };
+    if packed.len() > 0 {
+        world.state.luggage.insert(name.clone(), packed.collect());
+    }
+    world.state.absent.insert(name, character);
     true
 }
 
@@ -152,6 +161,7 @@ pub(super) fn respawn(world: &mut World, id: EntityId) {
     combat::heal(world, id);
     let position = spawn_point(world);
     movement::teleport(world, id, position);
+    world.queue("respawn", id);
 }
 
 fn spawn_point(world: &mut World) -> Position {

@@ -4,7 +4,7 @@ use coldflame_protocol::component::Phase;
 use coldflame_protocol::{EntityId, TICKS_PER_SECOND, UNIT};
 use serde::Serialize;
 
-use super::{Part, Timer, combat, flame};
+use super::{Part, Timer, combat};
 use crate::content::Prefab;
 use crate::save::saved;
 use crate::text::Thousandths;
@@ -83,7 +83,7 @@ fn loss_to_darkness(world: &World, player: &Entity) -> u32 {
     let rules = &world.rules().sanity;
     match world.clock().phase(world.tick()) {
         Phase::Dusk => rules.dusk_per_minute.get(),
-        Phase::Night if flame::is_lit(world, player.position) => rules.lit_night_per_minute.get(),
+        Phase::Night if world.is_lit(player.position) => rules.lit_night_per_minute.get(),
         Phase::Night => rules.dark_per_minute.get(),
         _ => 0,
     }

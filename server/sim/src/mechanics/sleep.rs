@@ -44,11 +44,11 @@ pub(crate) fn look_around(world: &mut World, id: EntityId) {
     **sight = Sight { centre: entity.position, view: new };
     let (index, mut changed) = (&mut world.index, false);
     for cell in new.without(&old).cells() {
-        index.grid.watch(cell, &mut index.restless);
+        index.grid.watch(cell, &mut index.sleep_candidates);
         changed = true;
     }
     for cell in old.without(&new).cells() {
-        index.grid.unwatch(cell, &mut index.restless);
+        index.grid.unwatch(cell, &mut index.sleep_candidates);
         changed = true;
     }
     world.changes.touched.extend(changed.then_some(id));
@@ -56,11 +56,11 @@ pub(crate) fn look_around(world: &mut World, id: EntityId) {
 
 /// Wakes what is watched and puts to sleep what is not, looking only at those for which that may have changed.
 pub(crate) fn settle(world: &mut World) {
-    let mut restless = std::mem::take(&mut world.index.restless);
-    restless.sort_unstable();
-    restless.dedup();
-    for id in restless {
-        let Some(entity) = world.entity(id) else { continue };
+    let mut sleep_candidates = std::mem::take(&mut world.index.sleep_candidates);
+    sleep_candidates.sort_unstable();
+    sleep_candidates.dedup();
+    for id in sleep_candidates {
+        let Some(entity) = world.entity(id).filter(|entity| entity.holder().is_none()) else { continue };
         let asleep = !world.index.grid.is_watched(Cell::of(entity.position));
         if asleep == entity.asleep {
             continue;
@@ -75,5 +75,7 @@ pub(crate) fn settle(world: &mut World) {
             world.index.asleep -= 1;
             Parts::on_wake(world, id);
         }
+        world.queue(if asleep { "sleep" } else { "wake" }, id);
     }
+    world.deliver_queued();
 }

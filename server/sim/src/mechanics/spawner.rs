@@ -48,7 +48,7 @@ impl Part for Member {
 
 /// The entity no longer counts towards its spawner, which will replace it.
 pub(crate) fn leave_home(world: &mut World, id: EntityId) {
-    if let Some(entity) = world.entities.get(&id).cloned()
+    if let Some(entity) = world.entities.get(id).cloned()
         && let Some(member) = &entity.parts.member
     {
         member.on_remove(world, &entity);

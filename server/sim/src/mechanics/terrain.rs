@@ -6,7 +6,7 @@ use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{Position, TorchMode, WALKER_RADIUS};
 use rustc_hash::FxHashMap;
 
-use super::{movement, torch};
+use super::torch;
 use crate::content::tables::{Place, Scatter};
 use crate::save::saved;
 use crate::text::quoted;
@@ -72,7 +72,6 @@ pub(crate) fn generate(world: &mut World, name: &str) -> Result<(), String> {
     }
     preset.place.iter().for_each(|place| put(world, place, &mut clearings));
     preset.scatter.iter().for_each(|scatter| strew(world, scatter, &mut clearings));
-    world.state.terrain.being_made = false;
     Ok(())
 }
 
@@ -96,7 +95,7 @@ fn strew(world: &mut World, scatter: &Scatter, clearings: &mut Clearings) {
             position = world.state.random.point(world.edge().saturating_sub(clearing));
             if !position.is_nearer_than(scatter.beyond.get(), Position::default())
                 && !clearings.overlap(position, clearing)
-                && movement::is_clear(world, position, margin)
+                && world.is_clear(position, margin)
             {
                 break;
             }

@@ -94,8 +94,11 @@ pub(crate) fn use_by(world: &mut World, id: EntityId, player: EntityId) -> Resul
     Ok(())
 }
 
-pub(crate) fn status(world: &World, id: EntityId) -> Option<&'static str> {
-    (world.part::<Torch>(id)?.mode == TorchMode::Broken).then_some("BROKEN")
+impl World {
+    /// What the built-in rules tell a player who inspects the entity.
+    pub fn status(&self, id: EntityId) -> Option<&'static str> {
+        (self.part::<Torch>(id)?.mode == TorchMode::Broken).then_some("BROKEN")
+    }
 }
 
 fn turn(world: &mut World, id: EntityId, on: bool) {

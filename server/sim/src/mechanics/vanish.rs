@@ -6,7 +6,6 @@ use serde::Serialize;
 use super::{Part, Timer};
 use crate::content::Prefab;
 use crate::save::saved;
-use crate::text::{quoted, suggestion};
 use crate::{Callback, Entity, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,7 +37,7 @@ impl Part for Vanish {
 
 /// Adds or removes the component. Adding it starts nothing, even on a sleeper.
 pub(crate) fn set(world: &mut World, id: EntityId, on: bool, hook: Option<&Callback>) -> Result<(), String> {
-    hook.map_or(Ok(()), |hook| world.check_vanish_hook(&hook.key))?;
+    hook.map_or(Ok(()), |hook| world.registry.check_vanish_hook(&hook.key, &world.callbacks))?;
     if !on {
         world.cancel_timer(id, Timer::Vanish);
         world.set_part::<Vanish>(id, None);
@@ -51,10 +50,11 @@ pub(crate) fn set(world: &mut World, id: EntityId, on: bool, hook: Option<&Callb
 }
 
 pub(super) fn end_countdown(world: &mut World, id: EntityId) {
-    if let Some(hook) = world.part::<Vanish>(id).and_then(|vanish| vanish.hook.clone())
-        && let Some(run) = world.callbacks.vanish_hooks.get(&hook.key).cloned()
-    {
-        run(world, id, &hook.parameters);
+    if let Some(hook) = world.part::<Vanish>(id).and_then(|vanish| vanish.hook.clone()) {
+        match world.callbacks.vanish_hooks.get(&hook.key).cloned() {
+            Some(run) => run(world, id, &hook.parameters),
+            None => world.call_vanish_hook(&hook.key, id),
+        }
     }
     world.remove(id, RemovalCause::Vanished);
 }
@@ -63,17 +63,5 @@ impl World {
     /// The ticks until the entity vanishes, if its countdown is running.
     pub fn vanish_countdown(&self, entity: &Entity) -> Option<u64> {
         self.timer_ticks_left(entity.id, Timer::Vanish)
-    }
-
-    pub(crate) fn check_vanish_hook(&self, key: &str) -> Result<(), String> {
-        let hooks = &self.callbacks.vanish_hooks;
-        if hooks.contains_key(key) {
-            return Ok(());
-        }
-        Err(format!(
-            "no vanish hook {} is registered{}",
-            quoted(key),
-            suggestion(key, hooks.keys().map(String::as_str))
-        ))
     }
 }

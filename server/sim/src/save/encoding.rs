@@ -7,7 +7,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use coldflame_protocol::component::Light;
 use coldflame_protocol::{EntityId, Heading, Pose, Position, PrefabId, TagId, TorchMode};
+use imbl::OrdMap;
 use minicbor::data::Type;
 
 use super::LoadError;
@@ -132,7 +134,7 @@ pub(crate) fn unknown(record: &str, number: u32) -> LoadError {
     LoadError::Damaged(format!("{record} has no field or variant {number}"))
 }
 
-fn length(claimed: Option<u64>) -> Result<u64, LoadError> {
+pub(super) fn length(claimed: Option<u64>) -> Result<u64, LoadError> {
     claimed.ok_or_else(|| LoadError::Damaged("a list has no length".into()))
 }
 
@@ -162,6 +164,7 @@ saved_as! {
     u64: u64, u64::clone, <u64 as From<u64>>::from;
     i32: i32, i32::clone, <i32 as From<i32>>::from;
     String: str, String::as_str, <String as From<&str>>::from;
+    Arc<str>: str, Arc::as_ref, <Arc<str> as From<&str>>::from;
     Arc<[u8]>: bytes, Arc::as_ref, <Arc<[u8]> as From<&[u8]>>::from;
     EntityId: u64, |id: &EntityId| id.0, EntityId;
     PrefabId: u16, |id: &PrefabId| id.0, PrefabId;
@@ -172,6 +175,7 @@ saved_as! {
 }
 
 saved!(Position { 1: x, 2: z });
+saved!(Light { 1: radius, 2: intensity, 3: falloff, 4: colour });
 
 /// Only ever a field of a record, where `None` is left out.
 impl<T: Saved> Saved for Option<T> {
@@ -228,9 +232,9 @@ impl<T: Saved> Saved for Vec<T> {
     }
 }
 
-impl<const N: usize> Saved for [u32; N] {
+impl<T: Saved, const N: usize> Saved for [T; N] {
     fn zero() -> Self {
-        [0; N]
+        std::array::from_fn(|_| T::zero())
     }
 
     fn save(&self, out: &mut Encoder) {
@@ -242,20 +246,26 @@ impl<const N: usize> Saved for [u32; N] {
     }
 }
 
-impl<T: Saved> Saved for BTreeMap<String, T> {
-    fn zero() -> Self {
-        Self::new()
-    }
+macro_rules! saved_maps {
+    ($($map:ident),*) => {$(
+        impl<T: Saved + Clone> Saved for $map<String, T> {
+            fn zero() -> Self {
+                Self::new()
+            }
 
-    fn save(&self, out: &mut Encoder) {
-        written(out.map(self.len() as u64));
-        for (key, value) in self {
-            key.save(out);
-            value.save(out);
+            fn save(&self, out: &mut Encoder) {
+                written(out.map(self.len() as u64));
+                for (key, value) in self {
+                    key.save(out);
+                    value.save(out);
+                }
+            }
+
+            fn load(input: &mut Decoder<'_>) -> Result<Self, LoadError> {
+                (0..length(input.map()?)?).map(|_| Ok((String::load(input)?, T::load(input)?))).collect()
+            }
         }
-    }
-
-    fn load(input: &mut Decoder<'_>) -> Result<Self, LoadError> {
-        (0..length(input.map()?)?).map(|_| Ok((String::load(input)?, T::load(input)?))).collect()
-    }
+    )*};
 }
+
+saved_maps!(BTreeMap, OrdMap);

@@ -1,6 +1,7 @@
 //! Worlds and commands as bytes that every later release can read. `docs/storage.md` describes the format.
 
 pub(crate) mod encoding;
+mod values;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,8 +11,10 @@ use coldflame_protocol::limits::COORDINATE_MAX;
 
 pub(crate) use self::encoding::{Decoder, Encoder, Saved, saved};
 use crate::content::{FileError, Source};
+use crate::door::Registry;
+use crate::entities::Entities;
 use crate::world::State;
-use crate::{Callbacks, Changes, Command, Content, Entity, World};
+use crate::{Callbacks, Command, Content, Entity, World};
 
 /// The version of the bytes of snapshots and commands.
 pub const SAVE_FORMAT: u32 = 1;
@@ -39,6 +42,9 @@ pub enum LoadError {
     /// The content stored with it cannot be read.
     #[error("the save's content cannot be read: {0}")]
     Content(#[from] FileError),
+    /// Its mods cannot be loaded, or its content needs a mechanic that this program lacks.
+    #[error("the save's rules cannot be loaded: {0}")]
+    Mechanics(String),
 }
 
 impl From<minicbor::decode::Error> for LoadError {
@@ -50,10 +56,9 @@ impl From<minicbor::decode::Error> for LoadError {
 /// A world between two ticks, frozen. Taking one is quick; encoding it can be left to another thread.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    state: State,
-    content: Arc<Source>,
-    /// In any order until encoded.
-    entities: Vec<Arc<Entity>>,
+    pub(crate) state: State,
+    pub(crate) content: Arc<Source>,
+    pub(crate) entities: Entities,
 }
 
 saved!(Snapshot { 1: state, 2: content, 3: entities });
@@ -65,8 +70,7 @@ impl Snapshot {
     }
 
     /// The bytes that [`World::load`] reads. Equal worlds give equal bytes.
-    pub fn encode(mut self) -> Vec<u8> {
-        self.entities.sort_by_cached_key(|entity| entity.id);
+    pub fn encode(self) -> Vec<u8> {
         encode(|out| self.save(out))
     }
 
@@ -75,40 +79,45 @@ impl Snapshot {
         xxhash_rust::xxh3::xxh3_64(bytes)
     }
 
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, LoadError> {
+        decode(bytes)
+    }
+
     /// Checks what the rules take for granted, so that no file can make them panic or loop.
-    fn check(&self, callbacks: &Callbacks) -> Result<(), LoadError> {
+    pub(crate) fn check(&self, callbacks: &Callbacks, registry: &Registry) -> Result<(), LoadError> {
         let state = &self.state;
-        let counters = [state.tick, state.time, state.last_id, state.next_order];
+        let counters = [state.tick, state.time, state.last_id, state.next_order, state.sweeps];
         let in_range = |at: Position| at.offset(0, 0, state.terrain.edge) == at;
         let is_sound = |entity: &Arc<Entity>| {
-            entity.id.0 <= state.last_id
+            (1..=state.last_id).contains(&entity.id.0)
                 && usize::from(entity.prefab.0) < state.prefab_names.all().len()
                 && entity.tags.iter().all(|tag| usize::from(tag.0) < state.tag_names.all().len())
                 && in_range(entity.position)
                 && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
+                && entity.extras.as_ref().is_none_or(|extras| extras.is_sound())
         };
         if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain.edge > COORDINATE_MAX as u32 {
             return Err(LoadError::Damaged("a counter or the world's edge is out of range".into()));
         }
-        if !self.entities.is_sorted_by(|earlier, later| earlier.id < later.id) {
-            return Err(LoadError::Damaged("the entities are out of order".into()));
-        }
-        let everyone = || self.entities.iter().chain(state.absent.values());
+        let everyone = || self.entities.iter().chain(state.away());
         if let Some(entity) = everyone().find(|entity| !is_sound(entity)) {
             return Err(LoadError::Damaged(format!("entity {} is impossible", entity.id)));
         }
-        let mut absent_ids = BTreeSet::new();
-        for (name, entity) in &state.absent {
-            let is_present = self.entities.binary_search_by_key(&entity.id, |entity| entity.id).is_ok();
-            let account = entity.parts.player.as_ref().and_then(|player| player.account.as_ref());
-            if is_present || !absent_ids.insert(entity.id) || account != Some(name) {
-                return Err(LoadError::Damaged(format!("the absent player {} is impossible", entity.id)));
-            }
+        let mut away = BTreeSet::new();
+        let double = state.away().find(|entity| self.entities.get(entity.id).is_some() || !away.insert(entity.id));
+        let misnamed = state.absent.iter().find_map(|(name, entity)| {
+            (entity.parts.player.as_ref().and_then(|player| player.account.as_ref()) != Some(name)).then_some(entity)
+        });
+        if let Some(entity) = double.or(misnamed) {
+            return Err(LoadError::Damaged(format!("the absent player {} is impossible", entity.id)));
         }
         let rules =
             state.corpse_manager.sources.values().filter(|rule| !callbacks.persist_rules.contains_key(&rule.key));
+        // The hook of a mod that has been taken away is kept, as its state is.
         let hooks = everyone().filter_map(|entity| entity.parts.vanish.as_ref()?.hook.as_ref());
-        match rules.chain(hooks.filter(|hook| !callbacks.vanish_hooks.contains_key(&hook.key))).next() {
+        let hooks =
+            hooks.filter(|hook| state.mechanics.is_empty() && !registry.knows_vanish_hook(&hook.key, callbacks));
+        match rules.chain(hooks).next() {
             Some(callback) => Err(LoadError::UnknownCallback(crate::text::printable(&callback.key))),
             None => Ok(()),
         }
@@ -118,20 +127,18 @@ impl Snapshot {
 impl World {
     /// Freezes the world. Call it between [`World::advance`] and the next command.
     pub fn snapshot(&self) -> Snapshot {
-        let (all, mut entities) = (Vec::from_iter(self.entities.values()), Vec::with_capacity(self.entities.len()));
-        for batch in all.chunks(64) {
-            // Raising a count is a memory barrier, so the processor would fetch them one by one. Reading them is not.
-            std::hint::black_box(batch.iter().copied().map(Arc::strong_count).sum::<usize>());
-            entities.extend(batch.iter().copied().cloned());
+        Snapshot {
+            state: self.state.clone(),
+            content: Arc::clone(self.content.source()),
+            entities: self.entities.clone(),
         }
-        Snapshot { state: self.state.clone(), content: Arc::clone(self.content.source()), entities }
     }
 
     /// Freezes the world, and gives a function that makes a copy of it. The slow half can so run on another thread.
     pub fn fork(&self) -> impl FnOnce() -> Self + Send + use<> {
-        let (Snapshot { state, entities, .. }, content) = (self.snapshot(), Arc::clone(&self.content));
-        let callbacks = self.callbacks.clone();
-        move || Self::assemble(state, entities, content, callbacks)
+        let (snapshot, content) = (self.snapshot(), Arc::clone(&self.content));
+        let (registry, callbacks) = (Arc::clone(&self.registry), self.callbacks.clone());
+        move || Self::assemble(snapshot, content, registry, callbacks)
     }
 
     /// A hash of the whole world, the same on every machine.
@@ -141,43 +148,16 @@ impl World {
 
     /// The world that a snapshot's bytes describe, under the content that it had. It goes on exactly as that one would.
     pub fn load(bytes: &[u8], callbacks: Callbacks) -> Result<Self, LoadError> {
-        let snapshot: Snapshot = decode(bytes)?;
-        snapshot.check(&callbacks)?;
+        let snapshot = Snapshot::decode(bytes)?;
         let built_in = Some(Content::built_in()).filter(|built_in| *built_in.source() == snapshot.content);
-        let content = built_in.map_or_else(|| Content::from_source(snapshot.content), Ok)?;
-        if let Some(key) = content.vanish_hooks().find(|key| !callbacks.vanish_hooks.contains_key(*key)) {
+        let content = built_in.map_or_else(|| Content::from_source(Arc::clone(&snapshot.content)), Ok)?;
+        let registry = Registry::unchecked(&callbacks, &content).map_err(LoadError::Mechanics)?;
+        snapshot.check(&callbacks, &registry)?;
+        if let Some(key) = content.vanish_hooks().find(|key| !registry.knows_vanish_hook(key, &callbacks)) {
             return Err(LoadError::UnknownCallback(crate::text::printable(key)));
         }
-        Ok(Self::assemble(snapshot.state, snapshot.entities, content, callbacks))
-    }
-
-    /// Becomes an earlier world, but keeps what never goes back: tick, ids, names, content and a pause.
-    pub(crate) fn rewind(&mut self, bytes: &[u8]) -> Result<(), LoadError> {
-        let past: Snapshot = decode(bytes)?;
-        past.check(&self.callbacks)?;
-        let (now, then) = (&self.state, &past.state);
-        if !(self.prefab_names().starts_with(then.prefab_names.all())
-            && self.tag_names().starts_with(then.tag_names.all())
-            && then.time <= now.tick)
-        {
-            return Err(LoadError::Damaged("it is not from this world's past".into()));
-        }
-        let other_content = (past.content != *self.content.source()).then(|| Content::from_source(past.content));
-        let other_content = other_content.transpose()?;
-        let state = State {
-            tick: now.tick,
-            paused: now.paused,
-            last_id: now.last_id.max(then.last_id),
-            prefab_names: now.prefab_names.clone(),
-            tag_names: now.tag_names.clone(),
-            ..past.state
-        };
-        // What was said earlier in this tick was still said.
-        let notices = std::mem::take(&mut self.changes.notices);
-        *self = Self::assemble(state, past.entities, Arc::clone(&self.content), self.callbacks.clone());
-        other_content.into_iter().for_each(|earlier| self.update_sources_from(&earlier));
-        self.changes = Changes { rewound: true, notices, ..Changes::default() };
-        Ok(())
+        content.check_against(&registry, &callbacks).map_err(|error| LoadError::Mechanics(error.to_string()))?;
+        Ok(Self::assemble(snapshot, content, registry, callbacks))
     }
 
     /// Moves the tick number on to `tick`, if that is later, without running anything.

@@ -1,0 +1,113 @@
+//! The state that mechanics keep on an entity, or on the world. It goes by names, so it outlasts its mechanic.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use coldflame_protocol::component::Light;
+use coldflame_protocol::{EntityId, Value};
+use serde::Serialize;
+
+use crate::World;
+use crate::index::Index;
+use crate::limits::HELD_MAX;
+use crate::save::saved;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Extras {
+    pub(super) components: Vec<Attached>,
+    pub(super) timers: Vec<NamedTimer>,
+    pub(crate) holder: Option<EntityId>,
+    /// In the order that they were taken.
+    pub(crate) held: Vec<EntityId>,
+    pub(crate) light: Option<Light>,
+    /// A tick's walk, in place of the prefab's.
+    pub(crate) step: Option<u32>,
+}
+
+saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step });
+
+/// How an entity's component differs from what its prefab and the defaults say.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(super) struct Attached {
+    pub(super) name: Arc<str>,
+    /// The prefab has it, but this entity no longer does.
+    pub(super) is_removed: bool,
+    /// Those that have been written.
+    pub(super) fields: Vec<Written>,
+}
+
+saved!(Attached { 1: name, 2: is_removed, 3: fields });
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Written {
+    pub(super) name: Arc<str>,
+    pub(super) value: Value,
+}
+
+saved!(Written { 1: name, 2: value });
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct NamedTimer {
+    pub(super) name: Arc<str>,
+    pub(super) component: Option<Arc<str>>,
+    /// The world time at which it runs; while its player is away, the ticks that are left.
+    pub(super) due: u64,
+    pub(super) order: u64,
+}
+
+saved!(NamedTimer { 1: name, 2: component, 3: due, 4: order });
+
+impl NamedTimer {
+    pub(super) fn queue_key(&self) -> (u64, u64) {
+        (self.due, self.order)
+    }
+
+    pub(super) fn leave_index(&self, index: &mut Index) {
+        index.named_timers.remove(&self.queue_key()).or_else(|| index.dormant_timers.remove(&self.queue_key()));
+    }
+}
+
+impl Extras {
+    pub(crate) fn enter_index(&self, id: EntityId, index: &mut Index) {
+        index.named_timers.extend(self.timers.iter().map(|timer| (timer.queue_key(), id)));
+        for attached in &self.components {
+            index.by_component.entry(Arc::clone(&attached.name)).or_default().insert(id);
+        }
+    }
+
+    pub(crate) fn leave_index(&self, id: EntityId, index: &mut Index) {
+        self.timers.iter().for_each(|timer| timer.leave_index(index));
+        for attached in &self.components {
+            index.by_component.get_mut(&attached.name).map(|ids| ids.remove(&id));
+        }
+    }
+
+    /// Whether it is as the rules take for granted.
+    pub(crate) fn is_sound(&self) -> bool {
+        let held = BTreeSet::from_iter(&self.held);
+        held.len() == self.held.len() && held.len() <= HELD_MAX && self.step.is_none_or(|step| step <= 1000)
+    }
+}
+
+impl World {
+    #[inline]
+    pub(super) fn extras(&self, id: EntityId) -> Option<&Extras> {
+        if id == EntityId::WORLD { Some(&self.state.extras) } else { self.entity(id)?.extras.as_deref() }
+    }
+
+    /// The extras of an entity or of the world, to change. Whoever sees the change is told.
+    pub(super) fn extras_mut(&mut self, id: EntityId) -> Option<&mut Extras> {
+        self.remember(id);
+        self.touch(id);
+        self.extras_unrecorded(id)
+    }
+
+    /// For a change that sees to its own undoing and publishing.
+    #[inline]
+    pub(super) fn extras_unrecorded(&mut self, id: EntityId) -> Option<&mut Extras> {
+        if id == EntityId::WORLD {
+            return Some(Arc::make_mut(&mut self.state.extras));
+        }
+        Some(self.entities.get_mut(id)?.extras.get_or_insert_default())
+    }
+}

@@ -1,0 +1,329 @@
+//! The world as a mechanic's call sees it.
+
+use std::time::Duration;
+
+use coldflame_protocol::component::Light;
+use coldflame_protocol::{EntityId, Event, Heading, NoticeKind, Position, Value};
+
+use super::{EVENTS, Failure, LogLine, Occasion, Playback};
+use crate::limits::{LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX};
+use crate::mechanics::{brain, buff, coach, combat, corpses, followers, movement};
+use crate::random::DRAW_SCALE;
+use crate::text::{line_for_players, quoted};
+use crate::{Command, CommandError, Done, Entity, Notice, World};
+
+/// What a mechanic can do. Lengths count thousandths of a unit, and health thousandths of a point.
+///
+/// Wherever a component or a timer takes an entity, [`EntityId::WORLD`] stands for the world itself.
+#[derive(Debug)]
+pub struct Game<'a> {
+    access: Access<'a>,
+    mechanic: usize,
+    occasion: Occasion,
+    playback: Playback,
+}
+
+#[derive(Debug)]
+enum Access<'a> {
+    Look(&'a World),
+    Change(&'a mut World),
+}
+
+impl<'a> Game<'a> {
+    pub(super) fn new(world: &'a mut World, mechanic: usize, occasion: Occasion, playback: Playback) -> Self {
+        Self { access: Access::Change(world), mechanic, occasion, playback }
+    }
+
+    pub(super) fn looking_at(world: &'a World, mechanic: usize) -> Self {
+        Self { access: Access::Look(world), mechanic, occasion: Occasion::Immediate, playback: world.calls.playback }
+    }
+
+    pub(super) fn looking(&self) -> Game<'_> {
+        Game { access: Access::Look(self.world()), ..*self }
+    }
+
+    /// The same game, for a shorter while.
+    #[inline]
+    pub fn reborrow(&mut self) -> Game<'_> {
+        let access = match &mut self.access {
+            Access::Look(world) => Access::Look(world),
+            Access::Change(world) => Access::Change(world),
+        };
+        Game { access, ..*self }
+    }
+
+    /// The world, to look at.
+    #[inline]
+    pub fn world(&self) -> &World {
+        match &self.access {
+            Access::Look(world) => world,
+            Access::Change(world) => world,
+        }
+    }
+
+    /// Changes the world, and then tells listeners what came of it.
+    #[inline]
+    fn change<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T, String>) -> Result<T, Failure> {
+        let Access::Change(world) = &mut self.access else {
+            return Err(Failure::Fault("a persist source can only look at the world".into()));
+        };
+        let queued = world.calls.queued.len();
+        let outcome = change(world)?;
+        world.deliver_queued_since(queued);
+        Ok(outcome)
+    }
+
+    /// As [`change`](Self::change), for an entity on the ground that has to be `what`.
+    fn change_a(
+        &mut self,
+        what: &str,
+        (id, fits): (EntityId, fn(&Entity) -> bool),
+        change: impl FnOnce(&mut World),
+    ) -> Result<(), Failure> {
+        self.change(|world| match world.entity(id) {
+            None => Err(format!("entity {id} has gone")),
+            Some(entity) if entity.holder().is_some() => Err(format!("this {} is held", world.prefab_name(entity))),
+            Some(entity) if !fits(entity) => Err(format!("a {} is not {what}", world.prefab_name(entity))),
+            Some(_) => {
+                change(world);
+                Ok(())
+            }
+        })
+    }
+
+    /// What the call is for.
+    pub fn occasion(&self) -> Occasion {
+        self.occasion
+    }
+
+    /// Whether the call is being made for the first time.
+    pub fn playback(&self) -> Playback {
+        self.playback
+    }
+
+    /// Carries out one of an operator's commands on entities: spawn, teleport, remove, kill, tag, torch, coach, follow,
+    /// sanity, vanish, source or announce. The inner result is a refusal by the rules.
+    pub fn apply(&mut self, command: &Command) -> Result<Result<Done, coldflame_protocol::Refusal>, Failure> {
+        use Command::*;
+        self.change(|world| {
+            match command {
+                Remove { target } if world.find(target).is_ok_and(|entity| entity.parts.player.is_some()) => {
+                    return Err("a player cannot be removed, only killed".into());
+                }
+                Announce { .. } => world.check_room_to_pass()?,
+                Spawn { .. } | Teleport { .. } | Remove { .. } | Kill { .. } | Tag { .. } | Torch { .. } => {}
+                Coach { .. }
+                | Follow { .. }
+                | Sanity { .. }
+                | Vanish { .. }
+                | AddSource { .. }
+                | RemoveSource { .. } => {}
+                _ => return Err(format!("a mechanic cannot {}", quoted(&command.to_string()))),
+            }
+            match world.carry_out(command) {
+                Err(CommandError::Refused(refusal)) => Ok(Err(refusal)),
+                outcome => outcome.map(Ok).map_err(|error| error.to_string()),
+            }
+        })
+    }
+
+    /// Makes an entity.
+    pub fn spawn(&mut self, prefab: &str, position: Position) -> Result<EntityId, Failure> {
+        self.change(|world| {
+            if world.content.prefab(prefab).is_some_and(|prefab| prefab.player) {
+                return Err(format!("{} is a player, and players come by joining", quoted(prefab)));
+            }
+            world.place(&None, prefab, position.offset(0, 0, world.edge()))
+        })
+    }
+
+    /// Gives the entity a component. One that it has already stays as it is.
+    pub fn add(&mut self, id: EntityId, component: &str) -> Result<(), Failure> {
+        self.change(|world| world.add_component(id, component))
+    }
+
+    /// Takes a component away, with all that it held.
+    pub fn remove(&mut self, id: EntityId, component: &str) -> Result<(), Failure> {
+        self.change(|world| world.remove_component(id, component))
+    }
+
+    /// A field of one of the entity's components.
+    #[inline]
+    pub fn get(&self, id: EntityId, component: &str, field: &str) -> Result<&Value, Failure> {
+        let world = self.world();
+        let field = world.registry.component(component)?.field(field)?;
+        Ok(world.instance(id, component).ok_or_else(|| world.lacks(id, component))?.read(field))
+    }
+
+    /// A field that holds a number.
+    pub fn number(&self, id: EntityId, component: &str, field: &str) -> Result<f64, Failure> {
+        self.get(id, component, field)?.as_number().ok_or_else(|| format!("{} is no number", quoted(field)).into())
+    }
+
+    /// Changes a field. Those who may see it are told.
+    #[inline]
+    pub fn set(&mut self, id: EntityId, component: &str, field: &str, value: impl Into<Value>) -> Result<(), Failure> {
+        self.change(|world| world.write_field(id, component, field, value.into()))
+    }
+
+    /// Sets a timer, beside any of its name that are running. It ends with its entity.
+    #[inline]
+    pub fn after(&mut self, id: EntityId, ticks: u32, timer: &str) -> Result<(), Failure> {
+        self.change(|world| world.set_named_timer(id, timer, ticks.into()))
+    }
+
+    /// Cancels the entity's timers of that name.
+    pub fn cancel(&mut self, id: EntityId, timer: &str) -> Result<(), Failure> {
+        self.change(|world| {
+            world.cancel_named_timers(id, timer);
+            Ok(())
+        })
+    }
+
+    /// The ticks until the entity's next timer of that name.
+    pub fn ticks_left(&self, id: EntityId, timer: &str) -> Option<u64> {
+        self.world().named_timer_ticks_left(id, timer)
+    }
+
+    /// Tells the listeners of a mechanic's own event, until one refuses. Gives that refusal.
+    pub fn raise(&mut self, event: &str, id: EntityId, arguments: &[Value]) -> Result<Option<String>, Failure> {
+        if EVENTS.iter().any(|(name, ..)| *name == event) {
+            return Err(format!("{} is an event of the built-in rules, which only they raise", quoted(event)).into());
+        }
+        self.change(|world| Ok(world.ask(event, id, &mut arguments.to_vec()).err().map(|refusal| refusal.to_string())))
+    }
+
+    /// Has `holder` hold the entity, which leaves the ground or its last holder. Teleporting it puts it down.
+    pub fn hold(&mut self, holder: EntityId, id: EntityId) -> Result<(), Failure> {
+        self.change(|world| world.hand_over(id, holder))
+    }
+
+    /// Has the entity walk this way until told otherwise, or stop. A brain or a player soon steers it anew.
+    pub fn steer(&mut self, id: EntityId, heading: Option<Heading>) -> Result<(), Failure> {
+        self.change_a("able to walk", (id, movement::can_walk), |world| movement::walk_for(world, id, heading, None))
+    }
+
+    /// Has the entity walk to a place and stop. For one with a brain, that becomes its home.
+    pub fn go_to(&mut self, id: EntityId, place: Position) -> Result<(), Failure> {
+        self.change_a("able to walk", (id, movement::can_walk), |world| movement::go_to(world, id, place))
+    }
+
+    /// Sets how far the entity walks in a tick, up to a unit, or goes back to its prefab's speed.
+    pub fn set_step(&mut self, id: EntityId, step: Option<u32>) -> Result<(), Failure> {
+        if self.world().entity(id).is_some_and(|entity| self.world().prefab(entity).radius.is_some()) {
+            return Err(Failure::Fault("an obstacle cannot have a speed".into()));
+        }
+        self.change_a("able to walk", (id, movement::can_walk), |world| {
+            world.extras_mut(id).into_iter().for_each(|extras| extras.step = step.map(|step| step.min(1000)));
+        })
+    }
+
+    /// Has a creature with a brain fight the target, or stop.
+    pub fn set_target(&mut self, id: EntityId, target: Option<EntityId>) -> Result<(), Failure> {
+        let has_brain = |entity: &Entity| entity.health().is_some();
+        self.change_a("a creature", (id, has_brain), |world| brain::set_target(world, id, target))
+    }
+
+    /// Hurts a creature or a living player, as a blow would.
+    pub fn hurt(&mut self, id: EntityId, amount: u32, attacker: Option<EntityId>) -> Result<(), Failure> {
+        self.change_a("mortal", (id, |entity| entity.health().is_some()), |world| {
+            combat::hurt(world, id, amount, attacker)
+        })
+    }
+
+    /// Heals a creature or a living player, up to its full health.
+    pub fn heal(&mut self, id: EntityId, amount: u32) -> Result<(), Failure> {
+        self.change_a("mortal", (id, |entity| entity.health().is_some()), |world| combat::heal_by(world, id, amount))
+    }
+
+    /// Has a follower follow nobody.
+    pub fn dismiss(&mut self, follower: EntityId) -> Result<(), Failure> {
+        self.change_a("a creature", (follower, combat::is_creature), |world| followers::dismiss(world, follower))
+    }
+
+    /// Gives a creature or a player the coach's buff, or restarts it.
+    pub fn buff(&mut self, id: EntityId) -> Result<(), Failure> {
+        self.change_a("a creature", (id, combat::is_creature), |world| buff::give(world, id))
+    }
+
+    /// Has a coach make an attempt now, as a round would.
+    pub fn coach_now(&mut self, id: EntityId) -> Result<(), Failure> {
+        self.change_a("a coach", (id, |entity| entity.parts.coach.is_some()), |world| coach::attempt(world, id))
+    }
+
+    /// Brings back a mechanic's persist source that has been removed.
+    pub fn restore_source(&mut self, key: &str) -> Result<(), Failure> {
+        self.change(|world| corpses::restore_source(world, key))
+    }
+
+    /// Has the entity give light while it is on the ground, which keeps the dark away as a torch's does.
+    pub fn set_light(&mut self, id: EntityId, light: Option<Light>) -> Result<(), Failure> {
+        self.change(|world| {
+            if light.is_some_and(|light| light.radius > LIGHT_RADIUS_MAX) {
+                return Err(format!("a light reaches at most {} units", LIGHT_RADIUS_MAX / 1000));
+            }
+            world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?;
+            world.extras_mut(id).into_iter().for_each(|extras| extras.light = light);
+            Ok(())
+        })
+    }
+
+    /// Shows an animation, a sound or speech to those who see the entity, or its carrier.
+    pub fn emit(&mut self, id: EntityId, event: Event) -> Result<(), Failure> {
+        let tidy = |text: &str| line_for_players(text).into();
+        let event = match event {
+            Event::Animation(name) => Event::Animation(tidy(&name)),
+            Event::Sound(name) => Event::Sound(tidy(&name)),
+            Event::Speech(text) => Event::Speech(tidy(&text)),
+            other => other,
+        };
+        self.change(|world| {
+            world.check_room_to_pass()?;
+            let seen = world.carrier(id).ok_or_else(|| format!("entity {id} has gone"))?.id;
+            world.emit(seen, event);
+            Ok(())
+        })
+    }
+
+    /// Sends one player a line of text.
+    pub fn tell(&mut self, player: EntityId, text: &str) -> Result<(), Failure> {
+        self.world().check_room_to_pass()?;
+        let (kind, from, text) = (NoticeKind::Announcement, String::new(), line_for_players(text));
+        self.change_a("a player", (player, |entity| entity.parts.player.is_some()), |world| {
+            world.changes.notices.push(Notice { kind, from, text, to: Some(player) });
+        })
+    }
+
+    /// The world's next random draw, from 0 up to but not including 1.
+    pub fn random(&mut self) -> Result<f64, Failure> {
+        self.change(|world| Ok(f64::from(world.state.random.draw()) / f64::from(DRAW_SCALE)))
+    }
+
+    /// Writes a line in the server's log, unless this tick has had too many.
+    pub fn log(&mut self, text: &str) {
+        if let Access::Change(world) = &mut self.access
+            && world.calls.lines.len() < LOG_LINES_PER_TICK_MAX
+        {
+            let mechanic = world.registry.mechanics[self.mechanic].name.clone();
+            let text = text[..text.floor_char_boundary(LOG_BYTES_MAX)].to_owned();
+            world.calls.lines.push(LogLine { mechanic, text });
+        }
+    }
+
+    /// Adds to the time that operators are told this mechanic has taken. The simulation has no clock of its own.
+    #[inline]
+    pub fn report_time(&mut self, time: Duration) {
+        if let Access::Change(world) = &mut self.access {
+            world.calls.usage_mut(self.mechanic).time += time;
+        }
+    }
+}
+
+impl World {
+    fn check_room_to_pass(&self) -> Result<(), String> {
+        if self.changes.events.len() + self.changes.notices.len() >= PASSING_PER_TICK_MAX {
+            return Err(format!("a tick can show and say at most {PASSING_PER_TICK_MAX} things"));
+        }
+        Ok(())
+    }
+}
