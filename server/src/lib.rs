@@ -1,5 +1,16 @@
-//! Coldflame's server. The `coldflame` binary is one call to [`main`]; make that call yourself to give the world persist
-//! rules and vanish hooks of your own:
+//! Coldflame's server, as a library. The `coldflame` binary is one call to it. Make that call yourself, through a
+//! [`Builder`], to add [mechanics](coldflame_sim::door) of your own:
+//!
+//! ```no_run
+//! use coldflame_sim::door::{Action, Mechanic};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let echo = Mechanic::new("echo").action(Action::new("shout"), |game, act| game.tell(act.player, "Hello!"));
+//!     coldflame_server::Builder::new().mechanic(echo).main()
+//! }
+//! ```
+//!
+//! [`main`] is the short way to add only persist rules and vanish hooks:
 //!
 //! ```no_run
 //! use coldflame_sim::{Callbacks, Command};
@@ -15,6 +26,7 @@ mod limits;
 mod net;
 mod operator;
 mod process;
+mod rate;
 mod settings;
 mod tick;
 
@@ -24,4 +36,4 @@ pub mod storage;
 #[doc(hidden)]
 pub use net::transport_config;
 
-pub use self::process::cli::main;
+pub use self::process::builder::{Builder, main};

@@ -39,6 +39,10 @@ pub(crate) const GOODBYE_GRACE: Duration = Duration::from_secs(3);
 /// The same when the server stops, which someone is waiting for.
 pub(crate) const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
+/// How long a client that has its goodbye is left to close the connection itself. A browser may drop what it has received
+/// but not yet handed to the page when the server closes first.
+pub(crate) const CLOSE_PATIENCE: Duration = Duration::from_millis(250);
+
 /// A stop that has taken this long can be cut short by a signal. Wrappers such as `timeout` send theirs twice at once.
 pub(crate) const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -72,6 +76,15 @@ pub(crate) const CATCH_UP_TICKS_MAX: u32 = 15;
 
 /// The server is unhealthy once no tick has ended for this long.
 pub(crate) const TICK_STALL: Duration = Duration::from_secs(5);
+
+/// Mechanics' faults that are logged, each with its traceback. The metrics count them all.
+pub(crate) const FAULT_LINES_PER_SECOND_MAX: u32 = 1;
+
+/// Lines that mechanics write in the log, which is enough to follow one that writes on every tick.
+pub(crate) const MECHANIC_LINES_PER_SECOND_MAX: u32 = 50;
+
+/// Seconds' worth of either that may come at once.
+pub(crate) const LOG_BURST_SECONDS: u32 = 10;
 
 // Who gets in
 

@@ -163,6 +163,17 @@ fn a_server_that_is_counting_down_is_healthy_but_not_ready() {
 }
 
 #[test]
+fn a_mechanics_faults_are_errors_and_are_all_counted_but_not_all_logged() {
+    let mut server = setup().program("faulty-server").start();
+    let (_, body) = post(&server, &[BEARER], &json!({ "commands": vec!["fail"; 25] }).to_string());
+    assert_eq!(body.matches("the command `fail` of `buggy` failed: a bug in a command").count(), 25, "{body}");
+    assert_eq!(metric(&server, r#"coldflame_mechanic_faults_total{mechanic="buggy"}"#), Some(25.0));
+    let logged = server.terminate().stderr.matches("failed, and was undone").count();
+    assert!((10..25).contains(&logged), "{logged} lines");
+    server.setup.run("replay --verify").success();
+}
+
+#[test]
 fn metrics_follow_what_happens() {
     let server = setup().start();
     let (mut ann, _bob) = (server.join("ann"), server.join("bob"));

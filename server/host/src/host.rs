@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use coldflame_protocol::{CloseReason, EntityId};
-use coldflame_sim::{Command, CommandError, Done, World};
+use coldflame_sim::door::Playback;
+use coldflame_sim::{Changes, Command, CommandError, Done, World};
 
 use crate::replication::Replicator;
 use crate::sessions::Sessions;
@@ -36,7 +37,8 @@ pub enum Phase {
 
 impl Host {
     /// Takes a world that is between two ticks. Nobody is connected yet, so any players in it leave.
-    pub fn new(world: World, config: Config, start: Start) -> Self {
+    pub fn new(mut world: World, config: Config, start: Start) -> Self {
+        world.set_playback(Playback::Live);
         let Start { mut first_commands, is_paused_while_empty } = start;
         first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
         let (sessions, outputs) = Default::default();
@@ -63,7 +65,8 @@ impl Host {
         self.pause_while_empty();
         ended(Phase::Commands);
 
-        let changes = self.world.advance();
+        let mut changes = self.world.advance();
+        self.report_calls(&mut changes);
         ended(Phase::Simulation);
 
         self.drop_sessions_of_removed_players(&changes);
@@ -102,6 +105,12 @@ impl Host {
                 let outcome = self.apply(command);
                 self.outputs.outcomes.push(outcome);
             }
+            Input::Prepared(mut prepared) => {
+                let outcome = self.world.apply_prepared(&mut prepared);
+                self.outputs.outcomes.push(outcome.clone());
+                outcome.into_iter().for_each(|_| self.record(prepared.command().clone()));
+                self.outputs.spent.push(*prepared);
+            }
             Input::Configure(config) => self.config = config,
             Input::Stop => {
                 self.is_stopping = true;
@@ -110,16 +119,25 @@ impl Host {
         }
     }
 
-    /// The only way in which the world is changed, so that nothing escapes the journal.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Done, CommandError> {
-        let done = self.world.apply(&command)?;
+        self.world.apply(&command).inspect(|_| self.record(command))
+    }
+
+    /// Every command that the world has carried out comes here, so that nothing escapes the journal.
+    fn record(&mut self, command: Command) {
         let is_rollback = matches!(command, Command::Rollback { .. });
         self.is_paused_while_empty &= !matches!(command, Command::Pause | Command::Resume);
         self.outputs.journal.commands.push(command);
         if is_rollback {
             self.rejoin_after_rollback();
         }
-        Ok(done)
+    }
+
+    /// A replay has to know which of the mechanics' calls failed before it makes any, so that goes in front.
+    fn report_calls(&mut self, changes: &mut Changes) {
+        self.outputs.journal.commands.splice(..0, changes.stops.drain(..));
+        self.outputs.events.extend(changes.lines.drain(..).map(Event::Logged));
+        self.outputs.events.extend(changes.faults.drain(..).map(Event::Fault));
     }
 
     /// Applies a command of the host's own, which has nobody to answer to.

@@ -2,7 +2,7 @@
 
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
-use coldflame_sim::Command;
+use coldflame_sim::{Command, Prepared};
 
 /// One visit of one player. The caller numbers them, and uses no number twice, so that a late input cannot reach
 /// another's session.
@@ -39,6 +39,8 @@ pub enum Input {
     Left(SessionId),
     /// An operator's command. Each has its outcome in the step's outputs.
     Command(Command),
+    /// One whose slow half has been done elsewhere. It has an outcome too, and comes back as spent.
+    Prepared(Box<Prepared>),
     /// Other settings, from now on.
     Configure(Config),
     /// The server is stopping: every session ends, and the world is left fit to be saved.

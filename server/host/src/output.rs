@@ -1,7 +1,8 @@
 //! What the host asks its caller to do.
 
 use coldflame_protocol::{CloseReason, DecodeError, Refusal};
-use coldflame_sim::{Command, CommandError, Done};
+use coldflame_sim::door::{Fault, LogLine};
+use coldflame_sim::{Command, CommandError, Done, Prepared};
 
 use crate::limits::GOODBYE_BYTES_MAX;
 use crate::{Packet, SessionId};
@@ -24,6 +25,8 @@ pub struct Outputs {
     pub outcomes: Vec<Result<Done, CommandError>>,
     /// For the log and the metrics.
     pub events: Vec<Event>,
+    /// Prepared commands. They hold what they replaced, which may be a whole world: drop them on another thread.
+    pub spent: Vec<Prepared>,
 }
 
 /// What it takes to replay one tick.
@@ -32,7 +35,7 @@ pub struct Outputs {
 pub struct JournalEntry {
     /// The world's tick before the commands.
     pub tick: u64,
-    /// Those that were carried out, in order.
+    /// What a replay has to know of mechanics' calls that failed, and then those that were carried out, in order.
     pub commands: Vec<Command>,
 }
 
@@ -47,6 +50,10 @@ pub enum Event {
     Diverged { name: String },
     /// A command of the host's own, which has nobody to answer to, failed.
     CommandFailed { line: String, error: CommandError },
+    /// A mechanic's call failed, and was undone.
+    Fault(Fault),
+    /// A mechanic wrote a line for the log.
+    Logged(LogLine),
 }
 
 /// Why the server is closing a connection.

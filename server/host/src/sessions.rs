@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
-use coldflame_sim::{Changes, Command, CommandError};
+use coldflame_sim::{Changes, Command, CommandError, Done};
 
 use crate::limits::STALL_MAX;
 use crate::replication::ViewerId;
@@ -94,15 +94,18 @@ impl Host {
 
     pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
         let Some(&Session { player, viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
-        let outcome = action.and_then(|action| {
-            match self.apply(Command::from_action(player, action).ok_or(Refusal::Unsupported)?) {
-                Ok(done) => Ok(done.status.unwrap_or_default()),
-                Err(CommandError::Refused(refusal)) => Err(refusal),
-                Err(_) => Err(Refusal::Gone),
-            }
-        });
-        self.outputs.events.push(Event::Acted { refusal: outcome.err() });
-        self.replicator.answer(viewer, number, outcome);
+        let command = action.and_then(|action| Command::from_action(player, action).ok_or(Refusal::Unsupported));
+        let outcome = command.map_err(CommandError::from).and_then(|command| self.apply(command));
+        let (answer, reason) = match &outcome {
+            Ok(Done { refusal: None, status, text, .. }) => (Ok(text.as_deref().or(*status).unwrap_or_default()), None),
+            Ok(Done { refusal: Some(Refusal::Declined), text, .. }) => (Err(Refusal::Declined), text.as_deref()),
+            // The text of a fault is for the operator.
+            Ok(Done { refusal: Some(refusal), .. }) | Err(CommandError::Refused(refusal)) => (Err(*refusal), None),
+            Err(CommandError::Declined(text)) => (Err(Refusal::Declined), Some(text.as_str())),
+            Err(_) => (Err(Refusal::Gone), None),
+        };
+        self.outputs.events.push(Event::Acted { refusal: answer.err() });
+        self.replicator.answer(viewer, number, answer, reason);
     }
 
     pub(crate) fn resync(&mut self, id: SessionId, epoch: u64) {

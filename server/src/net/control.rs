@@ -8,8 +8,8 @@ use coldflame_protocol::{CloseReason, DecodeError};
 use web_transport_quinn::{RecvStream, SendStream};
 
 use super::gone;
-use super::rate::Allowance;
 use crate::limits::{MESSAGE_BURST_SECONDS, MESSAGES_PER_SECOND_MAX};
+use crate::rate::Allowance;
 
 const READ_BYTES: usize = 512;
 

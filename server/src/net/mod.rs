@@ -8,7 +8,6 @@ mod endpoint;
 mod frames;
 mod handshake;
 mod occupancy;
-mod rate;
 mod session;
 
 use std::net::SocketAddr;
@@ -26,8 +25,8 @@ pub use self::endpoint::transport_config;
 pub(crate) use self::endpoint::{bind, cannot_listen, open_endpoint};
 pub(crate) use self::occupancy::{Occupancy, neighbourhood};
 use self::occupancy::{Place, network};
-use self::rate::Allowance;
 use crate::limits::{HANDSHAKES_BEFORE_VALIDATION, HANDSHAKES_MAX, HANDSHAKES_PER_NETWORK_MAX};
+use crate::rate::Allowance;
 use crate::settings::LiveSettings;
 use crate::tick::TickHandle;
 

@@ -16,9 +16,9 @@ use super::control::Control;
 use super::frames::FrameTask;
 use super::handshake::{self, Admitted};
 use super::occupancy::Place;
-use super::rate::Allowance;
 use super::{Handshake, Reception, gone};
-use crate::limits::{ACTION_BURST_SECONDS, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
+use crate::limits::{ACTION_BURST_SECONDS, CLOSE_PATIENCE, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
+use crate::rate::Allowance;
 use crate::tick::TickHandle;
 
 pub(super) async fn serve(incoming: quinn::Incoming, reception: Arc<Reception>, handshake: Handshake, _place: Place) {
@@ -108,6 +108,7 @@ async fn close(session: &Session, control: Option<&mut Control>, goodbye: Goodby
         reception.tick.metrics().count_close(goodbye.reason);
         if let Some(control) = control {
             timeout(GOODBYE_GRACE, control.finish(goodbye.clone())).await.ok();
+            timeout(CLOSE_PATIENCE, session.closed()).await.ok();
         }
     }
     session.close(u8::from(goodbye.reason).into(), goodbye.text.as_bytes());

@@ -54,15 +54,13 @@ impl Reloader {
         let old = Arc::clone(&self.in_force.borrow());
         sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
         let wanted = sources.load()?;
-        let (live, content) = (Arc::new(wanted.live_part(&old)), wanted.read_content()?);
+        let (live, content) = (Arc::new(wanted.live_part(&old)), wanted.read_content(&sources)?);
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
         let content_changed = self.tick.read(|world| Arc::clone(world.content().source())).await? != *content.source();
         let mut save_error = None;
         if content_changed {
-            let (outcomes, saved) =
-                self.tick.apply(vec![Command::Reload { content: Arc::clone(content.source()) }]).await?;
-            outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
-            save_error = saved.err();
+            let reload = Command::Reload { content: Arc::clone(content.source()) };
+            save_error = self.tick.prepare_and_apply(reload).await?.1.err();
         }
         let fingerprint = self.certificates.fingerprint();
         renew_certificate();

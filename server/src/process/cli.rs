@@ -7,12 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use coldflame_sim::content::{ContentFile, Rules};
 use coldflame_sim::scenario::Run;
 use coldflame_sim::text::printable;
-use coldflame_sim::{Callbacks, World};
+use coldflame_sim::{Callbacks, Content, World};
 
 use crate::limits::SCENARIO_BYTES_MAX;
 use crate::operator::{ctl, logging};
+use crate::process::builder::Builder;
 use crate::process::daemon;
 use crate::process::world::Opening;
 use crate::settings::files::read_text;
@@ -118,8 +120,8 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.trim().to_owned(), value.to_owned())).ok_or("expected KEY=VALUE")
 }
 
-fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>) -> Sources {
-    Sources { file, variables: Sources::variables_of_this_process(), flags }
+fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>, content: Vec<ContentFile>) -> Sources {
+    Sources { file, variables: Sources::variables_of_this_process(), flags, content }
 }
 
 impl Folder {
@@ -128,7 +130,7 @@ impl Folder {
         if let Some(folder) = self.data_dir {
             return Ok(folder);
         }
-        let sources = sources(self.config, Vec::new());
+        let sources = sources(self.config, Vec::new(), Vec::new());
         let default = Settings::default().server.data_dir;
         let service = service_instead(&default, Path::new(SERVICE_DATA_DIR)).filter(|_| sources.file.is_none());
         Ok(match (sources.data_dir()?, service) {
@@ -153,21 +155,25 @@ fn service_instead(default: &Path, service: &Path) -> Option<(PathBuf, String)> 
 }
 
 impl RunArguments {
-    fn run(self, callbacks: Callbacks) -> anyhow::Result<()> {
+    fn run(self, callbacks: Callbacks, content: Vec<ContentFile>) -> anyhow::Result<()> {
         let named = [
             ("server.data_dir", self.folder.data_dir.map(|folder| folder.to_string_lossy().into_owned())),
             ("network.listen", self.listen.map(|address| address.to_string())),
             ("http.listen", self.http_listen.map(|address| address.to_string())),
         ];
         let named = named.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        daemon::run(sources(self.folder.config, self.set.into_iter().chain(named).collect()), self.opening, callbacks)
+        daemon::run(
+            sources(self.folder.config, self.set.into_iter().chain(named).collect(), content),
+            self.opening,
+            callbacks,
+        )
     }
 }
 
-/// Runs the `coldflame` command with this process's arguments, and these callbacks for its world.
-pub fn main(callbacks: Callbacks) -> ExitCode {
+/// Runs the `coldflame` command with this process's arguments.
+pub(super) fn run(program: Builder) -> ExitCode {
     let Arguments { command, run } = Arguments::parse();
-    perform(command.unwrap_or(Task::Run(run)), callbacks).unwrap_or_else(|error| {
+    perform(command.unwrap_or(Task::Run(run)), program).unwrap_or_else(|error| {
         // Whoever was reading has seen enough, as with `| head`.
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
@@ -179,13 +185,13 @@ pub fn main(callbacks: Callbacks) -> ExitCode {
     })
 }
 
-fn perform(task: Task, callbacks: Callbacks) -> anyhow::Result<ExitCode> {
+fn perform(task: Task, Builder { callbacks, content }: Builder) -> anyhow::Result<ExitCode> {
     match task {
-        Task::Run(arguments) => arguments.run(callbacks)?,
+        Task::Run(arguments) => arguments.run(callbacks, content)?,
         Task::Ctl { folder, json, command } => return ctl::run(&folder.path()?, json, &command),
         Task::Health(folder) => ctl::check_health(&folder.path()?)?,
-        Task::Scenario { file } => scenario(&file)?,
-        Task::CheckConfig { file, set } => check_config(&sources(Some(file), set), callbacks)?,
+        Task::Scenario { file } => scenario(&file, &sources(None, Vec::new(), content), callbacks)?,
+        Task::CheckConfig { file, set } => check_config(&sources(Some(file), set, content), callbacks)?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
         Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, callbacks),
         Task::Salvage { folder, file } => salvage(&folder.path()?, file)?,
@@ -210,9 +216,10 @@ fn salvage(data_dir: &Path, file: Option<PathBuf>) -> anyhow::Result<()> {
     )?)
 }
 
-fn scenario(file: &Path) -> anyhow::Result<()> {
+fn scenario(file: &Path, sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
     let in_file = |error| anyhow!("{}, {error}", file.display());
-    let mut run = Run::new(&read_text(file, SCENARIO_BYTES_MAX)?).map_err(in_file)?;
+    let content = Content::new(&Rules::default(), sources.built_in_content())?;
+    let mut run = Run::with(&read_text(file, SCENARIO_BYTES_MAX)?, content, callbacks).map_err(in_file)?;
     let mut out = BufWriter::new(stdout().lock());
     while let Some(lines) = run.next_tick().map_err(in_file)? {
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
@@ -223,7 +230,12 @@ fn scenario(file: &Path) -> anyhow::Result<()> {
 /// Does all that a start would with the settings, short of touching the data folder or a port.
 fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
     let settings = sources.load()?;
-    World::new(settings.read_content()?, callbacks, &settings.world.preset, settings.world.seed.cast_unsigned())?;
+    World::new(
+        settings.read_content(sources)?,
+        callbacks,
+        &settings.world.preset,
+        settings.world.seed.cast_unsigned(),
+    )?;
     crate::net::Certificates::new(&crate::net::Certificates::make_lasting()?, &settings.network)?;
     Ok(stdout().write_all(toml::to_string(&settings).context("the settings cannot be written as TOML")?.as_bytes())?)
 }

@@ -76,7 +76,7 @@ async fn start(
     network: &Runtime,
 ) -> anyhow::Result<Running> {
     // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
-    let content = settings.read_content()?;
+    let content = settings.read_content(&sources)?;
     let socket = net::bind(settings.network.listen)?;
     let operator_listener = listen(settings.http.listen, "--http-listen")?;
     let public_listener =

@@ -1,5 +1,6 @@
 //! The process: its command line, its start and stop, signals, and whatever supervises it.
 
+pub(crate) mod builder;
 pub(crate) mod cli;
 pub(crate) mod daemon;
 pub(crate) mod lifetime;

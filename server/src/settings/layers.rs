@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
+use coldflame_sim::content::ContentFile;
 use coldflame_sim::content::parse_toml;
 use coldflame_sim::text::{printable, quoted, suggestion};
 use figment::Figment;
@@ -23,9 +24,15 @@ pub(crate) struct Sources {
     pub(crate) variables: Vec<(String, String)>,
     /// Dotted keys and their values as typed.
     pub(crate) flags: Vec<(String, String)>,
+    /// What a program that embeds the server adds to the built-in content.
+    pub(crate) content: Vec<ContentFile>,
 }
 
 impl Sources {
+    pub(crate) fn built_in_content(&self) -> Vec<ContentFile> {
+        [ContentFile::built_in(), self.content.clone()].concat()
+    }
+
     pub(crate) fn variables_of_this_process() -> Vec<(String, String)> {
         let text = |os: std::ffi::OsString| os.to_string_lossy().into_owned();
         let all = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
@@ -182,7 +189,8 @@ mod tests {
         let path = folder.path().join("coldflame.toml");
         std::fs::write(&path, file).unwrap();
         std::fs::write(folder.path().join("secret.txt"), "\u{feff}hunter2\r\n").unwrap();
-        let sources = Sources { file: Some(path), variables: pairs(variables), flags: pairs(flags) };
+        let sources =
+            Sources { file: Some(path), variables: pairs(variables), flags: pairs(flags), content: Vec::new() };
         sources.load().map_err(|error| format!("{error:#}"))
     }
 

@@ -174,8 +174,8 @@ impl Settings {
     }
 
     /// Reads the content that the settings name.
-    pub(crate) fn read_content(&self) -> anyhow::Result<Arc<Content>> {
-        let mut files = if self.content.built_in { ContentFile::built_in() } else { Vec::new() };
+    pub(crate) fn read_content(&self, sources: &Sources) -> anyhow::Result<Arc<Content>> {
+        let mut files = if self.content.built_in { sources.built_in_content() } else { Vec::new() };
         for path in &self.content.files {
             files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
         }

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use anyhow::{Context, bail};
+use coldflame_sim::door::Playback;
 use coldflame_sim::{Callbacks, Command, CommandError, LoadError, RULES_VERSION, World};
 use rusqlite::Connection;
 
@@ -92,6 +93,7 @@ impl<'a> History<'a> {
         target: u64,
         after_tick: &mut dyn FnMut(&World),
     ) -> Result<(), Break> {
+        world.set_playback(Playback::Replay);
         while world.tick() < target {
             let tick = world.tick();
             let rows = StoredBatch::read_after(self.connection, tick)

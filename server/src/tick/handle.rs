@@ -22,8 +22,8 @@ pub(super) enum Request {
     /// One that needs nothing of the shell.
     Input(Input),
     Left(SessionId),
-    /// Inputs that each have an outcome.
-    Commands(Vec<Input>, oneshot::Sender<(Outcomes, Durable)>),
+    /// Inputs that each have an outcome. The reply has the tick that they were part of.
+    Commands(Vec<Input>, oneshot::Sender<(u64, Outcomes, Durable)>),
     Query(Query),
 }
 
@@ -99,8 +99,19 @@ impl TickHandle {
     /// Applies the commands in one tick. Gives their outcomes once they are on disk, or with the reason why not.
     pub(crate) async fn apply(&self, commands: Vec<Command>) -> Result<(Outcomes, Result<(), String>), Stopped> {
         let commands = commands.into_iter().map(Input::Command).collect();
-        let (outcomes, saved) = self.ask(|reply| Request::Commands(commands, reply)).await?;
+        let (_, outcomes, saved) = self.ask(|reply| Request::Commands(commands, reply)).await?;
         Ok((outcomes, saved.await.map_err(|_| Stopped)?))
+    }
+
+    /// Applies a reload or a rollback, and does its slow half beside the tick. Gives the tick that applied it once that
+    /// is on disk, or with the reason why not.
+    pub(crate) async fn prepare_and_apply(&self, command: Command) -> anyhow::Result<(u64, Result<(), String>)> {
+        let preparer = self.read(World::preparer).await?;
+        let prepared = tokio::task::spawn_blocking(move || preparer.prepare(command)).await??;
+        let inputs = vec![Input::Prepared(Box::new(prepared))];
+        let (tick, outcomes, saved) = self.ask(|reply| Request::Commands(inputs, reply)).await?;
+        outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        Ok((tick, saved.await.map_err(|_| Stopped)?))
     }
 
     /// Tells all players, if there is still a tick to do it.

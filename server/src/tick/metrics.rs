@@ -59,6 +59,7 @@ pub(crate) struct Metrics {
     actions: Counter,
     actions_refused: Family<Label, Counter>,
     connections_closed: Family<Label, Counter>,
+    mechanic_faults: Family<[(&'static str, String); 1], Counter>,
     last_save_age_seconds: Gauge<f64, AtomicU64>,
     storage_failing: Gauge,
     storage_bytes: Gauge,
@@ -110,6 +111,7 @@ impl Metrics {
             actions: add(all, "actions", "Players' actions, done or refused"),
             actions_refused: add(all, "actions_refused", "Players' actions that were refused"),
             connections_closed: add(all, "connections_closed", "Connections that the server refused or closed"),
+            mechanic_faults: add(all, "mechanic_faults", "Calls of mechanics and mods that failed and were undone"),
             last_save_age_seconds: add(all, "last_save_age_seconds", "Time since the last write reached the disk"),
             storage_failing: add(all, "storage_failing", "1 while writes to the disk fail"),
             storage_bytes: add(all, "storage_bytes", "Size of the saved world and its history"),
@@ -144,6 +146,10 @@ impl Metrics {
 
     pub(crate) fn count_close(&self, reason: CloseReason) {
         self.connections_closed.get_or_create(&[("reason", reason.name())]).inc();
+    }
+
+    pub(crate) fn count_fault(&self, mechanic: &str) {
+        self.mechanic_faults.get_or_create(&[("mechanic", mechanic.to_owned())]).inc();
     }
 
     /// In the OpenMetrics text format.

@@ -1,6 +1,7 @@
 //! The tick loop: the shell around the [`Host`]. It runs on a thread of its own, hands the host what has arrived and
 //! carries out what comes of it, and never waits for a socket or a disk.
 
+mod events;
 mod handle;
 mod link;
 mod links;
@@ -13,11 +14,12 @@ mod status;
 use std::sync::Arc;
 use std::time::Instant;
 
-use coldflame_host::{Config, Event, Host, Input, Outputs};
+use coldflame_host::{Config, Host, Input, Outputs};
 use coldflame_sim::World;
 use tokio::sync::{mpsc, oneshot};
-use tracing::{info, warn};
+use tracing::info;
 
+use self::events::EventLog;
 use self::handle::{Outcomes, Query, Request};
 pub(crate) use self::handle::{Stopped, TickHandle};
 pub(crate) use self::link::Link;
@@ -34,6 +36,7 @@ struct Tick {
     host: Host,
     journal: Journal,
     links: Links,
+    log: EventLog,
     pace: Pace,
     load: LoadControl,
     settings: Arc<Settings>,
@@ -67,6 +70,7 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
         host: Host::new(start.world, Config::default(), start.host),
         journal: start.journal,
         links: Links::default(),
+        log: EventLog::new(Instant::now()),
         pace: Pace::starting(Instant::now()),
         load: LoadControl::new(start.network),
         settings: start.settings.get(),
@@ -107,9 +111,9 @@ impl Tick {
                 Request::Query(query) => queries.push(query),
             }
         }
-        let mut outcomes = self.step(inputs).into_iter();
+        let (tick, mut outcomes) = (self.host.world().tick(), self.step(inputs).into_iter());
         for (count, reply) in operators {
-            reply.send((outcomes.by_ref().take(count).collect(), self.when_durable())).ok();
+            reply.send((tick, outcomes.by_ref().take(count).collect(), self.when_durable())).ok();
         }
         queries.into_iter().for_each(|query| self.answer(query));
     }
@@ -122,11 +126,15 @@ impl Tick {
 
         let Outputs { journal: entry, events, .. } = &mut outputs;
         self.journal.record(entry.tick, std::mem::take(&mut entry.commands), self.host.world());
-        events.drain(..).for_each(|event| note(event, entry.tick, &self.metrics));
+        events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 
         self.links.carry_out(&mut outputs);
         stopwatch.lap(Phase::Send);
+
+        for spent in outputs.spent {
+            tokio::task::spawn_blocking(|| drop(spent));
+        }
         outputs.outcomes
     }
 
@@ -159,17 +167,5 @@ impl Tick {
         let (done, durable) = oneshot::channel();
         self.journal.when_durable(done);
         durable
-    }
-}
-
-fn note(event: Event, tick: u64, metrics: &Metrics) {
-    match event {
-        Event::Acted { refusal } => metrics.count_action(refusal),
-        Event::Diverged { name } => {
-            warn!(name, tick, "a client reports a divergence");
-            metrics.divergences.inc();
-        }
-        Event::CommandFailed { line, error } => warn!(command = line, %error, "a command of the server's own failed"),
-        other => info!(tick, "{other:?}"),
     }
 }

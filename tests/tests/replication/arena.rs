@@ -93,7 +93,12 @@ impl Arena {
     }
 
     pub fn roll_back(&mut self, snapshot: &[u8]) {
-        self.input(Input::Command(Command::Rollback { snapshot: snapshot.into() }));
+        self.prepare(Command::Rollback { snapshot: snapshot.into() });
+    }
+
+    /// Gives a command for the next tick in the way that the server does a reload or a rollback.
+    pub fn prepare(&mut self, command: Command) {
+        self.input(Input::Prepared(Box::new(self.world().preparer().prepare(command).unwrap())));
     }
 
     /// Sends an action up the client's link, and gives its number.
@@ -117,7 +122,7 @@ impl Arena {
             let (session, player) = players.next().expect("a client has no session");
             assert_eq!(session, client.session);
             if self.has_oracle {
-                client.expect(world.tick() - 1, Picture::of_world(world, player));
+                client.expect(world.tick() - 1, Picture::of_world(world, player, client.features));
             }
             client.receive(self.now);
         }

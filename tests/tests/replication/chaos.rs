@@ -3,7 +3,8 @@
 use coldflame_host::Input;
 use coldflame_protocol::{Action, Heading};
 use coldflame_sim::content::{ContentFile, Rules};
-use coldflame_sim::{Callbacks, Command, Content, World};
+use coldflame_sim::door::Playback;
+use coldflame_sim::{Command, Content, World};
 use coldflame_stub::bot::{Bot, Mix};
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, IteratorRandom};
@@ -11,6 +12,7 @@ use rand::{Rng, SeedableRng};
 
 use crate::arena::Arena;
 use crate::link::Faults;
+use crate::mechanic;
 
 const TICKS: u64 = 500;
 const NAMES: [&str; 5] = ["ann", "bob", "cy", "di", "ed"];
@@ -27,20 +29,21 @@ scatter = [
 ]
 "#;
 
-fn content(more: &str) -> std::sync::Arc<Content> {
+fn content(rules: &Rules, more: &str) -> std::sync::Arc<Content> {
     let files = [ContentFile::built_in(), vec![ContentFile::new("busy", WORLD), ContentFile::new("more", more)]];
-    Content::new(&Rules::default(), files.concat()).unwrap()
+    Content::new(rules, files.concat()).unwrap()
 }
 
 /// Gives how many frames were compared.
 pub fn run(seed: u64) -> u64 {
     let mut random = StdRng::seed_from_u64(seed);
-    let mut world = World::new(content(""), Callbacks::default(), "busy", seed).unwrap();
+    let mut world = World::new(content(&Rules::default(), ""), mechanic::callbacks(), "busy", seed).unwrap();
     let just_under =
         |random: &mut StdRng| [200, 1 << 16, 1 << 32].choose(random).unwrap() - random.random_range(0..200);
     world.apply(&Command::Skip { tick: just_under(&mut random), last_id: just_under(&mut random) }).unwrap();
     world.advance();
-    let replayed = world.fork()();
+    let mut replayed = world.fork()();
+    replayed.set_playback(Playback::Replay);
     let mut arena = Arena::new(world);
     (arena.replayed, arena.config.first_frame) = (Some(replayed), just_under(&mut random));
     arena.config.max_players = 4;
@@ -51,7 +54,7 @@ pub fn run(seed: u64) -> u64 {
             0 => past = arena.world().snapshot().encode(),
             1 => arena.roll_back(&past),
             2..=4 if !arena.clients.is_empty() => arena.leave(random.random_range(0..arena.clients.len())),
-            5 => arena.input(Input::Command(reload(&mut random))),
+            5 => arena.prepare(reload(&mut random)),
             6 => arena.command("pause"),
             7..=26 => arena.command("resume"),
             27..=70 => join(&mut arena, &mut random),
@@ -96,6 +99,16 @@ fn play(arena: &mut Arena, index: usize, bot: &mut Bot, random: &mut StdRng) {
         0 => arena.input(Input::Resync { session: client.session, epoch: client.replica.epoch() }),
         1..=10 => actions.push(Action::Walk(Heading(random.random()))),
         11..=13 => actions.push(Action::Whistle),
+        14..=70 => {
+            let name = mechanic::ACTIONS.choose(random).unwrap();
+            let (newest, held) = (client.replica.entities().last(), client.replica.held().choose(random));
+            let target = match *name {
+                "take" => newest.map(|entity| entity.id),
+                "polish" | "drop" => held.map(|held| held.id),
+                _ => None,
+            };
+            actions.push(mechanic::order(name, target));
+        }
         _ => {}
     }
     for action in actions {
@@ -108,7 +121,9 @@ fn reload(random: &mut StdRng) -> Command {
     let more = format!(
         "[prefabs.new{number}]\n[prefabs.rock]\nradius = 0.{speed}\n[prefabs.walker]\nspeed = {speed}\ndrift.seconds = 1"
     );
-    Command::Reload { content: content(&more).source().clone() }
+    // The reach of actions is part of the schema.
+    let rules = toml::from_str(&format!("players.reach = {}", random.random_range(3..6))).unwrap();
+    Command::Reload { content: content(&rules, &more).source().clone() }
 }
 
 fn meddle(arena: &Arena, random: &mut StdRng) -> String {

@@ -8,6 +8,7 @@ mod client;
 mod corners;
 mod link;
 mod long_play;
+mod mechanic;
 mod oracle;
 mod over_quic;
 mod sessions;

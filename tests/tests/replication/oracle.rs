@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use coldflame_protocol::message::Features;
+use coldflame_protocol::schema::Schema;
 use coldflame_protocol::{Components, EntityId, Placement, Replica, UNIT, component};
 use coldflame_sim::{Cell, World};
 
@@ -18,13 +20,14 @@ struct Seen {
 pub struct Picture {
     entities: BTreeMap<EntityId, Seen>,
     private: Components,
+    schema: Schema,
 }
 
 impl Picture {
-    pub fn of_world(world: &World, player: EntityId) -> Self {
+    pub fn of_world(world: &World, player: EntityId, features: Features) -> Self {
         let player = world.entity(player).unwrap();
         let mut entities = BTreeMap::new();
-        for entity in world.entities() {
+        for entity in world.entities().filter(|entity| entity.holder().is_none()) {
             let is_within = |units: i32| entity.position().is_within((units * UNIT) as u32, player.position());
             if !player.view().unwrap().contains(Cell::of(entity.position())) {
                 assert!(!is_within(64), "entity {} is near and out of view", entity.id());
@@ -42,7 +45,8 @@ impl Picture {
         }
         let mut private = Components::default();
         world.private_components(player, &mut private);
-        Self { entities, private }
+        let json = world.schema().filter(|_| features.contains(Features::SCHEMA));
+        Self { entities, private, schema: json.map(|json| serde_json::from_str(json).unwrap()).unwrap_or_default() }
     }
 
     /// Panics unless the replica, carried on to `tick`, is exactly this.
@@ -60,5 +64,6 @@ impl Picture {
         let missing: Vec<_> = self.entities.keys().filter(|id| replica.entity(**id).is_none()).collect();
         assert!(missing.is_empty(), "{missing:?} should be in view at tick {tick}");
         assert_eq!(replica.private(), &self.private, "the private state at tick {tick}");
+        assert_eq!(replica.schema(), &self.schema, "the schema at tick {tick}");
     }
 }

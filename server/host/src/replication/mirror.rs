@@ -72,9 +72,9 @@ impl Mirror {
         self.entities.contains_key(&entity.id()) || self.squares.contains_key(&Cell::of(entity.position()))
     }
 
-    /// Whether no record but a new Enter could put right what clients were told under this id.
-    pub(super) fn is_ghost(&self, world: &World, id: EntityId) -> bool {
-        world.entity(id).map(Entity::prefab) != self.entities.get(&id).map(|known| known.prefab)
+    /// What clients know the entity as, if any see it.
+    pub(super) fn prefab(&self, id: EntityId) -> Option<PrefabId> {
+        self.entities.get(&id).map(|known| known.prefab)
     }
 
     /// Gives the cell that the entity was in, if any clients saw it.

@@ -18,6 +18,7 @@ mod tests;
 mod viewer;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
@@ -43,6 +44,8 @@ pub(crate) struct Replicator {
     viewers: Slab<Viewer>,
     by_player: FxHashMap<EntityId, ViewerId>,
     clock: Clock,
+    /// As clients that read it were last told.
+    schema: Option<Arc<str>>,
     audit: Audit,
     record: EncodedRecord,
     components: Components,
@@ -52,8 +55,8 @@ pub(crate) struct Replicator {
 impl Replicator {
     /// Starts from the world as it is between two ticks.
     pub(crate) fn new(world: &World) -> Self {
-        let (mirror, viewers, by_player, audit, record, components, patch) = Default::default();
-        Self { mirror, viewers, by_player, clock: world.clock(), audit, record, components, patch }
+        let (mirror, viewers, by_player, schema, audit, record, components, patch) = Default::default();
+        Self { mirror, viewers, by_player, clock: world.clock(), schema, audit, record, components, patch }
     }
 
     /// Adds the one client of this player. Its frames are numbered from `first_frame`.
@@ -79,9 +82,13 @@ impl Replicator {
         viewer.start_afresh(player);
     }
 
-    /// Answers an action in the frame of the tick that is under way.
-    pub(crate) fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>) {
-        self.viewers[id.0].frame.push(&Record::Answer { number, outcome });
+    /// Answers an action in the frame of the tick that is under way. A refusal can have a reason in words.
+    pub(crate) fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>, reason: Option<&str>) {
+        let viewer = &mut self.viewers[id.0];
+        if let Some(text) = reason.filter(|_| viewer.reads_schema) {
+            viewer.frame.push(&Record::Reason { number, text });
+        }
+        viewer.frame.push(&Record::Answer { number, outcome });
     }
 
     /// The frames that wait for the client.
@@ -103,6 +110,7 @@ impl Replicator {
         for (id, gained) in gains {
             self.add_gained_cells(world, id, gained, changes.tick);
         }
+        self.send_schema(world);
         self.send_passing_things(changes);
         self.finish_frames(world, changes.tick, clock_ms);
     }
@@ -118,7 +126,8 @@ impl Replicator {
 
     /// Those whose view or private state may have changed.
     fn unsettled_viewers(&mut self, world: &World, changes: &Changes) -> Vec<ViewerId> {
-        let everyone = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
+        let has_clock_changed = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
+        let everyone = has_clock_changed || changes.touched.binary_search(&EntityId::WORLD).is_ok();
         let all = self.viewers.iter().filter(|(_, viewer)| everyone || viewer.outbox.is_fresh());
         let changed = changes.touched.iter().copied().chain(changes.removed.iter().map(|removal| removal.entity.id()));
         let own = changed.filter_map(|player| self.by_player.get(&player).copied());
@@ -155,10 +164,12 @@ impl Replicator {
 
     fn send_changes(&mut self, world: &World, changes: &Changes) {
         // The last removal is the one that holds, and none does for a player who has come back within the tick.
-        for removal in changes.removed.iter().rev().filter(|removal| world.entity(removal.entity.id()).is_none()) {
+        for removal in
+            changes.removed.iter().rev().filter(|removal| on_the_ground(world, removal.entity.id()).is_none())
+        {
             self.send_removal(removal.entity.id(), removal.cause);
         }
-        for entity in changes.touched.iter().filter_map(|id| world.entity(*id)) {
+        for entity in changes.touched.iter().filter_map(|id| on_the_ground(world, *id)) {
             self.send_change(world, entity, changes.tick);
         }
     }
@@ -171,10 +182,11 @@ impl Replicator {
             let believed = self.mirror.members(cell);
             let ids: BTreeSet<EntityId> = believed.chain(world.entities_in(cell).map(Entity::id)).collect();
             for id in ids {
-                if self.mirror.is_ghost(world, id) {
+                let entity = on_the_ground(world, id);
+                if entity.map(Entity::prefab) != self.mirror.prefab(id) {
                     self.send_removal(id, RemovalCause::Removed);
                 }
-                world.entity(id).into_iter().for_each(|entity| self.send_change(world, entity, tick));
+                entity.into_iter().for_each(|entity| self.send_change(world, entity, tick));
             }
         }
     }
@@ -218,6 +230,19 @@ impl Replicator {
         }
     }
 
+    /// A fresh view starts from the empty schema.
+    fn send_schema(&mut self, world: &World) {
+        let schema = world.schema();
+        let has_changed = schema != self.schema.as_ref();
+        self.schema = schema.cloned();
+        let needs_it = |viewer: &Viewer| if viewer.outbox.is_fresh() { schema.is_some() } else { has_changed };
+        let mut readers = served(&mut self.viewers).filter(|viewer| viewer.reads_schema && needs_it(viewer)).peekable();
+        if readers.peek().is_some() {
+            let record = self.record.set(&Record::Schema { json: schema.map_or("{}", |json| json) });
+            readers.for_each(|viewer| viewer.frame.push_encoded(record));
+        }
+    }
+
     fn send_passing_things(&mut self, changes: &Changes) {
         for happening in &changes.events {
             let record = Record::Event { id: happening.id, event: happening.event.clone() };
@@ -226,7 +251,8 @@ impl Replicator {
         }
         for notice in &changes.notices {
             let record = self.record.set(&Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text });
-            served(&mut self.viewers).for_each(|viewer| viewer.frame.push_encoded(record));
+            let hearers = served(&mut self.viewers).filter(|viewer| notice.to.is_none_or(|to| to == viewer.player));
+            hearers.for_each(|viewer| viewer.frame.push_encoded(record));
         }
     }
 
@@ -248,6 +274,11 @@ impl Replicator {
 /// Those that frames are being made for.
 fn served(viewers: &mut Slab<Viewer>) -> impl Iterator<Item = &mut Viewer> {
     viewers.iter_mut().map(|(_, viewer)| viewer).filter(|viewer| !viewer.outbox.is_suspended())
+}
+
+/// One that is held is in no cell. Only the player who carries it knows of it, as private state.
+fn on_the_ground(world: &World, id: EntityId) -> Option<&Entity> {
+    world.entity(id).filter(|entity| entity.holder().is_none())
 }
 
 fn view_of(world: &World, player: EntityId) -> View {

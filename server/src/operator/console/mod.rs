@@ -69,8 +69,13 @@ impl Console {
     pub(crate) async fn execute(&self, lines: &[String], from: &str) -> Vec<Reply> {
         // The world's commands share a tick and a wait for the disk, across comments and mistakes.
         let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
+        // Asking for these takes a tick, so it is done only for a line that needs them.
+        let mut added = None;
         for line in lines {
-            let reply = match read(line, from) {
+            if added.is_none() && order::may_be_added(line) {
+                added = self.tick.read(order::added_by).await.ok();
+            }
+            let reply = match read(line, from, added.as_deref().unwrap_or_default()) {
                 Ok(None) => Reply::new("", Value::Null),
                 Err(error) => Reply::failed(error),
                 Ok(Some(Order::World(command))) => {
@@ -78,6 +83,7 @@ impl Console {
                     Reply::saying("")
                 }
                 Ok(Some(order)) => {
+                    added.take_if(|_| matches!(order, Order::Reload));
                     self.finish_batch(&mut batch, &mut replies).await;
                     self.carry_out(order).await.unwrap_or_else(Reply::failed)
                 }
@@ -102,7 +108,7 @@ impl Console {
     async fn carry_out(&self, order: Order) -> anyhow::Result<Reply> {
         match order {
             Order::World(command) => Ok(self.change_world(vec![command]).await.remove(0)),
-            Order::Help(about) => order::help(about.as_deref()),
+            Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::added_by).await?),
             Order::Status => self.queries.status().await,
             Order::Entities(prefab) => self.queries.entities(prefab).await,
             Order::Players => self.queries.players().await,
@@ -142,9 +148,15 @@ impl Console {
         };
         let reply = |outcome: Result<Done, CommandError>| match (outcome, &saved) {
             (Err(error), _) => Reply::failed(error),
+            (Ok(Done { refusal: Some(refusal), text, .. }), _) => {
+                Reply::failed(text.map_or_else(|| CommandError::Refused(refusal), CommandError::Invalid))
+            }
             (Ok(_), Err(error)) => Reply::failed(anyhow::anyhow!("it was carried out, but is not saved: {error}")),
             (Ok(Done { entity: Some(id), .. }), _) => Reply::new(format!("ok: entity {id}"), json!({ "id": id })),
             (Ok(Done { status: Some(status), .. }), _) => Reply::new(status, json!({ "status": status })),
+            (Ok(Done { text: Some(text), .. }), _) if !text.is_empty() => {
+                Reply::new(text.lines().map(printable).collect::<Vec<_>>().join("\n"), json!({ "text": text }))
+            }
             (Ok(_), _) => Reply::saying("ok"),
         };
         outcomes.into_iter().map(reply).collect()
@@ -152,7 +164,7 @@ impl Console {
 }
 
 /// Gives `None` for a line that is blank, or all comment.
-fn read(line: &str, from: &str) -> anyhow::Result<Option<Order>> {
+fn read(line: &str, from: &str, added: &order::Added) -> anyhow::Result<Option<Order>> {
     anyhow::ensure!(line.len() <= LINE_BYTES_MAX, "the line is over the limit of {LINE_BYTES_MAX} bytes");
     if Words::new(line).is_empty() {
         return Ok(None);
@@ -160,7 +172,7 @@ fn read(line: &str, from: &str) -> anyhow::Result<Option<Order>> {
     // JSON leaves some control characters as they are.
     info!(from, command = printable(line.trim()), "command");
     anyhow::ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
-    Ok(Some(Order::parse(line)?))
+    Ok(Some(Order::parse(line, added)?))
 }
 
 /// Rows as aligned columns.

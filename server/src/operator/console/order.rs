@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use coldflame_sim::text::{is_plain, quoted, suggestion};
-use coldflame_sim::{Command, ParseError, Target, Words};
+use coldflame_sim::text::{is_plain, printable, quoted, suggestion};
+use coldflame_sim::{Command, ParseError, Target, Words, World};
 
 use super::{Reply, table};
 use crate::limits::REASON_CHARS_MAX;
@@ -87,24 +87,41 @@ pub(super) enum Order {
     Shutdown(Option<Duration>),
 }
 
-pub(super) fn all_usage() -> impl Iterator<Item = &'static (&'static str, &'static str, &'static str)> {
-    USAGE.iter().chain(coldflame_sim::USAGE)
+/// The commands that the world's mechanics have added, each with what it does.
+pub(super) type Added = [(String, String)];
+
+pub(super) fn added_by(world: &World) -> Vec<(String, String)> {
+    world.commands().map(|(verb, what)| (verb.to_owned(), printable(what))).collect()
 }
 
-fn unknown(verb: &str) -> ParseError {
+pub(super) fn all_usage(added: &Added) -> impl Iterator<Item = (&str, &str, &str)> {
+    let added = added.iter().map(|(verb, what)| (verb.as_str(), "", what.as_str()));
+    USAGE.iter().chain(coldflame_sim::USAGE).copied().chain(added)
+}
+
+/// Whether the line can only be read with the added commands at hand.
+pub(super) fn may_be_added(line: &str) -> bool {
+    let verb = Words::new(line).optional().ok().flatten();
+    verb.is_some_and(|verb| !all_usage(&[]).any(|(known, ..)| known.eq_ignore_ascii_case(&verb)))
+}
+
+fn unknown(verb: &str, added: &Added) -> ParseError {
     let habit = HABITS.iter().find(|(theirs, _)| verb.split('(').next() == Some(theirs));
     let hint = habit.map_or_else(
-        || suggestion(verb, all_usage().map(|(verb, ..)| *verb)),
+        || suggestion(verb, all_usage(added).map(|(verb, ..)| verb)),
         |(_, ours)| format!("; did you mean `{ours}`?"),
     );
     ParseError(format!("there is no command {}{}", quoted(verb), if hint.is_empty() { "; try `help`" } else { &hint }))
 }
 
 impl Order {
-    pub(super) fn parse(line: &str) -> Result<Self, ParseError> {
+    pub(super) fn parse(line: &str, added: &Added) -> Result<Self, ParseError> {
         let mut words = Words::new(line);
         let verb = words.word("the command")?.to_lowercase();
-        all_usage().find(|(known, ..)| *known == verb).ok_or_else(|| unknown(&verb))?;
+        all_usage(added).find(|(known, ..)| *known == verb).ok_or_else(|| unknown(&verb, added))?;
+        if may_be_added(line) {
+            return Ok(Self::World(Command::Run { name: verb, rest: words.verbatim() }));
+        }
         if !["announce", "backup"].contains(&&*verb) {
             check_first_name(line)?;
         }
@@ -211,11 +228,11 @@ fn countdown(words: &mut Words<'_>) -> Result<Option<Duration>, ParseError> {
     }
 }
 
-pub(super) fn help(about: Option<&str>) -> anyhow::Result<Reply> {
+pub(super) fn help(about: Option<&str>, added: &Added) -> anyhow::Result<Reply> {
     let chosen: Vec<_> =
-        all_usage().filter(|(verb, ..)| about.is_none_or(|about| about.eq_ignore_ascii_case(verb))).collect();
+        all_usage(added).filter(|(verb, ..)| about.is_none_or(|about| about.eq_ignore_ascii_case(verb))).collect();
     if chosen.is_empty() {
-        return Err(unknown(about.unwrap_or_default()).into());
+        return Err(unknown(about.unwrap_or_default(), added).into());
     }
     let rows = chosen.iter().map(|(verb, usage, what)| [format!("{verb} {usage}"), (*what).to_owned()]);
     let text = table(["command", "what it does"], rows)

@@ -13,7 +13,7 @@ use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::order::all_usage;
+use super::order::{added_by, all_usage};
 use super::{Console, Reply};
 use crate::operator::{input, logging};
 use crate::tick::TickHandle;
@@ -107,13 +107,18 @@ struct Completion {
 }
 
 impl Completion {
+    fn verbs(&self) -> Vec<String> {
+        let added = self.runtime.block_on(self.tick.read(added_by)).unwrap_or_default();
+        all_usage(&added).map(|(verb, ..)| verb.to_owned()).collect()
+    }
+
     /// The words of the command's usage, and the names of players and prefabs.
     fn arguments(&self, verb: &str) -> Vec<String> {
         let names = self.tick.read(|world| {
             let players = world.accounts().map(|(name, _)| name);
             players.chain(world.content().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
         });
-        let usage = all_usage()
+        let usage = all_usage(&[])
             .filter(|(known, ..)| *known == verb)
             .flat_map(|(_, usage, _)| usage.split([' ', '|', '[', ']']));
         let keywords = usage.filter(|word| word.starts_with(char::is_lowercase)).map(str::to_owned);
@@ -132,7 +137,7 @@ impl Completer for Completion {
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let start = line[..cursor].rfind(' ').map_or(0, |space| space + 1);
         let mut words = match line[..start].split_whitespace().next() {
-            None | Some("help") => all_usage().map(|(verb, ..)| (*verb).to_owned()).collect(),
+            None | Some("help") => self.verbs(),
             Some(verb) => self.arguments(verb),
         };
         words.retain(|word| word.starts_with(&line[start..cursor]));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Error, ensure};
+use coldflame_sim::Command;
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, World};
 use serde_json::json;
 
 use super::Reply;
@@ -41,9 +41,7 @@ impl Upkeep {
 
     pub(super) async fn rollback(&self, moment: Moment) -> anyhow::Result<Reply> {
         let (to, snapshot) = self.store.world_at(moment, self.flush().await?).await.map_err(Error::msg)?;
-        let undo = self.tick.read(World::tick).await?;
-        let (outcomes, saved) = self.tick.apply(vec![Command::Rollback { snapshot }]).await?;
-        outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        let (undo, saved) = self.tick.prepare_and_apply(Command::Rollback { snapshot }).await?;
         saved.map_err(Error::msg).context("the world was rolled back, but that is not saved")?;
         self.tick.announce("The world has been rolled back.").await;
         let text = format!("the world is as it was at tick {to}; `rollback {undo}` undoes this");

@@ -92,7 +92,7 @@ impl<'a> Chart<'a> {
             cell_side: Cell::SIDE / UNIT,
             awake: awake.into_iter().map(|cell| cell.corner().to_units()).collect(),
             prefabs: world.prefab_names(),
-            entities: world.entities().map(row).collect(),
+            entities: world.entities().filter(|entity| entity.holder().is_none()).map(row).collect(),
             players: world.players().map(summary).collect(),
             vanishing: world.entities().filter(|each| world.vanish_countdown(each).is_some()).map(summary).collect(),
             corpses: world.corpses().map(summary).collect(),

@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 /// Each use runs up a little debt, which time pays off.
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     cost: Duration,
     debt_max: Duration,
     paid_at: Instant,
 }
 
 impl Allowance {
-    pub(super) fn new(per_second: u32, burst_seconds: u32, now: Instant) -> Self {
+    pub(crate) fn new(per_second: u32, burst_seconds: u32, now: Instant) -> Self {
         Self {
             cost: Duration::from_secs(1) / per_second,
             debt_max: Duration::from_secs(burst_seconds.into()),
@@ -19,7 +19,7 @@ impl Allowance {
     }
 
     /// Uses it once, unless that would be too often.
-    pub(super) fn spend(&mut self, now: Instant) -> bool {
+    pub(crate) fn spend(&mut self, now: Instant) -> bool {
         let paid_at = self.paid_at.max(now) + self.cost;
         let is_allowed = paid_at - now <= self.debt_max;
         if is_allowed {
