@@ -34,8 +34,8 @@ export class Server {
   #programs = [];
 
   /** `settings` are for `--set`. Unless they say otherwise, the world is empty. */
-  static async start(t, settings = {}) {
-    const server = Object.assign(new Server(), { settings: { "world.preset": "empty", ...settings } });
+  static async start(t, settings = {}, binary = "coldflame") {
+    const server = Object.assign(new Server(), { binary, settings: { "world.preset": "empty", ...settings } });
     server.folder = mkdtempSync(join(tmpdir(), "coldflame-web-"));
     t.after(async () => {
       for (const { child } of server.#programs) child.kill("SIGKILL");
@@ -60,7 +60,7 @@ export class Server {
   async launch() {
     const flags = ["--data-dir", join(this.folder, "data"), "--listen", this.game, "--http-listen", this.http];
     const settings = Object.entries(this.settings).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
-    this.process = this.#run("coldflame", [...flags, ...settings]);
+    this.process = this.#run(this.binary, [...flags, ...settings]);
     const ready = await until("the server is ready", () => {
       assert.equal(this.process.child.exitCode, null, this.process.log);
       return this.process.lines[0];

@@ -16,20 +16,17 @@ const LOOPBACK = "127.0.0.1";
 /** Each way. Jitter also puts packets out of order. */
 const [LOSS, DELAY_MS, JITTER_MS] = [0.1, 30, 20];
 
-/** Runs a test twice. It is handed a function that starts a server with some settings. */
+/** Runs a test twice. It is handed a function that starts a server, as `Server.start` does. */
 export function testNearAndFar(name, body) {
-  test(name, (t) => body(t, (settings) => Server.start(t, settings)));
-  test(`${name}, behind HTTPS and over a lossy link`, (t) => body(t, (settings) => startFarServer(t, settings)));
+  test(name, (t) => body(t, (...setup) => Server.start(t, ...setup)));
+  test(`${name}, behind HTTPS and over a lossy link`, (t) => body(t, (...setup) => startFarServer(t, ...setup)));
 }
 
 /** A server whose `pageUrl` leads through the proxy, and whose `join.json` names the relay. */
-export async function startFarServer(t, settings) {
+export async function startFarServer(t, settings, binary) {
   const [relay, upstream] = [await Relay.start(t), `${LOOPBACK}:${await sparePort()}`];
-  const server = await Server.start(t, {
-    ...settings,
-    "http.public_listen": upstream,
-    "network.public_port": relay.port,
-  });
+  const network = { "http.public_listen": upstream, "network.public_port": relay.port };
+  const server = await Server.start(t, { ...settings, ...network }, binary);
   relay.serverPort = Number(server.game.split(":")[1]);
   return Object.assign(server, { relay, pageUrl: await startProxy(t, upstream, server.folder) });
 }

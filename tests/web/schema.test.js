@@ -9,6 +9,10 @@ import {
   Server,
   assertRoomy,
   clickOn,
+  countsOf,
+  joinGame,
+  ofPrefab,
+  sees,
   inPage,
   launchBrowser,
   newPage,
@@ -16,6 +20,7 @@ import {
   shows,
   until,
 } from "./harness.js";
+import { testNearAndFar } from "./links.js";
 import { ME, ScriptedSession, enter, fields, held, sized } from "./scripted.js";
 
 const browser = await launchBrowser();
@@ -208,4 +213,22 @@ test("on a phone: the bag, recipes, menus and every kind of argument", async (t)
   }
   assert.deepEqual(await session.nextDone(), ["sign", null, "Keep out", "blue", true]);
   await assertRoomy(page);
+});
+
+testNearAndFar("the example server's mechanic is played with no code of its own in the page", async (t, start) => {
+  const server = await start({}, "orchard");
+  await server.command("spawn _ apple_tree -8 0");
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const tree = await sees(page, "a tree", ofPrefab("apple_tree"));
+  await clickOn(page, tree.id, { button: "right" });
+  await shows(page, "#menu", /^\s*Apple tree\s+Apples: 2\s+Pick\s*$/);
+  await press(page, "Pick");
+  await shows(page, "#chat-log", "You pick an apple.");
+  await until("the tree is bare", async () => {
+    await page.keyboard.press("e");
+    return (await page.textContent("#toast")) === "This tree is bare.";
+  });
+  const { checksumsVerified } = await countsOf(page);
+  await until("the patched view is verified", async () => (await countsOf(page)).checksumsVerified > checksumsVerified);
+  assert.equal((await countsOf(page)).divergences, 0);
 });
