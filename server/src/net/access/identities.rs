@@ -165,8 +165,14 @@ mod tests {
     async fn a_name_is_held_while_any_join_claims_it_and_owned_once_one_succeeds() {
         let folder = tempfile::tempdir().unwrap();
         let new_world = || Ok(World::new(Content::built_in(), Callbacks::default(), "empty", 1)?);
-        let opened =
-            storage::open(folder.path(), &StorageSettings::default(), Callbacks::default(), false, new_world).unwrap();
+        let opened = storage::open(
+            folder.path(),
+            &StorageSettings::default(),
+            Callbacks::default(),
+            storage::Recovery::default(),
+            new_world,
+        )
+        .unwrap();
         let identities = Identities::load(&opened.store).unwrap();
         let claim = |key| identities.claim(Name::new("ann").unwrap(), &[key; 32], None);
         drop(claim(1));
