@@ -1,5 +1,7 @@
 //! `play` on a scripted server whose mechanics have added components and actions.
 
+#![cfg(feature = "cli")]
+
 mod mock;
 
 use std::io::{BufRead, BufReader, Write};

@@ -9,7 +9,7 @@ use coldflame_sim::limits::ENTITIES_MAX;
 pub(super) const WRITE_INTERVAL: Duration = Duration::from_millis(300);
 
 /// How long ticks wait in which nobody played and nothing was commanded. Each write costs the disk 8 KB or more.
-pub(super) const IDLE_WRITE_INTERVAL: Duration = Duration::from_secs(10);
+pub(super) const IDLE_WRITE_INTERVAL: Duration = Duration::from_secs(20);
 
 /// How many times further apart snapshots are while nobody plays. Such ticks replay in no time.
 pub(super) const IDLE_SNAPSHOT_STRETCH: u64 = 10;
