@@ -1,0 +1,48 @@
+--!strict
+-- Things changing hands: picking up, dropping, giving, and chests.
+
+local Items = require("./items")
+
+local Item = game.component_named("item")
+-- Clients are not told what a chest holds, so `contents` sums it up for them.
+local Chest = game.component("chest", { public = { contents = game.field({ type = "map", label = "Holds" }) } })
+
+local THING: Argument = { name = "thing", type = "entity", held = true }
+local COUNT: Argument = { name = "count", type = "number", optional = true }
+
+Item:action("pick_up", function(thing: Entity, player: Entity)
+	return Items.move(thing, player)
+end)
+
+Item:action("drop", { held = true }, function(thing, player)
+	Items.drop(thing, player)
+end)
+
+game.action("give", { tag = "player", arguments = { THING, COUNT } }, function(other, player, thing, count): string?
+	if other == player or not other.is_alive then
+		return "give it to another player, who is alive"
+	end
+	other:tell(`{player.name} gives you something: {Items.noun(thing.prefab)}.`)
+	return Items.move(thing, other, count) -- a refusal also takes back the line above
+end)
+
+Chest:action("store", { arguments = { THING, COUNT } }, function(chest, _, thing, count)
+	local refusal = Items.move(thing, chest, count)
+	Chest:of(chest).contents = Items.counts(chest)
+	return refusal
+end)
+
+local KIND: Argument = { name = "thing", type = "text", keys_of = "contents" }
+
+Chest:action("take", { arguments = { KIND, COUNT } }, function(chest, player, prefab, count): string?
+	for _, thing in chest:held() do
+		if thing.prefab == prefab then
+			local refusal = Items.move(thing, player, count)
+			Chest:of(chest).contents = Items.counts(chest)
+			return refusal
+		end
+	end
+	return "the chest holds none of that"
+end)
+
+return nil

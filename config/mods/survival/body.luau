@@ -1,0 +1,119 @@
+--!strict
+-- A player's life: hunger, the dark, fighting and death. One slow timer on each player does all the waiting.
+
+local Items = require("./items")
+
+local FULL = 100
+local HUNGRY = 25
+local PULSE_SECONDS = 5
+
+local Body = game.component("body", {
+	owner = { food = game.field({ default = 75, label = "Food", max = FULL }) },
+	server = { glow = 0, is_in_the_dark = false },
+})
+local Food = game.component("food", {
+	owner = { feeds = game.field({ default = 0, label = "Feeds" }), heals = game.field({ default = 0, label = "Heals" }) },
+})
+local Lamp = game.component("lamp", { server = { radius = 6 } })
+local Weapon = game.component("weapon", { server = { multiplier = 1 } })
+
+local function hunger(player: Entity)
+	local body = Body:of(player)
+	local before = body.food
+	body.food = math.max(0, before - FULL * PULSE_SECONDS / game.settings.hunger_seconds)
+	if before > HUNGRY and body.food <= HUNGRY then
+		player:tell("You are hungry. Gather berries from a bush, and eat them from your bag.")
+	elseif before > 0 and body.food == 0 then
+		player:tell("You are starving, and will weaken until you eat.")
+	elseif before == 0 then
+		local spare = (player.health or 0) - (player.max_health or 0) / 4
+		if spare > 0 then
+			player:hurt(math.min(spare, game.settings.starving_damage))
+		end
+	end
+end
+
+local function shine(player: Entity, phase: string)
+	local body, lamp = Body:of(player), if phase ~= "day" then Items.first(player, Lamp) else nil
+	local glow = if lamp then Lamp:of(lamp).radius else 0
+	if glow ~= body.glow then
+		body.glow = glow
+		player:set_light(if lamp then glow else nil)
+	end
+	if lamp and phase == "night" then
+		Items.wear(lamp, player)
+	end
+end
+
+--- The first pulse in the dark is only a warning.
+local function brave_the_dark(player: Entity, phase: string)
+	local body = Body:of(player)
+	local was_in_the_dark = body.is_in_the_dark
+	body.is_in_the_dark = phase == "night" and not game.is_lit(player.x, player.z)
+	if body.is_in_the_dark and was_in_the_dark then
+		player:say("Something bit me!")
+		player:hurt(game.settings.dark_damage)
+	elseif body.is_in_the_dark then
+		player:tell("Something stirs in the dark. Get to a light, or craft a campfire!")
+	end
+end
+
+Body:timer("pulse", function(player)
+	player:after(PULSE_SECONDS, "pulse")
+	local phase = game.phase()
+	shine(player, phase)
+	if player.is_alive then
+		hunger(player)
+		brave_the_dark(player, phase)
+	end
+end)
+
+local function embody(player: Entity)
+	Body:add(player, { is_in_the_dark = false })
+	if not player:time_left("pulse") then
+		player:after(PULSE_SECONDS, "pulse")
+	end
+end
+
+game.on("join", embody)
+
+game.on("start", function()
+	for _, player in game.players() do
+		embody(player)
+	end
+end)
+
+Food:action("eat", { held = true }, function(thing, player): string?
+	local body, food, prefab = Body:add(player), Food:of(thing), thing.prefab
+	if body.food > FULL - 1 and player.health == player.max_health then
+		return "you are full"
+	end
+	body.food = math.min(FULL, body.food + food.feeds)
+	player:heal(food.heals)
+	Items.use_up(thing, 1)
+	return player:emit("survival.eat", prefab)
+end)
+
+game.on("damage", function(_, amount: number, attacker: Entity?): number?
+	local weapon = if attacker and attacker.exists then Items.first(attacker, Weapon) else nil
+	if not (attacker and weapon) then
+		return nil
+	end
+	local multiplier = Weapon:of(weapon).multiplier
+	Items.wear(weapon, attacker)
+	return amount * multiplier
+end)
+
+Body:on("death", function(player)
+	if #player:held() > 0 then
+		player:tell("What you carried lies where you fell, for a while.")
+		Items.spill(player)
+	end
+end)
+
+-- Nobody comes back starving, or is bitten without a new warning.
+Body:on("respawn", function(player)
+	Body:add(player, { food = math.max(Body:of(player).food, FULL / 2), is_in_the_dark = false })
+end)
+
+return nil
