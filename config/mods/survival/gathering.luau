@@ -77,14 +77,14 @@ game.on("start", function()
 		return
 	end
 	-- A ring of everything, in sight of the spawn point.
-	local grove = { "tree", "berry_bush", "rock", "tree", "berry_bush" }
+	local grove = { "tree", "bramble", "rock", "tree", "bramble" }
 	for step = 0, 14 do
 		local angle, distance = (step + 0.5) / 15 * 2 * math.pi, 8 + step % 2 * 3
 		plant(grove[step % #grove + 1], distance * math.cos(angle), distance * math.sin(angle))
 	end
 	local reach = math.min(game.edge(), 1024)
-	for _ = 1, game.settings.bushes do
-		plant("berry_bush", (math.random() * 2 - 1) * reach, (math.random() * 2 - 1) * reach)
+	for _ = 1, (2 * reach // math.max(game.settings.bush_spacing, 10)) ^ 2 do
+		plant("bramble", (math.random() * 2 - 1) * reach, (math.random() * 2 - 1) * reach)
 	end
 end)
 
