@@ -251,6 +251,11 @@ impl<'a> Game<'a> {
         self.change_a("a coach", (id, |entity| entity.parts.coach.is_some()), |world| coach::attempt(world, id))
     }
 
+    /// Whether the creature would leave a corpse if it died now. That asks mechanics' sources, so a source cannot.
+    pub fn would_retain(&mut self, creature: EntityId) -> Result<bool, Failure> {
+        self.change(|world| Ok(corpses::is_wanted(world, creature)))
+    }
+
     /// Brings back a mechanic's persist source that has been removed.
     pub fn restore_source(&mut self, key: &str) -> Result<(), Failure> {
         self.change(|world| corpses::restore_source(world, key))

@@ -105,6 +105,12 @@ fn wants(world: &mut World, key: &str, id: EntityId) -> bool {
         .unwrap_or_else(|| world.call_persist_source(key, id))
 }
 
+/// As [`World::would_retain`], by calls that count as the tick's.
+pub(crate) fn is_wanted(world: &mut World, id: EntityId) -> bool {
+    let keys = Vec::from_iter(world.persist_sources().map(str::to_owned));
+    !world.is_corpse_limit_reached() && keys.iter().any(|key| wants(world, key, id))
+}
+
 /// The persist rule `kinds`.
 pub(crate) fn is_of_kinds(world: &World, entity: &Entity, kinds: &[String]) -> bool {
     kinds.iter().any(|kind| kind == world.creature_kind(entity))
@@ -177,8 +183,7 @@ fn release_all_from(world: &mut World, key: &str) {
 
 /// Removes a creature that has died, and gives its corpse if it leaves one.
 pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
-    let keys = Vec::from_iter(world.persist_sources().map(str::to_owned));
-    let is_wanted = !world.is_corpse_limit_reached() && keys.iter().any(|key| wants(world, key, id));
+    let is_wanted = is_wanted(world, id);
     let creature = world.entity(id)?;
     let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| is_wanted);
     let (position, label) = (creature.position, creature.label.as_ref().map(|label| format!("{label}.corpse")));

@@ -1,0 +1,197 @@
+//! What can be read of an entity, and done to it.
+
+use coldflame_protocol::component::Light;
+use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND, TorchMode};
+use coldflame_sim::door::Game;
+use coldflame_sim::text::{quoted, suggestion};
+use coldflame_sim::{Callback, Command, Entity, TorchOrder};
+use mlua::{BorrowedStr, IntoLua, LightUserData, Lua, LuaString, Value, Variadic};
+use serde::Deserialize;
+
+use super::world::{emit, handles};
+use super::{Library, Mistake, obey, with_game};
+use crate::convert::{Handle, options, position, seconds, thousandths, ticks, whole};
+
+pub(super) fn existing<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Entity, Mistake> {
+    let why = if id == EntityId::WORLD {
+        "game.world has only components and timers"
+    } else {
+        "the entity has gone; check `exists` first"
+    };
+    Ok(game.world().entity(id).ok_or_else(|| why.to_owned())?)
+}
+
+/// Something that is held is where its carrier is.
+pub(super) fn place_of(game: &Game<'_>, id: EntityId) -> Result<Position, Mistake> {
+    Ok(game.world().carrier(id).unwrap_or(existing(game, id)?).position())
+}
+
+pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
+    let methods = Library { lua, table: lua.create_table()? };
+    for add in [being, timers, moving, living, showing, core_mechanics] {
+        add(&methods)?;
+    }
+    let (methods, metatable) = (methods.table, Library { lua, table: lua.create_table()? });
+    metatable.add_plain("__index", move |lua, (Handle(id), key): (Handle, LuaString)| {
+        match methods.raw_get(&key)? {
+            Value::Nil => with_game(|game| {
+                property(lua, game, id, &key.to_str().map_err(|error| error.to_string())?).map_err(|mistake| mistake.0)
+            }),
+            method => Ok(method),
+        }
+    })?;
+    metatable.add_plain("__newindex", |_, (_, key): (Handle, String)| -> mlua::Result<()> {
+        Err(mlua::Error::runtime(format!(
+            "an entity's {} cannot be assigned; use a method, or a component",
+            quoted(&key)
+        )))
+    })?;
+    metatable.add_plain("__tostring", |_, Handle(id)| {
+        Ok(if id == EntityId::WORLD { "world".into() } else { format!("entity {id}") })
+    })?;
+    lua.set_type_metatable::<LightUserData>(Some(metatable.table));
+    Ok(())
+}
+
+macro_rules! properties {
+    (|$game:ident, $entity:ident| { $($name:literal => $value:expr,)* }) => {
+        fn property(lua: &Lua, $game: &Game<'_>, id: EntityId, name: &str) -> Result<Value, Mistake> {
+            if name == "exists" {
+                return Ok(Value::Boolean(id == EntityId::WORLD || $game.world().entity(id).is_some()));
+            }
+            let $entity = existing($game, id)?;
+            Ok(match name {
+                $($name => $value.into_lua(lua)?,)*
+                _ => return Err(format!("an entity has no {}{}", quoted(name), suggestion(name, [$($name),*])).into()),
+            })
+        }
+    };
+}
+
+properties!(|game, entity| {
+    "x" => place_of(game, entity.id())?.to_units()[0],
+    "z" => place_of(game, entity.id())?.to_units()[1],
+    "prefab" => game.world().prefab_name(entity),
+    "name" => entity.player_name().or(entity.label()),
+    "is_player" => entity.view().is_some(),
+    "is_alive" => entity.health().is_some_and(|health| health > 0),
+    "is_asleep" => entity.is_asleep(),
+    "health" => entity.health().map(whole),
+    "max_health" => game.world().full_health(entity).map(whole),
+    "sanity" => entity.sanity().map(whole),
+    "max_sanity" => entity.sanity().map(|_| whole(game.world().full_sanity())),
+    "speed" => whole(u32::from(game.world().placement(entity).speed) * TICKS_PER_SECOND),
+    "is_walking" => game.world().placement(entity).heading.is_some(),
+    "target" => entity.target().map(Handle),
+    "leader" => entity.leader().map(Handle),
+    "holder" => entity.holder().map(Handle),
+    "parent" => entity.parent().map(Handle),
+    "is_on" => entity.torch().map(|torch| torch.on),
+    "mode" => entity.torch().map(|torch| torch.mode.name()),
+    "status" => game.world().status(entity.id()),
+    "is_coaching" => game.world().has_tag(entity, "coaching"),
+    "is_buffed" => entity.is_buffed(),
+    "vanishes_in" => game.world().vanish_countdown(entity).map(seconds),
+});
+
+fn being(entity: &Library<'_>) -> mlua::Result<()> {
+    entity.add("has_tag", |_, game, (Handle(id), tag): (_, BorrowedStr)| {
+        Ok(game.world().has_tag(existing(game, id)?, &tag))
+    })?;
+    for (name, on) in [("add_tag", true), ("remove_tag", false)] {
+        entity.add(name, move |_, game, (Handle(id), tag)| obey(game, &Command::Tag { target: id.into(), tag, on }))?;
+    }
+    entity.add("remove", |_, game, Handle(id)| obey(game, &Command::Remove { target: id.into() }))?;
+    entity.add("emit", |_, game, (Handle(id), event, rest): (_, String, Variadic<_>)| emit(game, &event, id, &rest))?;
+    entity.add("hold", |_, game, (Handle(holder), Handle(id))| Ok(game.hold(holder, id)?))?;
+    entity.add("held", |_, game, Handle(id)| Ok(Vec::from_iter(existing(game, id)?.held().iter().copied().map(Handle))))
+}
+
+fn timers(entity: &Library<'_>) -> mlua::Result<()> {
+    entity.add("after", |_, game, (Handle(id), delay, name): (_, f64, BorrowedStr)| {
+        Ok(game.after(id, ticks(delay)?, &name)?)
+    })?;
+    entity.add("cancel", |_, game, (Handle(id), name): (_, BorrowedStr)| Ok(game.cancel(id, &name)?))?;
+    entity.add("time_left", |_, game, (Handle(id), name): (_, BorrowedStr)| Ok(game.ticks_left(id, &name).map(seconds)))
+}
+
+fn moving(entity: &Library<'_>) -> mlua::Result<()> {
+    entity.add("distance", |_, game, (Handle(one), Handle(other))| {
+        Ok((place_of(game, one)?.distance_squared(place_of(game, other)?) as f64).sqrt() / 1000.0)
+    })?;
+    entity.add("teleport", |_, game, (Handle(id), x, z)| {
+        obey(game, &Command::Teleport { target: id.into(), position: position(x, z, game.world().edge())? })
+    })?;
+    entity.add("walk", |_, game, (Handle(id), degrees): (_, f64)| {
+        Ok(game.steer(id, Some(Heading((degrees / 360.0 * 256.0).round() as i64 as u8)))?)
+    })?;
+    entity.add("stop", |_, game, Handle(id)| Ok(game.steer(id, None)?))?;
+    entity.add("go_to", |_, game, (Handle(id), x, z)| Ok(game.go_to(id, position(x, z, game.world().edge())?)?))?;
+    entity.add("set_speed", |_, game, (Handle(id), speed): (_, Option<f64>)| {
+        Ok(game.set_step(id, speed.map(|speed| thousandths(speed / f64::from(TICKS_PER_SECOND))).transpose()?)?)
+    })
+}
+
+fn living(entity: &Library<'_>) -> mlua::Result<()> {
+    let id_of = |entity: Option<Handle>| entity.map(|Handle(id)| id);
+    entity
+        .add("hurt", move |_, game, (Handle(id), amount, by)| Ok(game.hurt(id, thousandths(amount)?, id_of(by))?))?;
+    entity.add("heal", |_, game, (Handle(id), amount)| Ok(game.heal(id, thousandths(amount)?)?))?;
+    entity.add("kill", |_, game, Handle(id)| obey(game, &Command::Kill { target: id.into() }))?;
+    entity.add("set_target", move |_, game, (Handle(id), target)| Ok(game.set_target(id, id_of(target))?))?;
+    entity.add("set_sanity", |_, game, (Handle(id), sanity): (_, f64)| {
+        let thousandths = thousandths(sanity.max(0.0))?.min(game.world().full_sanity());
+        obey(game, &Command::Sanity { player: id.into(), thousandths })
+    })?;
+    entity.add("follow", move |_, game, (Handle(id), leader)| match id_of(leader) {
+        Some(leader) => obey(game, &Command::Follow { follower: id.into(), player: leader.into() }),
+        None => Ok(game.dismiss(id)?),
+    })?;
+    entity.add("followers", |lua, game, Handle(id)| handles(lua, game.world().followers(existing(game, id)?)))
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LightOptions {
+    colour: [u8; 3],
+    intensity: f64,
+    falloff: f64,
+}
+
+impl Default for LightOptions {
+    fn default() -> Self {
+        Self { colour: [255, 200, 130], intensity: 0.8, falloff: 0.5 }
+    }
+}
+
+fn showing(entity: &Library<'_>) -> mlua::Result<()> {
+    type Show = fn(std::borrow::Cow<'static, str>) -> Event;
+    for (name, event) in [("say", Event::Speech as Show), ("play", Event::Animation), ("sound", Event::Sound)] {
+        entity.add(name, move |_, game, (Handle(id), text): (_, String)| Ok(game.emit(id, event(text.into()))?))?;
+    }
+    entity.add("tell", |_, game, (Handle(id), text): (_, BorrowedStr)| Ok(game.tell(id, &text)?))?;
+    entity.add("set_light", |_, game, (Handle(id), radius, wanted): (_, Option<f64>, Value)| {
+        let LightOptions { colour, intensity, falloff } = options(&wanted)?;
+        let [intensity, falloff] = [intensity, falloff].map(|share| (share.clamp(0.0, 1.0) * 100.0).round() as u8);
+        let radius = radius.map(thousandths).transpose()?;
+        Ok(game.set_light(id, radius.map(|radius| Light { radius, intensity, falloff, colour }))?)
+    })
+}
+
+fn core_mechanics(entity: &Library<'_>) -> mlua::Result<()> {
+    let turns = [("turn_on", TorchOrder::Turn { on: true }), ("turn_off", TorchOrder::Turn { on: false })];
+    for (name, order) in turns.into_iter().chain([("toggle", TorchOrder::Toggle)]) {
+        entity.add(name, move |_, game, Handle(id)| obey(game, &Command::Torch { target: id.into(), order }))?;
+    }
+    entity.add("set_mode", |_, game, (Handle(id), name): (_, BorrowedStr)| {
+        let unknown = || format!("{} is not normal, stuck-on, stuck-off or broken", quoted(&name));
+        let order = TorchOrder::Mode { mode: TorchMode::from_name(&name).ok_or_else(unknown)? };
+        obey(game, &Command::Torch { target: id.into(), order })
+    })?;
+    entity.add("set_vanish", |_, game, (Handle(id), on, hook): (_, bool, Option<String>)| {
+        obey(game, &Command::Vanish { target: id.into(), on, hook: hook.map(|key| Callback::new(key, [""; 0])) })
+    })?;
+    entity.add("set_coaching", |_, game, (Handle(id), on)| obey(game, &Command::Coach { player: id.into(), on }))?;
+    entity.add("coach_now", |_, game, Handle(id)| Ok(game.coach_now(id)?))?;
+    entity.add("buff", |_, game, Handle(id)| Ok(game.buff(id)?))
+}

@@ -1,0 +1,124 @@
+//! The functions of `game` that are about the whole world.
+
+use coldflame_protocol::{EntityId, WALKER_RADIUS};
+use coldflame_sim::door::{Game, Search};
+use coldflame_sim::{Callback, Command, Entity, Target};
+use mlua::{BorrowedStr, Lua, MultiValue, Variadic};
+use serde::Deserialize;
+
+use super::component::ComponentRef;
+use super::entity::existing;
+use super::register::check_own_event;
+use super::{Library, Mistake, charge, obey};
+use crate::convert::{Handle, from_lua, options, position, seconds, thousandths, ticks, whole};
+use crate::foreign::GAME;
+use crate::limits::SPAWN_STEPS;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Filter {
+    near: Option<EntityId>,
+    x: Option<f64>,
+    z: Option<f64>,
+    radius: Option<f64>,
+    prefab: Option<String>,
+    tag: Option<String>,
+    component: Option<String>,
+}
+
+pub(super) fn find(lua: &Lua, game: &Game<'_>, search: &Search<'_>) -> Result<Vec<Handle>, Mistake> {
+    let (found, looked_at) = game.world().search(search)?;
+    let cells = search.within.map_or(0, |(radius, _)| (u64::from(radius) / 6000 + 2).pow(2));
+    charge(lua, looked_at as u64 + cells)?;
+    Ok(found.into_iter().map(Handle).collect())
+}
+
+/// Gives the refusal of a listener, if any.
+pub(super) fn emit(
+    game: &mut Game<'_>,
+    event: &str,
+    id: EntityId,
+    arguments: &[mlua::Value],
+) -> Result<Option<String>, Mistake> {
+    check_own_event(event)?;
+    Ok(game.raise(event, id, &arguments.iter().map(from_lua).collect::<Result<Vec<_>, _>>()?)?)
+}
+
+pub(super) fn handles<'a>(lua: &Lua, entities: impl Iterator<Item = &'a Entity>) -> Result<Vec<Handle>, Mistake> {
+    let handles = Vec::from_iter(entities.map(|entity| Handle(entity.id())));
+    charge(lua, handles.len() as u64)?;
+    Ok(handles)
+}
+
+pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
+    game.table.set("world", Handle(EntityId::WORLD))?;
+    game.table.set("settings", game.lua.create_table()?)?;
+    game.table.set("corpses", corpses(game.lua)?)?;
+    game.add_plain("component_named", |_, name: BorrowedStr| Ok(ComponentRef((*name).into())))?;
+    game.add_plain("log", |lua, values: MultiValue| {
+        let text = crate::eval::shown(lua, values)?;
+        // While a mod loads there is no tick to carry a line, and each restore would write it again.
+        GAME.is_set().then(|| GAME.with(|mut lent| lent.0.log(&text)));
+        Ok(())
+    })?;
+    game.add("spawn", |lua, game, (prefab, x, z): (BorrowedStr, f64, f64)| {
+        let last_id = game.world().last_id();
+        let id = game.spawn(&prefab, position(x, z, game.world().edge())?)?;
+        charge(lua, (game.world().last_id() - last_id) * SPAWN_STEPS)?;
+        Ok(Handle(id))
+    })?;
+    game.add("find", |lua, game, filter: mlua::Value| {
+        let (Filter { near, x, z, radius, prefab, tag, component }, mut search) =
+            (options(&filter)?, Search::default());
+        search.within = match (radius, near, x.zip(z)) {
+            (None, None, None) if x.or(z).is_none() => None,
+            (Some(radius), Some(near), None) => Some((thousandths(radius)?, super::entity::place_of(game, near)?)),
+            (Some(radius), None, Some((x, z))) => Some((thousandths(radius)?, position(x, z, u32::MAX)?)),
+            _ => return Err("a search by place needs a `radius`, and either `near` or `x` and `z`".to_owned().into()),
+        };
+        (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
+        find(lua, game, &search)
+    })?;
+    game.add("players", |lua, game, ()| handles(lua, game.world().players()))?;
+    game.add("entity", |_, game, name: String| {
+        Ok(game.world().find(&Target::Name(name)).ok().map(|one| Handle(one.id())))
+    })?;
+    game.add("announce", |_, game, text| obey(game, &Command::Announce { text }))?;
+    game.add("emit", |_, game, (event, rest): (String, Variadic<_>)| emit(game, &event, EntityId::WORLD, &rest))?;
+    game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
+    game.add("phase", |_, game, ()| Ok(game.world().clock().phase(game.world().tick()).name()))?;
+    game.add("day", |_, game, ()| {
+        let length = game.world().clock().phase_ticks.into_iter().map(u64::from).sum();
+        Ok(game.world().time().checked_div(length).unwrap_or(0) + 1)
+    })?;
+    game.add("preset", |_, game, ()| Ok(game.world().preset().to_owned()))?;
+    game.add("edge", |_, game, ()| Ok(whole(game.world().edge())))?;
+    game.add("is_lit", |_, game, (x, z)| Ok(game.world().is_lit(position(x, z, u32::MAX)?)))?;
+    game.add("is_clear", |_, game, (x, z, margin): (f64, f64, Option<f64>)| {
+        let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
+        Ok(game.world().is_clear(position(x, z, u32::MAX)?, margin))
+    })
+}
+
+fn corpses(lua: &Lua) -> mlua::Result<mlua::Table> {
+    let corpses = Library { lua, table: lua.create_table()? };
+    corpses.add("all", |lua, game, ()| handles(lua, game.world().corpses()))?;
+    corpses.add("count", |_, game, ()| Ok(game.world().corpses().len()))?;
+    corpses.add("limit", |_, game, ()| Ok(game.world().corpse_limit()))?;
+    corpses.add("is_full", |_, game, ()| Ok(game.world().is_corpse_limit_reached()))?;
+    corpses.add("would_retain", |_, game, Handle(id)| {
+        existing(game, id)?;
+        Ok(game.would_retain(id)?)
+    })?;
+    corpses.add("sources", |_, game, ()| Ok(Vec::from_iter(game.world().persist_sources().map(str::to_owned))))?;
+    corpses.add("add_source", |_, game, (key, kinds, age): (String, Option<Vec<String>>, Option<f64>)| {
+        let rule = match (kinds, age) {
+            (None, _) => return Ok(game.restore_source(&key)?),
+            (Some(kinds), None) => Callback::kinds(kinds),
+            (Some(kinds), Some(age)) => Callback::fresh_kinds(ticks(age)?.into(), kinds),
+        };
+        obey(game, &Command::AddSource { key, rule })
+    })?;
+    corpses.add("remove_source", |_, game, key| obey(game, &Command::RemoveSource { key }))?;
+    Ok(corpses.table)
+}

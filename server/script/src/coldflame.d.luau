@@ -1,0 +1,315 @@
+-- The API of Coldflame's mods, version 1. Lengths are in units, times in seconds, health and sanity in points.
+
+--- A thing in the world. Two handles to one entity are equal, and a handle can be a key of a table or a field's value.
+declare extern type Entity with
+	--- Whether it is still in the world. Nothing else can be read of one that is not.
+	exists: boolean
+	--- Its place, eastwards. Something that is held is where its carrier is.
+	x: number
+	--- Its place, southwards.
+	z: number
+	--- The name of its prefab.
+	prefab: string
+	--- A player's name, or the label that an operator gave it.
+	name: string?
+	--- Whether it is a player.
+	is_player: boolean
+	--- Whether it is a creature, or a player who is not waiting to come back.
+	is_alive: boolean
+	--- Whether no player is near.
+	is_asleep: boolean
+	--- What a creature or player has left.
+	health: number?
+	--- What it has when whole.
+	max_health: number?
+	--- A player's sanity.
+	sanity: number?
+	--- The most sanity that a player can have.
+	max_sanity: number?
+	--- How fast it goes when it walks, in units a second.
+	speed: number
+	--- Whether it took a step in the last tick.
+	is_walking: boolean
+	--- What its brain is fighting.
+	target: Entity?
+	--- The player that it follows, who may be away.
+	leader: Entity?
+	--- What holds it.
+	holder: Entity?
+	--- A flame's torch, or a torch's vault.
+	parent: Entity?
+	--- Where a torch's switch stands.
+	is_on: boolean?
+	--- A torch's mode: "normal", "stuck-on", "stuck-off" or "broken".
+	mode: string?
+	--- What the built-in rules say on inspection: "BROKEN" for a broken torch.
+	status: string?
+	--- Whether a coach is enabled.
+	is_coaching: boolean
+	--- Whether it has the coach's buff.
+	is_buffed: boolean
+	--- The time until it vanishes, while its countdown runs.
+	vanishes_in: number?
+
+	--- Whether it has the tag.
+	function has_tag(self, tag: string): boolean
+	--- Adds a tag, which clients see. A world knows 4,000 tags at most, so keep numbers in fields.
+	function add_tag(self, tag: string): ()
+	--- Removes a tag.
+	function remove_tag(self, tag: string): ()
+	--- Removes it, with its timers and all that it holds. A player cannot be removed.
+	function remove(self): ()
+	--- Tells the listeners of a mod's own event, whose name has a dot. Gives the refusal of one that cancels it.
+	function emit(self, event: string, ...: any): string?
+	--- Takes a thing from the ground or from its holder. A player's things go away and come back with the player.
+	function hold(self, thing: Entity): ()
+	--- What it holds, in the order that it was taken.
+	function held(self): { Entity }
+
+	--- Sets a timer, beside any of that name that are running. The delay is rounded up to whole ticks.
+	function after(self, seconds: number, timer: string): ()
+	--- Cancels its timers of that name.
+	function cancel(self, timer: string): ()
+	--- The time until its next timer of that name, if one is running.
+	function time_left(self, timer: string): number?
+
+	--- The distance to another entity.
+	function distance(self, other: Entity): number
+	--- Moves it at once. Something that is held is put down there.
+	function teleport(self, x: number, z: number): ()
+	--- Has it walk until told otherwise: 0 degrees is east, and 90 south. A brain or a player soon steers it anew.
+	function walk(self, degrees: number): ()
+	--- Has it stand still.
+	function stop(self): ()
+	--- Has it walk to a place and stop. For a creature with a brain, the place becomes its home.
+	function go_to(self, x: number, z: number): ()
+	--- Sets its speed, up to 30, or with nil goes back to its prefab's.
+	function set_speed(self, speed: number?): ()
+
+	--- Hurts a creature or player, as a blow would.
+	function hurt(self, amount: number, attacker: Entity?): ()
+	--- Heals a creature or a living player, up to its full health.
+	function heal(self, amount: number): ()
+	--- Makes a creature or player die.
+	function kill(self): ()
+	--- Has a creature with a brain fight something, or with nil stop.
+	function set_target(self, target: Entity?): ()
+	--- Sets a player's sanity, kept between 0 and the most.
+	function set_sanity(self, sanity: number): ()
+	--- Has a creature follow a player, or with nil nobody.
+	function follow(self, leader: Entity?): ()
+	--- A player's followers, in the order that they were recruited.
+	function followers(self): { Entity }
+
+	--- Has it say something to those who see it.
+	function say(self, text: string): ()
+	--- Has it play the animation of that name.
+	function play(self, animation: string): ()
+	--- Has it make the sound of that name.
+	function sound(self, sound: string): ()
+	--- Sends one player a line of text.
+	function tell(self, text: string): ()
+	--- Has it give light up to 12 units far, which keeps the dark away, or with nil none.
+	function set_light(self, radius: number?, options: LightOptions?): ()
+
+	--- Turns a torch on.
+	function turn_on(self): ()
+	--- Turns a torch off.
+	function turn_off(self): ()
+	--- Turns a torch the other way, with the visible part a moment late.
+	function toggle(self): ()
+	--- Changes a torch's mode.
+	function set_mode(self, mode: "normal" | "stuck-on" | "stuck-off" | "broken"): ()
+	--- Adds or removes vanish-on-sleep, and can name its vanish hook.
+	function set_vanish(self, on: boolean, hook: string?): ()
+	--- Enables or disables a coach.
+	function set_coaching(self, on: boolean): ()
+	--- Has a coach make an attempt now, as a round would.
+	function coach_now(self): ()
+	--- Gives a creature the coach's buff, or restarts it.
+	function buff(self): ()
+end
+
+--- A kind of state, as `game.component` gives it.
+declare extern type Component with
+	--- The entity's fields, to read and assign, or nil if it lacks the component. A list or map field reads as a
+	--- read-only copy: `table.clone` it, change that, and assign it.
+	function of(self, entity: Entity?): any
+	--- Gives the entity the component, and sets these fields. One that it has already keeps its other fields.
+	function add(self, entity: Entity, fields: { [string]: any }?): any
+	--- Takes the component away, with its fields.
+	function remove(self, entity: Entity): ()
+	--- Every entity that has it, oldest first.
+	function all(self): { Entity }
+	--- Adds an action on entities that have it: `(name, function)` or `(name, options, function)`. The function gets the
+	--- target, the player and the arguments. Text that it returns is a refusal, and undoes what it did.
+	function action(self, name: string, options: ActionOptions | TargetedAction, run: TargetedAction?): ()
+	--- Says what `entity:after` does for this name, on entities that have it.
+	function timer(self, name: string, run: (entity: Entity) -> ()): ()
+	--- Listens to an event, for entities that have it.
+	function on(self, event: string, run: (entity: Entity, ...any) -> ...any): ()
+end
+
+type TargetedAction = (target: Entity, player: Entity, ...any) -> ...any
+
+--- What `game.component` takes. A field's type is that of its default, and `{}` is a list.
+type Fields = {
+	--- Sent to everyone who sees the entity.
+	public: { [string]: any }?,
+	--- Sent to the player who is or holds the entity.
+	owner: { [string]: any }?,
+	--- Sent to nobody.
+	server: { [string]: any }?,
+}
+
+--- What `game.field` takes.
+type FieldOptions = {
+	--- What it holds until it is written.
+	default: any?,
+	--- For a field that starts as no entity, or as an empty map.
+	type: ("entity" | "map")?,
+	--- What the page shows it as. Once one field of a component has a label, the page hides those without.
+	label: string?,
+	--- Has the page show it as a meter from 0 to this.
+	max: number?,
+}
+
+--- The options of an action.
+type ActionOptions = {
+	--- What a menu calls it.
+	label: string?,
+	--- The heading of its menu, such as "Craft".
+	group: string?,
+	--- A line of help, such as what a recipe needs.
+	description: string?,
+	--- Its target has this tag.
+	tag: string?,
+	--- Its target is something that the player holds, rather than something on the ground.
+	held: boolean?,
+	--- How far away its target can be, up to 64. Without it, as far as a player reaches.
+	reach: number?,
+	--- What else it takes, in order.
+	arguments: { Argument }?,
+}
+
+--- An argument of an action. The server checks it before the action is called.
+type Argument = {
+	--- What it is called.
+	name: string,
+	--- Text is one plain line, and an entity is in the player's view.
+	type: "boolean" | "number" | "text" | "entity",
+	--- It can be left out.
+	optional: boolean?,
+	--- The entity is one that the player holds.
+	held: boolean?,
+	--- The text is one of these.
+	choices: { string }?,
+	--- Menus offer the keys of this map field of the target's component.
+	keys_of: string?,
+}
+
+--- What `game.find` takes. An entity has to fit all that is given.
+type Filter = {
+	--- With `near`, or with `x` and `z`: on the ground and at most this far away, up to 256.
+	radius: number?,
+	--- The entity to search around.
+	near: Entity?,
+	--- The place to search around.
+	x: number?,
+	--- The place to search around.
+	z: number?,
+	--- Of this prefab.
+	prefab: string?,
+	--- With this tag.
+	tag: string?,
+	--- With the component of this name.
+	component: string?,
+}
+
+--- The options of a light.
+type LightOptions = {
+	--- Red, green and blue, from 0 to 255.
+	colour: { number }?,
+	--- From 0 to 1.
+	intensity: number?,
+	--- From 0 to 1.
+	falloff: number?,
+}
+
+--- The corpse manager, as `game.corpses`.
+type Corpses = {
+	--- The corpses, oldest first.
+	all: () -> { Entity },
+	--- How many there are.
+	count: () -> number,
+	--- How many it keeps.
+	limit: () -> number,
+	--- Whether a death would leave no more.
+	is_full: () -> boolean,
+	--- Whether the creature would leave a corpse if it died now.
+	would_retain: (creature: Entity) -> boolean,
+	--- The keys of the persist sources, sorted.
+	sources: () -> { string },
+	--- Adds a source that keeps these creatures' corpses, for good or so long. Without `kinds`, brings back a mod's own.
+	add_source: (key: string, kinds: { string }?, seconds: number?) -> (),
+	--- Removes a source, which releases every corpse from it.
+	remove_source: (key: string) -> (),
+}
+
+--- The one global of the API.
+declare game: {
+	--- Adds a component. This and the next seven can only be called while the mod loads.
+	component: (name: string, fields: Fields?) -> Component,
+	--- Describes a field that needs more than a default.
+	field: (options: FieldOptions) -> any,
+	--- Adds an action, as `Component:action` does. Its function gets a target first only if the options have `tag`,
+	--- `held` or `reach`.
+	action: (name: string, options: ActionOptions | ((Entity, ...any) -> ...any), run: ((Entity, ...any) -> ...any)?) -> (),
+	--- Says what `entity:after` does for this name, on any entity or on the world.
+	timer: (name: string, run: (entity: Entity) -> ()) -> (),
+	--- Listens to an event.
+	on: (event: string, run: (...any) -> ...any) -> (),
+	--- Adds a persist source, which says of a creature or a corpse whether it is wanted. It can only look at the world.
+	persist_source: (key: string, wants: (entity: Entity) -> boolean) -> (),
+	--- Adds a hook that a prefab's `vanish_hook` can name. It runs as an entity vanishes, while that is still there.
+	vanish_hook: (key: string, run: (entity: Entity) -> ()) -> (),
+	--- Adds a command to the console. Its function gets each word of the line, and returns the answer.
+	command: (name: string, help: string, run: (...string) -> ...any) -> (),
+
+	--- The world itself, which can have components and timers.
+	world: Entity,
+	--- The settings in this mod's `mod.toml`, as the operator has changed them.
+	settings: { [string]: any },
+	--- The corpse manager.
+	corpses: Corpses,
+	--- A component that some mod or the server has added.
+	component_named: (name: string) -> Component,
+	--- Makes an entity. A place beyond the world's edge is moved to it.
+	spawn: (prefab: string, x: number, z: number) -> Entity,
+	--- The entities that fit: nearest first in a search by place, and otherwise oldest first.
+	find: (filter: Filter) -> { Entity },
+	--- The players in the world, in the order that they joined.
+	players: () -> { Entity },
+	--- The entity that the console would mean by a label, a player's name or an id.
+	entity: (name: string) -> Entity?,
+	--- Tells all players.
+	announce: (text: string) -> (),
+	--- As `entity:emit`, for an event that is about no entity.
+	emit: (event: string, ...any) -> string?,
+	--- Writes a line in the server's log, as `print` does. While a mod loads, it writes nothing.
+	log: (...any) -> (),
+	--- The time that the world has lived through.
+	time: () -> number,
+	--- The part of the day: "day", "dusk" or "night".
+	phase: () -> string,
+	--- The number of the day, from 1.
+	day: () -> number,
+	--- The preset that the world was made from.
+	preset: () -> string,
+	--- How far the world reaches from its centre on each axis.
+	edge: () -> number,
+	--- Whether a flame or a light reaches the place.
+	is_lit: (x: number, z: number) -> boolean,
+	--- Whether no obstacle comes within the margin of the place: 0.5 unless given, and at most 2.5.
+	is_clear: (x: number, z: number, margin: number?) -> boolean,
+}

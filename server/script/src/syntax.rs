@@ -1,0 +1,207 @@
+//! What is learned from a file's source, and what is changed in it, before Luau runs it. Lines stay where they are.
+
+use std::ops::RangeInclusive;
+
+use full_moon::ast::luau::{ConstAssignment, ConstFunction};
+use full_moon::ast::span::ContainedSpan;
+use full_moon::ast::{
+    AnonymousFunction, Assignment, BinOp, Block, CompoundAssignment, CompoundOp, Expression, FunctionBody,
+    FunctionDeclaration, GenericFor, LocalAssignment, LocalFunction, NumericFor, Parameter, Var,
+};
+use full_moon::node::Node;
+use full_moon::tokenizer::{Token, TokenReference, TokenType};
+use full_moon::visitors::{Visitor, VisitorMut};
+use mlua::chunk::Compiler;
+
+use crate::limits::PARSER_STACK_BYTES;
+
+/// Names of the prelude's that rewritten code uses, and so a mod must not.
+const RESERVED: &str = "__coldflame";
+
+/// An assignment, within some function, to a variable from outside it.
+#[derive(Debug)]
+pub(crate) struct OuterWrite {
+    /// Luau says that the function is defined on one of these lines.
+    pub(crate) function_lines: RangeInclusive<usize>,
+    pub(crate) variable: String,
+    pub(crate) line: usize,
+}
+
+pub(crate) struct Rewritten {
+    pub(crate) source: String,
+    pub(crate) outer_writes: Vec<OuterWrite>,
+}
+
+/// An error starts with the file and the line.
+pub(crate) fn rewrite(file: &str, source: &str) -> Result<Rewritten, String> {
+    let source = format!("{}\n", source.trim_start_matches('\u{feff}'));
+    stacker::grow(PARSER_STACK_BYTES, || {
+        // Luau's own messages are the ones that modders know, and it limits how deep the other parser has to go.
+        if let Err(mlua::Error::SyntaxError { message, .. }) = Compiler::new().compile(&source) {
+            return Err(format!("{file}:{}", message.trim_start_matches(':')));
+        }
+        let ast = full_moon::parse(&source).map_err(|errors| {
+            let mistake = errors.first().map(|error| format!("{}: {}", error.range().0.line(), error.error_message()));
+            format!("{file}:{}", mistake.unwrap_or_default())
+        })?;
+        let mut survey = Survey::default();
+        survey.visit_ast(&ast);
+        if let Some((line, mistake)) = survey.mistake {
+            return Err(format!("{file}:{line}: {mistake}"));
+        }
+        Ok(Rewritten { source: Rewriter.visit_ast(ast).to_string(), outer_writes: survey.outer_writes })
+    })
+}
+
+/// Follows scopes, to tell a function's own variables from those around it.
+#[derive(Default)]
+struct Survey {
+    /// Each name in scope, with how many functions its declaration is inside.
+    variables: Vec<(String, usize)>,
+    scope_starts: Vec<usize>,
+    functions: Vec<RangeInclusive<usize>>,
+    /// The line of the latest keyword that opens a function, and whether that is a method.
+    opening: (usize, bool),
+    /// Loops' variables, each waiting for its loop's block.
+    loop_variables: Vec<(*const Block, Vec<String>)>,
+    outer_writes: Vec<OuterWrite>,
+    mistake: Option<(usize, String)>,
+}
+
+fn line_of(node: &impl Node) -> usize {
+    node.start_position().map_or(0, |position| position.line())
+}
+
+fn name_of(token: &TokenReference) -> String {
+    token.token().to_string()
+}
+
+impl Survey {
+    fn declare(&mut self, names: impl IntoIterator<Item = String>) {
+        self.variables.extend(names.into_iter().map(|name| (name, self.functions.len())));
+    }
+
+    fn close_scope(&mut self) {
+        self.variables.truncate(self.scope_starts.pop().unwrap_or_default());
+    }
+
+    fn write(&mut self, name: &TokenReference) {
+        let (variable, line) = (name_of(name), line_of(name));
+        let depth = self.variables.iter().rfind(|(known, _)| *known == variable).map_or(0, |(_, depth)| *depth);
+        let write = |lines: &RangeInclusive<usize>| OuterWrite {
+            function_lines: lines.clone(),
+            variable: variable.clone(),
+            line,
+        };
+        self.outer_writes.extend(self.functions[depth..].iter().map(write));
+    }
+
+    fn write_to(&mut self, target: &Var) {
+        if let Var::Name(name) = target {
+            self.write(name);
+        }
+    }
+}
+
+impl Visitor for Survey {
+    fn visit_block(&mut self, block: &Block) {
+        self.scope_starts.push(self.variables.len());
+        let own = self.loop_variables.pop_if(|(of, _)| std::ptr::eq(*of, block));
+        self.declare(own.into_iter().flat_map(|(_, names)| names));
+    }
+
+    fn visit_block_end(&mut self, _: &Block) {
+        self.close_scope();
+    }
+
+    fn visit_numeric_for(&mut self, node: &NumericFor) {
+        self.loop_variables.push((node.block(), vec![name_of(node.index_variable())]));
+    }
+
+    fn visit_generic_for(&mut self, node: &GenericFor) {
+        self.loop_variables.push((node.block(), node.names().iter().map(name_of).collect()));
+    }
+
+    fn visit_local_assignment_end(&mut self, node: &LocalAssignment) {
+        self.declare(node.names().iter().map(name_of));
+    }
+
+    fn visit_const_assignment_end(&mut self, node: &ConstAssignment) {
+        self.declare(node.names().iter().map(name_of));
+    }
+
+    fn visit_local_function(&mut self, node: &LocalFunction) {
+        self.opening = (line_of(node), false);
+        self.declare([name_of(node.name())]);
+    }
+
+    fn visit_const_function(&mut self, node: &ConstFunction) {
+        self.opening = (line_of(node), false);
+    }
+
+    fn visit_anonymous_function(&mut self, node: &AnonymousFunction) {
+        self.opening = (line_of(node), false);
+    }
+
+    fn visit_function_declaration(&mut self, node: &FunctionDeclaration) {
+        let (names, is_method) = (node.name().names(), node.name().method_name().is_some());
+        self.opening = (line_of(node), is_method);
+        names.iter().filter(|_| names.len() == 1 && !is_method).for_each(|name| self.write(name));
+    }
+
+    fn visit_function_body(&mut self, body: &FunctionBody) {
+        let (first_line, is_method) = self.opening;
+        self.functions.push(first_line..=line_of(body.parameters_parentheses().tokens().0));
+        self.scope_starts.push(self.variables.len());
+        let named =
+            |parameter: &Parameter| if let Parameter::Name(name) = parameter { Some(name_of(name)) } else { None };
+        self.declare(body.parameters().iter().filter_map(named).chain(is_method.then(|| "self".to_owned())));
+    }
+
+    fn visit_function_body_end(&mut self, _: &FunctionBody) {
+        self.close_scope();
+        self.functions.pop();
+    }
+
+    fn visit_assignment(&mut self, node: &Assignment) {
+        node.variables().iter().for_each(|target| self.write_to(target));
+    }
+
+    fn visit_compound_assignment(&mut self, node: &CompoundAssignment) {
+        self.write_to(node.lhs());
+        if matches!(node.compound_operator(), CompoundOp::CaretEqual(_)) {
+            self.mistake.get_or_insert((line_of(node), "`^=` can differ between processors; write `x = x ^ y`".into()));
+        }
+    }
+
+    fn visit_identifier(&mut self, token: &Token) {
+        if token.to_string().starts_with(RESERVED) {
+            self.mistake
+                .get_or_insert((token.start_position().line(), format!("names that start with {RESERVED} are taken")));
+        }
+    }
+}
+
+/// Sends loops over tables, and powers, through the prelude. The tree is only printed afterwards, so a token can hold any
+/// text.
+struct Rewriter;
+
+fn verbatim(text: &str) -> Token {
+    Token::new(TokenType::Identifier { identifier: text.into() })
+}
+
+impl VisitorMut for Rewriter {
+    fn visit_generic_for_end(&mut self, node: GenericFor) -> GenericFor {
+        let opening = node.in_token().with_token(verbatim(&format!("in {RESERVED}_iterate(")));
+        let closing = node.do_token().with_token(verbatim(")do"));
+        node.with_in_token(opening).with_do_token(closing)
+    }
+
+    fn visit_expression_end(&mut self, node: Expression) -> Expression {
+        let Expression::BinaryOperator { lhs, binop: BinOp::Caret(caret), rhs } = node else { return node };
+        let arguments = Expression::BinaryOperator { lhs, binop: BinOp::Caret(caret.with_token(verbatim(","))), rhs };
+        let [opening, closing] =
+            [&format!(" {RESERVED}_power("), ")"].map(|text| TokenReference::new(vec![], verbatim(text), vec![]));
+        Expression::Parentheses { contained: ContainedSpan::new(opening, closing), expression: Box::new(arguments) }
+    }
+}

@@ -1,0 +1,215 @@
+//! What mods can do.
+
+mod support;
+
+use coldflame_protocol::Event;
+use support::{Game, a_mod, load_error, script};
+
+const BUSH: &str = r#"
+local Bush = game.component("bush", { public = { berries = 3, eaters = {} }, server = { last = game.field({ type = "entity" }) } })
+Bush:action("pick", { arguments = { { name = "count", type = "number", optional = true } } }, function(bush, player, count)
+	local state = Bush:of(bush)
+	state.berries -= count or 1
+	state.last, state.eaters = player, { player.name }
+	bush:after(0.2 + 0.1, "regrow")
+	return if state.berries < 0 then "the bush is bare" else nil
+end)
+Bush:timer("regrow", function(bush)
+	Bush:of(bush).berries += 1
+end)
+"#;
+
+fn bushes(version: &str, more: &str) -> coldflame_sim::content::ModSource {
+    let files =
+        [("init.luau", &*format!("{BUSH}{more}")), ("prefabs.toml", "prefabs.shrub.components.bush.berries = 2")];
+    a_mod("bushes", &format!("version = '{version}'"), &files)
+}
+
+const STATE: &str = "game.component_named('bush'):of(game.entity('it'))";
+
+#[test]
+fn an_action_changes_fields_and_a_refusal_undoes_it() {
+    let mut game = Game::of(vec![bushes("1", "")]);
+    game.run("join ann; spawn it shrub 1 0; do ann pick it 2");
+    assert_eq!(game.say("do ann pick it"), "error: refused: the bush is bare");
+    game.tick(9);
+    assert_eq!(game.eval(STATE), r#"{"berries":0,"eaters":["ann"],"last":1}"#);
+    game.tick(1);
+    assert_eq!(game.eval(&format!("{STATE}.berries")), "1");
+}
+
+#[test]
+fn a_wrong_write_is_named_with_its_line() {
+    let mut game = Game::of(vec![bushes("1", "")]);
+    game.run("spawn it shrub 1 0");
+    for (write, error) in [
+        (".beries = 1", "has no field `beries`; did you mean `berries`?"),
+        (".berries = 'x'", "`berries` holds the type number, not text"),
+        (".berries = 0/0", "can only hold finite numbers"),
+        (".eaters[1] = 2", "table.clone it and assign the copy"),
+        (".eaters = { print }", "a function cannot be kept"),
+        (".eaters = { 1, a = 2 }", "a list with no gaps"),
+        (".eaters = { string.rep('x', 20000) }", "at most 16384 bytes"),
+        (".eaters = {{{{{1}}}}}", "at most 4 deep"),
+    ] {
+        let answer = game.eval(&format!("{STATE}{write}"));
+        assert!(answer.contains("eval.luau:1: ") && answer.contains(error), "{answer}");
+    }
+}
+
+#[test]
+fn state_outlasts_its_mod_and_a_new_version_can_migrate_it() {
+    let mut game = Game::of(vec![bushes("1", "")]);
+    game.run("join ann; spawn it shrub 1 0; do ann pick it 2");
+    game.reload(vec![]).unwrap();
+    game.tick(30);
+    game.restore();
+    let migrate =
+        "game.on('migrate', function(from) for _, bush in Bush:all() do Bush:of(bush).berries += 10 * from end end)";
+    let hash = game.0.hash();
+    let failing = game.reload(vec![bushes("2", &format!("{migrate} game.on('migrate', function() error('no') end)"))]);
+    assert!(failing.unwrap_err().contains("bushes/init.luau:13: no") && game.0.hash() == hash);
+    game.reload(vec![bushes("2", migrate)]).unwrap();
+    game.tick(1);
+    assert_eq!(game.eval(&format!("{STATE}.berries")), "11");
+}
+
+#[test]
+fn mods_require_their_files_and_those_that_they_need() {
+    let base = [
+        ("init.luau", "return require('./lib/names')"),
+        ("lib/names.luau", "return { require('../word'), game.settings.animal }"),
+        ("word.luau", "return 'red'"),
+    ];
+    let base =
+        a_mod("base", "settings.animal = 'fox'", &base).with_settings("animal = 'hen'".parse().unwrap()).unwrap();
+    let more = [("init.luau", "table.insert(require('@base'), 'more')"), ("more.toml", "extend.rock.tags = ['hard']")];
+    let mut game = Game::of(vec![a_mod("more", "needs = ['base']", &more), base]);
+    assert_eq!(game.eval("require('@base'), game.spawn('rock', 0, 0):has_tag('hard')"), r#"["red","hen","more"] true"#);
+    for (source, error) in [
+        ("require('@base')", "list it under `needs`"),
+        ("require('../x')", "in its own folder"),
+        ("require('init')", "requires itself"),
+        ("\ngame.spawn('rock', 0, 0)", "m/init.luau:2: there is no world while a mod loads"),
+        ("game.on('jion', print)", "did you mean `join`?"),
+        ("game.action('a', { lable = '' }, print)", "unknown field `lable`"),
+        ("\n\nlocal = 1", "m/init.luau:3: Expected identifier"),
+    ] {
+        assert!(load_error(source).contains(error), "{}", load_error(source));
+    }
+}
+
+#[test]
+fn listeners_hear_of_everything_and_can_change_or_cancel_some() {
+    let mut game = Game::with(
+        r#"for _, event in { "join", "leave", "spawn", "remove", "sleep", "wake", "death", "respawn", "m.own" } do
+            game.on(event, function(entity, more) print(event, entity.prefab, more) end)
+        end
+        game.on("damage", function(_, amount, attacker) return if attacker then amount * 100 else false end)
+        game.on("chat", function(_, text) return if text == "rude" then "mind your words" else nil end)
+        game.on("use", function() return "not yours" end)
+        game.on("inspect", function(entity) return `a {entity.prefab}` end)"#,
+    );
+    game.run("join ann; spawn pig pigman 1 0; spawn torch vault_torch 0 1; eval game.entity('pig'):hurt(999)");
+    assert_eq!(game.say("chat ann rude"), "error: refused: mind your words");
+    assert_eq!(
+        (game.say("use ann torch"), game.say("inspect ann pig")),
+        ("error: refused: not yours".into(), "a pigman".into())
+    );
+    game.run("attack ann pig; eval game.entity('ann'):emit('m.own', 7); leave ann");
+    let heard = Vec::from_iter(game.tick(1).lines.into_iter().map(|line| line.text)).join(", ");
+    let expected = "spawn wilson nil, join wilson nil, spawn pigman nil, spawn vault_torch nil, death pigman entity 1, \
+        remove pigman died, m.own wilson 7, leave wilson nil, sleep vault_torch nil";
+    assert_eq!(heard, expected);
+}
+
+#[test]
+fn entities_are_found_moved_held_and_shown() {
+    let mut game = Game::with("");
+    game.run("join ann; spawn far post 9 0; spawn near post 2 0; spawn pig pigman 0 5");
+    let names = "local names = {} for _, it in game.find({ near = game.entity('ann'), radius = 9, prefab = 'post' }) do \
+        table.insert(names, it.name) end return names";
+    assert_eq!(game.eval(names), r#"["near","far"]"#);
+    game.run("eval game.entity('ann'):hold(game.entity('far')) game.entity('pig'):go_to(0, 10) game.entity('near'):set_light(3)");
+    assert_eq!(game.eval(names), r#"["near"]"#);
+    game.run("eval game.entity('far'):say('hello')");
+    assert_eq!(game.tick(1).events[0].event, Event::Speech("hello".into()));
+    game.tick(60);
+    let facts = "math.round(game.entity('pig').z), game.entity('far').x, game.is_lit(5, 0), game.is_lit(5.1, 0)";
+    assert_eq!(game.eval(facts), "10 0 true false");
+}
+
+#[test]
+fn the_four_core_mechanics_are_open() {
+    let mut game = Game::with(
+        r#"game.persist_source("pigs", function(entity) return string.find(entity.prefab, "pigman") ~= nil end)
+        game.vanish_hook("rock", function(entity) game.spawn("rock", entity.x, entity.z) end)"#,
+    );
+    game.run(
+        "join ann wolfgang; spawn t vault_torch 1 0; spawn pig pigman 2 0; spawn dog hound 3 0; spawn far post 500 0",
+    );
+    let (torch, ann, pig) = ("game.entity('t')", "game.entity('ann')", "game.entity('pig')");
+    assert_eq!(
+        game.eval(&format!("{torch}:toggle() {torch}:set_mode('broken') return {torch}.is_on, {torch}.status")),
+        "true BROKEN"
+    );
+    let retained = format!("game.corpses.would_retain({pig}), game.corpses.would_retain(game.entity('dog'))");
+    assert_eq!(game.eval(&retained), "true false");
+    game.run("eval game.corpses.remove_source('pigs') game.corpses.add_source('dogs', { 'hound' })");
+    assert_eq!(game.eval(&retained), "false true");
+    game.run(&format!(
+        "eval game.corpses.add_source('pigs') {pig}:follow({ann}) {ann}:set_coaching(true) {ann}:coach_now()"
+    ));
+    game.run("eval game.entity('far'):set_vanish(true, 'rock')");
+    game.tick(302);
+    assert_eq!(
+        game.eval(&format!("{pig}.is_buffed, {ann}.is_coaching, game.find({{ prefab = 'rock' }})[1].x")),
+        "true true 500"
+    );
+    assert_eq!(
+        game.eval(&format!("{pig}:kill() return game.corpses.count(), game.corpses.sources()")),
+        r#"1 ["dogs","pigs"]"#
+    );
+}
+
+#[test]
+fn eval_needs_no_mod() {
+    assert_eq!(Game::of(vec![]).eval("print('a', 1) return 2 ^ 3"), "a 1\n8");
+    assert!(Game::of(vec![script("")]).eval("game.on('join', print)").contains("only be done while the mod loads"));
+}
+
+/// Each name that the definitions give between `from` and the next line that is not indented.
+fn declared(from: &str) -> Vec<&'static str> {
+    let block = coldflame_script::DEFINITIONS.split_once(from).unwrap().1.lines().skip(1);
+    let lines = block.take_while(|line| line.is_empty() || line.starts_with('\t')).map(|line| line.trim());
+    let names = lines.map(|line| line.trim_start_matches("function ").split([':', '(']).next().unwrap());
+    let mut names = Vec::from_iter(names.filter(|name| !name.is_empty() && !name.starts_with("--")));
+    names.sort_unstable();
+    names
+}
+
+#[test]
+fn the_definitions_name_what_the_api_has() {
+    let mut game = Game::with("");
+    game.run("join ann");
+    for (table, from) in [("game", "declare game"), ("game.corpses", "type Corpses")] {
+        let keys =
+            game.eval(&format!("local keys = {{}} for key in {table} do table.insert(keys, key) end return keys"));
+        assert_eq!(keys, serde_json::json!(declared(from)).to_string());
+    }
+    for name in declared("type Entity") {
+        assert!(!game.eval(&format!("game.entity('ann').{name}")).starts_with("error"), "{name}");
+    }
+    for name in declared("type Component") {
+        assert_eq!(game.eval(&format!("game.component_named('x').{name}")), "function", "{name}");
+    }
+    let quoted_words = include_str!("../src/api/entity.rs").split(['(', '\n']).map(str::trim_start);
+    let added = quoted_words.filter_map(|rest| {
+        Some(rest.strip_prefix('"')?.split_once('"')?).filter(|(_, after)| after.starts_with([',', ' ']))
+    });
+    for (name, _) in
+        added.filter(|(name, _)| name.chars().all(|c| c.is_ascii_lowercase() || c == '_') && !name.starts_with('_'))
+    {
+        assert!(declared("type Entity").contains(&name), "{name} is not in the definitions");
+    }
+}
