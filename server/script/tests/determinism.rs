@@ -29,7 +29,8 @@ fn mods(version: u32) -> Vec<coldflame_sim::content::ModSource> {
 /// Each tick's snapshot from before it, journal entry, and hash after it; and how many calls failed.
 fn play(seed: u64) -> (Vec<(Vec<u8>, Vec<u8>, u64)>, usize) {
     let (Game(mut world), mut random) = (Game::of(mods(1)), StdRng::seed_from_u64(seed));
-    world.apply(&Command::Skip { tick: 0, last_id: seed }).unwrap();
+    // A call that is undone gives its draws back, so something else has to move the generator on.
+    world.apply(&"spawn _ jitterer 100 100".parse().unwrap()).unwrap();
     (0..seed).for_each(|_| _ = world.apply(&world.parse("eval math.random()").unwrap()));
     world.advance();
     let (mut history, mut faults) = (Vec::<(Vec<u8>, _, _)>::new(), 0);
@@ -68,7 +69,7 @@ fn replay(history: &[(Vec<u8>, Vec<u8>, u64)], playback: Playback, mut restores:
 fn replays_in_fresh_vms_reach_the_same_worlds() {
     for seed in 0..3 {
         let ((history, faults), mut random) = (play(seed), StdRng::seed_from_u64(seed));
-        assert!(faults > 10, "only {faults} calls failed");
+        assert!(faults > 15, "only {faults} calls failed");
         replay(&history, Playback::Replay, || random.random_bool(0.1));
         replay(&history[random.random_range(TICKS / 2..TICKS)..], Playback::Explain, || false);
     }
