@@ -45,7 +45,7 @@ local function meddle(entity)
 			crowd:remove()
 		end
 	end
-	if math.random(12) == 1 then
+	if math.random(6) == 1 then
 		SINS[math.random(#SINS)]()
 	end
 end
