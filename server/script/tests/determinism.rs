@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use support::{Game, a_mod, callbacks, content};
 
-const TICKS: usize = 250;
+const TICKS: usize = 400;
 
 const TALLY: &str = r#"
 local Tally = game.component("tally", { server = { spawns = 0, order = "" } })
@@ -69,7 +69,7 @@ fn replay(history: &[(Vec<u8>, Vec<u8>, u64)], playback: Playback, mut restores:
 fn replays_in_fresh_vms_reach_the_same_worlds() {
     for seed in 0..3 {
         let ((history, faults), mut random) = (play(seed), StdRng::seed_from_u64(seed));
-        assert!(faults > 15, "only {faults} calls failed");
+        assert!(faults > 20, "only {faults} calls failed");
         replay(&history, Playback::Replay, || random.random_bool(0.1));
         replay(&history[random.random_range(TICKS / 2..TICKS)..], Playback::Explain, || false);
     }
