@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use coldflame_host::{Config, Host, Input, JournalEntry, Outputs, Start};
-use coldflame_protocol::{FrameQueue, Position, Replica, TICKS_PER_SECOND};
+use coldflame_protocol::{Position, TICKS_PER_SECOND};
 use coldflame_server::storage::{self, StorageSettings};
 use coldflame_sim::content::Count;
 use coldflame_sim::{Callbacks, Command, Content, World, decode_commands, encode_commands};
-use coldflame_stub::bot::{Bot, Mix};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
+use crate::playing::Playing;
 use crate::replication::join;
 use crate::report::{Report, Target};
 
@@ -62,13 +62,7 @@ pub fn make_world(sleepers: u64) -> anyhow::Result<World> {
         world.apply(&Command::Spawn { label: None, prefab: prefab.into(), position })?;
     }
     world.apply(&Command::Skip { tick: 0, last_id })?;
-    for seed in 0..BOTS {
-        world.apply(&Command::Join {
-            name: format!("bot-{seed}"),
-            character: Bot::new(seed, Mix::default()).character().into(),
-        })?;
-    }
-    world.advance();
+    Playing::add_characters(&mut world, BOTS)?;
     Ok(world)
 }
 
@@ -100,23 +94,10 @@ impl Served {
 
 /// Each tick's commands that were carried out. Those of the first connect the players.
 fn record_play() -> anyhow::Result<Vec<Vec<Command>>> {
-    let (mut served, mut outputs) = Served::new(make_world(0)?);
-    let mut bots: Vec<_> =
-        (0..BOTS).map(|seed| (Bot::new(seed, Mix::default()), FrameQueue::default(), Replica::default())).collect();
-    let mut script = Vec::new();
+    let (mut playing, mut script) = (Playing::new(make_world(0)?, BOTS), Vec::new());
     for _ in 0..=TICKS {
-        script.push(outputs.journal.commands);
-        for (session, packet) in outputs.packets {
-            let (_, queue, replica) = &mut bots[session.0 as usize];
-            queue.receive_stream(&packet.stream)?;
-            std::iter::from_fn(|| queue.pop()).try_for_each(|frame| replica.apply(&frame, &mut Vec::new()))?;
-        }
-        let mut commands = Vec::new();
-        for ((bot, _, replica), (_, player)) in bots.iter_mut().zip(served.0.sessions()) {
-            let actions = bot.think(replica, served.world().tick());
-            commands.extend(actions.into_iter().filter_map(|action| Command::from_action(player, action)));
-        }
-        outputs = served.tick(&commands);
+        script.push(std::mem::take(&mut playing.outputs.journal.commands));
+        playing.tick()?;
     }
     Ok(script)
 }
@@ -154,7 +135,8 @@ fn saving_and_loading(report: &mut Report, script: &[Vec<Command>]) -> anyhow::R
 
     let (folder, settings) =
         (tempfile::tempdir()?, StorageSettings { snapshot_seconds: Count(2), ..StorageSettings::default() });
-    let open = || storage::open(folder.path(), &settings, Callbacks::default(), Default::default(), || make_world(SLEEPERS));
+    let open =
+        || storage::open(folder.path(), &settings, Callbacks::default(), Default::default(), || make_world(SLEEPERS));
     let storage::Opened { world, mut journal, store, .. } = open()?;
     let ((mut served, first), mut worst) = (Served::new(world), Duration::ZERO);
     journal.record(first.journal.tick, first.journal.commands, served.world());

@@ -4,7 +4,9 @@
 mod bare_quinn;
 mod large_world;
 mod machine;
+mod mods;
 mod network;
+mod playing;
 mod replication;
 mod replicon;
 mod report;
@@ -46,6 +48,8 @@ enum Group {
     LargeWorld,
     /// Reloads and rollbacks of that world
     Stalls,
+    /// A mod's call against bare mlua, and what the survival mod costs
+    Mods,
     /// Against bare quinn
     Cpu,
     /// 1,000 real clients
@@ -79,11 +83,12 @@ fn main() -> anyhow::Result<()> {
         None => {}
     }
     let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
-    let groups: [(Group, Measure); 6] = [
+    let groups: [(Group, Measure); 7] = [
         (Group::Replicon, replication::against_replicon),
         (Group::Scaling, replication::scaling),
         (Group::LargeWorld, large_world::measure),
         (Group::Stalls, stalls::measure),
+        (Group::Mods, mods::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
     ];

@@ -51,7 +51,13 @@ fn delay_ms(disturb: Disturbance) -> anyhow::Result<f64> {
     let setup = Setup::default_world().file(CONTENT_FILE, "").config(&format!("content.files = ['{CONTENT_FILE}']"));
     std::fs::create_dir(setup.data_dir())?;
     let new_world = || make_world(SLEEPERS);
-    let opened = storage::open(&setup.data_dir(), &StorageSettings::default(), Callbacks::default(), Default::default(), new_world)?;
+    let opened = storage::open(
+        &setup.data_dir(),
+        &StorageSettings::default(),
+        Callbacks::default(),
+        Default::default(),
+        new_world,
+    )?;
     opened.journal.close(&opened.world)?;
 
     let server = setup.start();
