@@ -183,9 +183,10 @@ impl Client {
 
     /// Sends an action without waiting, and gives the number that its [`Change::Answer`] will have.
     ///
-    /// Unless the client ends, every action gets one answer: [`Refusal::Stale`] if a fresh view comes first.
+    /// Unless the client ends, every action gets one answer: [`Refusal::Stale`] if a fresh view comes first. An attack
+    /// is sent with the tick that [`smoothed_position`](Self::smoothed_position) is showing, and is judged by that.
     pub fn act(&mut self, action: Action) -> Result<u64, ActError> {
-        let number = self.last_action + 1;
+        let (number, action) = (self.last_action + 1, self.view.as_seen(action, Instant::now()));
         let message = encoded(&ClientMessage::Act { epoch: self.replica().epoch(), number, action: action.clone() });
         if message.len() > MESSAGE_BYTES_MAX {
             return Err(ActError::TooLong);

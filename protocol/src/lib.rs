@@ -44,6 +44,7 @@ pub mod schema;
 mod value;
 mod view_stream;
 mod vocabulary;
+mod way;
 
 pub use checksum::Checksum;
 pub use codec::DecodeError;
@@ -57,6 +58,7 @@ pub use replica::{Change, Divergence, Entity, Replica};
 pub use value::{Kind, Value};
 pub use view_stream::{Frame, FrameQueue, ViewHeader, encode_datagram};
 pub use vocabulary::{CloseReason, NoticeKind, Pose, Refusal, RemovalCause, TorchMode};
+pub use way::{Way, crosses_wall};
 
 /// The version of the protocol. It changes only if older clients could no longer play; additions leave it alone.
 pub const VERSION: u16 = 1;

@@ -145,6 +145,8 @@ vocabulary! {
         BadArguments = 17 "bad-arguments",
         /// The mechanic or mod failed, and what it had done was undone.
         Fault = 18 "fault",
+        /// A wall is between the player and the target.
+        Blocked = 19 "blocked",
     }
 }
 

@@ -14,6 +14,9 @@ fn action(json: &Value) -> Action {
         Some("use") => Action::Use(entity(&json["entity"])),
         Some("inspect") => Action::Inspect(entity(&json["entity"])),
         Some("whistle") => Action::Whistle,
+        Some("attack") if json["tick"].is_u64() => {
+            Action::AttackAsSeen { target: entity(&json["entity"]), tick: number(&json["tick"]) }
+        }
         Some("attack") => Action::Attack(entity(&json["entity"])),
         Some("recruit") => Action::Recruit(entity(&json["entity"])),
         Some("chat") => Action::Chat(text(&json["text"]).into()),

@@ -34,6 +34,7 @@ fn action() -> impl Strategy<Value = Action> {
         id().prop_map(Action::Use),
         id().prop_map(Action::Inspect),
         id().prop_map(Action::Attack),
+        (id(), any::<u64>()).prop_map(|(target, tick)| Action::AttackAsSeen { target, tick }),
         id().prop_map(Action::Recruit),
         ".{0,200}".prop_map(Action::Chat),
     ]

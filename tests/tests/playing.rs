@@ -3,7 +3,7 @@
 use coldflame_protocol::component::{Health, Leader, Light, Parent, Sanity, Torch};
 use coldflame_protocol::{Action, Change, EntityId, Heading, NoticeKind, Position, Refusal, RemovalCause, TorchMode};
 use coldflame_stub::Update;
-use coldflame_tests::{Player, Setup};
+use coldflame_tests::{Player, Process, Setup};
 
 /// Walks in a few straight legs, steering anew at every frame.
 fn walk_up_to(player: &mut Player, id: EntityId) {
@@ -31,6 +31,19 @@ fn the_server_walks_a_player_at_six_units_a_second_and_others_agree() {
     let id = ann.id();
     ann.leave();
     bob.wait_for_change("Ann to go", |change| matches!(change, Change::Removed(gone, _) if gone.id == id));
+}
+
+#[test]
+fn goto_finds_its_way_round_a_row_of_rocks() {
+    let server =
+        Setup::empty_world().config("[content]\nfiles = ['meadow.toml']").file("meadow.toml", "[worlds.meadow]");
+    let server = server.set("world.preset", "meadow").start();
+    server.ctl_lines(&(-6..=6).map(|z| format!("spawn _ rock 3 {z}\n")).collect::<String>());
+    let mut ann = Process::start(&mut server.stub("play --name ann --json"));
+    ann.send("goto 6 0");
+    let answer = ann.wait_for_json("an answer", |said| said["type"] == "answer" || said["type"] == "error");
+    assert_eq!(answer["done"], true, "{answer}");
+    assert!(server.ctl_json("inspect ann")["x"].as_f64().unwrap() > 4.0);
 }
 
 #[test]

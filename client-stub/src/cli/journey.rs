@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use coldflame_stub::protocol::component::Radius;
-use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT};
+use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT, Way};
 
 /// Over half of a player's step, so that no step can miss it.
 const AT_A_PLACE: u32 = 200;
@@ -11,10 +11,14 @@ const AT_A_PLACE: u32 = 200;
 /// Beyond an entity's own radius; within the reach of a blow.
 const AT_AN_ENTITY: u32 = 1200;
 
-/// With no progress for this long, it steps aside for as long, and then tries again.
-const SIDESTEP: Duration = Duration::from_millis(500);
+/// It searches for a way again once the goal has moved this far.
+const GOAL_SLACK: u32 = 1000;
 
-/// With no progress for this long, it gives up.
+/// And once it has got no nearer to the next corner for this long.
+const HELD_UP: Duration = Duration::from_millis(500);
+
+/// It gives up once it has searched this often, and tried for this long, since it last got nearer to the goal.
+const SEARCHES_MAX: u32 = 8;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
@@ -32,13 +36,29 @@ pub enum Progress {
 pub struct Journey {
     goal: Goal,
     heading: Option<Heading>,
-    nearest: u64,
-    nearest_at: Instant,
+    /// The next is last. Without any, it walks straight at the goal.
+    corners: Vec<Position>,
+    /// Where the goal was when they were found.
+    searched_for: Option<Position>,
+    /// How near it has been to the next corner, and when.
+    progress: (u64, Instant),
+    /// How near it has been to the goal, and when.
+    nearest: (u64, Instant),
+    /// Since then.
+    searches: u32,
 }
 
 impl Journey {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, heading: None, nearest: u64::MAX, nearest_at: Instant::now() }
+        Self {
+            goal,
+            heading: None,
+            corners: Vec::new(),
+            searched_for: None,
+            progress: (u64::MAX, Instant::now()),
+            nearest: (u64::MAX, Instant::now()),
+            searches: 0,
+        }
     }
 
     /// `predicted` is where the player will be when an action sent now arrives, in units.
@@ -58,15 +78,32 @@ impl Journey {
         let distance = here.distance_squared(goal).isqrt();
         if distance <= margin.into() {
             return Progress::Arrived;
-        } else if distance + u64::from(AT_A_PLACE) < self.nearest {
-            (self.nearest, self.nearest_at) = (distance, Instant::now());
-        } else if self.nearest_at.elapsed() > PATIENCE {
+        } else if distance + u64::from(AT_A_PLACE) < self.nearest.0 {
+            (self.nearest, self.searches) = ((distance, Instant::now()), 0);
+        } else if self.searches > SEARCHES_MAX && self.nearest.1.elapsed() > PATIENCE {
             return Progress::Failed("it gets no nearer");
         }
-        let is_sidestepping = self.nearest_at.elapsed().as_millis() / SIDESTEP.as_millis() % 3 == 1;
-        let wanted = Heading(Heading::towards(here, goal).0.wrapping_add(if is_sidestepping { 64 } else { 0 }));
+        let wanted = Heading::towards(here, self.next_corner(replica, here, goal));
         let is_off =
             self.heading.is_none_or(|heading| heading.0.wrapping_sub(wanted.0).cast_signed().unsigned_abs() > 2);
         Progress::Going(is_off.then(|| Action::Walk(*self.heading.insert(wanted))))
+    }
+
+    fn next_corner(&mut self, replica: &Replica, here: Position, goal: Position) -> Position {
+        let has_turned = self.corners.pop_if(|corner| here.is_within(AT_A_PLACE, *corner)).is_some();
+        let is_out_of_date = self.searched_for.is_none_or(|earlier| !goal.is_within(GOAL_SLACK, earlier));
+        let must_search =
+            is_out_of_date || has_turned && self.corners.is_empty() || self.progress.1.elapsed() > HELD_UP;
+        if must_search {
+            self.corners = Way::find(here, goal, replica.edge(), replica.obstacles()).corners;
+            self.corners.reverse();
+            (self.searched_for, self.searches) = (Some(goal), self.searches + 1);
+        }
+        let next = self.corners.last().copied().unwrap_or(goal);
+        let distance = here.distance_squared(next).isqrt();
+        if has_turned || must_search || distance + u64::from(AT_A_PLACE) < self.progress.0 {
+            self.progress = (distance, Instant::now());
+        }
+        next
     }
 }

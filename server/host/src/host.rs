@@ -6,6 +6,7 @@ use coldflame_protocol::{CloseReason, EntityId};
 use coldflame_sim::door::Playback;
 use coldflame_sim::{Changes, Command, CommandError, Done, World};
 
+use crate::latency::Halted;
 use crate::replication::Replicator;
 use crate::sessions::Sessions;
 use crate::{Config, Event, Goodbye, Input, Outputs, SessionId, Start};
@@ -14,6 +15,7 @@ use crate::{Config, Event, Goodbye, Input, Outputs, SessionId, Start};
 pub struct Host {
     pub(crate) world: World,
     pub(crate) sessions: Sessions,
+    pub(crate) halted: Halted,
     pub(crate) replicator: Replicator,
     pub(crate) config: Config,
     /// Those of the step that is under way.
@@ -41,9 +43,10 @@ impl Host {
         world.set_playback(Playback::Live);
         let Start { mut first_commands, is_paused_while_empty } = start;
         first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
-        let (sessions, outputs) = Default::default();
+        let (sessions, halted, outputs) = Default::default();
         let replicator = Replicator::new(&world);
-        let mut host = Self { world, sessions, replicator, config, outputs, is_paused_while_empty, is_stopping: false };
+        let mut host =
+            Self { world, sessions, halted, replicator, config, outputs, is_paused_while_empty, is_stopping: false };
         host.outputs.journal.tick = host.world.tick();
         first_commands.into_iter().for_each(|command| host.apply_or_log(command));
         host
@@ -62,6 +65,7 @@ impl Host {
         mut ended: impl FnMut(Phase),
     ) -> Outputs {
         inputs.into_iter().for_each(|input| self.take(input, now));
+        self.resume_halted();
         self.pause_while_empty();
         ended(Phase::Commands);
 

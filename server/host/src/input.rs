@@ -1,5 +1,7 @@
 //! What the host is told.
 
+use std::time::Duration;
+
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Command, Prepared};
@@ -77,6 +79,10 @@ pub struct LinkState {
     pub full_at_bytes: Option<u64>,
     /// What it can spare for repeating frames in datagrams: nothing unless it is lossy.
     pub repeat_bytes_per_second: u64,
+    /// How long it is since anything came from the client, acknowledgements included.
+    pub silent_for: Duration,
+    /// Its round trip, if that has been measured anew. The last one holds until then.
+    pub round_trip: Option<Duration>,
 }
 
 /// The settings that the host goes by.

@@ -21,6 +21,7 @@
 
 mod host;
 mod input;
+mod latency;
 mod limits;
 mod output;
 mod replication;

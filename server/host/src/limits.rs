@@ -10,3 +10,6 @@ pub(crate) const STALL_MAX: Duration = Duration::from_secs(30);
 
 /// The text of a goodbye, as a close frame has to fit one packet.
 pub(crate) const GOODBYE_BYTES_MAX: usize = 900;
+
+/// How much older than its round trip a client's picture may be: it is drawn a tick late, and links jitter.
+pub(crate) const VIEW_LAG_SLACK_TICKS: u64 = 4;

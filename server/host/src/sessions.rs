@@ -6,6 +6,7 @@ use std::time::Duration;
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Changes, Command, CommandError, Done};
 
+use crate::latency::Latency;
 use crate::limits::STALL_MAX;
 use crate::replication::ViewerId;
 use crate::{Applicant, Event, Goodbye, Host, LinkState, SessionId};
@@ -19,7 +20,8 @@ pub(crate) struct Session {
     /// The epoch that the link has been told of.
     epoch: u64,
     /// As reported in the step that is under way.
-    link: LinkState,
+    pub(crate) link: LinkState,
+    pub(crate) latency: Latency,
     /// While the link is full: the bytes that it has taken, and since when it has taken no more.
     stall: Option<(u64, Duration)>,
 }
@@ -37,6 +39,10 @@ impl Sessions {
 
     pub(crate) fn get(&self, id: SessionId) -> Option<&Session> {
         self.by_id.get(&id)
+    }
+
+    pub(crate) fn get_mut(&mut self, id: SessionId) -> Option<&mut Session> {
+        self.by_id.get_mut(&id)
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (SessionId, &Session)> {
@@ -67,9 +73,9 @@ impl Host {
         let player = self.join(&name, character)?;
         let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
         let viewer = self.replicator.add_viewer(player, features, self.config.first_frame);
-        let (epoch, link, stall) = Default::default();
+        let (epoch, link, latency, stall) = Default::default();
         self.sessions.by_name.insert(name.clone(), id);
-        self.sessions.by_id.insert(id, Session { name, player, character, viewer, epoch, link, stall });
+        self.sessions.by_id.insert(id, Session { name, player, character, viewer, epoch, link, latency, stall });
         Ok(())
     }
 
@@ -93,8 +99,8 @@ impl Host {
     }
 
     pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
-        let Some(&Session { player, viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
-        let command = action.and_then(|action| Command::from_action(player, action).ok_or(Refusal::Unsupported));
+        let Some(&Session { viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let command = action.and_then(|action| self.command_for(id, action).ok_or(Refusal::Unsupported));
         let outcome = command.map_err(CommandError::from).and_then(|command| self.apply(command));
         let (answer, reason) = match &outcome {
             Ok(Done { refusal: None, status, text, .. }) => (Ok(text.as_deref().or(*status).unwrap_or_default()), None),
@@ -150,6 +156,7 @@ impl Host {
     /// Notes how a link is doing, and drops a client that has stopped reading.
     pub(crate) fn watch_link(&mut self, id: SessionId, link: LinkState, now: Duration) {
         let Some(session) = self.sessions.by_id.get_mut(&id) else { return };
+        session.latency.round_trip = link.round_trip.unwrap_or(session.latency.round_trip);
         let unmoved = session.stall.filter(|(bytes, _)| Some(*bytes) == link.full_at_bytes);
         (session.link, session.stall) = (link, unmoved.or(link.full_at_bytes.map(|bytes| (bytes, now))));
         match unmoved {
@@ -160,6 +167,7 @@ impl Host {
             }
             Some(_) => {}
         }
+        self.halt_if_silent(id);
     }
 
     /// Makes the players of the earlier world be those who are connected now.
@@ -174,7 +182,7 @@ impl Host {
             self.stop_walking(&name);
             match (joined, self.sessions.by_id.get_mut(&id)) {
                 (Ok(player), Some(session)) => {
-                    session.player = player;
+                    (session.player, session.latency.heading) = (player, None);
                     self.replicator.refresh(session.viewer, player);
                 }
                 (joined, _) => self.end_session(id, joined.err()),

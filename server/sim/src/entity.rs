@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::View;
 use crate::door::Extras;
 use crate::mechanics::Parts;
+use crate::mechanics::route::Route;
 use crate::save::saved;
 use crate::timers::Pending;
 
@@ -31,6 +32,9 @@ pub struct Entity {
     pub(crate) children: Vec<EntityId>,
     pub(crate) timers: Vec<Pending>,
     pub(crate) parts: Parts,
+    /// Not a part, as those would keep it from being picked up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) route: Option<Box<Route>>,
 }
 
 saved!(Entity {
@@ -47,6 +51,7 @@ saved!(Entity {
     11: timers,
     12: parts,
     13: extras,
+    14: route,
 });
 
 impl Entity {
@@ -63,6 +68,11 @@ impl Entity {
     /// Where it is.
     pub fn position(&self) -> Position {
         self.position
+    }
+
+    /// The way that it means to walk, even if something holds it up.
+    pub fn heading(&self) -> Option<Heading> {
+        self.heading
     }
 
     /// Whether no player is near.

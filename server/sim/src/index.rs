@@ -25,6 +25,10 @@ pub(crate) struct Index {
     pub(crate) named_timers: TimerQueue,
     /// Named timers that came due while their mechanic was away.
     pub(crate) dormant_timers: TimerQueue,
+    /// The timers of followers who wait for their leaders, by when they were set.
+    pub(crate) waiting: BTreeMap<u64, EntityId>,
+    /// What searches for a way have cost since this tick's walk.
+    pub(crate) search_steps: u32,
     pub(crate) walkers: BTreeSet<EntityId>,
     /// Those that may have to fall asleep or wake in the next step 2.
     pub(crate) sleep_candidates: Vec<EntityId>,
@@ -64,9 +68,7 @@ impl World {
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             index.grid.unwatch(cell, &mut index.sleep_candidates);
         }
-        for pending in &entity.timers {
-            index.timers.remove(&pending.queue_key());
-        }
+        entity.timers.iter().for_each(|pending| pending.leave_index(index));
         entity.extras.iter().for_each(|extras| extras.leave_index(id, index));
         index.by_prefab[usize::from(entity.prefab.0)].remove(&id);
         index.walkers.remove(&id);
@@ -91,7 +93,7 @@ impl World {
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             index.grid.watch(cell, &mut index.sleep_candidates);
         }
-        index.timers.extend(entity.timers.iter().map(|pending| (pending.queue_key(), id)));
+        entity.timers.iter().for_each(|pending| pending.enter_index(id, index));
         entity.extras.iter().for_each(|extras| extras.enter_index(id, index));
         index.by_prefab[usize::from(entity.prefab.0)].insert(id);
         index.walkers.extend(entity.heading.or(entity.stride).map(|_| id));

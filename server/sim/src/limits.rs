@@ -24,6 +24,9 @@ pub const SPAWNER_DEPTH_MAX: usize = 4;
 /// The longest announcement, in characters.
 pub const ANNOUNCEMENT_CHARS_MAX: usize = 500;
 
+/// The farthest back that the rules may judge a blow. The server keeps that much of every watched creature's path.
+pub const REWIND_SECONDS_MAX: i64 = 1;
+
 /// The last tick that a scenario may name: 38 days, which runs in under a minute when nothing happens.
 pub const SCENARIO_TICK_MAX: u64 = 100_000_000;
 

@@ -132,6 +132,7 @@ impl World {
         details["internal"] = without_nulls(json!({
             "time": self.state.time,
             "heading": entity.heading,
+            "route": entity.route,
             "children": entity.children,
             "timers": entity.timers,
             "extras": entity.extras,

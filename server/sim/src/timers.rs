@@ -4,6 +4,7 @@ use coldflame_protocol::EntityId;
 use serde::Serialize;
 
 use crate::World;
+use crate::index::Index;
 use crate::mechanics::Timer;
 use crate::save::saved;
 
@@ -20,8 +21,22 @@ pub(crate) struct Pending {
 saved!(Pending { 1: timer, 2: due, 3: order });
 
 impl Pending {
-    pub(crate) fn queue_key(&self) -> (u64, u64) {
+    fn queue_key(&self) -> (u64, u64) {
         (self.due, self.order)
+    }
+
+    pub(crate) fn enter_index(&self, id: EntityId, index: &mut Index) {
+        index.timers.insert(self.queue_key(), id);
+        if self.timer == Timer::StopWaiting {
+            index.waiting.insert(self.order, id);
+        }
+    }
+
+    pub(crate) fn leave_index(&self, index: &mut Index) {
+        index.timers.remove(&self.queue_key());
+        if self.timer == Timer::StopWaiting {
+            index.waiting.remove(&self.order);
+        }
     }
 }
 
@@ -32,7 +47,7 @@ impl World {
         let Some(entity) = self.entity_unpublished(id) else { return };
         entity.timers.push(pending);
         self.state.next_order += 1;
-        self.index.timers.insert(pending.queue_key(), id);
+        pending.enter_index(id, &mut self.index);
     }
 
     /// Sets a timer, replacing one of its kind.
@@ -50,7 +65,7 @@ impl World {
 
     pub(crate) fn cancel_timer(&mut self, id: EntityId, timer: Timer) {
         while let Some(pending) = self.take_timer(id, |pending| pending.timer == timer) {
-            self.index.timers.remove(&pending.queue_key());
+            pending.leave_index(&mut self.index);
         }
     }
 
@@ -63,6 +78,9 @@ impl World {
         while let Some(next) = self.index.timers.first_entry().filter(|next| next.key().0 <= self.state.time) {
             let (key, id) = next.remove_entry();
             if let Some(pending) = self.take_timer(id, |pending| pending.queue_key() == key) {
+                if pending.timer == Timer::StopWaiting {
+                    self.index.waiting.remove(&pending.order);
+                }
                 pending.timer.run(self, id);
                 self.deliver_queued();
             }

@@ -141,7 +141,7 @@ fn the_most_extreme_numbers_that_content_allows_play_on() {
                 rules += &format!("{line}\n");
                 continue;
             };
-            let mut settings = values.iter().map(|value| format!("{key} = {value}\n"));
+            let mut settings = values.iter().chain(&["1", "true"]).map(|value| format!("{key} = {value}\n"));
             rules += &settings.find(|setting| toml::from_str::<Rules>(&format!("{table}\n{setting}")).is_ok()).unwrap();
         }
         let brute = "[prefabs.hound]\nhealth = 1e6\nspeed = 30\nbrain = { hunts_within = 64, wander = 0, leash = 1000 }

@@ -24,13 +24,16 @@ pub(super) struct FrameTask(JoinHandle<()>);
 
 impl FrameTask {
     pub(super) fn start(session: Session, link: Arc<Link>, metrics: Arc<Metrics>) -> Self {
-        let (latest_epoch, sampled_at) = (link.latest_epoch(), Instant::now());
-        let (stream, samples, totals, last_loss) = Default::default();
-        let mut writer =
-            FrameWriter { session, link, metrics, latest_epoch, stream, sampled_at, samples, totals, last_loss };
+        let (samples, totals, last_loss) = Default::default();
+        let mut sampler =
+            Sampler { link: Arc::clone(&link), metrics, samples, totals, last_loss, heard_at: Instant::now() };
+        let mut writer = FrameWriter { session, latest_epoch: link.latest_epoch(), link, stream: None };
         Self(tokio::spawn(async move {
-            let Err(goodbye) = writer.write_all().await;
-            writer.link.dismiss(goodbye);
+            tokio::select! {
+                biased;
+                Err(goodbye) = writer.write_all() => writer.link.dismiss(goodbye),
+                never = sampler.run() => match never {},
+            }
         }))
     }
 
@@ -44,15 +47,9 @@ impl FrameTask {
 struct FrameWriter {
     session: Session,
     link: Arc<Link>,
-    metrics: Arc<Metrics>,
     latest_epoch: watch::Receiver<u64>,
     /// The open stream, and its epoch.
     stream: Option<(u64, SendStream)>,
-    sampled_at: Instant,
-    samples: u32,
-    /// Bytes sent and received and packets sent and lost, as last sampled.
-    totals: [u64; 4],
-    last_loss: Option<Instant>,
 }
 
 impl FrameWriter {
@@ -70,9 +67,33 @@ impl FrameWriter {
                 written = write(&self.session, &self.link, &mut self.stream, packet) => written?,
                 _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => given_up = Some(epoch),
             }
-            if self.sampled_at.elapsed() >= SAMPLE_GAP {
-                self.sample();
-            }
+        }
+    }
+}
+
+impl Drop for FrameWriter {
+    fn drop(&mut self) {
+        reset(&mut self.stream);
+    }
+}
+
+/// Goes by the clock, as a link that is dead or full takes no writes to go by.
+struct Sampler {
+    link: Arc<Link>,
+    metrics: Arc<Metrics>,
+    samples: u32,
+    /// Bytes sent and received and packets sent and lost, as last sampled.
+    totals: [u64; 4],
+    last_loss: Option<Instant>,
+    /// The last sample that found more bytes received.
+    heard_at: Instant,
+}
+
+impl Sampler {
+    async fn run(&mut self) -> Infallible {
+        loop {
+            self.sample();
+            tokio::time::sleep(SAMPLE_GAP).await;
         }
     }
 
@@ -83,24 +104,27 @@ impl FrameWriter {
         for ((counter, now), before) in counters.into_iter().zip(totals).zip(self.totals) {
             counter.inc_by(now.saturating_sub(before));
         }
-        let ([.., lost_before], now) = (std::mem::replace(&mut self.totals, totals), Instant::now());
+        let ([_, received_before, _, lost_before], now) = (std::mem::replace(&mut self.totals, totals), Instant::now());
         if stats.path.lost_packets > lost_before {
             self.last_loss = Some(now);
         }
+        if stats.udp_rx.bytes > received_before {
+            self.heard_at = now;
+        }
+        self.link.report_timing(stats.path.rtt, now - self.heard_at);
         // Datagrams go ahead of the stream, out of the same congestion window, so they get at most half of it.
         let spare = stats.path.cwnd as f64 / stats.path.rtt.as_secs_f64().max(0.001) / 2.0;
         let is_lossy = self.last_loss.is_some_and(|at| now - at < LOSSY_FOR);
         self.link.spare_for_repeats(if is_lossy { spare as u64 } else { 0 });
-        (self.sampled_at, self.samples) = (now, self.samples.wrapping_add(1));
+        self.samples = self.samples.wrapping_add(1);
         if self.samples.is_multiple_of(SAMPLES_PER_ROUND_TRIP_REPORT) {
             metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
         }
     }
 }
 
-impl Drop for FrameWriter {
+impl Drop for Sampler {
     fn drop(&mut self) {
-        reset(&mut self.stream);
         self.sample();
     }
 }

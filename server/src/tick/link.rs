@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use coldflame_host::{Goodbye, LinkState, Packet};
 use tokio::sync::{Notify, watch};
@@ -20,6 +20,9 @@ pub(crate) struct Link {
     epoch: watch::Sender<u64>,
     bytes_taken: AtomicU64,
     repeat_bytes_per_second: AtomicU64,
+    silent_us: AtomicU64,
+    /// Zero once the tick has taken it.
+    round_trip_us: AtomicU64,
     goodbye: OnceLock<Goodbye>,
     dismissal: Notify,
 }
@@ -36,6 +39,8 @@ impl Link {
             epoch,
             bytes_taken,
             repeat_bytes_per_second,
+            silent_us: AtomicU64::new(0),
+            round_trip_us: AtomicU64::new(0),
             goodbye,
             dismissal,
         }
@@ -60,6 +65,9 @@ impl Link {
         let mut state = LinkState::default();
         state.full_at_bytes = self.packets.is_full().then(|| self.bytes_taken.load(Ordering::Relaxed));
         state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Ordering::Relaxed);
+        state.silent_for = Duration::from_micros(self.silent_us.load(Ordering::Relaxed));
+        let round_trip_us = self.round_trip_us.swap(0, Ordering::Relaxed);
+        state.round_trip = (round_trip_us > 0).then(|| Duration::from_micros(round_trip_us));
         state
     }
 
@@ -92,6 +100,12 @@ impl Link {
     /// Says how much the link can spare for repeated frames.
     pub(crate) fn spare_for_repeats(&self, bytes_per_second: u64) {
         self.repeat_bytes_per_second.store(bytes_per_second, Ordering::Relaxed);
+    }
+
+    /// Says what has just been measured.
+    pub(crate) fn report_timing(&self, round_trip: Duration, silent_for: Duration) {
+        self.round_trip_us.store(round_trip.as_micros() as u64, Ordering::Relaxed);
+        self.silent_us.store(silent_for.as_micros() as u64, Ordering::Relaxed);
     }
 
     pub(crate) async fn dismissed(&self) -> Goodbye {

@@ -32,6 +32,7 @@ const REFUSALS = table({
   stale: "The connection was interrupted. Try that again.",
   unsupported: "This server does not know how to do that.",
   declined: "You cannot do that now.",
+  blocked: "A wall is in the way.",
   "bad-arguments": "That is not what the action takes.",
   fault: "That went wrong on the server, and nothing was changed.",
 });

@@ -38,6 +38,7 @@ export const REFUSALS = [
   "declined",
   "bad-arguments",
   "fault",
+  "blocked",
 ];
 
 export const CLOSE_REASONS = [

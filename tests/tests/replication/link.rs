@@ -1,8 +1,10 @@
 //! A link on virtual time. Like QUIC, it delivers streams whole and in order, and datagrams as it pleases.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use coldflame_host::{LinkState, Packet};
+use coldflame_protocol::TICKS_PER_SECOND;
 use rand::Rng;
 use rand::rngs::StdRng;
 
@@ -30,6 +32,9 @@ pub struct Link {
     pub stream_blocked: bool,
     /// The connection's task gets to run on only one tick in so many.
     pub write_every_ticks: u64,
+    /// What the server has measured.
+    pub round_trip_ticks: u64,
+    pub silent_ticks: u64,
     random: StdRng,
     /// The packet that waits, and what is left of the one that is being written.
     mailbox: Option<Packet>,
@@ -48,6 +53,8 @@ impl Link {
             faults,
             stream_blocked,
             write_every_ticks,
+            round_trip_ticks: 2 * faults.delay_ticks,
+            silent_ticks: 0,
             random,
             mailbox,
             writing,
@@ -62,6 +69,8 @@ impl Link {
         let mut state = LinkState::default();
         state.full_at_bytes = self.mailbox.is_some().then_some(self.bytes_taken);
         state.repeat_bytes_per_second = if self.faults.loss > 0.0 { 18_000 } else { 0 };
+        state.round_trip = Some(Duration::from_secs(self.round_trip_ticks) / TICKS_PER_SECOND);
+        state.silent_for = Duration::from_secs(self.silent_ticks) / TICKS_PER_SECOND;
         state
     }
 

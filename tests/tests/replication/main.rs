@@ -6,6 +6,7 @@ mod arena;
 mod chaos;
 mod client;
 mod corners;
+mod latency;
 mod link;
 mod long_play;
 mod mechanic;

@@ -1,6 +1,6 @@
 //! What only a real connection can show.
 
-use coldflame_protocol::Action;
+use coldflame_protocol::{Action, Heading};
 use coldflame_stub::Impairment;
 use coldflame_tests::{Player, Server, Setup};
 
@@ -43,6 +43,23 @@ fn an_outage_of_five_seconds_is_survived() {
     ann.client.impair(Impairment::default());
     ann.wait_for_prefab("deerclops");
     assert_in_step(&mut ann, &server);
+}
+
+#[test]
+fn a_walker_whose_link_dies_halts_and_walks_on_when_it_is_back() {
+    let server = Setup::empty_world().start();
+    let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
+    let id = ann.id();
+    let is_walking = |bob: &Player| {
+        bob.replica().entity(id).is_some_and(|ann| ann.motion.at(bob.replica().tick()).heading.is_some())
+    };
+    assert_eq!(ann.act(Action::Walk(Heading(0))), Ok(None));
+    ann.client.impair(Impairment::outage());
+    bob.wait_until("ann to walk", is_walking);
+    bob.wait_until("ann to halt", |bob| !is_walking(bob));
+    assert_eq!(bob.all("wilson").len(), 2, "she is still connected");
+    ann.client.impair(Impairment::default());
+    bob.wait_until("ann to walk on", is_walking);
 }
 
 #[test]

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, Refusal, RemovalCause};
+use coldflame_protocol::{Components, EntityId, Position, Refusal, RemovalCause};
 use coldflame_sim::{Cell, Changes, Entity, View, World};
 use rustc_hash::FxHashMap;
 use slab::Slab;
@@ -89,6 +89,11 @@ impl Replicator {
             viewer.frame.push(&Record::Reason { number, text });
         }
         viewer.frame.push(&Record::Answer { number, outcome });
+    }
+
+    /// Where clients were told that a creature was at the end of a recent tick.
+    pub(crate) fn position_at(&self, id: EntityId, tick: u64) -> Option<Position> {
+        self.mirror.position_at(id, tick)
     }
 
     /// The frames that wait for the client.

@@ -82,12 +82,8 @@ impl World {
                 self.ask_about_action(player, "whistle", None)?;
                 coach::whistle(self, player)?;
             }
-            Command::Attack { player, target } => {
-                let player = self.able_player(player)?;
-                let target = self.seen_object(player, target)?;
-                self.ask_about_action(player, "attack", Some(target))?;
-                combat::attack(self, player, target)?;
-            }
+            Command::Attack { player, target } => self.attack(player, target, None)?,
+            Command::AttackAsSeen { player, target, seen_at } => self.attack(player, target, Some(*seen_at))?,
             Command::Recruit { player, target } => {
                 let player = self.able_player(player)?;
                 let target = self.seen_object(player, target)?;
@@ -103,6 +99,13 @@ impl World {
             Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),
         }
         Ok(done)
+    }
+
+    fn attack(&mut self, player: &Target, target: &Target, seen_at: Option<Position>) -> Result<(), CommandError> {
+        let player = self.able_player(player)?;
+        let target = self.seen_object(player, target)?;
+        self.ask_about_action(player, "attack", Some(target))?;
+        Ok(combat::attack(self, player, target, seen_at)?)
     }
 
     fn use_torch(&mut self, player: EntityId, target: EntityId) -> Result<(), CommandError> {

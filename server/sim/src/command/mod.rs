@@ -142,6 +142,9 @@ pub enum Command {
     Switch { mechanic: String, on: bool },
     /// Has the call of this number in this tick fail, or be put off, as it did when the tick was first run.
     Stop { call: u32, put_off: bool },
+    /// A player strikes a blow at a target that was at `seen_at` on the player's screen. That place is in reach too,
+    /// if the target can have walked from there within [`World::rewind_ticks`](crate::World::rewind_ticks).
+    AttackAsSeen { player: Target, target: Target, seen_at: Position },
 }
 
 saved!(enum Command {
@@ -178,6 +181,7 @@ saved!(enum Command {
     31: Run { 1: name, 2: rest },
     32: Switch { 1: mechanic, 2: on },
     33: Stop { 1: call, 2: put_off },
+    34: AttackAsSeen { 1: player, 2: target, 3: seen_at },
 });
 
 impl Command {
@@ -190,7 +194,9 @@ impl Command {
             Action::Use(target) => Self::Use { player, target: target.into() },
             Action::Inspect(target) => Self::Inspect { player, target: target.into() },
             Action::Whistle => Self::Whistle { player },
-            Action::Attack(target) => Self::Attack { player, target: target.into() },
+            Action::Attack(target) | Action::AttackAsSeen { target, .. } => {
+                Self::Attack { player, target: target.into() }
+            }
             Action::Recruit(target) => Self::Recruit { player, target: target.into() },
             Action::Chat(text) => Self::Chat { player, text },
             Action::Do { name, target, arguments } => Self::Do {
@@ -211,6 +217,7 @@ impl Command {
             | Self::Whistle { player }
             | Self::Coach { player, .. }
             | Self::Attack { player, .. }
+            | Self::AttackAsSeen { player, .. }
             | Self::Recruit { player, .. }
             | Self::Do { player, .. }
             | Self::Chat { player, .. } => Some(player),

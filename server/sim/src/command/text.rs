@@ -38,7 +38,7 @@ pub const USAGE: &[(&str, &str, &str)] = &[
     ("use", "PLAYER TORCH", "a player uses a torch"),
     ("inspect", "PLAYER NAME", "a player inspects something"),
     ("whistle", "PLAYER", "a player blows the whistle"),
-    ("attack", "PLAYER NAME", "a player strikes a blow"),
+    ("attack", "PLAYER NAME [X Z]", "a player strikes a blow, having seen the target there"),
     ("recruit", "PLAYER NAME", "a player recruits a follower"),
     ("chat", "PLAYER TEXT", "a player says something to all"),
     ("do", "PLAYER ACTION [TARGET] [ARGUMENT...]", "a player does an action of a mod"),
@@ -133,7 +133,10 @@ fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
         "use" => Command::Use { player: name(words)?, target: name(words)? },
         "inspect" => Command::Inspect { player: name(words)?, target: name(words)? },
         "whistle" => Command::Whistle { player: name(words)? },
-        "attack" => Command::Attack { player: name(words)?, target: name(words)? },
+        "attack" => match (name(words)?, name(words)?) {
+            (player, target) if words.is_empty() => Command::Attack { player, target },
+            (player, target) => Command::AttackAsSeen { player, target, seen_at: position(words)? },
+        },
         "recruit" => Command::Recruit { player: name(words)?, target: name(words)? },
         "chat" => Command::Chat { player: name(words)?, text: words.rest() },
         "do" => Command::Do {
@@ -244,6 +247,7 @@ impl fmt::Display for Command {
             Self::Inspect { player, target } => format!("inspect {player} {target}"),
             Self::Whistle { player } => format!("whistle {player}"),
             Self::Attack { player, target } => format!("attack {player} {target}"),
+            Self::AttackAsSeen { player, target, seen_at } => format!("attack {player} {target} {}", place(seen_at)),
             Self::Recruit { player, target } => format!("recruit {player} {target}"),
             Self::Chat { player, text } => format!("chat {player} {}", word(text)),
             Self::Do { player, action, arguments } => {

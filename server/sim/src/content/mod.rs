@@ -109,7 +109,7 @@ impl Content {
             files.push((written, file));
         }
         let (prefabs, sources, presets, rules) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new(), &source.rules);
-        let rules = parse_toml("the rules", rules)?;
+        let rules = Rules::from_stored(rules)?;
         let mut content = Self { source, rules, prefabs, sources, presets, mods, files: Vec::new() };
         for (_, file) in files.iter_mut().rev() {
             keep_new(&mut file.prefabs, &mut content.prefabs);

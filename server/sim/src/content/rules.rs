@@ -1,16 +1,33 @@
 //! The rules' numbers. `config/coldflame.toml` explains each one.
+//!
+//! Saves hold the rules as text, with every key that their release knew. A later key has a second value, after `=>`,
+//! which it takes in a text that lacks it, and under which the world runs as it did in that release.
 
 use serde::{Deserialize, Serialize};
 
 use super::numbers::{Count, Decimal, Reach, Seconds};
+use super::{FileError, parse_toml};
+use crate::World;
+use crate::limits::REWIND_SECONDS_MAX;
 
 macro_rules! rules {
-    ($($section:ident: $type:ident { $($key:ident: $kind:ty = $default:expr,)* })*) => {
+    ($($section:ident: $type:ident { $($key:ident: $kind:ty = $default:expr $(=> $before:expr)?,)* })*) => {
         /// The numbers of the rules, as the `[rules]` table of the settings gives them. The defaults are the original's.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct Rules {
             $(pub(crate) $section: $type,)*
+        }
+
+        impl Rules {
+            /// Reads the text that a save or a journal holds.
+            pub(super) fn from_stored(text: &str) -> Result<Self, FileError> {
+                let (mut rules, table): (Self, toml::Table) = (parse_toml("the rules", text)?, parse_toml("the rules", text)?);
+                $($($(if table.get(stringify!($section)).and_then(|keys| keys.get(stringify!($key))).is_none() {
+                    rules.$section.$key = $before;
+                })?)*)*
+                Ok(rules)
+            }
         }
 
         $(
@@ -35,6 +52,16 @@ rules! {
     players: Players {
         reach: Reach = Decimal::whole(4),
         respawn_seconds: Seconds = Decimal::whole(5),
+        safe_seconds: Seconds = Decimal::whole(3) => Decimal(0),
+        silence_seconds: Seconds = Decimal(1500) => Decimal(0),
+    }
+    fighting: Fighting {
+        rewind_seconds: Decimal<REWIND_SECONDS_MAX> = Decimal(400) => Decimal(0),
+        walls_stop_blows: bool = true => false,
+        packs_spread: bool = true => false,
+    }
+    paths: Paths {
+        steps_per_tick: Count<0, 1_000_000> = Count(4096) => Count(0),
     }
     chat: Chat {
         seconds_per_line: Seconds = Decimal::whole(2),
@@ -72,6 +99,7 @@ rules! {
         limit: Count<0, 1000> = Count(5),
         catch_up_distance: Reach = Decimal::whole(24),
         wait_seconds: Seconds = Decimal::whole(7 * 24 * 3600),
+        waiting_limit: Count<0, 1_000_000> = Count(2000) => Count(0),
     }
     day: Day {
         daylight_seconds: Seconds = Decimal::whole(300),
@@ -89,5 +117,37 @@ rules! {
     vault: Vault {
         radius: Reach = Decimal::whole(15),
         reset_seconds: Seconds = Decimal::whole(60),
+    }
+}
+
+impl World {
+    /// How many ticks back a player's blow may be judged; see [`Command::AttackAsSeen`](crate::Command::AttackAsSeen).
+    pub fn rewind_ticks(&self) -> u64 {
+        ticks_unless_zero(Decimal(self.rules().fighting.rewind_seconds.0)).unwrap_or(0)
+    }
+
+    /// For how many ticks a player's link may be silent before the server halts the player, if it ever does.
+    pub fn silence_ticks(&self) -> Option<u64> {
+        ticks_unless_zero(self.rules().players.silence_seconds)
+    }
+}
+
+fn ticks_unless_zero(seconds: Seconds) -> Option<u64> {
+    (seconds.0 > 0).then(|| seconds.ticks())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_a_save_lacks_is_off_and_one_that_settings_lack_is_on() {
+        let off = "players = { safe_seconds = 0, silence_seconds = 0 }
+            fighting = { rewind_seconds = 0, walls_stop_blows = false, packs_spread = false }
+            paths.steps_per_tick = 0
+            followers.waiting_limit = 0";
+        assert_eq!(Rules::from_stored("[players]\nreach = 4").unwrap(), toml::from_str(off).unwrap());
+        let settings: Rules = toml::from_str("[players]\nreach = 4").unwrap();
+        assert_eq!(Rules::from_stored(&toml::to_string(&settings).unwrap()).unwrap(), Rules::default());
     }
 }

@@ -4,7 +4,7 @@ use coldflame_protocol::{EntityId, Heading, Position};
 use serde::Serialize;
 
 use super::followers::HEEL;
-use super::{Part, Timer, combat, movement};
+use super::{Part, Timer, combat, movement, pack, route, safety};
 use crate::content::{Prefab, tables};
 use crate::save::saved;
 use crate::{Entity, World};
@@ -46,6 +46,7 @@ impl Part for Brain {
     fn on_sleep(world: &mut World, id: EntityId) {
         world.cancel_timer(id, Timer::Think);
         set_target(world, id, None);
+        route::take(world, id);
         movement::steer(world, id, None);
     }
 }
@@ -82,22 +83,26 @@ pub(super) fn think(world: &mut World, id: EntityId) {
     let Some(creature) = world.entity(id) else { return };
     let (from, walking, is_blocked) = (creature.position, creature.heading, creature.heading != creature.stride);
     let plan = plan(world, creature).unwrap_or(Plan::Stand);
-    let random = &mut world.state.random;
-    let (target, heading) = match plan {
-        Plan::Strike(target) => (Some(target), None),
-        Plan::Chase(target, _) if is_blocked => (Some(target), Some(random.heading())),
-        Plan::Chase(target, to) => (Some(target), Some(Heading::towards(from, to))),
-        Plan::GoTo(_) if is_blocked => (None, Some(random.heading())),
-        Plan::GoTo(to) => (None, Some(Heading::towards(from, to))),
-        Plan::Stand => (None, None),
-        Plan::Wander if walking.is_some() => (None, walking.filter(|_| random.below(STOP_ODDS) != 0)),
-        Plan::Wander => (None, (random.below(START_ODDS) == 0).then(|| random.heading())),
-    };
-    set_target(world, id, target);
-    movement::steer(world, id, heading);
+    set_target(world, id, if let Plan::Strike(target) | Plan::Chase(target, _) = plan { Some(target) } else { None });
+    match plan {
+        Plan::Chase(_, to) | Plan::GoTo(to) if route::is_enabled(world) => route::pursue(world, id, to),
+        Plan::Strike(target) if world.rules().fighting.packs_spread => pack::take_place(world, id, target),
+        _ => {
+            let random = &mut world.state.random;
+            let heading = match plan {
+                Plan::Chase(..) | Plan::GoTo(_) if is_blocked => Some(random.heading()),
+                Plan::Chase(_, to) | Plan::GoTo(to) => Some(Heading::towards(from, to)),
+                Plan::Strike(_) | Plan::Stand => None,
+                Plan::Wander if walking.is_some() => walking.filter(|_| random.below(STOP_ODDS) != 0),
+                Plan::Wander => (random.below(START_ODDS) == 0).then(|| random.heading()),
+            };
+            route::take(world, id);
+            movement::steer(world, id, heading);
+        }
+    }
     if let Plan::Strike(target) = plan {
         // Between blows it is refused, and simply stands its ground.
-        combat::strike(world, id, target).ok();
+        combat::strike(world, id, target, None).ok();
     }
 }
 
@@ -110,14 +115,17 @@ fn plan(world: &World, creature: &Entity) -> Option<Plan> {
         Some(None) => creature.position,
         None => brain.home,
     };
-    if let Some(attack) = prefab.attack
+    if prefab.attack.is_some()
         && let Some(target) = choose_target(world, creature, brain, nature, anchor)
     {
-        let in_reach = creature.position.is_within(attack.reach.get(), target.position);
+        let in_reach = combat::check_reach(world, creature, target, target.position).is_ok();
         return Some(if in_reach { Plan::Strike(target.id) } else { Plan::Chase(target.id, target.position) });
     }
     let range = if leader.is_some() { HEEL } else { nature.wander.get() };
-    Some(match (creature.position.is_within(range, anchor), leader) {
+    // A follower that is near, but has yet to get round a wall, goes on.
+    let is_near =
+        creature.position.is_within(range, anchor) && !(leader.is_some() && route::has_corner_ahead(creature));
+    Some(match (is_near, leader) {
         (false, _) => Plan::GoTo(anchor),
         (true, Some(_)) => Plan::Stand,
         (true, None) => Plan::Wander,
@@ -135,6 +143,7 @@ fn choose_target<'a>(
     let is_fair_game = |target: &&Entity| {
         let is_on_players_side = target.parts.player.is_some() || target.leader().is_some();
         combat::is_alive(target)
+            && !safety::is_safe(world, target)
             && target.position.is_within(nature.leash.get(), anchor)
             && !(creature.leader().is_some() && is_on_players_side)
     };

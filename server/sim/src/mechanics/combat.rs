@@ -1,10 +1,10 @@
 //! Health, blows and death.
 
 use coldflame_protocol::component::Health;
-use coldflame_protocol::{Components, EntityId, Event, Refusal, Value};
+use coldflame_protocol::{Components, EntityId, Event, Position, Refusal, Value, crosses_wall};
 use serde::Serialize;
 
-use super::{Part, brain, buff, corpses, followers, players};
+use super::{Part, brain, buff, corpses, followers, movement, players, safety};
 use crate::content::{Prefab, Rules};
 use crate::save::saved;
 use crate::{Entity, World};
@@ -38,19 +38,49 @@ pub(crate) fn is_creature(entity: &Entity) -> bool {
 }
 
 /// A player's blow. Players cannot hurt each other, nor anyone's followers.
-pub(crate) fn attack(world: &mut World, player: EntityId, target: EntityId) -> Result<(), Refusal> {
-    world.entity(target).filter(|target| is_creature(target) && target.leader().is_none()).ok_or(Refusal::WrongKind)?;
-    strike(world, player, target)?;
+pub(crate) fn attack(
+    world: &mut World,
+    player: EntityId,
+    target: EntityId,
+    seen_at: Option<Position>,
+) -> Result<(), Refusal> {
+    let victim = world.entity(target).filter(|target| is_creature(target) && target.leader().is_none());
+    let victim = victim.ok_or(Refusal::WrongKind)?;
+    // A tick's walk can be a little over a step. What has gone much farther was teleported, and is out of reach.
+    let could_walk = u32::from(world.step(victim)) * world.rewind_ticks() as u32 * 9 / 8;
+    strike(world, player, target, seen_at.filter(|seen_at| victim.position.is_within(could_walk, *seen_at)))?;
+    safety::end(world, player);
     followers::set_on(world, player, target);
     Ok(())
 }
 
-/// Strikes one blow, if the target is in reach and the last blow is long enough ago.
-pub(crate) fn strike(world: &mut World, id: EntityId, target: EntityId) -> Result<(), Refusal> {
+/// Whether a blow would reach the victim, were it at that place.
+pub(super) fn check_reach(world: &World, attacker: &Entity, victim: &Entity, place: Position) -> Result<(), Refusal> {
+    let (from, reach) = (attacker.position, world.prefab(attacker).attack.map_or(0, |attack| attack.reach.get()));
+    if !from.is_within(reach, place) {
+        return Err(Refusal::TooFar);
+    } else if !world.is_living() || !world.rules().fighting.walls_stop_blows {
+        return Ok(());
+    }
+    // From rim to rim, so that a piece of a wall can be struck, and can strike.
+    let radius = |entity| world.obstacle(entity).map_or(0, |obstacle| obstacle.radius.into());
+    let start = movement::part_way(from, place, radius(attacker));
+    let end = movement::part_way(place, start, radius(victim));
+    if crosses_wall(start, end, &world.obstacles_around(from, reach)) { Err(Refusal::Blocked) } else { Ok(()) }
+}
+
+/// Strikes one blow, if the target is in reach, or was where the attacker saw it, and the last blow is long enough ago.
+pub(super) fn strike(
+    world: &mut World,
+    id: EntityId,
+    target: EntityId,
+    seen_at: Option<Position>,
+) -> Result<(), Refusal> {
     let (attacker, victim) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
     let (attack, fighter) =
         world.prefab(attacker).attack.zip(attacker.parts.fighter.as_ref()).ok_or(Refusal::WrongKind)?;
-    players::check_reach(world, id, target, attack.reach.get())?;
+    check_reach(world, attacker, victim, victim.position)
+        .or_else(|refusal| check_reach(world, attacker, victim, seen_at.ok_or(refusal)?))?;
     if world.time() < fighter.ready_at {
         return Err(Refusal::TooFast);
     }
@@ -70,6 +100,9 @@ pub(crate) fn strike(world: &mut World, id: EntityId, target: EntityId) -> Resul
 
 /// The damage as listeners would have it, unless one cancels it.
 fn ask_about_damage(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) -> Option<u32> {
+    if attacker.is_some() && safety::is_safe(world, world.entity(id)?) {
+        return None;
+    }
     let mut arguments = [Value::Number(f64::from(damage) / 1000.0), attacker.into()];
     world.ask("damage", id, &mut arguments).ok()?;
     arguments[0].as_number().map(|points| (points * 1000.0).round() as u32)
@@ -80,6 +113,7 @@ pub(crate) fn hurt(world: &mut World, id: EntityId, damage: u32, attacker: Optio
     if world.entity(id).is_some_and(is_alive)
         && let Some(damage) = ask_about_damage(world, id, damage, attacker)
     {
+        attacker.into_iter().for_each(|attacker| safety::end(world, attacker));
         wound(world, id, damage, attacker);
     }
 }

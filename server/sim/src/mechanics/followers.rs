@@ -129,10 +129,16 @@ pub(super) fn catch_up(world: &mut World, player: EntityId) {
     keep_together(world, player);
 }
 
-/// The player is leaving. The followers wait, but not for ever, or those of one-time visitors would fill the world.
+/// The player is leaving. The followers wait, but not for ever nor in any number, or those of one-time visitors
+/// would fill the world.
 pub(crate) fn start_waiting(world: &mut World, player: EntityId) {
     for follower in ids_of(world, player) {
         world.restart_timer(follower, Timer::StopWaiting, world.rules().followers.wait_seconds.ticks());
+    }
+    let limit = world.rules().followers.waiting_limit.0 as usize;
+    let excess = if limit == 0 { 0 } else { world.index.waiting.len().saturating_sub(limit) };
+    for longest in world.index.waiting.values().take(excess).copied().collect::<Vec<_>>() {
+        stop_waiting(world, longest);
     }
 }
 

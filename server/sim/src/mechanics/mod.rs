@@ -13,8 +13,11 @@ pub(crate) mod drift;
 pub(crate) mod flame;
 pub(crate) mod followers;
 pub(crate) mod movement;
+mod pack;
 mod part;
 pub(crate) mod players;
+pub(crate) mod route;
+mod safety;
 pub(crate) mod sanity;
 pub(crate) mod sleep;
 pub(crate) mod spawner;
@@ -70,4 +73,5 @@ timers! {
     17: Replenish => spawner::replenish,
     18: Drift => drift::turn,
     19: Arrive => movement::arrive,
+    20: Turn => route::turn,
 }

@@ -2,7 +2,7 @@
 
 use coldflame_protocol::{EntityId, Heading, Obstacle, Position, walk};
 
-use super::{Timer, brain, combat, sleep};
+use super::{Timer, brain, combat, route, sleep};
 use crate::{Cell, Entity, World};
 
 /// Sets the way that the entity walks, from the next step 2 on.
@@ -23,17 +23,34 @@ pub(crate) fn can_walk(entity: &Entity) -> bool {
 /// Steers the entity, and stops it after so many ticks.
 pub(crate) fn walk_for(world: &mut World, id: EntityId, heading: Option<Heading>, ticks: Option<u64>) {
     steer(world, id, heading);
+    route::take(world, id);
     world.cancel_timer(id, Timer::Arrive);
     ticks.into_iter().for_each(|ticks| world.add_timer(id, Timer::Arrive, ticks));
 }
 
 pub(crate) fn go_to(world: &mut World, id: EntityId, place: Position) {
-    let Some((from, step)) = world.entity(id).map(|entity| (entity.position, u64::from(world.step(entity)))) else {
-        return;
-    };
+    let Some((from, step)) = world.entity(id).map(|entity| (entity.position, world.step(entity))) else { return };
     brain::set_home(world, id, place);
-    let ticks = (from.distance_squared(place).isqrt() + step / 2).checked_div(step).filter(|ticks| *ticks > 0);
+    if route::is_enabled(world) {
+        world.cancel_timer(id, Timer::Arrive);
+        return route::start_errand(world, id, place);
+    }
+    let ticks = ticks_to_walk(from, place, step).filter(|ticks| *ticks > 0);
     walk_for(world, id, ticks.map(|_| Heading::towards(from, place)), ticks);
+}
+
+/// To the nearest tick, or `None` for what has no speed.
+pub(super) fn ticks_to_walk(from: Position, to: Position, step: u16) -> Option<u64> {
+    (from.distance_squared(to).isqrt() + u64::from(step) / 2).checked_div(step.into())
+}
+
+/// The place that is at most `distance` along the line from one place to another.
+pub(super) fn part_way(from: Position, to: Position, distance: u32) -> Position {
+    if from.is_within(distance, to) {
+        return to;
+    }
+    let (x, z) = Heading::towards(from, to).step(distance);
+    from.offset(x, z, u32::MAX)
 }
 
 pub(super) fn arrive(world: &mut World, id: EntityId) {
@@ -46,6 +63,7 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
         return world.relocate(id, None, to);
     }
     let Some(from) = world.entity(id).map(|entity| entity.position) else { return };
+    route::forget_corners(world, id);
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
     let mut family = vec![id];
     while let Some(id) = family.pop() {
@@ -70,6 +88,7 @@ pub(crate) fn teleport(world: &mut World, id: EntityId, to: Position) {
 /// fetching them from memory: in short loops the processor fetches many at once, and a batch then stays in its cache.
 pub(crate) fn walk_everyone(world: &mut World) {
     const BATCH: usize = 64;
+    world.index.search_steps = 0;
     let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
     if world.index.grid.has_forgotten_obstacles() && world.is_living() {
         let cells =

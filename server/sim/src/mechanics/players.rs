@@ -7,7 +7,7 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_protocol::{Components, EntityId, Position, Refusal};
 use serde::Serialize;
 
-use super::{Part, Timer, coach, combat, followers, movement, sanity};
+use super::{Part, Timer, coach, combat, followers, movement, safety, sanity};
 use crate::content::{Prefab, Rules};
 use crate::save::saved;
 use crate::text::{is_plain, quoted};
@@ -21,13 +21,15 @@ pub(crate) struct Player {
     pub(crate) joined: u64,
     /// The tick by which all that the player has said is paid for; see [`super::chat`].
     pub(crate) chat_paid_at: u64,
+    /// The world time until which nothing can attack it; see [`super::safety`].
+    pub(super) safe_until: Option<u64>,
 }
 
-saved!(Player { 1: account, 2: joined, 3: chat_paid_at });
+saved!(Player { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until });
 
 impl Part for Player {
     fn create(prefab: &Prefab, world: &World) -> Option<Self> {
-        prefab.player.then(|| Self { account: None, joined: next_place(world), chat_paid_at: 0 })
+        prefab.player.then(|| Self { account: None, joined: next_place(world), chat_paid_at: 0, safe_until: None })
     }
 
     fn on_spawn(world: &mut World, id: EntityId) {
@@ -85,9 +87,11 @@ pub(crate) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
     }
     let prefab = choose_character(world, character)?;
     let position = spawn_point(world);
-    Ok(world.spawn_with(prefab, position, |entity| {
+    let id = world.spawn_with(prefab, position, |entity| {
         entity.parts.player.iter_mut().for_each(|player| player.account = Some(name.to_owned()));
-    }))
+    });
+    safety::begin(world, id);
+    Ok(id)
 }
 
 fn choose_character(world: &World, wanted: &str) -> Result<coldflame_protocol::PrefabId, String> {
@@ -109,6 +113,7 @@ fn come_back(world: &mut World, mut entity: Entity) -> EntityId {
     world.queue("join", id);
     sanity::start_draining(world, id);
     followers::welcome_back(world, id);
+    safety::begin_on_rejoining(world, id);
     if was_dead {
         fall(world, id);
     }
@@ -161,6 +166,7 @@ pub(super) fn respawn(world: &mut World, id: EntityId) {
     combat::heal(world, id);
     let position = spawn_point(world);
     movement::teleport(world, id, position);
+    safety::begin(world, id);
     world.queue("respawn", id);
 }
 

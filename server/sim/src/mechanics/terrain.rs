@@ -1,5 +1,6 @@
 //! Making a world from a preset and a seed.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::limits::COORDINATE_MAX;
@@ -7,10 +8,10 @@ use coldflame_protocol::{Position, TorchMode, WALKER_RADIUS};
 use rustc_hash::FxHashMap;
 
 use super::torch;
+use crate::World;
 use crate::content::tables::{Place, Scatter};
 use crate::save::saved;
 use crate::text::quoted;
-use crate::{Cell, World};
 
 /// Scattered things try this many places, and then take the last: a crowded world is better than an endless search.
 const TRIES: usize = 30;
@@ -105,19 +106,64 @@ fn strew(world: &mut World, scatter: &Scatter, clearings: &mut Clearings) {
     }
 }
 
-/// Circles that later things stay out of, under every cell that they touch.
+/// Circles that later things stay out of. Each is kept once, under its centre, in a grid whose squares suit its size.
 #[derive(Default)]
-struct Clearings(FxHashMap<Cell, Vec<(Position, u32)>>);
+struct Clearings {
+    /// By the side of their squares, which no radius in them exceeds.
+    grids: BTreeMap<u32, FxHashMap<(i64, i64), Vec<Circle>>>,
+}
+
+type Circle = (Position, u32);
 
 impl Clearings {
+    /// Smaller squares would only be more to look through.
+    const SIDE_MIN: u32 = 16_384;
+
+    fn square(point: Position, offset: i64, side: u32) -> (i64, i64) {
+        [point.x, point.z].map(|coordinate| (i64::from(coordinate) + offset).div_euclid(side.into())).into()
+    }
+
     fn add(&mut self, centre: Position, radius: u32) {
-        for cell in Cell::around(centre, radius).filter(|_| radius > 0) {
-            self.0.entry(cell).or_default().push((centre, radius));
+        if radius > 0 {
+            let side = radius.next_power_of_two().max(Self::SIDE_MIN);
+            self.grids
+                .entry(side)
+                .or_default()
+                .entry(Self::square(centre, 0, side))
+                .or_default()
+                .push((centre, radius));
         }
     }
 
     fn overlap(&self, centre: Position, radius: u32) -> bool {
-        let mut nearby = Cell::around(centre, radius).filter_map(|cell| self.0.get(&cell)).flatten();
-        nearby.any(|(other, other_radius)| centre.is_nearer_than(radius + other_radius, *other))
+        self.grids.iter().any(|(&side, grid)| {
+            let reach = i64::from(radius + side);
+            let (low, high) = (Self::square(centre, -reach, side), Self::square(centre, reach, side));
+            let squares = (low.0..=high.0).flat_map(|x| (low.1..=high.1).map(move |z| (x, z)));
+            let mut nearby = squares.filter_map(|square| grid.get(&square)).flatten();
+            nearby.any(|(other, other_radius)| centre.is_nearer_than(radius + other_radius, *other))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn clearings_of_any_size_are_kept_once_and_all_found() {
+        let (mut random, mut clearings, mut all) = (Random::new(1), Clearings::default(), Vec::<Circle>::new());
+        let mut overlaps = 0;
+        for radius in [1_000_000].into_iter().chain([64_000, 16_384, 40_000, 1, 9_000, 0].repeat(500)) {
+            let centre = random.point(2_000_000);
+            let expected = all.iter().any(|(other, other_radius)| centre.is_nearer_than(radius + other_radius, *other));
+            assert_eq!(clearings.overlap(centre, radius), expected);
+            overlaps += usize::from(expected);
+            clearings.add(centre, radius);
+            all.extend((radius > 0).then_some((centre, radius)));
+        }
+        assert!((1000..2000).contains(&overlaps), "{overlaps}");
+        assert_eq!(clearings.grids.values().flat_map(FxHashMap::values).flatten().count(), all.len());
     }
 }

@@ -88,6 +88,7 @@ fn with_names(mut command: Command, names: &Names) -> Command {
         Command::Use { player, target }
         | Command::Inspect { player, target }
         | Command::Attack { player, target }
+        | Command::AttackAsSeen { player, target, .. }
         | Command::Recruit { player, target } => [player, target].into_iter().for_each(name),
         _ => {}
     }
