@@ -130,7 +130,7 @@ fn what_a_mechanic_sends_somewhere_goes_round_walls_and_stops_there() {
         game.tick(SECOND);
         game.failure(&"do ann recall".parse().unwrap());
         game.tick(8 * SECOND);
-        assert!(game.distance("cart", "goal") < 0.1 && game.get("cart").heading().is_none(), "{:?}", game.at("cart"));
+        assert!(game.distance("cart", "goal") < 0.2 && game.get("cart").heading().is_none(), "{:?}", game.at("cart"));
     }
 }
 

@@ -63,7 +63,8 @@ fn hostile_creatures_chase_and_strike_with_the_originals_numbers() {
 
 #[test]
 fn a_hunter_gives_up_at_the_end_of_its_leash_and_goes_home() {
-    let mut game = Game::living("join ann; spawn home post -10 0; spawn deerclops deerclops -10 0; walk ann 0");
+    let mut game =
+        Game::living("spawn ann wilson 0 0; spawn home post -10 0; spawn deerclops deerclops -10 0; walk ann 0");
     game.within(2, |game| game.at("deerclops")[0] > -9.0);
     game.within(2, |game| game.at("ann")[0] > 9.0);
     game.run("stop ann");

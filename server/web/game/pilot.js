@@ -1,9 +1,11 @@
 // Turns what the player wants (that way, over there, that torch) into actions.
 
+import { findWay } from "../client/way.js";
 import { distance, headingTowards } from "../protocol/motion.js";
 import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
 
 /** @import { Client } from "../client/client.js" */
+/** @import { Action } from "../protocol/messages.js" */
 /** @import { Point } from "../protocol/motion.js" */
 /** @import { Choice } from "./choices.js" */
 /** @import { Scene } from "./scene.js" */
@@ -20,6 +22,9 @@ const STEER_INTERVAL_MS = 100;
 const BLOW_INTERVAL_MS = 440;
 /** An errand that is held up for this long is given up. */
 const BLOCKED_MS = 1200;
+/** A way is searched for this often at most: when its goal has moved this far, or the player is held up this long. */
+const SEARCH_INTERVAL_MS = 400;
+const GOAL_SLACK = 1000;
 /** The wait before asking again for a walk that was refused. */
 const RETRY_MS = 400;
 
@@ -35,6 +40,8 @@ export class Pilot {
   #steeredAtMs = -Infinity;
   #struckAtMs = -Infinity;
   #progress = { at: { x: 0, z: 0 }, atMs: 0 };
+  /** @type {{corners: Point[], goal: Point, atMs: number} | null} */
+  #way = null;
 
   /**
    * @param {Client} client
@@ -54,7 +61,7 @@ export class Pilot {
   /** @param {Errand} errand */
   send(errand) {
     if ("action" in errand && !errand.reach) {
-      this.#client.act(errand.action);
+      this.#act(errand.action);
       return;
     }
     this.#errand = errand;
@@ -83,7 +90,9 @@ export class Pilot {
     }
     if (this.#heading === undefined && nowMs - this.#steeredAtMs < RETRY_MS) return;
     if (this.#errand) this.#pursue(this.#errand, nowMs, (me.motion.speed * TICKS_PER_SECOND * elapsedMs) / 1000);
-    if (!this.#errand) this.#steer(this.#held, nowMs);
+    if (this.#errand) return;
+    this.#way = null;
+    this.#steer(this.#held, nowMs);
   }
 
   /**
@@ -102,11 +111,11 @@ export class Pilot {
     if (!there || isBlocked) {
       this.#errand = null;
       // It may be the target's own bulk that is in the way. If not, the server says that it is too far.
-      if (there && action) this.#client.act(action);
+      if (there && action) this.#act(action);
       return;
     }
     if (distance(here, there) > (reach ? reach.range * RANGE_SHARE : Math.max(ARRIVAL, stride))) {
-      const heading = headingTowards(here, there);
+      const heading = headingTowards(here, this.#nextCorner(here, there, nowMs, stride));
       const isOnCourse = typeof this.#heading === "number" && ((heading - this.#heading + 2) & 255) <= 4;
       if (!isOnCourse && nowMs - this.#steeredAtMs > STEER_INTERVAL_MS) this.#steer(heading, nowMs);
       return;
@@ -119,7 +128,39 @@ export class Pilot {
     } else {
       this.#errand = null;
     }
-    if (action) this.#client.act(action);
+    if (action) this.#act(action);
+  }
+
+  /**
+   * Where to head for on the way round whatever is between the player and the goal.
+   * @param {Point} here
+   * @param {Point} goal
+   * @param {number} nowMs
+   * @param {number} stride
+   */
+  #nextCorner(here, goal, nowMs, stride) {
+    const { replica } = this.#scene;
+    const isHeldUp = nowMs - this.#progress.atMs > SEARCH_INTERVAL_MS;
+    const isDue = nowMs - (this.#way?.atMs ?? 0) > SEARCH_INTERVAL_MS;
+    if (!this.#way || (isDue && (isHeldUp || distance(goal, this.#way.goal) > GOAL_SLACK))) {
+      const obstacles = [...replica.entities.values()].flatMap((entity) => {
+        const { radius } = entity.components;
+        return radius === undefined ? [] : [{ ...replica.placement(entity), radius }];
+      });
+      this.#way = { corners: findWay(here, goal, obstacles, replica.edge), goal, atMs: nowMs };
+    }
+    const { corners } = this.#way;
+    if (corners.length > 0 && distance(here, corners[0]) <= Math.max(ARRIVAL, stride)) corners.shift();
+    return corners[0] ?? goal;
+  }
+
+  /**
+   * An attack names the tick on the screen, by which the server judges its reach.
+   * @param {Action} action
+   */
+  #act(action) {
+    const tick = Math.floor(this.#scene.shownTick(performance.now()));
+    this.#client.act(action.kind === "attack" ? { ...action, tick } : action);
   }
 
   /**

@@ -66,6 +66,14 @@ export class Scene {
   }
 
   /**
+   * Others are shown a tick late, by when their turns have usually arrived.
+   * @param {number} nowMs
+   */
+  shownTick(nowMs) {
+    return Math.max(0, Math.min(this.clock.tickAt(nowMs) - 1, this.replica.tick + FORECAST_TICKS_MAX));
+  }
+
+  /**
    * Moves everything to where it is now.
    * @param {number} nowMs
    * @param {number} elapsedMs
@@ -73,8 +81,7 @@ export class Scene {
   advance(nowMs, elapsedMs) {
     const { replica, me } = this;
     const now = this.clock.tickAt(nowMs);
-    // Others are shown a tick late, by when their turns have usually arrived.
-    const tick = Math.min(now - 1, replica.tick + FORECAST_TICKS_MAX);
+    const tick = this.shownTick(nowMs);
     for (const sprite of this.sprites.values()) {
       const to =
         sprite === me ? this.prediction.shown(now, elapsedMs) : sprite.smoothedAt(tick, replica.edge, elapsedMs);

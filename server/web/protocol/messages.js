@@ -9,8 +9,7 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
 /**
  * @typedef {{kind: "walk", heading: number}
  *   | {kind: "stop" | "whistle"}
- *   | {kind: "use" | "inspect" | "attack" | "recruit", entity: number}
- *   | {kind: "attack", entity: number, tick: number}
+ *   | {kind: "use" | "inspect" | "attack" | "recruit", entity: number, tick?: number}
  *   | {kind: "chat", text: string}
  *   | {kind: "do", name: string, target: number | null, arguments: Scalar[]}} Action
  *
@@ -56,7 +55,7 @@ export function encodeMessage(message) {
       body.u8(2).uint(message.epoch).uint(message.number).u8(ACTION_CODES[action.kind]);
       if ("heading" in action) body.u8(action.heading);
       if ("entity" in action) body.uint(action.entity);
-      if ("tick" in action) body.uint(action.tick);
+      if (action.kind === "attack" && action.tick !== undefined) body.uint(action.tick);
       if ("text" in action) body.text(action.text);
       if (action.kind === "do") {
         body.text(action.name).u8(Number(action.target !== null));

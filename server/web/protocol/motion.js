@@ -8,7 +8,7 @@
  * @typedef {Placement & {tick: number}} Motion A placement, and the tick at whose end it held.
  */
 
-const WALKER_RADIUS = 500;
+export const WALKER_RADIUS = 500;
 const STRIDE_MAX = 500;
 const SINES = Array.from({ length: 128 }, (_, angle) => Math.round(32768 * Math.sin((angle * Math.PI) / 128)));
 
