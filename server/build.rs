@@ -1,5 +1,7 @@
-//! The pages are compiled in, and cargo would not notice a new one by itself.
+//! These folders are compiled in, and cargo would not notice a change in them by itself.
 
 fn main() {
-    println!("cargo::rerun-if-changed=web");
+    for folder in ["web", "template", "config/survival"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

@@ -117,6 +117,24 @@ pub(crate) const REASON_CHARS_MAX: usize = 200;
 /// Settings, content, keys and secrets. The built-in content is 7 KiB, and every snapshot holds a copy.
 pub(crate) const FILE_BYTES_MAX: u64 = 4 * 1024 * 1024;
 
+/// The mods of one server. Each may take its share of a tick.
+pub(crate) const MODS_MAX: usize = 64;
+
+/// All the text of one mod, of which every snapshot holds a copy.
+pub(crate) const MOD_BYTES_MAX: usize = 4 * 1024 * 1024;
+
+/// The files and folders in a mod's folder, read or not, so that a wrong path does not search a whole disk.
+pub(crate) const MOD_ENTRIES_MAX: usize = 4096;
+
+/// How deep a mod's folders go.
+pub(crate) const MOD_DEPTH_MAX: usize = 8;
+
+/// The name that `mod new` gives, which is typed in settings and commands.
+pub(crate) const NEW_MOD_NAME_BYTES_MAX: usize = 32;
+
+/// How long `--watch` waits after a change for more, as an editor saves in several steps.
+pub(crate) const WATCH_QUIET: Duration = Duration::from_millis(150);
+
 /// A scenario, which is held in memory whole: some two million lines.
 pub(crate) const SCENARIO_BYTES_MAX: u64 = 64 * 1024 * 1024;
 

@@ -57,7 +57,7 @@ fn no_answer(url: &str) -> String {
 fn line_of(words: &[String]) -> String {
     let text_from = match &*words[0].to_lowercase() {
         _ if words.len() == 1 => 0,
-        "announce" => 1,
+        "announce" | "eval" => 1,
         "chat" | "kick" | "ban" => 2,
         _ => words.len(),
     };

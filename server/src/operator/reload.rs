@@ -10,7 +10,7 @@ use tracing::{info, warn};
 use crate::net::Certificates;
 use crate::net::access::Gate;
 use crate::settings::files::check_rereadable;
-use crate::settings::{Settings, Sources};
+use crate::settings::{ContentText, Settings, Sources};
 use crate::tick::{Stopped, TickHandle};
 
 /// The one writer of the settings in force.
@@ -54,9 +54,11 @@ impl Reloader {
         let old = Arc::clone(&self.in_force.borrow());
         sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
         let wanted = sources.load()?;
-        let (live, content) = (Arc::new(wanted.live_part(&old)), wanted.read_content(&sources)?);
+        let (live, present) =
+            (Arc::new(wanted.live_part(&old)), self.tick.read(|world| Arc::clone(world.content())).await?);
+        let content = ContentText::read(&wanted, &sources)?.for_saved_world(&present)?;
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
-        let content_changed = self.tick.read(|world| Arc::clone(world.content().source())).await? != *content.source();
+        let content_changed = present.source() != content.source();
         let mut save_error = None;
         if content_changed {
             let reload = Command::Reload { content: Arc::clone(content.source()) };

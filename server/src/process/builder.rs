@@ -33,9 +33,9 @@ impl Builder {
         self
     }
 
-    /// Runs the command with this process's arguments.
+    /// Runs the command with this process's arguments. It runs mods in Luau as the released one does.
     pub fn main(self) -> ExitCode {
-        super::cli::run(self)
+        super::cli::run(Self { callbacks: self.callbacks.with_mod_loader(super::modding::loader()), ..self })
     }
 }
 

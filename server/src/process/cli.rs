@@ -5,20 +5,17 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use coldflame_sim::content::{ContentFile, Rules};
-use coldflame_sim::scenario::Run;
 use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, Content, World};
 
-use crate::limits::SCENARIO_BYTES_MAX;
 use crate::operator::{ctl, logging};
 use crate::process::builder::Builder;
-use crate::process::daemon;
 use crate::process::world::Opening;
-use crate::settings::files::read_text;
-use crate::settings::{COMMENTED_DEFAULTS, Settings, Sources};
+use crate::process::{daemon, modding, scenario};
+use crate::settings::{COMMENTED_DEFAULTS, ContentText, Settings, Sources};
 use crate::storage;
 use crate::storage::replay::{self, ReplayArguments};
 
@@ -57,8 +54,14 @@ enum Task {
     Scenario {
         /// One `TICK COMMAND` a line
         file: PathBuf,
+        /// Run it on the rules, content and mods of this settings file
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
     },
-    /// Check a settings file and its content, and print the settings in effect
+    /// Make or test a mod
+    #[command(subcommand)]
+    Mod(modding::Task),
+    /// Check a settings file, its content and its mods, and print the settings in effect
     CheckConfig {
         /// The settings file
         file: PathBuf,
@@ -190,7 +193,11 @@ fn perform(task: Task, Builder { callbacks, content }: Builder) -> anyhow::Resul
         Task::Run(arguments) => arguments.run(callbacks, content)?,
         Task::Ctl { folder, json, command } => return ctl::run(&folder.path()?, json, &command),
         Task::Health(folder) => ctl::check_health(&folder.path()?)?,
-        Task::Scenario { file } => scenario(&file, &sources(None, Vec::new(), content), callbacks)?,
+        // No variable changes these two, so that a trace depends on files alone.
+        Task::Scenario { file, config } => {
+            scenario(&file, &Sources { file: config, content, ..Sources::default() }, callbacks)?
+        }
+        Task::Mod(task) => return task.perform(Sources { content, ..Sources::default() }, &callbacks),
         Task::CheckConfig { file, set } => check_config(&sources(Some(file), set, content), callbacks)?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
         Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, callbacks),
@@ -217,21 +224,18 @@ fn salvage(data_dir: &Path, file: Option<PathBuf>) -> anyhow::Result<()> {
 }
 
 fn scenario(file: &Path, sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
-    let in_file = |error| anyhow!("{}, {error}", file.display());
-    let content = Content::new(&Rules::default(), sources.built_in_content())?;
-    let mut run = Run::with(&read_text(file, SCENARIO_BYTES_MAX)?, content, callbacks).map_err(in_file)?;
-    let mut out = BufWriter::new(stdout().lock());
-    while let Some(lines) = run.next_tick().map_err(in_file)? {
-        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    }
-    Ok(out.flush()?)
+    let content_for = |preset: &str| match sources.file {
+        Some(_) => ContentText::read(&sources.load()?, sources)?.for_new_world(preset),
+        None => Ok(Content::new(&Rules::default(), sources.built_in_content())?),
+    };
+    scenario::trace(file, content_for, callbacks, BufWriter::new(stdout().lock()))
 }
 
 /// Does all that a start would with the settings, short of touching the data folder or a port.
 fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
     let settings = sources.load()?;
     World::new(
-        settings.read_content(sources)?,
+        ContentText::read(&settings, sources)?.for_new_world(&settings.world.preset)?,
         callbacks,
         &settings.world.preset,
         settings.world.seed.cast_unsigned(),

@@ -20,10 +20,11 @@ use crate::operator::reload::{Reloader, report_orphans};
 use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
+use crate::process::modding::reload_on_save;
 use crate::process::supervisor::{self, Agones};
 use crate::process::world::{self, Opening, WAY_OUT};
 use crate::settings::secret::{Secret, random_bytes};
-use crate::settings::{LiveSettings, Settings, Sources};
+use crate::settings::{ContentText, LiveSettings, Settings, Sources};
 use crate::storage::{Opened, Store};
 use crate::tick::{self, TickHandle};
 
@@ -76,14 +77,15 @@ async fn start(
     network: &Runtime,
 ) -> anyhow::Result<Running> {
     // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
-    let content = settings.read_content(&sources)?;
+    let content = ContentText::read(&settings, &sources)?;
+    content.check()?;
     let socket = net::bind(settings.network.listen)?;
     let operator_listener = listen(settings.http.listen, "--http-listen")?;
     let public_listener =
         settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
 
-    let Opened { world, first_commands, journal, store } = world::open(&settings, content, opening, callbacks).await?;
+    let Opened { world, first_commands, journal, store } = world::open(&settings, &content, opening, callbacks).await?;
     // A clean stop ends a pause for want of players, so one that outlasts it is an operator's.
     // After a crash there is no telling.
     let has_crashed = matches!(first_commands.first(), Some(Command::Skip { .. }));
@@ -119,8 +121,12 @@ async fn start(
     report_orphans(&tick).await?;
     network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone()));
 
-    let reloader = Reloader::new(sources, in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
+    let reloader =
+        Reloader::new(sources.clone(), in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
     let (reloader, shutdown) = (Arc::new(reloader), Shutdown::default());
+    if opening.watch {
+        tokio::spawn(reload_on_save(sources, Arc::clone(&reloader))?);
+    }
     let console = Arc::new(Console::new(
         tick.clone(),
         Queries {

@@ -4,5 +4,7 @@ pub(crate) mod builder;
 pub(crate) mod cli;
 pub(crate) mod daemon;
 pub(crate) mod lifetime;
+mod modding;
+mod scenario;
 pub(crate) mod supervisor;
 mod world;

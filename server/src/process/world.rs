@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use coldflame_sim::{Callbacks, Command, Content, World};
+use coldflame_sim::{Callbacks, Command, World};
 use tracing::{info, warn};
 
-use crate::settings::Settings;
+use crate::settings::{ContentText, Settings};
 use crate::storage::{self, Opened, Recovery};
 
 /// The record of the seed that the world was made from, which the world itself has no more use for.
@@ -25,14 +25,17 @@ pub(super) struct Opening {
     /// Start with the world's time stopped, so that no timer or hook runs until `resume`
     #[arg(long)]
     pub(super) paused: bool,
+    /// Reload whenever the settings file, a content file or a mod is saved
+    #[arg(long)]
+    pub(super) watch: bool,
     #[command(flatten)]
     recovery: Recovery,
 }
 
 pub(super) async fn open(
     settings: &Settings,
-    content: Arc<Content>,
-    Opening { paused, recovery }: Opening,
+    text: &ContentText<'_>,
+    Opening { paused, recovery, .. }: Opening,
     callbacks: Callbacks,
 ) -> anyhow::Result<Opened> {
     let (folder, preset, seed) = (&settings.server.data_dir, &settings.world.preset, settings.world.seed);
@@ -41,7 +44,7 @@ pub(super) async fn open(
     let mut opened = storage::open(folder, &settings.storage, callbacks.clone(), recovery, || {
         info!(preset, seed, "making a new world");
         is_new = true;
-        Ok(World::new(Arc::clone(&content), callbacks, preset, seed.cast_unsigned())?)
+        Ok(World::new(text.for_new_world(preset)?, callbacks, preset, seed.cast_unsigned())?)
     })?;
     if is_new {
         let stored = opened.store.put(SEED.0, SEED.1.to_owned(), Some(seed.to_string().into())).await;
@@ -49,9 +52,13 @@ pub(super) async fn open(
     } else {
         warn_of_ignored_settings(&opened, settings)?;
     }
+    let content = text.for_saved_world(opened.world.content())?;
     if opened.world.content().source() != content.source() {
-        opened.world.check_content(&content)?;
         opened.first_commands.push(Command::Reload { content: Arc::clone(content.source()) });
+        // Only trying shows whether a mod can start or migrate.
+        let mut trial = opened.world.fork()();
+        let outcome = opened.first_commands.iter().try_for_each(|command| trial.apply(command).map(drop));
+        outcome.context("the saved world cannot take the new content, and is left as it was")?;
     }
     if paused && !opened.world.is_paused() {
         opened.first_commands.push(Command::Pause);

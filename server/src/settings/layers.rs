@@ -96,7 +96,7 @@ fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
     let mut table: Table = parse_toml(&path.display().to_string(), text)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
-        if key.ends_with("_file") || key.ends_with("_dir") || key == "files" {
+        if key.ends_with("_file") || key.ends_with("_dir") || key == "files" || key == "mods" {
             anchor(value, folder);
         }
     }
@@ -125,6 +125,9 @@ fn key_of_variable<'a>(
     if spelled.contains_key(&wanted) || is_a_service {
         return Ok(spelled.get(&wanted).copied());
     }
+    if wanted.starts_with("mods_") {
+        bail!("{} is not a setting; give a mod's own in the file, or with --set mods.NAME.KEY=VALUE", printable(name));
+    }
     let section = |name: &str| name.split('_').next().map(str::to_owned);
     let lacks_section = spelled.iter().find(|(_, key)| key.split_once('.').is_some_and(|(_, rest)| rest == wanted));
     let distance = |known: &&String| strsim::damerau_levenshtein(&wanted, known);
@@ -141,6 +144,13 @@ fn key_of_variable<'a>(
 
 /// One key, from text without quotes, whose meaning the type of the key's default decides.
 fn layer(key: &str, text: &str, defaults: &BTreeMap<String, Value>) -> anyhow::Result<Figment> {
+    if let Some((name, setting)) = key.strip_prefix("mods.").and_then(|rest| rest.rsplit_once('.')) {
+        // Only the mod knows the type, so a bare word stays text until the mod is read.
+        let value =
+            text.trim().parse().ok().filter(|value: &Value| value.is_str() || value.is_array() || value.is_table());
+        let table = BTreeMap::from([(name, BTreeMap::from([(setting, value.unwrap_or_else(|| text.into()))]))]);
+        return Ok(Figment::from(Serialized::default("mods", table)));
+    }
     let default = defaults.get(key).ok_or_else(|| {
         let in_a_section = defaults.keys().find(|known| known.rsplit('.').next() == key.rsplit('.').next());
         let near = in_a_section.map(|known| format!("; did you mean {}?", quoted(known)));
@@ -167,7 +177,7 @@ fn layer(key: &str, text: &str, defaults: &BTreeMap<String, Value>) -> anyhow::R
     Ok(if replaces_other { layer.merge(Serialized::default(&other, "")) } else { layer })
 }
 
-fn yes_or_no(text: &str) -> anyhow::Result<bool> {
+pub(super) fn yes_or_no(text: &str) -> anyhow::Result<bool> {
     match &*text.trim().to_lowercase() {
         "true" | "yes" | "y" | "on" | "1" => Ok(true),
         "false" | "no" | "n" | "off" | "0" => Ok(false),

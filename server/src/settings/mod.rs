@@ -1,22 +1,24 @@
 //! The server's settings. `config/coldflame.toml` explains each one, and a test holds it to these defaults.
 
 mod checks;
+mod content;
 pub(crate) mod files;
 mod layers;
 mod live;
+pub(crate) mod mod_folder;
 pub(crate) mod secret;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use coldflame_protocol::DEFAULT_PORT;
-use coldflame_sim::Content;
-use coldflame_sim::content::{ContentFile, Count, Rules};
-use coldflame_sim::text::{quoted, suggestion};
+use coldflame_sim::content::{Count, Rules};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::content::ContentText;
+use self::content::Switch;
 pub(crate) use self::layers::{Sources, flatten};
 pub(crate) use self::live::LiveSettings;
 use crate::limits::FILE_BYTES_MAX;
@@ -55,6 +57,9 @@ pub(crate) struct Settings {
     pub(crate) world: NewWorld,
     pub(crate) content: ContentFiles,
     pub(crate) rules: Rules,
+    /// Each mod's own, by its name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) mods: BTreeMap<String, toml::Table>,
 }
 
 sections! {
@@ -103,6 +108,8 @@ sections! {
     ContentFiles {
         built_in: bool = true,
         files: Vec<PathBuf> = Vec::new(),
+        mods: Vec<PathBuf> = Vec::new(),
+        survival: Switch = Switch(None),
     }
 }
 
@@ -173,23 +180,6 @@ impl Settings {
         named.into_iter().filter_map(MaybePath::get).chain(content.files.iter().map(PathBuf::as_path))
     }
 
-    /// Reads the content that the settings name.
-    pub(crate) fn read_content(&self, sources: &Sources) -> anyhow::Result<Arc<Content>> {
-        let mut files = if self.content.built_in { sources.built_in_content() } else { Vec::new() };
-        for path in &self.content.files {
-            files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
-        }
-        let (content, preset) = (Content::new(&self.rules, files)?, self.world.preset.as_str());
-        ensure!(
-            content.preset_names().any(|name| name == preset),
-            "world.preset is {}, but the content has only: {}{}",
-            quoted(preset),
-            content.preset_names().collect::<Vec<_>>().join(", "),
-            suggestion(preset, content.preset_names())
-        );
-        Ok(content)
-    }
-
     /// These settings as they can be put in force on a server that is running on `old`: what needs a restart stays.
     pub(crate) fn live_part(&self, old: &Self) -> Self {
         let mut live =
@@ -202,14 +192,14 @@ impl Settings {
 
     /// The keys whose values differ.
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
-        let pairs = flatten(self).into_iter().zip(flatten(other).into_values());
-        let shown = pairs.filter(|((_, ours), theirs)| ours != theirs).map(|((key, _), _)| key);
+        let (ours, theirs) = (flatten(self), flatten(other));
+        let shown = ours.keys().chain(theirs.keys()).filter(|key| ours.get(*key) != theirs.get(*key)).cloned();
         let secrets = [
             ("server.password", self.server.password != other.server.password),
             ("http.token", self.http.token != other.http.token),
         ];
         let secret = secrets.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key.to_owned());
-        shown.chain(secret).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        shown.chain(secret).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 

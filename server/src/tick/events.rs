@@ -39,7 +39,10 @@ impl EventLog {
                 metrics.count_fault(&mechanic);
                 if let Some(left_out) = self.faults.take(Instant::now()) {
                     let error = message.lines().map(printable).collect::<Vec<_>>().join("\n");
-                    warn!(mechanic, tick, error, left_out, "{what} failed, and was undone");
+                    warn!(
+                        mechanic,
+                        tick, error, left_out, "{what} failed, and was undone; see `coldflame replay --explain {tick}`"
+                    );
                 }
                 if switched_off {
                     error!(mechanic, tick, "it keeps failing, and is switched off; a reload switches it on again");

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use coldflame_protocol::{CloseReason, Refusal};
+use coldflame_sim::door::MechanicStatus;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -14,6 +15,7 @@ use crate::limits::TICK_STALL;
 use crate::storage::StorageStatus;
 
 type Label = [(&'static str, &'static str); 1];
+type MechanicLabel = [(&'static str, String); 1];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Phase {
@@ -59,10 +61,18 @@ pub(crate) struct Metrics {
     actions: Counter,
     actions_refused: Family<Label, Counter>,
     connections_closed: Family<Label, Counter>,
-    mechanic_faults: Family<[(&'static str, String); 1], Counter>,
+    mechanic_calls: Family<MechanicLabel, Counter>,
+    mechanic_seconds: Family<MechanicLabel, Counter<f64, AtomicU64>>,
+    mechanic_faults: Family<MechanicLabel, Counter>,
+    mechanics_off: Gauge,
     last_save_age_seconds: Gauge<f64, AtomicU64>,
     storage_failing: Gauge,
     storage_bytes: Gauge,
+}
+
+/// The encoder escapes nothing, and a backslash is the one special character that a name can have.
+fn mechanic_label(name: &str) -> MechanicLabel {
+    [("mechanic", name.replace('\\', r"\\"))]
 }
 
 fn tick_histogram() -> Histogram {
@@ -111,6 +121,9 @@ impl Metrics {
             actions: add(all, "actions", "Players' actions, done or refused"),
             actions_refused: add(all, "actions_refused", "Players' actions that were refused"),
             connections_closed: add(all, "connections_closed", "Connections that the server refused or closed"),
+            mechanic_calls: add(all, "mechanic_calls", "Calls of mechanics and mods"),
+            mechanic_seconds: add(all, "mechanic_seconds", "Time in the calls of mods"),
+            mechanics_off: add(all, "mechanics_off", "Mechanics and mods that are switched off"),
             mechanic_faults: add(all, "mechanic_faults", "Calls of mechanics and mods that failed and were undone"),
             last_save_age_seconds: add(all, "last_save_age_seconds", "Time since the last write reached the disk"),
             storage_failing: add(all, "storage_failing", "1 while writes to the disk fail"),
@@ -149,7 +162,20 @@ impl Metrics {
     }
 
     pub(crate) fn count_fault(&self, mechanic: &str) {
-        self.mechanic_faults.get_or_create(&[("mechanic", mechanic.to_owned())]).inc();
+        self.mechanic_faults.get_or_create(&mechanic_label(mechanic)).inc();
+    }
+
+    pub(crate) fn note_mechanics(&self, mechanics: impl Iterator<Item = MechanicStatus>) {
+        let mut off = 0;
+        for MechanicStatus { name, is_on, calls, time, .. } in mechanics {
+            let label = mechanic_label(&name);
+            self.mechanic_calls.get_or_create(&label).inner().store(calls, Ordering::Relaxed);
+            self.mechanic_seconds.get_or_create(&label).inner().store(time.as_secs_f64().to_bits(), Ordering::Relaxed);
+            // A series has to be there at 0 for its first rise to be seen.
+            self.mechanic_faults.get_or_create(&label).inc_by(0);
+            off += i64::from(!is_on);
+        }
+        self.mechanics_off.set(off);
     }
 
     /// In the OpenMetrics text format.

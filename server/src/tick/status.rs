@@ -93,6 +93,7 @@ impl Tick {
         metrics.entities_asleep.set(world.asleep_count() as i64);
         metrics.entities_awake.set((world.entity_count() - world.asleep_count()) as i64);
         metrics.corpses.set(world.corpses().len() as i64);
+        metrics.note_mechanics(world.mechanics());
         metrics.send_rate.set(self.send_rate().into());
         metrics.overloaded.set(self.load.throttle.is_engaged().into());
     }

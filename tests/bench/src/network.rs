@@ -28,7 +28,8 @@ impl Schedule {
 }
 
 fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
-    on_core(0, || Setup::default_world().set("world.preset", preset).set("network.send_rate", send_rate).start())
+    let setup = Setup::default_world().set("content.survival", false);
+    on_core(0, || setup.set("world.preset", preset).set("network.send_rate", send_rate).start())
 }
 
 pub fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {

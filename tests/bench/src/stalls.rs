@@ -48,7 +48,10 @@ fn reload(server: &Server, content: &str) -> anyhow::Result<()> {
 
 /// By the server's own timing, how much longer its longest tick was than its median one, whatever the cause.
 fn delay_ms(disturb: Disturbance) -> anyhow::Result<f64> {
-    let setup = Setup::default_world().file(CONTENT_FILE, "").config(&format!("content.files = ['{CONTENT_FILE}']"));
+    let setup = Setup::default_world()
+        .set("content.survival", false)
+        .file(CONTENT_FILE, "")
+        .config(&format!("content.files = ['{CONTENT_FILE}']"));
     std::fs::create_dir(setup.data_dir())?;
     let new_world = || make_world(SLEEPERS);
     let opened = storage::open(

@@ -53,6 +53,11 @@ impl ModSource {
         Ok(self.manifest()?.name.into_inner())
     }
 
+    /// The names of the mods that its manifest says it needs.
+    pub fn needs(&self) -> Result<Vec<String>, FileError> {
+        Ok(self.manifest()?.needs.into_iter().map(Name::into_inner).collect())
+    }
+
     /// Gives some of the settings that its manifest lists other values.
     pub fn with_settings(mut self, settings: toml::Table) -> Result<Self, String> {
         let Manifest { name, settings: defaults, .. } = self.manifest().map_err(|error| error.to_string())?;

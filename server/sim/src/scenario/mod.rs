@@ -46,11 +46,9 @@ impl Run {
 
     /// As [`new`](Self::new), with other content and rules. A first line `0 world PRESET` replaces the empty world.
     pub fn with(text: &str, content: Arc<Content>, callbacks: Callbacks) -> Result<Self, ScenarioError> {
-        let is_a_step = |(_, line): &(usize, &str)| !(line.is_empty() || line.starts_with('#'));
-        let mut lines =
-            (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)).filter(is_a_step).peekable();
-        let (line, preset) = lines.next_if(|(_, line)| preset_in(line).is_some()).unwrap_or((1, ""));
-        let world = World::new(content, callbacks, preset_in(preset).as_deref().unwrap_or("empty"), 0);
+        let mut lines = lines_of(text).peekable();
+        let line = lines.next_if(|(_, line)| preset_in(line).is_some()).map_or(1, |(line, _)| line);
+        let world = World::new(content, callbacks, &Self::preset_of(text), 0);
         let world = world.map_err(|error| ScenarioError { line, message: error.to_string() })?;
         let (mut steps, mut last_tick, mut end) = (Vec::new(), None, None);
         for (line, content) in lines {
@@ -77,6 +75,11 @@ impl Run {
         }
         let trace = Trace::of(&world);
         Ok(Self { world, steps: steps.into_iter().peekable(), last_tick: end.or(last_tick), trace })
+    }
+
+    /// The preset of the world that a scenario runs in.
+    pub fn preset_of(text: &str) -> String {
+        lines_of(text).next().and_then(|(_, line)| preset_in(line)).unwrap_or_else(|| "empty".into())
     }
 
     /// Runs one tick and gives its lines of the trace, or `None` once the scenario has ended.
@@ -106,6 +109,12 @@ impl Run {
         self.trace.observe(&self.world, &changes);
         Ok(Some(self.trace.lines.drain(..).map(|line| format!("{tick} {line}")).collect()))
     }
+}
+
+/// Those that are neither blank nor a comment, each with its number.
+fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    lines.filter(|(_, line)| !(line.is_empty() || line.starts_with('#')))
 }
 
 fn preset_in(line: &str) -> Option<String> {

@@ -114,6 +114,7 @@ impl Console {
             Order::Players => self.queries.players().await,
             Order::Inspect(target) => self.queries.inspect(target).await,
             Order::Corpses => self.queries.corpses().await,
+            Order::Mods => self.queries.mods().await,
             Order::Map => Ok(self.queries.map_link()),
             Order::Kick { name, reason } => self.people.kick(name, reason).await,
             Order::Ban { whom, length, reason } => self.people.ban(whom, length, reason).await,

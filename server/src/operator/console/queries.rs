@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::ensure;
+use coldflame_sim::door::MechanicStatus;
 use coldflame_sim::text::{printable, quoted, suggestion};
 use coldflame_sim::{Target, World};
 use serde_json::{Value, json};
@@ -111,8 +112,21 @@ impl Queries {
     }
 
     pub(super) async fn inspect(&self, target: Target) -> anyhow::Result<Reply> {
-        let details = self.tick.read(move |world| world.find(&target).map(|entity| world.details(entity))).await??;
+        let look = move |world: &World| match world.find(&target) {
+            Err(_) if target == "world".into() => Ok(world.own_details()),
+            found => found.map(|entity| world.details(entity)),
+        };
+        let details = self.tick.read(look).await??;
         Ok(Reply::new(format!("{details:#}"), details))
+    }
+
+    pub(super) async fn mods(&self) -> anyhow::Result<Reply> {
+        let row = |MechanicStatus { name, version, is_on, calls, faults, time, .. }| {
+            let time_ms = time.as_micros() as f64 / 1000.0;
+            json!({ "name": name, "version": version, "on": is_on, "calls": calls, "faults": faults, "time_ms": time_ms })
+        };
+        let rows = self.tick.read(move |world| world.mechanics().map(row).collect()).await?;
+        Ok(listing(["name", "version", "on", "calls", "faults", "time_ms"], rows))
     }
 
     pub(super) async fn corpses(&self) -> anyhow::Result<Reply> {

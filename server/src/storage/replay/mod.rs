@@ -1,6 +1,7 @@
 //! `coldflame replay`: looks into the past of a data folder, without changing it, even while a server runs.
 
 mod actions;
+mod explain;
 mod verify;
 
 use std::io::{self, BufWriter, Write};
@@ -28,6 +29,9 @@ pub struct ReplayArguments {
     /// Replay all that is kept, check each recorded hash, and name the first tick that differs
     #[arg(long)]
     pub verify: bool,
+    /// Run this tick again, and show its faults with their tracebacks and what mods logged
+    #[arg(long, value_name = "TICK", conflicts_with_all = ["to", "from", "verify"])]
+    pub explain: Option<u64>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -67,6 +71,11 @@ pub fn write(
         let report = verify::verify(&connection, callbacks, from.unwrap_or(first), to)?;
         is_sound = report.is_sound();
         report.write(arguments.json, out)?;
+    } else if let Some(tick) = arguments.explain {
+        ensure!(tick < end, "tick {tick} has not been saved; history ends before tick {end}");
+        let world = history.world_at(tick, &mut progress(tick))?;
+        ensure!(world.tick() == tick, "tick {tick} was skipped after a crash");
+        explain::explain(&connection, world, arguments.json, out)?;
     } else if let Some(from) = from {
         if from < first {
             eprintln!("history starts at tick {first}");

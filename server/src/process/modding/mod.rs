@@ -1,0 +1,56 @@
+//! `coldflame mod`, and what else a mod's author needs of the process.
+
+mod new;
+mod test;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use coldflame_script::{Clocks, Luau};
+use coldflame_sim::Callbacks;
+use rustix::time::{ClockId, clock_gettime};
+
+pub(super) use self::watch::reload_on_save;
+use crate::settings::Sources;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Task {
+    /// Make a small working mod, with a test, a settings file and an editor's types
+    New {
+        /// The folder to make, whose last part names the mod
+        name: PathBuf,
+    },
+    /// Run a mod's tests/*.scenario, and compare each with its .trace
+    Test {
+        /// The mod's folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// Write the traces anew
+        #[arg(long)]
+        write: bool,
+        /// Take rules, content files, mods' settings and the mods that it needs from this settings file
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
+}
+
+impl Task {
+    pub(super) fn perform(self, sources: Sources, callbacks: &Callbacks) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::New { name } => new::make(&name).map(|()| ExitCode::SUCCESS),
+            Self::Test { dir, write, config } => {
+                test::run(&dir, write, &Sources { file: config, ..sources }, callbacks)
+            }
+        }
+    }
+}
+
+/// Runs mods, and times them by this machine's clocks.
+pub(super) fn loader() -> Luau {
+    fn read(clock: ClockId) -> Duration {
+        clock_gettime(clock).try_into().unwrap_or_default()
+    }
+    Luau::with_clocks(Clocks::new(|| read(ClockId::Monotonic), || read(ClockId::ThreadCPUTime)))
+}

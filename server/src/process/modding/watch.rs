@@ -1,0 +1,67 @@
+//! `--watch`: a reload whenever the settings, a content file or a mod is saved.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use coldflame_sim::text::printable;
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::Notify;
+use tokio::time::timeout;
+use tracing::{error, warn};
+
+use crate::limits::WATCH_QUIET;
+use crate::operator::reload::Reloader;
+use crate::settings::Sources;
+use crate::settings::mod_folder::is_text_of_a_mod;
+
+/// Starts watching, and gives the task that reloads.
+pub(in crate::process) fn reload_on_save(
+    sources: Sources,
+    reloader: Arc<Reloader>,
+) -> anyhow::Result<impl Future<Output = ()>> {
+    let saved = Arc::new(Notify::new());
+    let mut _watcher = watch(&sources, Arc::clone(&saved)).context("--watch")?;
+    Ok(async move {
+        loop {
+            saved.notified().await;
+            while timeout(WATCH_QUIET, saved.notified()).await.is_ok() {}
+            // The settings may name other folders now. If they cannot be read, the reload says why.
+            if let Ok(watcher) = watch(&sources, Arc::clone(&saved)) {
+                _watcher = watcher;
+            }
+            if let Err(error) = reloader.reload().await {
+                error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings and mods stay");
+            }
+        }
+    })
+}
+
+/// It watches folders, as many editors save by replacing the file.
+fn watch(sources: &Sources, saved: Arc<Notify>) -> anyhow::Result<RecommendedWatcher> {
+    let content = sources.load()?.content;
+    let real = |paths: Vec<PathBuf>| Vec::from_iter(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+    let (files, mods) = (real(sources.file.iter().cloned().chain(content.files).collect()), real(content.mods));
+    let beside =
+        files.iter().chain(&mods).filter_map(|path| Some((path.parent()?.into(), RecursiveMode::NonRecursive)));
+    let folders: Vec<(PathBuf, _)> =
+        beside.chain(mods.iter().map(|folder| (folder.clone(), RecursiveMode::Recursive))).collect();
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        let Ok(Event { kind, paths, .. }) = event else { return saved.notify_one() };
+        let is_a_move = matches!(kind, EventKind::Modify(ModifyKind::Name(_)));
+        let is_in_a_mod = |path: &Path| {
+            let may_be_a_folder = path.is_dir() || is_a_move && path.extension().is_none();
+            mods.iter().any(|folder| path.starts_with(folder)) && (is_text_of_a_mod(path) || may_be_a_folder)
+        };
+        if !kind.is_access() && paths.iter().any(|path| files.contains(path) || is_in_a_mod(path)) {
+            saved.notify_one();
+        }
+    })?;
+    for (folder, mode) in folders {
+        if let Err(error) = watcher.watch(&folder, mode) {
+            warn!(%error, folder = %folder.display(), "cannot watch this folder");
+        }
+    }
+    Ok(watcher)
+}

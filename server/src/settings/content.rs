@@ -1,0 +1,122 @@
+//! The content that the settings name: files, mods, and the mod that is compiled in.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{anyhow, ensure};
+use coldflame_sim::Content;
+use coldflame_sim::content::{ContentFile, ModSource};
+use coldflame_sim::text::{quoted, suggestion};
+use serde::{Deserialize, Serialize};
+
+use super::files::read_text;
+use super::layers::yes_or_no;
+use super::mod_folder::{self, SURVIVAL};
+use super::{Settings, Sources};
+use crate::limits::{FILE_BYTES_MAX, MODS_MAX};
+
+/// The preset whose new worlds get the built-in mod unasked.
+const SURVIVAL_PRESET: &str = "default";
+
+/// `true`, `false` or `"auto"`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "toml::Value", into = "toml::Value")]
+pub(crate) struct Switch(pub(super) Option<bool>);
+
+impl TryFrom<toml::Value> for Switch {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let is_on = match value.as_str() {
+            Some(word) if word.trim().eq_ignore_ascii_case("auto") => return Ok(Self(None)),
+            Some(word) => yes_or_no(word).ok(),
+            None => value.as_bool(),
+        };
+        is_on.map(|is_on| Self(Some(is_on))).ok_or("expected true, false or \"auto\"")
+    }
+}
+
+impl From<Switch> for toml::Value {
+    fn from(switch: Switch) -> Self {
+        switch.0.map_or_else(|| "auto".into(), Self::from)
+    }
+}
+
+/// The content's text, read once. What is made of it depends on the world, as `content.survival` can be `auto`.
+pub(crate) struct ContentText<'a> {
+    settings: &'a Settings,
+    files: Vec<ContentFile>,
+    /// The listed mods, each with its name.
+    pub(crate) mods: Vec<(String, ModSource)>,
+}
+
+impl<'a> ContentText<'a> {
+    pub(crate) fn read(settings: &'a Settings, sources: &Sources) -> anyhow::Result<Self> {
+        let mut files = if settings.content.built_in { sources.built_in_content() } else { Vec::new() };
+        for path in &settings.content.files {
+            files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
+        }
+        ensure!(settings.content.mods.len() <= MODS_MAX, "content.mods lists over {MODS_MAX} mods");
+        let mut mods = Vec::new();
+        for folder in &settings.content.mods {
+            let source = mod_folder::read(folder, as_written(folder, sources).as_deref())?;
+            mods.push((source.name()?, source));
+        }
+        Ok(Self { settings, files, mods })
+    }
+
+    pub(crate) fn for_new_world(&self, preset: &str) -> anyhow::Result<Arc<Content>> {
+        self.for_server(preset == SURVIVAL_PRESET && self.settings.content.built_in)
+    }
+
+    /// For a world that has run on `present` so far.
+    pub(crate) fn for_saved_world(&self, present: &Content) -> anyhow::Result<Arc<Content>> {
+        self.for_server(present.mods().iter().any(|each| each.name() == SURVIVAL))
+    }
+
+    /// Refuses what no world could run on, before it is known which one there is.
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let for_new = self.for_new_world(&self.settings.world.preset);
+        for_new.or_else(|error| self.for_server(false).or_else(|_| self.for_server(true)).map_err(|_| error)).map(drop)
+    }
+
+    fn for_server(&self, wants_survival: bool) -> anyhow::Result<Arc<Content>> {
+        let names = || self.mods.iter().map(|(name, _)| name.as_str()).chain([SURVIVAL]);
+        if let Some(unknown) = self.settings.mods.keys().find(|key| names().all(|name| name != *key)) {
+            let (table, hint) = (quoted(&format!("mods.{unknown}")), suggestion(unknown, names()));
+            return Err(anyhow!("{table} has settings for a mod that content.mods does not list{hint}"));
+        }
+        let mut mods = Vec::from_iter(self.mods.iter().map(|(_, source)| source.clone()));
+        let is_needed = mods.iter().flat_map(ModSource::needs).flatten().any(|need| need == SURVIVAL);
+        let is_replaced = self.mods.iter().any(|(name, _)| name == SURVIVAL);
+        if !is_replaced && self.settings.content.survival.0.unwrap_or(wants_survival || is_needed) {
+            mods.insert(0, mod_folder::survival());
+        }
+        let (content, preset) = (self.with_only(mods)?, self.settings.world.preset.as_str());
+        ensure!(
+            content.preset_names().any(|name| name == preset),
+            "world.preset is {}, but the content has only: {}{}",
+            quoted(preset),
+            content.preset_names().collect::<Vec<_>>().join(", "),
+            suggestion(preset, content.preset_names())
+        );
+        Ok(content)
+    }
+
+    /// The files and the rules with just these mods, each with what the operator has set for it.
+    pub(crate) fn with_only(&self, mods: Vec<ModSource>) -> anyhow::Result<Arc<Content>> {
+        let configured = |source: ModSource| {
+            let settings = self.settings.mods.get(&source.name()?).cloned().unwrap_or_default();
+            source.with_settings(settings).map_err(anyhow::Error::msg)
+        };
+        let mods = mods.into_iter().map(configured).collect::<anyhow::Result<_>>()?;
+        Ok(Content::with_mods(&self.settings.rules, self.files.clone(), mods)?)
+    }
+}
+
+/// A folder as `content.mods` names it, wherever the settings file is. `.` says nothing, and gives `None`.
+fn as_written(folder: &Path, sources: &Sources) -> Option<String> {
+    let within = sources.file.as_deref().and_then(|file| folder.strip_prefix(file.parent()?).ok());
+    let path: PathBuf = within.unwrap_or(folder).components().filter(|part| *part != Component::CurDir).collect();
+    Some(path.display().to_string()).filter(|label| !label.is_empty())
+}
