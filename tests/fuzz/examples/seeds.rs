@@ -3,6 +3,8 @@
 use std::fs;
 
 use coldflame_fuzz::{PLAY, busy_world};
+use coldflame_protocol::frame::{FrameBuilder, Record};
+use coldflame_protocol::{self as protocol, Components, EntityId, Placement, PrefabId, ViewHeader};
 use coldflame_sim::{Snapshot, encode_commands};
 use serde_json::Value;
 
@@ -30,11 +32,33 @@ fn whole_view_stream() -> Vec<u8> {
     steps.iter().flat_map(|step| hex_in(&step["stream"])).flatten().collect()
 }
 
+/// A frame with a schema, a component of it, something held, and a patch.
+fn view_with_a_schema() -> Vec<u8> {
+    let list = |of, value: protocol::Value| {
+        let mut list = Components::default();
+        list.push_fields(of, 0, [(0, &vec![value, "text".into(), 0.5.into()].into())]);
+        list
+    };
+    let (id, prefab, mut stream, mut patch) = (EntityId(1), PrefabId(0), Vec::new(), Vec::new());
+    let (public, mut private, mut frame) = (list(None, 1.into()), list(Some(id), id.into()), FrameBuilder::default());
+    private.push_held(EntityId(2), prefab, id, &[]);
+    public.patch_to(&list(None, true.into()), &mut patch);
+    ViewHeader { epoch: 1, first_frame: 0, tick: 0, clock_ms: 0 }.encode(&mut stream);
+    frame.push(&Record::Schema { json: r#"{"components":[{"name":"bag","fields":[{"name":"items"}]}]}"# });
+    frame.push(&Record::Private { components: private.as_bytes() });
+    frame.push(&Record::Enter { id, prefab, placement: Placement::default(), components: public.as_bytes() });
+    frame.push(&Record::Patch { id, patch: &patch });
+    frame.finish(0, 0, &mut stream);
+    stream
+}
+
 fn main() {
     hex_in(&fixture("messages")).iter().for_each(|bytes| seed("messages", bytes));
     seed("replica", whole_view_stream());
+    seed("replica", view_with_a_schema());
     seed("snapshot", busy_world().snapshot().encode());
-    let mut lines: Vec<String> = PLAY.iter().map(|line| line.to_string()).collect();
+    let mut lines: Vec<String> =
+        PLAY.iter().chain(&["do ann pick torch 2 \"a b\""]).map(|line| line.to_string()).collect();
     for file in fs::read_dir("../conformance").expect("the cases").flatten() {
         let text = fs::read_to_string(file.path()).expect("a case");
         if file.path().extension().is_some_and(|extension| extension == "scenario") && text.len() < 2000 {

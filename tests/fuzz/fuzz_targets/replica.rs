@@ -2,14 +2,17 @@
 #![no_main]
 
 use coldflame_protocol::component::{Buff, Clock, Health, Light, Name, Sanity, Torch};
-use coldflame_protocol::{FrameQueue, Replica};
+use coldflame_protocol::{EntityId, FrameQueue, Replica};
 
 fn look_at(replica: &Replica) {
     for entity in replica.entities() {
         let parts = &entity.components;
         let place = (replica.position(entity), replica.prefab_name(entity.prefab), replica.tags(entity).count());
         let state = (parts.get::<Name>(), parts.get::<Torch>(), parts.get::<Light>(), parts.get::<Health>());
-        std::hint::black_box((place, state, parts.get::<Buff>()));
+        std::hint::black_box((place, state, parts.get::<Buff>(), replica.components(entity.id)));
+    }
+    for id in replica.held().map(|held| held.id).chain([EntityId::WORLD]) {
+        std::hint::black_box(replica.components(id));
     }
     let phase = replica.private().get::<Clock>().map(|clock| clock.phase(replica.tick()));
     let own = (replica.player(), replica.private().get::<Sanity>(), replica.edge());
