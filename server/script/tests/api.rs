@@ -75,6 +75,22 @@ fn state_outlasts_its_mod_and_a_new_version_can_migrate_it() {
 }
 
 #[test]
+fn a_mod_that_is_added_hears_once_of_those_who_are_playing() {
+    let (mut game, greeter) = (Game::of(vec![]), "game.on('join', function(player) print(player.name) end)");
+    game.run("join ann");
+    for (mods, greetings) in [(vec![greeter], 1), (vec![&format!("{greeter} ")], 0), (vec![], 0), (vec![greeter], 1)] {
+        game.reload(mods.into_iter().map(script).collect()).unwrap();
+        assert_eq!(game.tick(1).lines.len(), greetings);
+    }
+}
+
+#[test]
+fn a_setting_that_no_save_could_hold_is_refused() {
+    let deep = a_mod("m", "settings.list = []", &[]).with_settings("list = [[[[[1]]]]]".parse().unwrap());
+    assert!(deep.unwrap_err().contains("nest too deeply"));
+}
+
+#[test]
 fn mods_require_their_files_and_those_that_they_need() {
     let base = [
         ("init.luau", "return require('./lib/names')"),

@@ -126,7 +126,9 @@ impl World {
         self.update_sources_from(&earlier);
         corpses::release_from_lost_sources(self, &earlier_registry);
         self.switch_all_on();
-        if let (Some(fault), Some((snapshot, changes, calls))) = (self.start_mechanics(), way_back) {
+        if let (Some(fault), Some((snapshot, changes, calls))) =
+            (self.start_mechanics(Some(&earlier_registry)), way_back)
+        {
             *self =
                 Self { changes, calls, ..Self::assemble(snapshot, earlier, earlier_registry, self.callbacks.clone()) };
             return Err(fault.into());
@@ -179,7 +181,7 @@ impl World {
         // What was said earlier in this tick was still said.
         self.changes =
             Changes { rewound: true, notices: std::mem::take(&mut past.changes.notices), ..Changes::default() };
-        self.start_mechanics();
+        self.start_mechanics(None);
         Ok(())
     }
 

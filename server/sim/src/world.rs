@@ -95,7 +95,7 @@ impl World {
         terrain::generate(&mut world, preset)?;
         // Making a world is no tick, so it has no tick's limits.
         world.set_playback(Playback::Replay);
-        world.start_mechanics().map_or(Ok(()), Err)?;
+        world.start_mechanics(None).map_or(Ok(()), Err)?;
         world.state.terrain.being_made = false;
         (world.changes, world.calls) = Default::default();
         Ok(world)

@@ -109,3 +109,12 @@ fn chat_is_three_lines_at_once_and_then_one_every_two_seconds_in_a_pause_too() {
         game.run("chat ann more");
     }
 }
+
+#[test]
+fn chat_keeps_the_marks_that_scripts_need_and_turns_a_tab_into_a_space() {
+    let mut game = Game::still("join ann");
+    let say = |text: &str| Command::Chat { player: "ann".into(), text: text.into() };
+    game.world.apply(&say("ក\u{200b}ខ\tא\u{200f}")).unwrap();
+    assert_eq!(game.world.advance().notices[0].text, "ក\u{200b}ខ א\u{200f}");
+    assert_eq!(game.failure(&say("\u{200b} \u{200f}")), Refusal::BadText.into());
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use coldflame_protocol::Value;
+use coldflame_protocol::limits::VALUE_DEPTH_MAX;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -42,8 +43,17 @@ impl TryFrom<toml::Value> for Literal {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let inner = |value| Self::try_from(value).map(|literal| literal.0);
+        Self::within(value, VALUE_DEPTH_MAX)
+    }
+}
+
+impl Literal {
+    fn within(value: toml::Value, depth: usize) -> Result<Self, &'static str> {
+        let inner = |value| Self::within(value, depth - 1).map(|literal| literal.0);
         Ok(Self(match value {
+            toml::Value::Array(_) | toml::Value::Table(_) if depth == 0 => {
+                return Err("lists and tables nest too deeply");
+            }
             toml::Value::Boolean(value) => value.into(),
             toml::Value::Integer(number) => Value::Number(number as f64),
             toml::Value::Float(number) if number.is_finite() => Value::Number(number + 0.0),
@@ -51,7 +61,7 @@ impl TryFrom<toml::Value> for Literal {
             toml::Value::Array(items) => items.into_iter().map(inner).collect::<Result<Vec<_>, _>>()?.into(),
             toml::Value::Table(table) => {
                 let entries = table.into_iter().map(|(key, value)| Ok((key, inner(value)?)));
-                entries.collect::<Result<BTreeMap<_, _>, Self::Error>>()?.into()
+                entries.collect::<Result<BTreeMap<_, _>, &'static str>>()?.into()
             }
             _ => return Err("expected a finite number, a boolean, text, a list or a table"),
         }))

@@ -20,7 +20,7 @@ pub const EVENTS: &[(&str, &str, &str)] = &[
     ("remove", "entity, cause", "an entity is about to be removed"),
     ("sleep", "entity", "no player is near it any more"),
     ("wake", "entity", "a player has come near it"),
-    ("join", "player", "a player has come into the world"),
+    ("join", "player", "a player has come into the world, or is there as the mod is added"),
     ("leave", "player", "a player is about to leave it"),
     ("damage", "entity, amount, attacker", "an entity is about to be hurt"),
     ("death", "entity, killer", "a creature or player is about to die"),

@@ -1,14 +1,15 @@
 //! A mechanic's life in a world: starting, migrating, and being switched off when it keeps failing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_protocol::{EntityId, TICKS_PER_SECOND, Value};
 
-use super::Occasion;
-use crate::World;
+use super::{Occasion, Registry};
 use crate::limits::FAULTS_MAX;
 use crate::save::saved;
 use crate::text::{quoted, suggestion};
+use crate::{Entity, World};
 
 /// What a world keeps of a mechanic that has a version or has failed, even once that is taken away.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,18 +86,29 @@ impl World {
         installed.forgiven_at - now > FAULTS_MAX * second && !std::mem::replace(&mut installed.is_off, true)
     }
 
-    /// Tells each mechanic that is new to the world, or has another version than it last had. Gives the first fault.
-    pub(crate) fn start_mechanics(&mut self) -> Option<String> {
-        let (registry, earlier_stops) = (std::sync::Arc::clone(&self.registry), self.calls.stops.len());
+    /// Tells each mechanic that is new to the world, or has another version than it last had. One that is new, or that
+    /// `earlier` lacked, also hears of the players who are here already. Gives the first fault.
+    pub(crate) fn start_mechanics(&mut self, earlier: Option<&Registry>) -> Option<String> {
+        let (registry, earlier_stops) = (Arc::clone(&self.registry), self.calls.stops.len());
         for (place, mechanic) in registry.mechanics.iter().enumerate().filter(|(_, each)| !each.version.is_empty()) {
-            let installed = self.state.mechanics.entry(mechanic.name.clone()).or_default();
-            let (event, arguments) = match std::mem::replace(&mut installed.version, mechanic.version.clone()) {
-                same if same == mechanic.version => continue,
-                none if none.is_empty() => ("start", Vec::new()),
-                earlier => ("migrate", vec![Value::from(earlier)]),
+            let tell = |world: &mut Self, event, id, arguments: &[Value]| {
+                for hook in registry.listeners.get(event).into_iter().flatten().filter(|hook| hook.mechanic == place) {
+                    if world.applies(hook, id) {
+                        world.call(hook, Occasion::Bulk, id, arguments).ok();
+                    }
+                }
             };
-            for hook in registry.listeners.get(event).into_iter().flatten().filter(|hook| hook.mechanic == place) {
-                self.call(hook, Occasion::Bulk, EntityId::WORLD, &arguments).ok();
+            let installed = self.state.mechanics.entry(mechanic.name.clone()).or_default();
+            let version = std::mem::replace(&mut installed.version, mechanic.version.clone());
+            match &*version {
+                "" => tell(self, "start", EntityId::WORLD, &[]),
+                other if other != mechanic.version => tell(self, "migrate", EntityId::WORLD, &[other.into()]),
+                _ => {}
+            }
+            let is_back =
+                earlier.is_some_and(|earlier| earlier.mechanics.iter().all(|each| each.name != mechanic.name));
+            if version.is_empty() || is_back {
+                Vec::from_iter(self.players().map(Entity::id)).into_iter().for_each(|id| tell(self, "join", id, &[]));
             }
         }
         self.deliver_queued();

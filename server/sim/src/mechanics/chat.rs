@@ -8,12 +8,17 @@ use crate::limits::ANNOUNCEMENT_CHARS_MAX;
 use crate::text::is_plain;
 use crate::{CommandError, Entity, Notice, World};
 
+/// Scripts such as Khmer and Hebrew need these. None reorders more than its neighbours, as an override would.
+const HARMLESS_MARKS: [char; 4] = ['\u{61c}', '\u{200b}', '\u{200e}', '\u{200f}'];
+
 fn check(text: &str, chars_max: usize) -> Result<String, Refusal> {
-    let text = text.trim();
+    let text = text.trim().replace('\t', " ");
     if text.chars().count() > chars_max {
         return Err(Refusal::TooLong);
     }
-    if text.is_empty() || !text.chars().all(is_plain) { Err(Refusal::BadText) } else { Ok(text.to_owned()) }
+    let mut shown = text.chars().filter(|character| !HARMLESS_MARKS.contains(character));
+    let is_fit = shown.clone().all(is_plain) && shown.any(|character| !character.is_whitespace());
+    if is_fit { Ok(text) } else { Err(Refusal::BadText) }
 }
 
 /// A line that a player has typed, trimmed.
