@@ -150,10 +150,10 @@ declare extern type Component with
 	function on(self, event: string, run: (entity: Entity, ...any) -> ...any): ()
 end
 
-type TargetedAction = (target: Entity, player: Entity, ...any) -> ...any
+export type TargetedAction = (target: Entity, player: Entity, ...any) -> ...any
 
 --- What `game.component` takes. A field's type is that of its default, and `{}` is a list.
-type Fields = {
+export type Fields = {
 	--- Sent to everyone who sees the entity.
 	public: { [string]: any }?,
 	--- Sent to the player who is or holds the entity.
@@ -163,7 +163,7 @@ type Fields = {
 }
 
 --- What `game.field` takes.
-type FieldOptions = {
+export type FieldOptions = {
 	--- What it holds until it is written.
 	default: any?,
 	--- For a field that starts as no entity, or as an empty map.
@@ -175,7 +175,7 @@ type FieldOptions = {
 }
 
 --- The options of an action.
-type ActionOptions = {
+export type ActionOptions = {
 	--- What a menu calls it.
 	label: string?,
 	--- The heading of its menu, such as "Craft".
@@ -193,7 +193,7 @@ type ActionOptions = {
 }
 
 --- An argument of an action. The server checks it before the action is called.
-type Argument = {
+export type Argument = {
 	--- What it is called.
 	name: string,
 	--- Text is one plain line, and an entity is in the player's view.
@@ -209,7 +209,7 @@ type Argument = {
 }
 
 --- What `game.find` takes. An entity has to fit all that is given.
-type Filter = {
+export type Filter = {
 	--- With `near`, or with `x` and `z`: on the ground and at most this far away, up to 256.
 	radius: number?,
 	--- The entity to search around.
@@ -227,7 +227,7 @@ type Filter = {
 }
 
 --- The options of a light.
-type LightOptions = {
+export type LightOptions = {
 	--- Red, green and blue, from 0 to 255.
 	colour: { number }?,
 	--- From 0 to 1.
@@ -237,7 +237,7 @@ type LightOptions = {
 }
 
 --- The corpse manager, as `game.corpses`.
-type Corpses = {
+export type Corpses = {
 	--- The corpses, oldest first.
 	all: () -> { Entity },
 	--- How many there are.

@@ -1,4 +1,5 @@
 --!nocheck
+--# selene: allow(global_usage, incorrect_standard_library_use)
 -- Runs once in each VM, before any mod. It replaces what could differ between two runs, or escape the meter.
 
 local charge, is_older, draw = ...

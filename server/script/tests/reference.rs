@@ -11,7 +11,7 @@ units, times in seconds, and health and sanity in points.
 
 /// The name of the type or the global that the line opens.
 fn opened(line: &str) -> Option<&str> {
-    let name = ["declare extern type ", "declare class ", "declare ", "type "]
+    let name = ["declare extern type ", "declare class ", "declare ", "export type "]
         .iter()
         .find_map(|start| line.strip_prefix(start))?;
     name.split([' ', ':']).next().filter(|_| !line.contains("->"))

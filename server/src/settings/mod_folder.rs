@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use coldflame_sim::content::{ContentFile, ModSource};
 use include_dir::{Dir, DirEntry, include_dir};
 use walkdir::WalkDir;
@@ -29,6 +29,7 @@ fn is_for_tools(within: &Path) -> bool {
 
 /// Errors, tracebacks and saves call the folder `label`, or with none by the mod's own name.
 pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSource> {
+    let folder: &Path = &folder.components().collect::<PathBuf>();
     let shown = folder.display();
     let metadata = folder.metadata().with_context(|| format!("cannot read the mod's folder {shown}"))?;
     ensure!(metadata.is_dir(), "{shown} is a file; name the mod's folder, which holds its mod.toml");
@@ -46,6 +47,14 @@ pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSour
         ensure!(entry.depth() <= MOD_DEPTH_MAX, "{} is over {MOD_DEPTH_MAX} folders deep", entry.path().display());
         if entry.file_type().is_file() && is_text_of_a_mod(entry.path()) {
             let text = read_text(entry.path(), FILE_BYTES_MAX)?;
+            // Luau would take it for the end of the file.
+            if let Some(line) = text.lines().position(|line| line.contains('\0')) {
+                bail!(
+                    "{}, line {}: there is a NUL character; save the file as UTF-8",
+                    entry.path().display(),
+                    line + 1
+                );
+            }
             bytes += text.len();
             ensure!(bytes <= MOD_BYTES_MAX, "the mod in {shown} is over the limit of {} MiB", MOD_BYTES_MAX >> 20);
             files.push(ContentFile::new(within(entry.path()).to_string_lossy(), text));
@@ -100,11 +109,12 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_beyond_a_limit_is_refused() {
+    fn a_folder_beyond_a_limit_or_with_a_nul_is_refused() {
         let refusal = |folder: tempfile::TempDir| read(folder.path(), None).unwrap_err().to_string();
         let many = (0..MOD_ENTRIES_MAX).map(|number| (number.to_string(), ""));
         assert!(refusal(folder_with(many)).contains("files and folders"));
         assert!(refusal(folder_with([("a/".repeat(MOD_DEPTH_MAX) + "b", "")])).contains("folders deep"));
+        assert!(refusal(folder_with([("a.luau", "a\nb\0c")])).contains("a.luau, line 2: there is a NUL"));
         let half = " ".repeat(MOD_BYTES_MAX / 2);
         assert!(refusal(folder_with([("a.luau", &half), ("b.luau", &half)])).contains("over the limit"));
     }
