@@ -20,6 +20,7 @@
 mod binaries;
 #[cfg(target_os = "linux")]
 mod memory;
+mod mods;
 mod player;
 mod process;
 mod server;
@@ -29,6 +30,7 @@ use std::time::{Duration, Instant};
 pub use binaries::{Build, coldflame, stub};
 #[cfg(target_os = "linux")]
 pub use memory::Memory;
+pub use mods::{repository_folder, survival_world, with_luau};
 pub use player::Player;
 pub use process::{Finished, Process, run};
 pub use rustix::process::Signal;

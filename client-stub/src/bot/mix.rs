@@ -18,10 +18,11 @@ pub(super) enum Activity {
     Hunt,
     Chat,
     Vault,
+    Gather,
 }
 
 /// Each activity with its name and its default weight.
-pub(super) const ACTIVITIES: [(Activity, &str, u16); 7] = [
+pub(super) const ACTIVITIES: [(Activity, &str, u16); 8] = [
     (Activity::Explore, "explore", 3),
     (Activity::Torch, "torch", 1),
     (Activity::Recruit, "recruit", 1),
@@ -29,9 +30,10 @@ pub(super) const ACTIVITIES: [(Activity, &str, u16); 7] = [
     (Activity::Hunt, "hunt", 3),
     (Activity::Chat, "chat", 1),
     (Activity::Vault, "vault", 2),
+    (Activity::Gather, "gather", 6),
 ];
 
-/// A weight for each of `explore`, `torch`, `recruit`, `coach`, `hunt`, `chat` and `vault`.
+/// A weight for each of `explore`, `torch`, `recruit`, `coach`, `hunt`, `chat`, `vault` and `gather`.
 ///
 /// It is written like `hunt=3,chat`. A name alone has the weight 1, and one that is left out has 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +42,12 @@ pub struct Mix([u16; ACTIVITIES.len()]);
 impl Mix {
     pub(super) fn has(&self, activity: Activity) -> bool {
         self.0[activity as usize] > 0
+    }
+
+    /// The mix for a world with nothing to gather.
+    pub(super) fn without_gathering(mut self) -> Self {
+        self.0[Activity::Gather as usize] = 0;
+        self
     }
 
     pub(super) fn choose(&self, dice: &mut SmallRng) -> Activity {
@@ -54,7 +62,7 @@ impl Activity {
         dice.random_range(match self {
             Self::Chat => 90..180,
             Self::Explore | Self::Torch => 300..600,
-            Self::Recruit | Self::Hunt => 600..1200,
+            Self::Recruit | Self::Hunt | Self::Gather => 600..1200,
             Self::Coach | Self::Vault => 1200..1800,
         })
     }

@@ -12,6 +12,7 @@
 //! # Ok::<(), coldflame_stub::Error>(())
 //! ```
 
+mod chores;
 mod legs;
 mod mix;
 mod play;
@@ -49,7 +50,7 @@ impl Bot {
     /// A bot that does one thing after another, each chosen from `mix`.
     pub fn new(seed: u64, mix: Mix) -> Self {
         let mut dice = SmallRng::seed_from_u64(seed);
-        let first = mix.choose(&mut dice);
+        let first = mix.without_gathering().choose(&mut dice);
         let is_coach = first == Activity::Coach || (mix.has(Activity::Coach) && dice.random_ratio(1, 3));
         Self { dice, is_coach, stroll: None, play: Play::new(mix, first), last_tick: 0, next_tick: 0 }
     }

@@ -1,11 +1,12 @@
 //! A bot at play: one activity after another, each a few lines of "find it, go there, do it".
 
 use coldflame_protocol::component::Torch;
-use coldflame_protocol::{Action, Entity, EntityId, Heading, Position};
+use coldflame_protocol::{Action, Entity, EntityId, Heading, Position, PrefabId};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
+use super::chores;
 use super::legs::Legs;
 use super::mix::{ACTIVITIES, Activity, Mix};
 use super::sight::Sight;
@@ -28,6 +29,9 @@ const DANGER_DISTANCE: u32 = 6000;
 
 /// A place this near has been reached.
 const ARRIVAL_DISTANCE: u32 = 4000;
+
+/// How often a bot thinks of eating.
+const MEAL_TICKS: u64 = 90;
 
 /// A recruiter wants this many followers, and with them will take on anything.
 const BAND: usize = 3;
@@ -55,9 +59,12 @@ pub(super) struct Play {
     waypoint: Option<Position>,
     /// For each activity, where there last was something to do.
     haunts: [Option<Position>; ACTIVITIES.len()],
+    /// A gatherer looks for something else next, so that it has all that a recipe needs.
+    last_gathered: Option<PrefabId>,
     hands_free_at: u64,
     whistle_free_at: u64,
     lookout_at: u64,
+    meal_at: u64,
 }
 
 /// One thought's view of the world, and what comes of it.
@@ -84,9 +91,11 @@ impl Play {
             attacker: None,
             waypoint: None,
             haunts: Default::default(),
+            last_gathered: None,
             hands_free_at: 0,
             whistle_free_at: 0,
             lookout_at: 0,
+            meal_at: 0,
         }
     }
 
@@ -99,6 +108,10 @@ impl Play {
         if self.bout_ends.is_none_or(|end| sight.tick >= end) {
             self.begin_bout(turn);
         }
+        if sight.tick >= self.meal_at {
+            self.meal_at = turn.after(MEAL_TICKS);
+            turn.actions.extend(chores::meal(sight));
+        }
         let is_busy = self.defend(turn).is_some()
             || match self.activity {
                 Activity::Explore | Activity::Chat => None,
@@ -107,6 +120,7 @@ impl Play {
                 Activity::Coach => self.coach(turn),
                 Activity::Hunt => self.hunt(turn),
                 Activity::Vault => self.solve_vault(turn),
+                Activity::Gather => self.gather(turn),
             }
             .is_some();
         if !is_busy {
@@ -115,8 +129,10 @@ impl Play {
     }
 
     fn begin_bout(&mut self, turn: &mut Turn<'_>) {
-        if self.bout_ends.is_some() {
+        if chores::can_gather(turn.sight) {
             self.activity = self.mix.choose(turn.dice);
+        } else if self.bout_ends.is_some() {
+            self.activity = self.mix.without_gathering().choose(turn.dice);
         }
         self.bout_ends = Some(turn.sight.tick.saturating_add(self.activity.bout_ticks(turn.dice)));
         (self.target, self.waypoint) = (None, self.haunts[self.activity as usize]);
@@ -186,6 +202,18 @@ impl Play {
         };
         let torch = torches.into_iter().min_by_key(|torch| sight.here.distance_squared(sight.position(torch)))?;
         self.handle(turn, torch, Action::Use(torch.id));
+        Some(())
+    }
+
+    fn gather(&mut self, turn: &mut Turn<'_>) -> Option<()> {
+        let (sight, last) = (turn.sight, self.last_gathered);
+        let yields = |entity: &Entity| chores::harvest(sight, entity).is_some();
+        let source = self.aim(sight, |entity| Some(entity.prefab) != last && yields(entity));
+        let source = source.or_else(|| self.aim(sight, yields))?;
+        if self.handle(turn, source, chores::harvest(sight, source)?) {
+            self.last_gathered = Some(source.prefab);
+            turn.actions.extend(chores::tidy_bag(sight, turn.dice));
+        }
         Some(())
     }
 

@@ -12,7 +12,10 @@ local Body = game.component("body", {
 	server = { glow = 0, is_in_the_dark = false },
 })
 local Food = game.component("food", {
-	owner = { feeds = game.field({ default = 0, label = "Feeds" }), heals = game.field({ default = 0, label = "Heals" }) },
+	owner = {
+		feeds = game.field({ default = 0, label = "Feeds" }),
+		heals = game.field({ default = 0, label = "Heals" }),
+	},
 })
 local Lamp = game.component("lamp", { server = { radius = 6 } })
 local Weapon = game.component("weapon", { server = { multiplier = 1 } })

@@ -13,6 +13,7 @@ mod mechanic;
 mod oracle;
 mod over_quic;
 mod sessions;
+mod survival;
 
 use std::panic::catch_unwind;
 

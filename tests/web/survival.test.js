@@ -1,0 +1,49 @@
+// A newcomer's first minutes in a new world, going only by what the page says.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { PHONE, Server, assertRoomy, countsOf, entitiesOf, joinGame, launchBrowser } from "./harness.js";
+import { named, pixelOf, sees, shows, until } from "./harness.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+for (const [where, device] of [
+  ["on a desktop", {}],
+  ["on a phone", PHONE],
+]) {
+  test(`${where}, a newcomer gathers, and crafts a spear and a fire`, async (t) => {
+    const server = await Server.start(t, { "world.preset": "default" });
+    const page = await joinGame(t, browser, server, { name: "ann" }, device);
+    const press = (name) => page.getByRole("button", { name }).first()[device.hasTouch ? "tap" : "click"]();
+    const craft = async (recipe) => {
+      if (!(await page.locator("#actions").isVisible())) await press("Craft");
+      await page.locator("#actions button", { hasText: recipe }).click();
+    };
+    const gather = async (prefab, times) => {
+      for (let done = 0; done < times; done++) {
+        const [all, bag] = [await entitiesOf(page), await page.textContent("#bag")];
+        const far = ({ x, z }, ann = all.find(named("ann"))) => Math.hypot(x - ann.x, z - ann.z);
+        const [nearest] = all.filter((each) => each.prefab === prefab).sort((a, b) => far(a) - far(b));
+        const { x, y } = await pixelOf(page, nearest.id);
+        await (device.hasTouch ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
+        await until(`the ${prefab} has yielded`, async () => (await page.textContent("#bag")) !== bag);
+      }
+    };
+
+    await shows(page, "#hud", "a tree to gather logs");
+    await gather("tree", 5);
+    await shows(page, "#hud", "a stone from a rock");
+    await gather("rock", 1);
+    await craft("Spear");
+    await shows(page, "#bag", "Spear");
+    await craft("Campfire");
+    const fire = await sees(page, "a fire burns", ({ tags }) => tags.includes("burning"));
+    assert.ok(fire.light);
+    await craft("Campfire");
+    await shows(page, "#toast", "First gather 3 logs");
+    assert.equal((await countsOf(page)).divergences, 0);
+    if (device.hasTouch) await assertRoomy(page);
+  });
+}
