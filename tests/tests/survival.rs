@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::EntityId;
 use coldflame_sim::{Command, Entity, World};
-use coldflame_tests::{repository_folder, survival_world, with_luau};
+use coldflame_tests::{survival_world, with_luau};
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};

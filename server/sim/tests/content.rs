@@ -25,7 +25,8 @@ fn a_creature_needs_only_toml_however_the_file_was_saved() {
     for text in [SPIDER.to_owned(), format!("\u{feff}{}", SPIDER.replace('\n', " \r\n"))] {
         let mut game = Game::of(content("", &text), "meadow").after("join ann; spawn it spider 6 0");
         assert!(["scary", "creature", "hostile"].iter().all(|tag| game.has_tag("it", tag)));
-        game.within(2, |game| game.health("ann") == 135.0);
+        // She is safe for her first three seconds.
+        game.within(5, |game| game.health("ann") == 135.0);
         game.run("kill it");
         assert_eq!(game.world.prefab_name(game.get("it.corpse")), "spidercorpse");
     }

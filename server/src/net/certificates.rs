@@ -56,7 +56,7 @@ pub(crate) struct Certificates {
 impl Certificates {
     /// A certificate and key, in PEM, to keep for the life of a world.
     pub(crate) fn make_lasting() -> anyhow::Result<Vec<u8>> {
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
         let certificate = CertificateParams::new(["coldflame".to_owned()])?.self_signed(&key)?;
         Ok((certificate.pem() + &key.serialize_pem()).into_bytes())
     }

@@ -52,7 +52,20 @@ fn view_with_a_schema() -> Vec<u8> {
     stream
 }
 
+/// An example mod's files and the commands of one of its scenarios, as the target `mod_folder` reads them.
+fn mod_folder(name: &str, scenario: &str) -> String {
+    let read = |path: &str| fs::read_to_string(format!("../../examples/mods/{name}/{path}"));
+    let scenario = read(&format!("tests/{scenario}.scenario")).expect(scenario);
+    let lines = scenario.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
+    let commands = Vec::from_iter(lines.map(|(_, command)| command)).join("\n");
+    let [source, manifest] = ["init.luau", "mod.toml"].map(|path| read(path).expect(path));
+    [source, manifest, read("prefabs.toml").unwrap_or_default(), commands].join("\0")
+}
+
 fn main() {
+    for (name, scenario) in [("boss", "phases"), ("scoreboard", "kills"), ("last-standing", "round")] {
+        seed("mod_folder", mod_folder(name, scenario));
+    }
     hex_in(&fixture("messages")).iter().for_each(|bytes| seed("messages", bytes));
     seed("replica", whole_view_stream());
     seed("replica", view_with_a_schema());
