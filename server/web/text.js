@@ -1,7 +1,9 @@
 // People's text: making what they type fit to send, and laying it out in its own direction.
 
 /** What the server refuses because it does not show, or changes how its neighbours do. */
-const UNSEEN = /[\p{Cc}\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff]/gu;
+const UNSEEN = /[\p{Cc}\u202a-\u202e\u2060-\u206f\ufeff]/gu;
+/** Scripts such as Khmer and Hebrew need these, so the server takes them in chat, though nowhere else. */
+const HARMLESS_MARKS = /[\u061c\u200b\u200e\u200f]/g;
 const BREAKS = /[\t-\r\x85\u2028\u2029]+/g;
 /** The first letter is of a script that runs from right to left. */
 const RIGHT_TO_LEFT =
@@ -12,7 +14,15 @@ const RIGHT_TO_LEFT =
  * @param {string} typed
  */
 export function tidied(typed) {
-  return typed.replace(BREAKS, " ").replace(UNSEEN, "").trim();
+  return typed.replace(HARMLESS_MARKS, "").replace(BREAKS, " ").replace(UNSEEN, "").trim();
+}
+
+/**
+ * The same for a line of chat, which keeps its harmless marks unless it has nothing else.
+ * @param {string} typed
+ */
+export function tidiedLine(typed) {
+  return tidied(typed) && typed.replace(BREAKS, " ").replace(UNSEEN, "").trim();
 }
 
 /**

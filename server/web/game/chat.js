@@ -3,7 +3,7 @@
 import { colourOf } from "../art/pen.js";
 import { appendLine, button, byId, element, inputById, setText } from "../dom.js";
 import { CHAT_CHARS_MAX } from "../protocol/vocabulary.js";
-import { lengthOf, tidied } from "../text.js";
+import { lengthOf, tidiedLine } from "../text.js";
 
 /** @import { Client } from "../client/client.js" */
 
@@ -22,7 +22,7 @@ export class Chat {
     this.#input.addEventListener("input", () => this.#count());
     byId("chat-form").addEventListener("submit", (event) => {
       event.preventDefault();
-      const text = tidied(this.#input.value);
+      const text = tidiedLine(this.#input.value);
       if (text) this.#send(text);
       this.#input.value = "";
       this.#input.blur();
@@ -66,7 +66,7 @@ export class Chat {
 
   /** A line that is too long is neither cut nor sent: it stays to be edited. */
   #count() {
-    const left = CHAT_CHARS_MAX - lengthOf(tidied(this.#input.value));
+    const left = CHAT_CHARS_MAX - lengthOf(tidiedLine(this.#input.value));
     setText(byId("chat-left"), left <= WARNING_CHARS ? String(left) : "");
     this.#input.setCustomValidity(left < 0 ? `A line has at most ${CHAT_CHARS_MAX} characters. Cut ${-left}.` : "");
   }
