@@ -239,19 +239,22 @@ test("the public listener serves nothing of the operator's", async (t) => {
   }
 });
 
-test("a vault is explained, says when it is solved, and glows only while its torches burn", async (t) => {
-  const server = await Server.start(t);
-  await server.command("spawn _ vault 0 0");
-  const page = await joinGame(t, browser, server, { name: "ann" });
-  const torches = (await entitiesOf(page)).filter(({ torch }) => torch);
-  await shows(page, "#hint", `${torches.filter(({ torch }) => torch.on).length} of 9 torches lit. Light them all.`);
-  await inPage(page, ({ scene }) => {
-    const { look } = [...scene.sprites.values()].find((sprite) => sprite.has("vault"));
-    look.glow = (_, pose) => (globalThis.glows = pose.isAlight);
-  });
-  await server.command(...torches.map(({ id }) => `torch ${id} on`));
-  await shows(page, "#hint", "The vault is solved");
-  await page.waitForFunction(() => globalThis.glows);
-  await server.command(`torch ${torches.find(({ torch }) => torch.mode === "normal").id} off`);
-  await page.waitForFunction(() => !globalThis.glows);
-});
+testNearAndFar(
+  "a vault is explained, says when it is solved, and glows only while its torches burn",
+  async (t, start) => {
+    const server = await start();
+    await server.command("spawn _ vault 0 0");
+    const page = await joinGame(t, browser, server, { name: "ann" });
+    const torches = (await entitiesOf(page)).filter(({ torch }) => torch);
+    await shows(page, "#hint", `${torches.filter(({ torch }) => torch.on).length} of 9 torches lit. Light them all.`);
+    await inPage(page, ({ scene }) => {
+      const { look } = [...scene.sprites.values()].find((sprite) => sprite.has("vault"));
+      look.glow = (_, pose) => (globalThis.glows = pose.isAlight);
+    });
+    await server.command(...torches.map(({ id }) => `torch ${id} on`));
+    await shows(page, "#hint", "The vault is solved");
+    await page.waitForFunction(() => globalThis.glows);
+    await server.command(`torch ${torches.find(({ torch }) => torch.mode === "normal").id} off`);
+    await page.waitForFunction(() => !globalThis.glows);
+  },
+);

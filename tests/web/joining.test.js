@@ -41,8 +41,8 @@ testNearAndFar("a final close stays final, and gives its reason once, while keys
   }
 });
 
-test("keys that are held or typed as a player is kicked do not reach the form", async (t) => {
-  const server = await Server.start(t);
+testNearAndFar("keys that are held or typed as a player is kicked do not reach the form", async (t, start) => {
+  const server = await start();
   const page = await joinGame(t, browser, server, { name: "Ann" });
   await page.keyboard.down("d");
   await page.click("#chat-input");
@@ -57,8 +57,8 @@ test("keys that are held or typed as a player is kicked do not reach the form", 
   assert.equal((await countsOf(page)).views, 1);
 });
 
-test("after a reload the form shows the character that the name has", async (t) => {
-  const server = await Server.start(t);
+testNearAndFar("after a reload the form shows the character that the name has", async (t, start) => {
+  const server = await start();
   const page = await joinGame(t, browser, server, { name: "ann", character: "wolfgang" });
   await page.reload();
   await shows(page, "#player-name", "ann");
@@ -71,18 +71,21 @@ test("after a reload the form shows the character that the name has", async (t) 
   assert.equal(await chosenCharacter(page), "wolfgang");
 });
 
-test("a refused link is not tried again, and the refusal is in sight on a phone on its side", async (t) => {
-  const server = await Server.start(t, { "server.password": "sesame" });
-  const page = await newPage(t, browser, { viewport: { width: 844, height: 290 }, hasTouch: true });
-  await page.goto(`${server.pageUrl}/?name=ann`);
-  await page.fill("#password", "barley");
-  await join(page);
-  await shows(page, "#lobby-message", /^That is not the server's password\.$/);
-  await page.getByRole("button", { name: "Join" }).scrollIntoViewIfNeeded();
-  const { y, height } = await page.locator("#lobby-message").boundingBox();
-  assert.ok(y >= 0 && y + height <= 290, `it is at ${y}`);
-  assert.equal(page.url(), `${server.pageUrl}/`);
-});
+testNearAndFar(
+  "a refused link is not tried again, and the refusal is in sight on a phone on its side",
+  async (t, start) => {
+    const server = await start({ "server.password": "sesame" });
+    const page = await newPage(t, browser, { viewport: { width: 844, height: 290 }, hasTouch: true });
+    await page.goto(`${server.pageUrl}/?name=ann`);
+    await page.fill("#password", "barley");
+    await join(page);
+    await shows(page, "#lobby-message", /^That is not the server's password\.$/);
+    await page.getByRole("button", { name: "Join" }).scrollIntoViewIfNeeded();
+    const { y, height } = await page.locator("#lobby-message").boundingBox();
+    assert.ok(y >= 0 && y + height <= 290, `it is at ${y}`);
+    assert.equal(page.url(), `${server.pageUrl}/`);
+  },
+);
 
 testNearAndFar("waiting for a full server can be given up", async (t, start) => {
   const server = await start({ "server.max_players": 1 });
@@ -99,8 +102,8 @@ testNearAndFar("waiting for a full server can be given up", async (t, start) => 
   assert.doesNotMatch(server.process.log, /joined.*ann/);
 });
 
-test("a name is counted in characters, tidied, and never cut", async (t) => {
-  const server = await Server.start(t);
+testNearAndFar("a name is counted in characters, tidied, and never cut", async (t, start) => {
+  const server = await start();
   const page = await newPage(t, browser);
   const name = `a${"🔥".repeat(31)}`;
   await page.goto(`${server.pageUrl}/?name=${name}b`);

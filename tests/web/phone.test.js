@@ -1,11 +1,10 @@
 // The game page under fingers, on small screens.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after } from "node:test";
 
 import {
   PHONE,
-  Server,
   assertRoomy,
   entitiesOf,
   inPage,
@@ -57,8 +56,8 @@ testNearAndFar("fingers zoom without walking, inspect, use and walk", async (t, 
   await sees(page, "ann has walked", (entity) => entity.name === "ann" && entity.x < -2);
 });
 
-test("on small screens no panel covers another, and every button can be hit", async (t) => {
-  const server = await Server.start(t);
+testNearAndFar("on small screens no panel covers another, and every button can be hit", async (t, start) => {
+  const server = await start();
   await server.command("spawn _ vault 0 0");
   const name = "Wolfgang the Long-Winded of Here";
   const page = await joinGame(t, browser, server, { name, character: "wolfgang" }, PHONE);
