@@ -11,34 +11,25 @@ after(() => browser.close());
 
 const heard = (page) => page.locator("#chat-log li:not(.unsent) bdi:last-child").allTextContents();
 
-testNearAndFar(
-  "lines are counted in characters, and keep only the unseen marks that scripts need",
-  async (t, start) => {
-    const page = await joinGame(t, browser, await start({ "rules.chat.burst": 20 }), { name: "ann" });
-    const full = `${"a".repeat(188)}${"🔥".repeat(12)}`;
-    await say(page, `${full}!`);
-    assert.equal(await page.inputValue("#chat-input"), `${full}!`);
-    assert.equal(await page.textContent("#chat-left"), "-1");
-    await page.keyboard.press("Backspace");
-    await page.keyboard.press("Enter");
-    for (const typed of [
-      "\u200b \u200f",
-      "សួស្តី\u200bអ្នក",
-      "שלום\u200f!",
-      "👩\u200d🚒 می\u200cروم",
-      "\ufeffone\ttwo\u2028three",
-    ])
-      await say(page, typed);
-    await shows(page, "#chat-log li", "three");
-    assert.deepEqual(await heard(page), [
-      full,
-      "សួស្តី\u200bអ្នក",
-      "שלום\u200f!",
-      "👩\u200d🚒 می\u200cروم",
-      "one two three",
-    ]);
-  },
-);
+testNearAndFar("lines are counted in characters, and keep only harmless marks", async (t, start) => {
+  const page = await joinGame(t, browser, await start({ "rules.chat.burst": 20 }), { name: "ann" });
+  const full = `${"a".repeat(188)}${"🔥".repeat(12)}`;
+  await say(page, `${full}!`);
+  assert.equal(await page.inputValue("#chat-input"), `${full}!`);
+  assert.equal(await page.textContent("#chat-left"), "-1");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.press("Enter");
+  for (const typed of [
+    "\u200b \u200f",
+    "សួស្តី\u200bអ្នក",
+    "שלום\u200f!",
+    "👩\u200d🚒 می\u200cروم",
+    "\ufeffone\ttwo\u2028three",
+  ])
+    await say(page, typed);
+  await shows(page, "#chat-log li", "three");
+  assert.deepEqual(await heard(page), [full, "សួស្តី\u200bអ្នក", "שלום\u200f!", "👩\u200d🚒 می\u200cروم", "one two three"]);
+});
 
 testNearAndFar("a line that runs from right to left is laid out so, in the log and in its bubble", async (t, start) => {
   const page = await joinGame(t, browser, await start(), { name: "ann" });
