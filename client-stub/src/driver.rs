@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use coldflame_protocol::limits::{NAME_CHARS_MAX, PASSWORD_BYTES_MAX};
+use coldflame_protocol::limits::{NAME_CHARS_MAX, PASSWORD_BYTES_MAX, TICKET_BYTES_MAX};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep_until};
 
@@ -126,6 +126,8 @@ fn check_lengths(options: &Options) -> Result<(), Error> {
         "the character's name is too long".into()
     } else if options.password.len() > PASSWORD_BYTES_MAX {
         format!("the password is too long; it can have {PASSWORD_BYTES_MAX} bytes")
+    } else if options.ticket.len() > TICKET_BYTES_MAX {
+        format!("the ticket is too long; it can have {TICKET_BYTES_MAX} bytes")
     } else {
         return Ok(());
     };

@@ -13,6 +13,7 @@ pub struct Options {
     pub(crate) name: String,
     pub(crate) character: String,
     pub(crate) password: String,
+    pub(crate) ticket: String,
     pub(crate) fingerprint: Option<Fingerprint>,
     pub(crate) identity_dir: Option<PathBuf>,
     pub(crate) identity: Option<Identity>,
@@ -28,6 +29,7 @@ impl Options {
             name: name.into(),
             character: String::new(),
             password: String::new(),
+            ticket: String::new(),
             fingerprint: None,
             identity_dir: None,
             identity: None,
@@ -44,6 +46,11 @@ impl Options {
     /// The server's password.
     pub fn password(self, password: impl Into<String>) -> Self {
         Self { password: password.into(), ..self }
+    }
+
+    /// A ticket from the game's login, for a server that asks for one. The player gets the name that it carries.
+    pub fn ticket(self, ticket: impl Into<String>) -> Self {
+        Self { ticket: ticket.into(), ..self }
     }
 
     /// The key that the server must have. By default it is the one that its address had on first use.
@@ -72,7 +79,7 @@ impl Options {
     }
 }
 
-/// Leaves out the password, so that it cannot reach a log.
+/// Leaves out the password and the ticket, so that they cannot reach a log.
 impl fmt::Debug for Options {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter

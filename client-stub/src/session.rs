@@ -55,7 +55,7 @@ impl Session {
             let signature = identity.sign(&join_statement(&fingerprint.0, &nonce, &options.name));
             let mut join = Join::new(options.name.clone(), identity.public_key(), signature);
             (join.character, join.password) = (options.character.clone(), options.password.clone());
-            join.features = Features::ALL;
+            (join.features, join.ticket) = (Features::ALL, options.ticket.clone());
             let _ = send.write_all(&encoded(&ClientMessage::Join(Box::new(join)))).await;
             let ServerMessage::Welcome { server_name, player_name, world } = receive.message().await? else {
                 return Err(Error::Protocol("it sent no welcome".into()));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// The longest control message. The longest real one is a join with the longest name and password.
+/// The longest control message. The longest real one is a join with the longest name, password and ticket.
 pub const MESSAGE_BYTES_MAX: usize = 2048;
 
 /// The longest part of a frame, so that no single length on the wire claims much.
@@ -22,6 +22,9 @@ pub const NAME_CHARS_MAX: usize = 32;
 
 /// The longest password, in bytes, which keeps a join within [`MESSAGE_BYTES_MAX`].
 pub const PASSWORD_BYTES_MAX: usize = 256;
+
+/// The longest ticket, in bytes. One with an RSA signature of 4,096 bits fits, and so does the join around it.
+pub const TICKET_BYTES_MAX: usize = 1400;
 
 /// The longest line of chat, in characters. Everyone gets a copy.
 pub const CHAT_CHARS_MAX: usize = 200;

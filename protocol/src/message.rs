@@ -148,17 +148,19 @@ pub struct Join {
     pub signature: [u8; 64],
     /// What the client offers to read.
     pub features: Features,
+    /// A token from the game's own login, for a server that asks for one; empty for none.
+    pub ticket: String,
 }
 
 impl Join {
-    /// A request with the default character, no password and no features.
+    /// A request with the default character, no password, no features and no ticket.
     pub fn new(name: String, public_key: [u8; 32], signature: [u8; 64]) -> Self {
-        let (character, password, features) = Default::default();
-        Self { name, character, password, public_key, signature, features }
+        let (character, password, features, ticket) = Default::default();
+        Self { name, character, password, public_key, signature, features, ticket }
     }
 }
 
-/// Leaves out the password, so that it cannot reach a log.
+/// Leaves out the password and the ticket, so that they cannot reach a log.
 impl fmt::Debug for Join {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Join").field("name", &self.name).finish_non_exhaustive()
@@ -233,8 +235,11 @@ impl ClientMessage {
             Self::Join(join) => {
                 put(out, (1u8, &join.name, &join.character, &join.password, join.public_key));
                 out.extend_from_slice(&join.signature);
-                if join.features != Features::default() {
+                if join.features != Features::default() || !join.ticket.is_empty() {
                     put(out, join.features.0);
+                }
+                if !join.ticket.is_empty() {
+                    put(out, &join.ticket);
                 }
             }
             Self::Act { epoch, number, action } => {
@@ -255,6 +260,7 @@ impl ClientMessage {
                 public_key: body.take()?,
                 signature: body.take_array()?,
                 features: Features(if body.is_empty() { 0 } else { body.take()? }),
+                ticket: if body.is_empty() { String::new() } else { body.take_text()? },
             })),
             2 => Self::Act { epoch: body.take()?, number: body.take()?, action: Action::decode(body)? },
             3 => Self::Resync { epoch: body.take()? },

@@ -197,6 +197,10 @@ vocabulary! {
         TimedOut = 15 "timed-out",
         /// The server cannot take this connection just now.
         Busy = 16 "busy",
+        /// The ticket is missing, has expired, or is not one that the server trusts.
+        BadTicket = 17 "bad-ticket",
+        /// The player did nothing for longer than the server allows.
+        Idle = 18 "idle",
     }
 }
 

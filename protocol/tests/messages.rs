@@ -29,6 +29,7 @@ fn client_message(json: &Value) -> ClientMessage {
         "join" => {
             let mut join = Join::new(text(&json["name"]).into(), array(&json["public_key"]), array(&json["signature"]));
             (join.character, join.password) = (text(&json["character"]).into(), text(&json["password"]).into());
+            join.ticket = json["ticket"].as_str().unwrap_or_default().into();
             ClientMessage::Join(Box::new(join))
         }
         "act" => ClientMessage::Act {

@@ -17,6 +17,18 @@ pub(crate) const HANDSHAKES_BEFORE_VALIDATION: usize = 64;
 /// Handshakes under way from one IPv4 /24 or IPv6 /48, so that one subscriber's many addresses cannot hold them all.
 pub(crate) const HANDSHAKES_PER_NETWORK_MAX: usize = 128;
 
+/// How many times an address's connections such a network gets, so that it cannot fill the server either.
+pub(crate) const CONNECTIONS_NETWORK_SHARE: usize = 8;
+
+/// Lines in the log about clients that are refused for one reason: one in this time, after a burst of so many.
+pub(crate) const REFUSAL_LINES: (Duration, u32) = (Duration::from_secs(1), 10);
+
+/// The same for reasons such as `full`, after which clients try again and again.
+pub(crate) const RETRIED_REFUSAL_LINES: (Duration, u32) = (Duration::from_secs(10), 2);
+
+/// How long before `server.idle_seconds` are up a player is warned, unless that is over half of them.
+pub(crate) const IDLE_WARNING: Duration = Duration::from_secs(30);
+
 /// Streams that a client may have open: the control stream, and for a browser HTTP/3's request and three of its own.
 pub(crate) const BIDIRECTIONAL_STREAMS_MAX: u8 = 2;
 pub(crate) const UNIDIRECTIONAL_STREAMS_MAX: u8 = 4;
@@ -63,6 +75,12 @@ pub(crate) const MESSAGE_BURST_SECONDS: u32 = 8;
 /// The least time between fresh views that a client asks for, as each costs a hundred frames' work.
 pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);
 
+/// Commands from chat that wait for the console.
+pub(crate) const CHAT_COMMANDS_MAX: usize = 64;
+
+/// The lines of an answer that are sent to chat. `help` fits, and so does the game page's log.
+pub(crate) const CHAT_ANSWER_LINES_MAX: usize = 90;
+
 // The tick
 
 /// Requests that wait for the tick, and the most that one tick takes. A sender waits when it is full.
@@ -83,7 +101,10 @@ pub(crate) const FAULT_LINES_PER_SECOND_MAX: u32 = 1;
 /// Lines that mechanics write in the log, which is enough to follow one that writes on every tick.
 pub(crate) const MECHANIC_LINES_PER_SECOND_MAX: u32 = 50;
 
-/// Seconds' worth of either that may come at once.
+/// Lines of chat and deaths in the log, which is more than anyone can read. History has them all.
+pub(crate) const PLAYER_LINES_PER_SECOND_MAX: u32 = 20;
+
+/// Seconds' worth of any of these that may come at once.
 pub(crate) const LOG_BURST_SECONDS: u32 = 10;
 
 // Who gets in
@@ -94,7 +115,29 @@ pub(crate) const IDENTITIES_MAX: usize = 100_000;
 /// The time over which an address's new names are counted, so that one client cannot use them all up.
 pub(crate) const NEW_NAMES_PERIOD: Duration = Duration::from_secs(3600);
 
-/// Bans, and names on the allow list. Every join is checked against each ban.
+/// The networks that new names are counted in: the bits of an IPv4 and of an IPv6 prefix, and how many times an
+/// address's limit each gets. They are a subscriber, a site and a provider.
+pub(crate) const NEW_NAMES_SHARES: [(u8, u8, u32); 3] = [(32, 64, 1), (24, 48, 4), (16, 32, 16)];
+
+/// Keys that sign tickets. A forged ticket is tried against each.
+pub(crate) const TICKET_KEYS_MAX: usize = 32;
+
+/// A shared secret that is shorter than its hash can be guessed from one ticket.
+pub(crate) const TICKET_SECRET_BYTES_MIN: usize = 32;
+
+/// How far the clocks of the login and the server may differ.
+pub(crate) const TICKET_CLOCK_SLACK: Duration = Duration::from_secs(5);
+
+/// A ticket cannot be taken back, so it must not last long.
+pub(crate) const TICKET_LIFETIME_MAX: Duration = Duration::from_secs(24 * 3600);
+
+/// How long one from the `ticket` command lasts: enough to paste it somewhere.
+pub(crate) const TICKET_LIFETIME_DEFAULT: Duration = Duration::from_secs(600);
+
+/// How long after a connection has ended its client can come back on the same ticket. It outlasts a restart.
+pub(crate) const TICKET_RETURN: Duration = Duration::from_secs(600);
+
+/// Bans, mutes, and names on the allow list. Every join is checked against each ban.
 pub(crate) const LIST_ENTRIES_MAX: usize = 10_000;
 
 /// The first wrong password delays the answers to its address by this, and each further one doubles the delay.
@@ -111,6 +154,17 @@ pub(crate) const GUESSERS_MAX: usize = 10_000;
 
 /// The reason of a kick or a ban, which has to fit a close frame.
 pub(crate) const REASON_CHARS_MAX: usize = 200;
+
+// Saves and backups
+
+/// Labelled saves, each of which is a whole world that is never deleted.
+pub(crate) const LABELS_MAX: usize = 100;
+
+/// A label, which is typed and listed.
+pub(crate) const LABEL_CHARS_MAX: usize = 64;
+
+/// The wait after a scheduled backup has failed.
+pub(crate) const BACKUP_RETRY: Duration = Duration::from_secs(300);
 
 // Files and HTTP
 
@@ -164,3 +218,18 @@ pub(crate) const LOG_LINES_MAX: usize = 16 * 1024;
 
 /// How long one chart of the world serves every open map, so that more watchers cost the tick no more.
 pub(crate) const CHART_LIFETIME: Duration = Duration::from_millis(500);
+
+// History
+
+/// The events that `history` lists unless it is told otherwise, and the most that one answer holds.
+pub(crate) const EVENTS_LISTED: usize = 1000;
+pub(crate) const EVENTS_LISTED_MAX: usize = 10_000;
+
+/// The kinds that one search names. Each is a seek in every block of events.
+pub(crate) const EVENT_KINDS_MAX: usize = 32;
+
+/// The spans that a timeline counts events in: one for each pixel of a wide screen.
+pub(crate) const TIMELINE_SPANS_MAX: usize = 2000;
+
+/// Readers of the live feed. Each makes a search whenever the journal is written.
+pub(crate) const FEEDS_MAX: usize = 32;

@@ -18,6 +18,11 @@ impl Allowance {
         }
     }
 
+    /// One use in each `gap`, and `burst` of them at once.
+    pub(crate) fn one_in(gap: Duration, burst: u32, now: Instant) -> Self {
+        Self { cost: gap, debt_max: gap * burst, paid_at: now }
+    }
+
     /// Uses it once, unless that would be too often.
     pub(crate) fn spend(&mut self, now: Instant) -> bool {
         let paid_at = self.paid_at.max(now) + self.cost;
@@ -26,6 +31,27 @@ impl Allowance {
             self.paid_at = paid_at;
         }
         is_allowed
+    }
+}
+
+/// An allowance of lines in the log that counts those beyond it.
+pub(crate) struct Ration {
+    allowance: Allowance,
+    left_out: u64,
+}
+
+impl Ration {
+    pub(crate) fn of(allowance: Allowance) -> Self {
+        Self { allowance, left_out: 0 }
+    }
+
+    /// If a line may be written, gives how many were left out since the last one, if any were.
+    pub(crate) fn take(&mut self, now: Instant) -> Option<Option<u64>> {
+        if !self.allowance.spend(now) {
+            self.left_out += 1;
+            return None;
+        }
+        Some(Some(std::mem::take(&mut self.left_out)).filter(|count| *count > 0))
     }
 }
 
@@ -39,5 +65,13 @@ mod tests {
         let mut allowance = Allowance::new(50, 2, start);
         assert_eq!((0..1000).filter(|_| allowance.spend(start)).count(), 100);
         assert_eq!((0..1000).filter(|_| allowance.spend(start + Duration::from_secs(1))).count(), 50);
+    }
+
+    #[test]
+    fn a_flood_is_cut_to_the_burst_and_the_next_line_says_how_many_were_left_out() {
+        let start = Instant::now();
+        let mut ration = Ration::of(Allowance::one_in(Duration::from_secs(1), 10, start));
+        assert_eq!((0..100).filter_map(|_| ration.take(start)).collect::<Vec<_>>(), [None; 10]);
+        assert_eq!(ration.take(start + Duration::from_secs(1)), Some(Some(90)));
     }
 }

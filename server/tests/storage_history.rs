@@ -58,10 +58,18 @@ fn moments_read_as_people_type_them() {
         ("snapshot 5400", Moment::Tick(5400)),
         ("snapshot", Moment::LastSnapshot),
         ("1970-01-01 00:01:00", Moment::Time(std::time::UNIX_EPOCH + Duration::from_secs(60))),
+        ("1970-01-01T01:31:00+01:30", Moment::Time(std::time::UNIX_EPOCH + Duration::from_secs(60))),
+        ("1970-01-01 00:00:00.5 -0100", Moment::Time(std::time::UNIX_EPOCH + Duration::from_millis(3_600_500))),
+        ("1970-01-01T02:00:00+02", Moment::Time(std::time::UNIX_EPOCH)),
     ] {
         assert_eq!(text.parse(), Ok(moment));
     }
-    for text in ["", "-5", "tick", "soon\x1b[2J", "99999999999999999999999", "999999999999999999y"] {
+    for text in ["", "-5", "tick", "soon\x1b[2J", "99999999999999999999999", "999999999999999999y"].into_iter().chain([
+        "2030-01-31T18:00:00+24:00",
+        "2030-01-31T18:00:00Z+01:00",
+        "2030-01-31T18:00:00+1",
+        "2030-01-31T18:00:00-é",
+    ]) {
         let error = text.parse::<Moment>().unwrap_err();
         assert!(error.contains("is not a moment") && !error.contains('\x1b'), "{error}");
     }

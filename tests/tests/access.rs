@@ -196,7 +196,7 @@ fn a_forgotten_name_is_free_and_its_character_is_gone() {
     let ann = Player::join(with_key(&server, "Ann", 1));
     let first_character = ann.id();
     assert_eq!(server.ctl_json("join ANN")["id"], first_character.0);
-    assert_eq!(server.ctl("names"), "Ann\n");
+    assert_eq!(server.ctl_json("names")[0]["name"], "Ann");
     assert_eq!(server.ctl("forget ann"), "Ann is forgotten\n");
     ended(ann, Kicked);
     crash_and_restart(&mut server);

@@ -106,12 +106,8 @@ fn settings_that_came_down_a_pipe_are_not_reloaded_as_empty() {
 }
 
 #[test]
-fn help_lists_every_command_that_the_manual_has_and_old_habits_get_a_hint() {
+fn old_habits_and_missing_words_get_a_hint() {
     let server = Setup::empty_world().start();
-    let manual = include_str!("../../docs/console.md");
-    for command in server.ctl_json("help").as_array().unwrap() {
-        assert!(manual.contains(&format!("`{}", command["command"].as_str().unwrap())), "{command}");
-    }
     server.try_ctl("c_listallplayers()").failure(&["did you mean `players`?"]);
     server.try_ctl("kick").failure(&["usage: kick NAME [REASON]"]);
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import { Server, countsOf, inPage, joinGame, launchBrowser, named, newPage, sees, shows, until } from "./harness.js";
 import { testNearAndFar } from "./links.js";
@@ -144,4 +145,17 @@ test("the page does without datagrams if reading them ends a session", async (t)
   });
   await page.goto(`${server.pageUrl}/?name=ann`);
   await until("checksums are verified", async () => (await countsOf(page)).checksumsVerified > 1);
+});
+
+test("a link with a ticket joins under the ticket's name, and leaves the ticket out of the history", async (t) => {
+  const key = fileURLToPath(new URL("../../server/src/net/access/tickets/fixtures/rsa.pem", import.meta.url));
+  const server = await Server.start(t, { "access.ticket_keys": key });
+  const page = await newPage(t, browser);
+  await page.goto(`${server.pageUrl}/?name=ann`);
+  await shows(page, "#lobby-message", /needs a ticket/);
+  const { ticket } = await server.command("ticket bob");
+  await page.goto("about:blank");
+  await page.goto(`${server.pageUrl}/#ticket=${ticket}`);
+  await sees(page, "bob", (entity) => entity.name === "bob");
+  assert.equal(page.url(), `${server.pageUrl}/`);
 });

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
 use coldflame_stub::{Fingerprint, Options};
 
@@ -11,6 +11,9 @@ use crate::swarm::SwarmArgs;
 
 /// Longer than any run, and short enough to add to the present.
 const DURATION_MAX: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// The name under which the key of a player is kept whom only a ticket names.
+const TICKET_HOLDER: &str = "ticket holder";
 
 /// Coldflame's headless client and load tester.
 #[derive(Parser)]
@@ -55,6 +58,12 @@ pub struct ServerArgs {
     /// A file with the server's password, which keeps it out of the list of processes
     #[arg(long, value_name = "FILE", conflicts_with = "password")]
     password_file: Option<PathBuf>,
+    /// A ticket, for a server that asks for one. It decides the player's name
+    #[arg(long, value_name = "JWT")]
+    ticket: Option<String>,
+    /// A file with the ticket; for a swarm, with one a line for each bot
+    #[arg(long, value_name = "FILE", conflicts_with = "ticket")]
+    ticket_file: Option<PathBuf>,
     /// Print JSON, one value a line
     #[arg(long)]
     pub json: bool,
@@ -65,8 +74,8 @@ pub struct PlayerArgs {
     #[command(flatten)]
     pub server: ServerArgs,
     /// The player's name
-    #[arg(long)]
-    name: String,
+    #[arg(long, required_unless_present_any = ["ticket", "ticket_file"])]
+    name: Option<String>,
     /// Who to be on a first visit, such as wilson or wolfgang [default: the world's choice]
     #[arg(long)]
     character: Option<String>,
@@ -99,11 +108,26 @@ impl ServerArgs {
             dir.iter().fold(fingerprint.into_iter().fold(options, Options::fingerprint), Options::identity_dir)
         })
     }
+
+    /// One for each of so many players, or none at all.
+    pub fn tickets(&self, players: usize) -> Result<Vec<String>> {
+        let text = match (&self.ticket_file, &self.ticket) {
+            (Some(path), _) => std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read the tickets from {}", path.display()))?,
+            (None, Some(ticket)) => ticket.clone(),
+            (None, None) => return Ok(Vec::new()),
+        };
+        let tickets = Vec::from_iter(text.trim_start_matches('\u{feff}').split_whitespace().map(str::to_owned));
+        ensure!(tickets.len() >= players, "each player needs a ticket, and there are {} for {players}", tickets.len());
+        Ok(tickets)
+    }
 }
 
 impl PlayerArgs {
     pub fn options(&self) -> Result<Options> {
-        Ok(self.server.options()?(&self.name).character(self.character.as_deref().unwrap_or_default()))
+        let options = self.server.options()?(self.name.as_deref().unwrap_or(TICKET_HOLDER));
+        let ticket = self.server.tickets(1)?.into_iter().next().unwrap_or_default();
+        Ok(options.ticket(ticket).character(self.character.as_deref().unwrap_or_default()))
     }
 }
 

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use coldflame_protocol::{CloseReason, EntityId};
 use coldflame_sim::door::Playback;
-use coldflame_sim::{Changes, Command, CommandError, Done, World};
+use coldflame_sim::{Changes, Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
 
+use crate::chat::ChatBudget;
 use crate::latency::Halted;
 use crate::replication::Replicator;
 use crate::sessions::Sessions;
@@ -16,6 +17,7 @@ pub struct Host {
     pub(crate) world: World,
     pub(crate) sessions: Sessions,
     pub(crate) halted: Halted,
+    pub(crate) chat: ChatBudget,
     pub(crate) replicator: Replicator,
     pub(crate) config: Config,
     /// Those of the step that is under way.
@@ -43,10 +45,19 @@ impl Host {
         world.set_playback(Playback::Live);
         let Start { mut first_commands, is_paused_while_empty } = start;
         first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
-        let (sessions, halted, outputs) = Default::default();
+        let (sessions, halted, chat, outputs) = Default::default();
         let replicator = Replicator::new(&world);
-        let mut host =
-            Self { world, sessions, halted, replicator, config, outputs, is_paused_while_empty, is_stopping: false };
+        let mut host = Self {
+            world,
+            sessions,
+            halted,
+            chat,
+            replicator,
+            config,
+            outputs,
+            is_paused_while_empty,
+            is_stopping: false,
+        };
         host.outputs.journal.tick = host.world.tick();
         first_commands.into_iter().for_each(|command| host.apply_or_log(command));
         host
@@ -65,6 +76,7 @@ impl Host {
         mut ended: impl FnMut(Phase),
     ) -> Outputs {
         inputs.into_iter().for_each(|input| self.take(input, now));
+        self.chat.tick(self.config.chat_lines_per_second);
         self.resume_halted();
         self.pause_while_empty();
         ended(Phase::Commands);
@@ -88,6 +100,16 @@ impl Host {
         &self.world
     }
 
+    /// Has the world note its steps for a restore, or stop.
+    pub fn watch_steps(&mut self, on: bool) {
+        self.world.watch_steps(on);
+    }
+
+    /// Brings the plan up to the present. Its command has to be the first input of the next step.
+    pub fn finish_restore(&mut self, plan: RestorePlan) -> Result<(Command, Restored), String> {
+        plan.finish(&mut self.world)
+    }
+
     /// Each session and its player's entity, by rising id.
     pub fn sessions(&self) -> impl ExactSizeIterator<Item = (SessionId, EntityId)> {
         self.sessions.iter().map(|(id, session)| (id, session.player))
@@ -102,11 +124,14 @@ impl Host {
         match input {
             Input::Join(session, applicant) => self.admit(session, applicant),
             Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
+            Input::Answer { session, epoch, number, outcome } => self.answer(session, epoch, number, outcome),
+            Input::Tell { name, text } => self.tell(&name, &text),
             Input::Resync { session, epoch } => self.resync(session, epoch),
             Input::Link(session, state) => self.watch_link(session, state, now),
             Input::Left(session) => self.end_session(session, None),
             Input::Command(command) => {
-                let outcome = self.apply(command);
+                let checked = command.targets().try_for_each(|target| self.world.check_unambiguous(target));
+                let outcome = checked.and_then(|()| self.apply(command));
                 self.outputs.outcomes.push(outcome);
             }
             Input::Prepared(mut prepared) => {
@@ -115,11 +140,23 @@ impl Host {
                 outcome.into_iter().for_each(|_| self.record(prepared.command().clone()));
                 self.outputs.spent.push(*prepared);
             }
+            Input::Note(event, input) => self.take_noted(*event, input.map(|input| *input), now),
             Input::Configure(config) => self.config = config,
             Input::Stop => {
                 self.is_stopping = true;
                 self.end_all_sessions(&Goodbye::new(CloseReason::Shutdown, "the server is shutting down"));
             }
+        }
+    }
+
+    fn take_noted(&mut self, mut event: HistoryEvent, input: Option<Input>, now: Duration) {
+        if let Some(Input::Command(command)) = &input {
+            self.world.locate(command, &mut event);
+        }
+        let (place, outcomes) = (self.world.history_mut().len(), self.outputs.outcomes.len());
+        input.into_iter().for_each(|input| self.take(input, now));
+        if self.outputs.outcomes[outcomes..].iter().all(|done| done.as_ref().is_ok_and(|done| done.refusal.is_none())) {
+            self.world.history_mut().insert(place, event);
         }
     }
 
@@ -133,13 +170,17 @@ impl Host {
         self.is_paused_while_empty &= !matches!(command, Command::Pause | Command::Resume);
         self.outputs.journal.commands.push(command);
         if is_rollback {
+            // Nobody has really come or gone.
+            let history = std::mem::take(self.world.history_mut());
             self.rejoin_after_rollback();
+            *self.world.history_mut() = history;
         }
     }
 
     /// A replay has to know which of the mechanics' calls failed before it makes any, so that goes in front.
     fn report_calls(&mut self, changes: &mut Changes) {
         self.outputs.journal.commands.splice(..0, changes.stops.drain(..));
+        self.outputs.journal.history = std::mem::take(&mut changes.history);
         self.outputs.events.extend(changes.lines.drain(..).map(Event::Logged));
         self.outputs.events.extend(changes.faults.drain(..).map(Event::Fault));
     }

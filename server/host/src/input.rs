@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
-use coldflame_sim::{Command, Prepared};
+use coldflame_sim::{Command, HistoryEvent, Prepared};
 
 /// One visit of one player. The caller numbers them, and uses no number twice, so that a late input cannot reach
 /// another's session.
@@ -28,6 +28,24 @@ pub enum Input {
         /// One that the connection has already refused is answered in its turn all the same.
         action: Result<Action, Refusal>,
     },
+    /// A client's action that is not for the world, such as a command typed in chat, is answered in its turn.
+    Answer {
+        /// Whose action it was.
+        session: SessionId,
+        /// As in [`Self::Act`].
+        epoch: u64,
+        /// As in [`Self::Act`].
+        number: u64,
+        /// If it was declined, the reason for the player.
+        outcome: Result<(), String>,
+    },
+    /// A line for one connected player alone. It changes nothing, so it is not in the journal.
+    Tell {
+        /// As the server spells it.
+        name: String,
+        /// Plain text.
+        text: String,
+    },
     /// A client has found its replica wrong, and asks for a fresh view.
     Resync {
         /// Who asks.
@@ -43,6 +61,9 @@ pub enum Input {
     Command(Command),
     /// One whose slow half has been done elsewhere. It has an outcome too, and comes back as spent.
     Prepared(Box<Prepared>),
+    /// Something that an operator has done, for history. With a command or a prepared one, it is recorded only if
+    /// that succeeds, and ahead of what comes of it.
+    Note(Box<HistoryEvent>, Option<Box<Input>>),
     /// Other settings, from now on.
     Configure(Config),
     /// The server is stopping: every session ends, and the world is left fit to be saved.
@@ -97,6 +118,8 @@ pub struct Config {
     pub pause_when_empty: bool,
     /// Packets a second to each client, from 1 to the tick rate.
     pub send_rate: u32,
+    /// Lines of chat a second, from all players together; 0 is no limit.
+    pub chat_lines_per_second: u32,
     /// The number of each session's first frame. Tests raise it, to cross the bounds of 16 and 32 bits.
     pub first_frame: u64,
 }
@@ -108,6 +131,7 @@ impl Default for Config {
             reserved_slots: 0,
             pause_when_empty: false,
             send_rate: TICKS_PER_SECOND,
+            chat_lines_per_second: 0,
             first_frame: 0,
         }
     }

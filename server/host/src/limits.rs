@@ -13,3 +13,9 @@ pub(crate) const GOODBYE_BYTES_MAX: usize = 900;
 
 /// How much older than its round trip a client's picture may be: it is drawn a tick late, and links jitter.
 pub(crate) const VIEW_LAG_SLACK_TICKS: u64 = 4;
+
+/// Seconds' worth of the server's budget for chat that may be said at once.
+pub(crate) const CHAT_BURST_SECONDS: u64 = 4;
+
+/// Half of that is kept for those who have been quiet this long, so that a few who never stop cannot silence the rest.
+pub(crate) const CHAT_QUIET_SECONDS: u64 = 10;

@@ -2,7 +2,7 @@
 
 use coldflame_protocol::{CloseReason, DecodeError, Refusal};
 use coldflame_sim::door::{Fault, LogLine};
-use coldflame_sim::{Command, CommandError, Done, Prepared};
+use coldflame_sim::{Command, CommandError, Done, HistoryEvent, Prepared};
 
 use crate::limits::GOODBYE_BYTES_MAX;
 use crate::{Packet, SessionId};
@@ -37,6 +37,8 @@ pub struct JournalEntry {
     pub tick: u64,
     /// What a replay has to know of mechanics' calls that failed, and then those that were carried out, in order.
     pub commands: Vec<Command>,
+    /// Who did what in it. A replay has no need of this.
+    pub history: Vec<HistoryEvent>,
 }
 
 /// Something worth logging or counting.

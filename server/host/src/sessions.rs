@@ -22,6 +22,8 @@ pub(crate) struct Session {
     /// As reported in the step that is under way.
     pub(crate) link: LinkState,
     pub(crate) latency: Latency,
+    /// The tick of its last line of chat.
+    spoke_at: Option<u64>,
     /// While the link is full: the bytes that it has taken, and since when it has taken no more.
     stall: Option<(u64, Duration)>,
 }
@@ -73,9 +75,10 @@ impl Host {
         let player = self.join(&name, character)?;
         let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
         let viewer = self.replicator.add_viewer(player, features, self.config.first_frame);
-        let (epoch, link, latency, stall) = Default::default();
-        self.sessions.by_name.insert(name.clone(), id);
-        self.sessions.by_id.insert(id, Session { name, player, character, viewer, epoch, link, latency, stall });
+        let (epoch, link, latency, spoke_at, stall) = Default::default();
+        let session = Session { name: name.clone(), player, character, viewer, epoch, link, latency, spoke_at, stall };
+        self.sessions.by_name.insert(name, id);
+        self.sessions.by_id.insert(id, session);
         Ok(())
     }
 
@@ -99,7 +102,12 @@ impl Host {
     }
 
     pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
-        let Some(&Session { viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let Some(&Session { viewer, spoke_at, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let (is_chat, tick) = (matches!(action, Ok(Action::Chat(_))), self.world.tick());
+        if is_chat && !self.chat.has_room(self.config.chat_lines_per_second, spoke_at.map(|then| tick - then)) {
+            let reason = "too many players are talking at once; try again in a moment";
+            return self.reply(viewer, number, Err(Refusal::TooFast), Some(reason));
+        }
         let command = action.and_then(|action| self.command_for(id, action).ok_or(Refusal::Unsupported));
         let outcome = command.map_err(CommandError::from).and_then(|command| self.apply(command));
         let (answer, reason) = match &outcome {
@@ -110,8 +118,28 @@ impl Host {
             Err(CommandError::Declined(text)) => (Err(Refusal::Declined), Some(text.as_str())),
             Err(_) => (Err(Refusal::Gone), None),
         };
+        if is_chat && answer.is_ok() {
+            self.chat.spend();
+            self.sessions.get_mut(id).into_iter().for_each(|session| session.spoke_at = Some(tick));
+        }
+        self.reply(viewer, number, answer, reason);
+    }
+
+    pub(crate) fn answer(&mut self, id: SessionId, epoch: u64, number: u64, outcome: Result<(), String>) {
+        let Some(&Session { viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let reason = outcome.err();
+        self.reply(viewer, number, if reason.is_some() { Err(Refusal::Declined) } else { Ok("") }, reason.as_deref());
+    }
+
+    fn reply(&mut self, viewer: ViewerId, number: u64, answer: Result<&str, Refusal>, reason: Option<&str>) {
         self.outputs.events.push(Event::Acted { refusal: answer.err() });
         self.replicator.answer(viewer, number, answer, reason);
+    }
+
+    pub(crate) fn tell(&mut self, name: &str, text: &str) {
+        if let Some(session) = self.sessions.by_name.get(name).and_then(|id| self.sessions.get(*id)) {
+            self.replicator.tell(session.viewer, text);
+        }
     }
 
     pub(crate) fn resync(&mut self, id: SessionId, epoch: u64) {

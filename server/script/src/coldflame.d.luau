@@ -61,6 +61,9 @@ declare extern type Entity with
 	function remove(self): ()
 	--- Tells the listeners of a mod's own event, whose name has a dot. Gives the refusal of one that cancels it.
 	function emit(self, event: string, ...: any): string?
+	--- Adds an event at this place to the operators' `history`. `what` is one word for its kind. Its player is the
+	--- entity if that is one, and otherwise the player whose action led to it. Actions are recorded without this.
+	function record(self, what: string, text: string?): ()
 	--- Takes a thing from the ground or from its holder. A player's things go away and come back with the player.
 	function hold(self, thing: Entity): ()
 	--- What it holds, in the order that it was taken.
@@ -296,6 +299,8 @@ declare game: {
 	announce: (text: string) -> (),
 	--- As `entity:emit`, for an event that is about no entity.
 	emit: (event: string, ...any) -> string?,
+	--- As `entity:record`, for an event that has no place.
+	record: (what: string, text: string?) -> (),
 	--- Writes a line in the server's log, as `print` does. While a mod loads, it writes nothing.
 	log: (...any) -> (),
 	--- The time that the world has lived through.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause};
 
 use crate::door::{Fault, LogLine};
-use crate::{Command, Entity};
+use crate::{Command, Entity, HistoryEvent};
 
 /// What one tick did. Walking straight on within a cell is no change.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,8 @@ pub struct Changes {
     pub faults: Vec<Fault>,
     /// What mechanics wrote for the log.
     pub lines: Vec<LogLine>,
+    /// Who did what, in order. A replay leaves it empty.
+    pub history: Vec<HistoryEvent>,
 }
 
 /// An entity's end.

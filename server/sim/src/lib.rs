@@ -25,6 +25,7 @@ pub mod door;
 mod entities;
 mod entity;
 mod grid;
+mod history;
 mod index;
 pub mod limits;
 mod mechanics;
@@ -32,6 +33,7 @@ mod names;
 mod prepare;
 mod publish;
 mod random;
+mod restore;
 mod save;
 pub mod scenario;
 pub mod text;
@@ -45,7 +47,10 @@ pub use command::{Command, CommandError, Done, ParseError, Target, TorchOrder, U
 pub use content::Content;
 pub use entity::Entity;
 pub use grid::Cell;
+pub use history::{EVENT_KINDS, HistoryEvent};
 pub use prepare::{Prepared, Preparer};
+#[doc(hidden)]
+pub use restore::{RestorePlan, RestoreScope, Restored};
 pub use save::{LoadError, RULES_VERSION, SAVE_FORMAT, Snapshot, decode_commands, encode_commands};
 pub use view::View;
 pub use world::World;

@@ -30,6 +30,15 @@ pub const REWIND_SECONDS_MAX: i64 = 1;
 /// The last tick that a scenario may name: 38 days, which runs in under a minute when nothing happens.
 pub const SCENARIO_TICK_MAX: u64 = 100_000_000;
 
+/// The most entities that one restore changes, which it does within one tick.
+pub const RESTORED_ENTITIES_MAX: usize = 10_000;
+
+/// The most that it keeps track of on the way. Most of those were made and used up again since its moment.
+pub(crate) const PLANNED_ENTITIES_MAX: usize = 200_000;
+
+/// The most steps that play can take while a restore is being worked out: many minutes of a full server.
+pub(crate) const WATCHED_STEPS_MAX: usize = 100_000;
+
 // Mechanics and mods
 
 /// The most components, actions, timers, listeners, hooks or commands that one mechanic registers, of each.
@@ -76,7 +85,16 @@ pub const FAULTS_MAX: u64 = 100;
 /// The most events and notices in a tick to which a mechanic can add another. Each is copied to many clients.
 pub const PASSING_PER_TICK_MAX: usize = 4096;
 
+/// The most events for history in a tick to which a mechanic can add another. Each is a row on the disk.
+pub const OWN_EVENTS_PER_TICK_MAX: usize = 256;
+
+/// The longest word for a kind of such an event, in bytes.
+pub const EVENT_KIND_BYTES_MAX: usize = 32;
+
 /// The most of a fault's message and of a line for the log that is kept, and the most such lines in a tick.
 pub(crate) const FAULT_BYTES_MAX: usize = 4096;
 pub(crate) const LOG_BYTES_MAX: usize = 1024;
 pub(crate) const LOG_LINES_PER_TICK_MAX: usize = 64;
+
+/// Entity ids that a world can still give out while the one that is to replace it is being made.
+pub(crate) const IDS_LEFT_TO_PREDECESSOR: u64 = 10_000;

@@ -171,6 +171,7 @@ impl World {
         if then.time > now.tick {
             return Err(not_our_past().to_string());
         }
+        self.calls.watch.iter_mut().for_each(|watch| watch.note_rollback(now.tick, then.tick));
         (then.tick, then.paused, then.last_id) = (now.tick, now.paused, now.last_id.max(then.last_id));
         if then.sweeps == now.sweeps {
             then.tag_names = now.tag_names.clone();
@@ -178,9 +179,9 @@ impl World {
         std::mem::swap(self, past);
         std::mem::swap(&mut self.calls, &mut past.calls);
         own_content.into_iter().for_each(|earlier| self.update_sources_from(earlier));
-        // What was said earlier in this tick was still said.
-        self.changes =
-            Changes { rewound: true, notices: std::mem::take(&mut past.changes.notices), ..Changes::default() };
+        // What was said and done earlier in this tick was still said and done.
+        let (notices, history) = (std::mem::take(&mut past.changes.notices), std::mem::take(&mut past.changes.history));
+        self.changes = Changes { rewound: true, notices, history, ..Changes::default() };
         self.start_mechanics(None);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coldflame_protocol::component::{Clock, Edge, Parent, Radius, Ranges, Sanity, You};
+use coldflame_protocol::component::{Edge, Parent, Radius, Ranges, Sanity, You};
 use coldflame_protocol::{Components, EntityId, Placement};
 use serde_json::{Value, json};
 
@@ -81,17 +81,6 @@ impl World {
         out.push(Ranges { interact: rules.players.reach.get(), attack, coach: rules.coach.radius.get() });
         if !self.registry.components.is_empty() || !player.held().is_empty() {
             self.describe_possessions(player, out);
-        }
-    }
-
-    /// The time of day. When it or the content changes, so may every player's private components.
-    pub fn clock(&self) -> Clock {
-        let (state, day) = (&self.state, &self.rules().day);
-        let lengths = [day.daylight_seconds, day.dusk_seconds, day.night_seconds];
-        Clock {
-            paused: state.paused,
-            reference_ticks: if state.paused { state.time } else { state.tick.saturating_sub(state.time) },
-            phase_ticks: lengths.map(|length| if self.is_living() && length.0 > 0 { length.ticks() as u32 } else { 0 }),
         }
     }
 

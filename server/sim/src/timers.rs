@@ -77,6 +77,7 @@ impl World {
     pub(crate) fn run_due_timers(&mut self) {
         while let Some(next) = self.index.timers.first_entry().filter(|next| next.key().0 <= self.state.time) {
             let (key, id) = next.remove_entry();
+            self.open_step();
             if let Some(pending) = self.take_timer(id, |pending| pending.queue_key() == key) {
                 if pending.timer == Timer::StopWaiting {
                     self.index.waiting.remove(&pending.order);
@@ -84,6 +85,7 @@ impl World {
                 pending.timer.run(self, id);
                 self.deliver_queued();
             }
+            self.close_step();
         }
     }
 

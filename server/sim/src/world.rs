@@ -11,6 +11,7 @@ use crate::door::{Calls, Extras, Installed, Playback, Registry};
 use crate::entities::Entities;
 use crate::grid::Cell;
 use crate::index::Index;
+use crate::limits::IDS_LEFT_TO_PREDECESSOR;
 use crate::mechanics::corpses::{self, CorpseManager};
 use crate::mechanics::terrain::{self, Terrain};
 use crate::mechanics::{Parts, Slot, movement, sleep};
@@ -57,6 +58,8 @@ pub(crate) struct State {
     /// The world's own components and timers.
     pub(crate) extras: Arc<Extras>,
     pub(crate) mechanics: BTreeMap<String, Installed>,
+    /// The ticks by which operators have moved the time of day ahead of `time`.
+    pub(crate) day_skipped: u64,
 }
 
 saved!(State {
@@ -75,6 +78,7 @@ saved!(State {
     13: sweeps,
     14: extras,
     15: mechanics,
+    16: day_skipped,
 });
 
 impl State {
@@ -82,12 +86,37 @@ impl State {
     pub(crate) fn away(&self) -> impl Iterator<Item = &Arc<Entity>> {
         self.absent.values().chain(self.luggage.values().flatten())
     }
+
+    /// Whether an entity that was read from a file is as the rules take for granted.
+    pub(crate) fn is_sound(&self, entity: &Entity) -> bool {
+        (1..=self.last_id).contains(&entity.id.0)
+            && usize::from(entity.prefab.0) < self.prefab_names.all().len()
+            && entity.tags.iter().all(|tag| usize::from(tag.0) < self.tag_names.all().len())
+            && entity.position.offset(0, 0, self.terrain.edge) == entity.position
+            && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
+            && entity.extras.as_ref().is_none_or(|extras| extras.is_sound())
+    }
 }
 
 impl World {
     /// Makes the world that `preset` describes. The same seed gives the same world.
     pub fn new(content: Arc<Content>, callbacks: Callbacks, preset: &str, seed: u64) -> Result<Self, CommandError> {
-        let state = State { random: Random::new(seed), ..State::zero() };
+        Self::generate(State { random: Random::new(seed), ..State::zero() }, content, callbacks, preset)
+    }
+
+    /// Gives a function that makes a new world under this one's content, on any thread. A [`Command::Rollback`] to its
+    /// snapshot puts it in this one's place.
+    ///
+    /// [`Command::Rollback`]: crate::Command::Rollback
+    pub fn successor(&self, preset: String, seed: u64) -> impl FnOnce() -> Result<Self, CommandError> + Send + use<> {
+        let (content, callbacks) = (Arc::clone(&self.content), self.callbacks.clone());
+        // It numbers its names for itself, as after a sweep.
+        let (last_id, sweeps) = (self.state.last_id + IDS_LEFT_TO_PREDECESSOR, self.state.sweeps + 1);
+        let state = State { random: Random::new(seed), last_id, sweeps, ..State::zero() };
+        move || Self::generate(state, content, callbacks, &preset)
+    }
+
+    fn generate(state: State, content: Arc<Content>, callbacks: Callbacks, preset: &str) -> Result<Self, CommandError> {
         let (registry, (entities, index, changes, calls)) = (Registry::new(&callbacks, &content)?, Default::default());
         let mut world = Self { state, entities, index, content, registry, callbacks, changes, calls };
         world.room_for_content(&world.content)?;
@@ -289,6 +318,12 @@ impl World {
         let mut family = vec![(id, cause)];
         while let Some((id, cause)) = family.pop() {
             self.notify_of_end("remove", id, || cause.name().into());
+            match cause {
+                _ if self.entity(id).is_none() => continue,
+                RemovalCause::Vanished => self.record("vanish", None, id, |world| world.noun(id).to_owned()),
+                RemovalCause::Eroded => self.record("corpse", None, id, |world| format!("{} eroded", world.noun(id))),
+                _ => {}
+            }
             let Some(entity) = self.take_out(id, cause) else { continue };
             self.let_go_of(&entity);
             if let Some(parent) = entity.parent.and_then(|parent| self.entity_mut(parent)) {

@@ -48,3 +48,25 @@ fn a_still_world_has_no_night_and_no_fear_of_corpses() {
     game.tick(480 * SECOND);
     assert_eq!(game.sanity("ann"), 200.0);
 }
+
+#[test]
+fn the_time_of_day_moves_on_at_any_age_of_the_world_and_no_timer_with_it() {
+    use coldflame_protocol::component::Phase::{Day, Dusk, Night};
+
+    let rules = "[day]\ndaylight_seconds = 3\ndusk_seconds = 2\nnight_seconds = 1";
+    let whole_day = [vec![Day; 90], vec![Dusk; 60], vec![Night; 30]].concat();
+    for age in [0, 1, 100, 179, 180, 500] {
+        for (line, start) in [("time day", 0), ("time dusk", 90), ("time night", 150)] {
+            let mut game = Game::of(support::content(rules, ""), "meadow");
+            game.tick(age);
+            let day = game.world.day();
+            game.run(line);
+            assert!(game.world.time() == age && game.world.day() >= day);
+            for expected in whole_day.iter().cycle().skip(start).take(400) {
+                assert_eq!(game.world.clock().phase(game.world.tick()), *expected, "`{line}` at {age}");
+                game.tick(1);
+            }
+        }
+    }
+    assert_eq!(Game::still("").error("time night"), "it is always day in this world");
+}

@@ -49,6 +49,8 @@ pub(super) async fn identify(control: &mut Control, reception: &Reception) -> Re
 pub(super) struct Admitted {
     pub(super) id: SessionId,
     pub(super) link: Arc<Link>,
+    /// What the world was made from.
+    pub(super) preset: String,
 }
 
 /// Once this has succeeded, the tick has to be told when the player leaves.
@@ -60,10 +62,10 @@ pub(super) async fn admit(
     let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await?;
     let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
     let mut applicant = Applicant::new(&link.name, join.character);
-    (applicant.is_privileged, applicant.features) = (pass.is_on_allow_list, join.features);
-    let id = reception.tick.join(applicant, Arc::clone(&link)).await?;
+    (applicant.is_privileged, applicant.features) = (pass.is_privileged, join.features);
+    let (id, preset) = reception.tick.join(applicant, Arc::clone(&link)).await?;
     reception.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.
     reception.gate.dismiss_if_barred(&link, &reception.info.settings.get());
-    Ok(Admitted { id, link })
+    Ok(Admitted { id, link, preset })
 }

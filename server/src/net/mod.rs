@@ -2,17 +2,19 @@
 
 pub(crate) mod access;
 mod certificates;
+mod chat;
 mod connection_ids;
 mod control;
 mod endpoint;
 mod frames;
 mod handshake;
+mod idle;
 mod occupancy;
+mod refusals;
 mod session;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
@@ -21,12 +23,16 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use self::access::Gate;
 pub(crate) use self::certificates::Certificates;
+pub(crate) use self::chat::{ChatCommand, ChatCommands};
 pub use self::endpoint::transport_config;
 pub(crate) use self::endpoint::{bind, cannot_listen, open_endpoint};
-pub(crate) use self::occupancy::{Occupancy, neighbourhood};
+pub(crate) use self::idle::dismiss_idle;
+pub(crate) use self::occupancy::Occupancy;
 use self::occupancy::{Place, network};
-use crate::limits::{HANDSHAKES_BEFORE_VALIDATION, HANDSHAKES_MAX, HANDSHAKES_PER_NETWORK_MAX};
-use crate::rate::Allowance;
+use self::refusals::RefusalLog;
+use crate::limits::{
+    CONNECTIONS_NETWORK_SHARE, HANDSHAKES_BEFORE_VALIDATION, HANDSHAKES_MAX, HANDSHAKES_PER_NETWORK_MAX,
+};
 use crate::settings::LiveSettings;
 use crate::tick::TickHandle;
 
@@ -36,8 +42,6 @@ pub(crate) struct ServerInfo {
     pub(crate) address: SocketAddr,
     pub(crate) certificates: Arc<Certificates>,
     pub(crate) settings: LiveSettings,
-    /// The preset that the world was made from.
-    pub(crate) preset: String,
     /// The host and port at which an orchestrator has put the server, once it has said.
     pub(crate) assigned: Arc<OnceLock<(String, u16)>>,
 }
@@ -47,6 +51,8 @@ struct Reception {
     info: ServerInfo,
     gate: Arc<Gate>,
     tick: TickHandle,
+    commands: ChatCommands,
+    refusals: RefusalLog,
 }
 
 /// The connection has ended from the other side, so there is nobody to tell.
@@ -61,16 +67,24 @@ struct Handshake {
 }
 
 /// Accepts connections until the endpoint is closed.
-pub(crate) async fn accept(endpoint: Endpoint, info: ServerInfo, gate: Arc<Gate>, tick: TickHandle) {
-    let reception = Arc::new(Reception { info, gate, tick });
+pub(crate) async fn accept(
+    endpoint: Endpoint,
+    info: ServerInfo,
+    gate: Arc<Gate>,
+    tick: TickHandle,
+    commands: ChatCommands,
+) {
+    let reception = Arc::new(Reception { info, gate, tick, commands, refusals: RefusalLog::default() });
     let (handshakes, by_network) = (Arc::new(Semaphore::new(HANDSHAKES_MAX)), Occupancy::default());
-    let (connections, mut log_lines) = (Occupancy::default(), Allowance::new(1, 5, Instant::now()));
+    let (connections, connections_by_network) = (Occupancy::default(), Occupancy::default());
     while let Some(incoming) = endpoint.accept().await {
         let address = incoming.remote_address().ip().to_canonical();
         let limit = reception.info.settings.get().network.connections_per_address.0 as usize;
+        let network_limit = limit * CONNECTIONS_NETWORK_SHARE;
         // A forged source must not be able to use up the server's handshakes, nor the places of the address that it names.
         let is_pressed = HANDSHAKES_MAX - handshakes.available_permits() >= HANDSHAKES_BEFORE_VALIDATION
-            || connections.count(address) >= limit.div_ceil(2);
+            || connections.count(address) >= limit.div_ceil(2)
+            || connections_by_network.count(network(address)) >= network_limit / 2;
         if is_pressed && !incoming.remote_address_validated() {
             incoming.retry().ok();
             continue;
@@ -78,15 +92,15 @@ pub(crate) async fn accept(endpoint: Endpoint, info: ServerInfo, gate: Arc<Gate>
         let handshake = (Arc::clone(&handshakes).try_acquire_owned().ok())
             .zip(by_network.enter(network(address), HANDSHAKES_PER_NETWORK_MAX.max(limit)))
             .map(|(_of_all, _of_its_network)| Handshake { _of_all, _of_its_network });
-        match handshake.zip(connections.enter(address, limit)) {
-            Some((handshake, place)) if !reception.tick.is_stopping() => {
-                tokio::spawn(session::serve(incoming, Arc::clone(&reception), handshake, place));
+        let places =
+            connections.enter(address, limit).zip(connections_by_network.enter(network(address), network_limit));
+        match handshake.zip(places) {
+            Some((handshake, places)) if !reception.tick.is_stopping() => {
+                tokio::spawn(session::serve(incoming, Arc::clone(&reception), handshake, places.into()));
             }
             // Costs no cryptography, and so can give no more of a reason than QUIC's `CONNECTION_REFUSED`.
             _ => {
-                if log_lines.spend(Instant::now()) {
-                    tracing::info!(%address, reason = CloseReason::Busy.name(), "a client did not get in");
-                }
+                reception.refusals.note(incoming.remote_address(), CloseReason::Busy);
                 reception.tick.metrics().count_close(CloseReason::Busy);
                 incoming.refuse();
             }

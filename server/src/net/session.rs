@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coldflame_host::{Goodbye, SessionId};
 use coldflame_protocol::limits::ACTIONS_PER_SECOND_MAX;
 use coldflame_protocol::message::{ClientMessage, ServerMessage};
-use coldflame_protocol::{CloseReason, Refusal};
+use coldflame_protocol::{Action, CloseReason, Refusal};
 use coldflame_sim::text::printable;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use tracing::{debug, info};
@@ -19,9 +19,14 @@ use super::occupancy::Place;
 use super::{Handshake, Reception, gone};
 use crate::limits::{ACTION_BURST_SECONDS, CLOSE_PATIENCE, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
 use crate::rate::Allowance;
-use crate::tick::TickHandle;
+use crate::tick::Link;
 
-pub(super) async fn serve(incoming: quinn::Incoming, reception: Arc<Reception>, handshake: Handshake, _place: Place) {
+pub(super) async fn serve(
+    incoming: quinn::Incoming,
+    reception: Arc<Reception>,
+    handshake: Handshake,
+    _places: [Place; 2],
+) {
     let (address, deadline) = (incoming.remote_address(), Instant::now() + HANDSHAKE_TIMEOUT);
     let too_slow =
         |_| Goodbye::new(CloseReason::TimedOut, format!("joining took over {} s", HANDSHAKE_TIMEOUT.as_secs()));
@@ -30,7 +35,7 @@ pub(super) async fn serve(incoming: quinn::Incoming, reception: Arc<Reception>, 
         Ok(Ok(session)) => session,
         Ok(Err(error)) => return debug!(%address, error = printable(&error.to_string()), "a QUIC handshake failed"),
         Err(_) => {
-            info!(%address, reason = CloseReason::TimedOut.name(), "a client did not get in");
+            reception.refusals.note(address, CloseReason::TimedOut);
             return reception.tick.metrics().count_close(CloseReason::TimedOut);
         }
     };
@@ -48,7 +53,7 @@ pub(super) async fn serve(incoming: quinn::Incoming, reception: Arc<Reception>, 
         }
         (refused, _) => {
             let goodbye = refused.map_or_else(|goodbye| goodbye, gone);
-            info!(%address, reason = goodbye.reason.name(), "a client did not get in");
+            reception.refusals.note(address, goodbye.reason);
             goodbye
         }
     };
@@ -56,17 +61,17 @@ pub(super) async fn serve(incoming: quinn::Incoming, reception: Arc<Reception>, 
 }
 
 async fn play(session: &Session, control: &mut Control, admitted: Admitted, reception: &Reception) -> Goodbye {
-    let Admitted { id, link } = admitted;
+    let Admitted { id, link, preset } = admitted;
     info!(name = link.name, address = %link.address(), "joined");
     let frames = FrameTask::start(session.clone(), Arc::clone(&link), Arc::clone(reception.tick.metrics()));
     let welcome = ServerMessage::Welcome {
         server_name: reception.info.settings.get().server.name.clone(),
         player_name: link.name.clone(),
-        world: reception.info.preset.clone(),
+        world: preset,
     };
     let exchange = async {
         control.write(&welcome).await?;
-        listen(control, id, &reception.tick).await
+        listen(control, id, &link, reception).await
     };
     let goodbye = tokio::select! {
         biased;
@@ -74,19 +79,36 @@ async fn play(session: &Session, control: &mut Control, admitted: Admitted, rece
         Err(goodbye) = exchange => goodbye,
     };
     frames.abandon().await;
+    // The connection that took this one's place goes on, and a stop has noted everyone's leaving.
+    if ![CloseReason::Replaced, CloseReason::Shutdown].contains(&goodbye.reason) {
+        reception.gate.identities.note_leaving(&link.name, link.address().ip());
+    }
     reception.tick.leave(id).await;
     info!(name = link.name, reason = goodbye.reason.name(), "left");
     goodbye
 }
 
-async fn listen(control: &mut Control, session: SessionId, tick: &TickHandle) -> Result<Infallible, Goodbye> {
+async fn listen(
+    control: &mut Control,
+    session: SessionId,
+    link: &Link,
+    reception: &Reception,
+) -> Result<Infallible, Goodbye> {
+    let Reception { tick, gate, commands, .. } = reception;
     let mut actions = Allowance::new(ACTIONS_PER_SECOND_MAX, ACTION_BURST_SECONDS, Instant::now().into_std());
     let mut next_resync = Instant::now();
     loop {
         match control.read().await? {
             ClientMessage::Act { epoch, number, action } => {
                 let action = if actions.spend(Instant::now().into_std()) { Ok(action) } else { Err(Refusal::TooFast) };
-                tick.act(session, epoch, number, action).await?;
+                link.note_action();
+                if let Ok(Action::Chat(text)) = &action
+                    && let Some(outcome) = commands.intercept(text, link, gate)
+                {
+                    tick.answer(session, epoch, number, outcome).await?;
+                } else {
+                    tick.act(session, epoch, number, action).await?;
+                }
             }
             ClientMessage::Resync { epoch } => {
                 sleep_until(next_resync).await;

@@ -8,15 +8,65 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use coldflame_sim::Words;
-use indicatif::ProgressBar;
 
 use crate::operator::console::Reply;
 use crate::operator::control_file::Contact;
-use crate::operator::http::{Commands, Results};
-use crate::operator::input;
+use crate::operator::http::{CTL_AGENT, Commands, Results};
+use crate::operator::{input, waiting};
 use crate::settings::secret::random_bytes;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The flags of `history`, which the command line would otherwise refuse as unknown flags of `ctl`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Options of `ctl history`")]
+pub(crate) struct SearchFlags {
+    /// Only this player's events
+    #[arg(long, value_name = "NAME")]
+    player: Vec<String>,
+    /// Only those within the radius of a place
+    #[arg(long, num_args = 3, value_names = ["X", "Z", "RADIUS"], allow_negative_numbers = true)]
+    near: Vec<String>,
+    /// Only these kinds, such as use or chat,death
+    #[arg(long, value_name = "KIND")]
+    what: Vec<String>,
+    /// From this tick or time on
+    #[arg(long, value_name = "MOMENT")]
+    since: Vec<String>,
+    /// Up to this tick or time
+    #[arg(long, value_name = "MOMENT")]
+    until: Vec<String>,
+    /// List the newest so many [default: 1000]
+    #[arg(long, value_name = "COUNT")]
+    limit: Vec<String>,
+}
+
+impl SearchFlags {
+    /// Hands them on, as words of the console's line.
+    pub(crate) fn add_to(self, mut words: Vec<String>) -> anyhow::Result<Vec<String>> {
+        let Self { player, near, what, since, until, limit } = self;
+        let flags = [
+            ("--player", player),
+            ("--what", what),
+            ("--since", since),
+            ("--until", until),
+            ("--limit", limit),
+            ("--near", near),
+        ];
+        for (flag, values) in flags {
+            for given in values.chunks(if flag == "--near" { 3 } else { 1 }) {
+                let is_history = words.first().is_some_and(|verb| verb.eq_ignore_ascii_case("history"));
+                ensure!(
+                    is_history,
+                    "only `ctl history` takes {flag}; to send it as a word, put `--` before the command"
+                );
+                words.push(flag.to_owned());
+                words.extend_from_slice(given);
+            }
+        }
+        Ok(words)
+    }
+}
 
 pub(crate) fn run(data_dir: &Path, json: bool, words: &[String]) -> anyhow::Result<ExitCode> {
     Contact::find(data_dir)?;
@@ -58,7 +108,7 @@ fn line_of(words: &[String]) -> String {
     let text_from = match &*words[0].to_lowercase() {
         _ if words.len() == 1 => 0,
         "announce" | "eval" => 1,
-        "chat" | "kick" | "ban" => 2,
+        "chat" | "tell" | "kick" | "ban" | "mute" => 2,
         _ => words.len(),
     };
     let (names, text) = words.split_at(text_from);
@@ -105,20 +155,22 @@ fn stream_backup(data_dir: &Path) -> anyhow::Result<()> {
 }
 
 fn agent() -> ureq::Agent {
-    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+    let config = ureq::Agent::config_builder().proxy(None).user_agent(CTL_AGENT).http_status_as_error(false);
     config.timeout_connect(Some(CONNECT_TIMEOUT)).build().into()
 }
 
 /// It finds the server anew each time, as a script can outlast one.
 fn send(data_dir: &Path, lines: Vec<String>) -> anyhow::Result<Vec<Reply>> {
     let Contact { url, token, .. } = Contact::find(data_dir)?;
-    let spinner = ProgressBar::new_spinner()
-        .with_message("waiting for the server")
-        .with_finish(indicatif::ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(250));
+    let authorization = format!("Bearer {token}");
+    let progress = || {
+        let request = agent().get(format!("{url}/api/progress")).header("authorization", &authorization);
+        request.config().timeout_global(Some(CONNECT_TIMEOUT)).build().call().ok()?.body_mut().read_json().ok()
+    };
     let commands = Commands { commands: lines.into_iter().map(with_absolute_path).collect() };
-    let request = agent().post(format!("{url}/api/commands")).header("authorization", format!("Bearer {token}"));
-    let mut response = request.send_json(commands).with_context(|| no_answer(&url))?;
+    let request = agent().post(format!("{url}/api/commands")).header("authorization", &authorization);
+    let mut response =
+        waiting::show_while(|| request.send_json(commands), progress).with_context(|| no_answer(&url))?;
     ensure!(response.status().is_success(), "{url} answered {}; is another server on that port?", response.status());
     let Results { results } = serde_json::from_reader(BufReader::new(response.body_mut().as_reader()))?;
     Ok(results)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use crate::net::access::readable;
 use crate::tick::TickHandle;
 
 /// Players are told when a countdown starts, and again when this many seconds are left.
@@ -26,6 +27,10 @@ impl Shutdown {
 
     pub(super) fn is_scheduled(&self) -> bool {
         self.0.borrow().is_some()
+    }
+
+    pub(super) fn time_left(&self) -> Option<Duration> {
+        self.0.borrow().map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// Waits until a countdown has run out, and warns the players on the way.
@@ -50,7 +55,7 @@ impl Shutdown {
 async fn count_down(tick: &TickHandle, deadline: Instant) {
     let mut left = deadline.saturating_duration_since(Instant::now()).as_secs_f64().round() as u64;
     while let Some(next) = WARNING_SECONDS.into_iter().find(|warning| *warning < left) {
-        let text = format!("The server shuts down in {}.", humantime::format_duration(Duration::from_secs(left)));
+        let text = format!("The server shuts down in {}.", readable(Duration::from_secs(left)));
         tick.announce(&text).await;
         sleep_until(deadline - Duration::from_secs(next)).await;
         left = next;

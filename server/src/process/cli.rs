@@ -47,6 +47,8 @@ enum Task {
         /// The command; without one, a command a line from standard input
         #[arg(allow_negative_numbers = true)]
         command: Vec<String>,
+        #[command(flatten)]
+        search: ctl::SearchFlags,
     },
     /// Exit with 0 if the running server is healthy, as a container's health check does
     Health(Folder),
@@ -191,7 +193,9 @@ pub(super) fn run(program: Builder) -> ExitCode {
 fn perform(task: Task, Builder { callbacks, content }: Builder) -> anyhow::Result<ExitCode> {
     match task {
         Task::Run(arguments) => arguments.run(callbacks, content)?,
-        Task::Ctl { folder, json, command } => return ctl::run(&folder.path()?, json, &command),
+        Task::Ctl { folder, json, command, search } => {
+            return ctl::run(&folder.path()?, json, &search.add_to(command)?);
+        }
         Task::Health(folder) => ctl::check_health(&folder.path()?)?,
         // No variable changes these two, so that a trace depends on files alone.
         Task::Scenario { file, config } => {

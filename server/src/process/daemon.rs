@@ -12,9 +12,10 @@ use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
 
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
-use crate::net::access::Gate;
-use crate::net::{self, Certificates, ServerInfo};
-use crate::operator::console::{Console, People, Queries, Upkeep};
+use crate::net::access::{Gate, Tickets};
+use crate::net::{self, Certificates, ChatCommands, ServerInfo};
+use crate::operator::backups::Backups;
+use crate::operator::console::{Console, Past, People, Queries, Upkeep};
 use crate::operator::control_file::ControlFile;
 use crate::operator::reload::{Reloader, report_orphans};
 use crate::operator::shutdown::Shutdown;
@@ -96,6 +97,7 @@ async fn start(
     let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
     let restart_key = lasting_key(&store, "restart", || Ok(random_bytes().to_vec())).await?;
     let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
+    let tickets = Tickets::new(lasting_key(&store, "ticket", || Ok(random_bytes().to_vec())).await?);
     let certificates = Arc::new(Certificates::new(&own_certificate, &settings.network)?);
     let endpoint = {
         let _on_the_networks_threads = network.enter();
@@ -103,23 +105,21 @@ async fn start(
     };
 
     let token = Some(settings.http.token.clone()).filter(Secret::is_set).unwrap_or(own_token);
-    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Arc::new(Gate::load(&store)?));
+    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Arc::new(Gate::load(&store, tickets)?));
     let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
     let in_force = watch::Sender::new(Arc::new(settings));
-    let (settings, preset) = (LiveSettings::of(&in_force), world.preset().to_owned());
-    let info = ServerInfo {
-        address: game_address,
-        certificates,
-        settings: settings.clone(),
-        preset,
-        assigned: Arc::default(),
-    };
+    let settings = LiveSettings::of(&in_force);
+    let info = ServerInfo { address: game_address, certificates, settings: settings.clone(), assigned: Arc::default() };
     let mut host = coldflame_host::Start::default();
     (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
     let start = tick::Start { world, host, journal, settings: settings.clone(), network: network.handle().clone() };
     let (tick, tick_ended) = tick::spawn(start)?;
     report_orphans(&tick).await?;
-    network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone()));
+    let (chat_commands, from_chat) = ChatCommands::new(console::is_command);
+    network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone(), chat_commands));
+    network.spawn(net::dismiss_idle(tick.clone(), Arc::clone(&gate), settings.clone()));
+    let backups = Backups { tick: tick.clone(), store: store.clone(), settings: settings.clone() };
+    tokio::spawn(backups.clone().run_on_schedule());
 
     let reloader =
         Reloader::new(sources.clone(), in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
@@ -135,6 +135,7 @@ async fn start(
             info: info.clone(),
             url: url.clone(),
             token: token.clone(),
+            shutdown: shutdown.clone(),
         },
         People { gate: Arc::clone(&gate), tick: tick.clone(), settings: settings.clone() },
         Upkeep {
@@ -142,11 +143,15 @@ async fn start(
             store: store.clone(),
             reloader: Arc::clone(&reloader),
             shutdown: shutdown.clone(),
+            backups,
         },
+        Past::new(tick.clone(), store.clone(), Arc::clone(&gate)),
     ));
+    tokio::spawn(console::obey_chat(Arc::clone(&console), from_chat));
     let game_routes = http::game_routes(tick.clone(), info.clone());
-    let operator_routes = http::operator_routes(Arc::clone(&console), tick.clone(), &token, settings)
-        .merge(http::probe_routes(&tick, shutdown.clone(), store));
+    let operator_routes =
+        http::operator_routes(Arc::clone(&console), tick.clone(), store.clone(), Arc::clone(&gate), &token, settings)
+            .merge(http::probe_routes(&tick, shutdown.clone(), store));
     http::spawn(operator_listener, operator_routes.merge(game_routes.clone()))?;
     public_listener.map_or(Ok(()), |listener| http::spawn(listener, game_routes))?;
 
@@ -169,7 +174,11 @@ impl Running {
 
     async fn stop(self) -> anyhow::Result<()> {
         supervisor::announce_stopping();
-        let heard = tokio::time::timeout(TICK_STALL, self.tick.stop()).await;
+        let stop_the_tick = async {
+            self.gate.note_stop(&self.tick).await;
+            self.tick.stop().await;
+        };
+        let heard = tokio::time::timeout(TICK_STALL, stop_the_tick).await;
         ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; {WAY_OUT}");
         let saved = self.tick_ended.await.context("the tick loop has failed")?;
         tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();

@@ -9,10 +9,7 @@ use coldflame_sim::{Callbacks, Command, World};
 use tracing::{info, warn};
 
 use crate::settings::{ContentText, Settings};
-use crate::storage::{self, Opened, Recovery};
-
-/// The record of the seed that the world was made from, which the world itself has no more use for.
-const SEED: (&str, &str) = ("world", "seed");
+use crate::storage::{self, Opened, Recovery, SEED_RECORD};
 
 /// Tells an operator whose tick has failed how to keep that from happening at every start.
 pub(super) const WAY_OUT: &str = "start the server again to recover; if this comes back, start it with --paused and \
@@ -47,7 +44,7 @@ pub(super) async fn open(
         Ok(World::new(text.for_new_world(preset)?, callbacks, preset, seed.cast_unsigned())?)
     })?;
     if is_new {
-        let stored = opened.store.put(SEED.0, SEED.1.to_owned(), Some(seed.to_string().into())).await;
+        let stored = opened.store.put(SEED_RECORD.0, SEED_RECORD.1.to_owned(), Some(seed.to_string().into())).await;
         stored.map_err(|error| anyhow!("cannot store the new world: {error}"))?;
     } else {
         warn_of_ignored_settings(&opened, settings)?;
@@ -67,7 +64,7 @@ pub(super) async fn open(
 }
 
 fn warn_of_ignored_settings(Opened { world, store, .. }: &Opened, settings: &Settings) -> anyhow::Result<()> {
-    let seed = store.records(SEED.0)?.into_iter().find(|(key, _)| key == SEED.1);
+    let seed = store.records(SEED_RECORD.0)?.into_iter().find(|(key, _)| key == SEED_RECORD.1);
     // The first release kept no record of it, so for its worlds any seed but the default is worth a word.
     let seed = match seed {
         Some((_, seed)) => String::from_utf8(seed)?,
@@ -79,7 +76,7 @@ fn warn_of_ignored_settings(Opened { world, store, .. }: &Opened, settings: &Set
         ("world.seed", &seed, &settings.world.seed.to_string()),
     ];
     for (key, saved, setting) in wanted.into_iter().filter(|(_, saved, setting)| saved != setting) {
-        warn!(saved, setting, "the saved world goes on; {key} only counts in an empty folder");
+        warn!(saved, setting, "the saved world goes on; {key} only counts in an empty folder, or for `reset`");
     }
     Ok(())
 }

@@ -96,7 +96,7 @@ fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
     let mut table: Table = parse_toml(&path.display().to_string(), text)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
-        if key.ends_with("_file") || key.ends_with("_dir") || key == "files" || key == "mods" {
+        if key.ends_with("_file") || key.ends_with("_dir") || ["files", "mods", "ticket_keys"].contains(&&**key) {
             anchor(value, folder);
         }
     }

@@ -7,6 +7,7 @@ mod layers;
 mod live;
 pub(crate) mod mod_folder;
 pub(crate) mod secret;
+mod ticket_keys;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -21,6 +22,7 @@ pub(crate) use self::content::ContentText;
 use self::content::Switch;
 pub(crate) use self::layers::{Sources, flatten};
 pub(crate) use self::live::LiveSettings;
+pub(crate) use self::ticket_keys::{TicketKey, TicketKeys};
 use crate::limits::FILE_BYTES_MAX;
 use crate::settings::files::read_text;
 use crate::settings::secret::Secret;
@@ -54,6 +56,7 @@ pub(crate) struct Settings {
     pub(crate) http: Http,
     pub(crate) log: Log,
     pub(crate) storage: StorageSettings,
+    pub(crate) backup: Backup,
     pub(crate) world: NewWorld,
     pub(crate) content: ContentFiles,
     pub(crate) rules: Rules,
@@ -73,11 +76,17 @@ sections! {
         data_dir: PathBuf = "data".into(),
         pause_when_empty: bool = false,
         stop_when_empty_seconds: Count<0, 86_400> = Count(0),
+        idle_seconds: Count<0, 86_400> = Count(0),
+        chat_lines_per_second: Count<0, 100_000> = Count(20),
     }
     Access {
         allow_list_only: bool = false,
         reserved_slots: Count<0, 100_000> = Count(0),
         new_names_per_hour: Count<0, 100_000> = Count(64),
+        ticket_keys: Vec<PathBuf> = Vec::new(),
+        ticket_audience: String = String::new(),
+        #[serde(skip)]
+        loaded_keys: TicketKeys = TicketKeys::default(),
     }
     Network {
         listen: SocketAddr = (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into(),
@@ -100,6 +109,11 @@ sections! {
     Log {
         format: LogFormat = LogFormat::Text,
         level: LogLevel = LogLevel::Info,
+    }
+    Backup {
+        interval_seconds: Count<0, 31_536_000> = Count(0),
+        keep: Count<1, 10_000> = Count(7),
+        target_dir: MaybePath = MaybePath::default(),
     }
     NewWorld {
         preset: String = "default".into(),
@@ -166,6 +180,7 @@ impl Settings {
         let (server, http) = (&mut self.server, &mut self.http);
         read_secret("server.password", &mut server.password, &server.password_file, checks::as_password)?;
         read_secret("http.token", &mut http.token, &http.token_file, checks::as_token)?;
+        self.access.loaded_keys = TicketKeys::read(&self.access.ticket_keys).context("access.ticket_keys")?;
         ensure!(
             self.access.reserved_slots.0 <= server.max_players.0,
             "access.reserved_slots is over server.max_players"
@@ -175,9 +190,10 @@ impl Settings {
 
     /// Every file that they name.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
-        let Self { server, http, network, content, .. } = self;
+        let Self { server, access, http, network, content, .. } = self;
         let named = [&server.password_file, &http.token_file, &network.certificate_file, &network.key_file];
-        named.into_iter().filter_map(MaybePath::get).chain(content.files.iter().map(PathBuf::as_path))
+        let listed = content.files.iter().chain(&access.ticket_keys).map(PathBuf::as_path);
+        named.into_iter().filter_map(MaybePath::get).chain(listed)
     }
 
     /// These settings as they can be put in force on a server that is running on `old`: what needs a restart stays.
@@ -196,6 +212,7 @@ impl Settings {
         let shown = ours.keys().chain(theirs.keys()).filter(|key| ours.get(*key) != theirs.get(*key)).cloned();
         let secrets = [
             ("server.password", self.server.password != other.server.password),
+            ("access.ticket_keys", self.access.loaded_keys != other.access.loaded_keys),
             ("http.token", self.http.token != other.http.token),
         ];
         let secret = secrets.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key.to_owned());

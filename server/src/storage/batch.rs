@@ -1,11 +1,11 @@
 //! A row of the journal: the ticks between two writes.
 
 use anyhow::{Context, ensure};
-use coldflame_sim::{Command, RULES_VERSION, World, decode_commands, encode_commands};
+use coldflame_sim::{Command, HistoryEvent, RULES_VERSION, World, decode_commands, encode_commands};
 use rusqlite::{Connection, Row, params};
 
 use super::limits::{ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
-use super::{blob, moment};
+use super::{blob, events, moment};
 
 /// Consecutive ticks, from the world at `first_tick` to the world at `end_tick`.
 #[derive(Debug, Default)]
@@ -20,6 +20,9 @@ pub(super) struct Batch {
     /// Each tick that had commands, with those commands.
     entries: Vec<(u64, Entry)>,
     entry_bytes: usize,
+    /// Each with its tick, and the time at which that ended.
+    events: Vec<(u64, u64, HistoryEvent)>,
+    event_bytes: usize,
 }
 
 /// One tick's commands, on their way to the disk.
@@ -65,17 +68,24 @@ impl Batch {
     }
 
     /// Adds the tick that has just led to `world`.
-    pub(super) fn push(&mut self, entry: Option<Entry>, world: &World) {
+    pub(super) fn push(&mut self, entry: Option<Entry>, events: Vec<HistoryEvent>, world: &World) {
+        let (tick, time_ms) = (self.end_tick, moment::now_ms());
+        self.event_bytes += events.iter().map(|event| 2 * ITEM_OVERHEAD_BYTES + event.text.len()).sum::<usize>();
+        self.events.extend(events.into_iter().map(|event| (tick, time_ms, event)));
         if let Some(entry) = entry {
             self.entry_bytes += entry.bytes_in_memory();
-            self.entries.push((self.end_tick, entry));
+            self.entries.push((tick, entry));
         }
         self.ticks_run += 1;
-        (self.end_tick, self.last_id, self.time_ms) = (world.tick(), world.last_id(), moment::now_ms());
+        (self.end_tick, self.last_id, self.time_ms) = (world.tick(), world.last_id(), time_ms);
     }
 
     pub(super) fn bytes_in_memory(&self) -> usize {
-        self.entry_bytes + ITEM_OVERHEAD_BYTES
+        self.entry_bytes + self.event_bytes + ITEM_OVERHEAD_BYTES
+    }
+
+    pub(super) fn has_events(&self) -> bool {
+        !self.events.is_empty()
     }
 
     pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
@@ -84,7 +94,10 @@ impl Batch {
         self.entries.iter().for_each(|(tick, entry)| entry.encode(*tick, &mut entries));
         let commands = blob::compress(&entries);
         let checksum = self.checksum(&commands);
-        // A commit that reported failure may have reached the disk all the same.
+        // A commit that reported failure may have reached the disk all the same, with its events.
+        if !connection.prepare_cached("SELECT 1 FROM journal WHERE end_tick = ?")?.exists([end_tick])? {
+            self.events.iter().try_for_each(|(tick, time, event)| events::insert(connection, *tick, *time, event))?;
+        }
         connection
             .prepare_cached("INSERT OR REPLACE INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
             .execute(params![end_tick, first_tick, ticks_run, time_ms, last_id, RULES_VERSION, checksum, commands])

@@ -14,7 +14,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustix::fs::Access;
 
-use super::limits::{LOCK_PATIENCE, LOG_BYTES_KEPT};
+use super::limits::{LOCK_PATIENCE, LOG_BYTES_KEPT, PAGES_PER_COPY};
+use super::progress::Task;
 use super::records;
 use super::snapshots::{Frozen, Reason};
 
@@ -59,10 +60,19 @@ pub(super) fn create_tables(file: &Path) -> anyhow::Result<Connection> {
 }
 
 /// Fills an empty file with the database as it is at one moment.
-pub(super) fn copy(source: &Connection, file: &Path) -> anyhow::Result<()> {
-    let mut copy = open_draft(file)?;
-    // All pages in one step: a copy made in several starts again whenever the server writes.
-    ensure!(Backup::new(source, &mut copy)?.step(-1)? == StepResult::Done, "the database is locked");
+pub(super) fn copy(source: &Connection, file: &Path, task: &mut Task) -> anyhow::Result<()> {
+    // One read spans all the steps, or the copy would start again whenever the server writes.
+    let at_one_moment = source.unchecked_transaction()?;
+    let (pages, mut copy) = (page_count(&at_one_moment)?, open_draft(file)?);
+    let backup = Backup::new(&at_one_moment, &mut copy)?;
+    loop {
+        match backup.step(PAGES_PER_COPY)? {
+            StepResult::More => task.report(pages.saturating_sub(backup.progress().remaining as u64), pages),
+            StepResult::Done => break,
+            _ => bail!("the database is locked"),
+        }
+    }
+    drop(backup);
     drop(copy);
     // Out of WAL mode, a copy is a plain file to any tool, and `inspect` can tell that a log beside it is not its own.
     Ok(connect(file, "mode=rw")?.execute_batch("PRAGMA journal_mode = DELETE")?)

@@ -50,18 +50,13 @@ impl<'a> History<'a> {
 
     /// The first and the last tick that it holds.
     pub(super) fn span(&self) -> anyhow::Result<(u64, u64)> {
-        let query = "SELECT (SELECT min(tick) FROM snapshots), (SELECT max(tick) FROM snapshots),
-                            (SELECT max(end_tick) FROM journal)";
-        let (first, last, end): (Option<u64>, Option<u64>, Option<u64>) =
-            self.connection.query_row(query, [], |row| row.try_into())?;
-        first
-            .zip(last.max(end))
-            .context("it is damaged (it has no snapshot); restore a backup, or try `coldflame salvage`")
+        span(self.connection)
     }
 
     pub(super) fn base(&self, tick: u64) -> anyhow::Result<Base> {
         let mut query = self.connection.prepare("SELECT tick FROM snapshots WHERE tick <= ? ORDER BY tick DESC")?;
-        let ticks = query.query_map([tick], |row| row.get(0))?.collect::<Result<Vec<u64>, _>>()?;
+        let mut ticks = query.query_map([tick], |row| row.get(0))?.collect::<Result<Vec<u64>, _>>()?;
+        ticks.extend(super::labels::is_kept(self.connection, tick)?.then_some(tick));
         if ticks.is_empty() {
             bail!("tick {tick} is no longer kept; history starts at tick {}", self.span()?.0);
         }
@@ -93,6 +88,16 @@ impl<'a> History<'a> {
         target: u64,
         after_tick: &mut dyn FnMut(&World),
     ) -> Result<(), Break> {
+        self.replay_watched(world, target, &mut |world| after_tick(world))
+    }
+
+    /// As [`Self::replay`], for a caller that takes the steps which the world notes.
+    pub(super) fn replay_watched(
+        &self,
+        world: &mut World,
+        target: u64,
+        after_tick: &mut dyn FnMut(&mut World),
+    ) -> Result<(), Break> {
         world.set_playback(Playback::Replay);
         while world.tick() < target {
             let tick = world.tick();
@@ -103,7 +108,7 @@ impl<'a> History<'a> {
             }
             for row in rows {
                 let mut tick = world.tick();
-                let mut after_tick = |world: &World| {
+                let mut after_tick = |world: &mut World| {
                     tick = world.tick();
                     after_tick(world);
                 };
@@ -118,11 +123,20 @@ impl<'a> History<'a> {
     }
 }
 
+/// The first and the last tick that the file holds.
+pub(super) fn span(connection: &Connection) -> anyhow::Result<(u64, u64)> {
+    let query = "SELECT (SELECT min(tick) FROM snapshots), (SELECT max(tick) FROM snapshots),
+                        (SELECT max(end_tick) FROM journal)";
+    let (first, last, end): (Option<u64>, Option<u64>, Option<u64>) =
+        connection.query_row(query, [], |row| row.try_into())?;
+    first.zip(last.max(end)).context("it is damaged (it has no snapshot); restore a backup, or try `coldflame salvage`")
+}
+
 fn replay_batch(
     row: &StoredBatch,
     world: &mut World,
     target: u64,
-    after_tick: &mut dyn FnMut(&World),
+    after_tick: &mut dyn FnMut(&mut World),
 ) -> Result<(), Break> {
     let (batch, start) = (&row.batch, world.tick());
     if row.is_intact() && batch.first_tick > start {

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::anyhow;
 use coldflame_protocol::TICKS_PER_SECOND;
-use coldflame_sim::{Command, World};
+use coldflame_sim::{Command, HistoryEvent, World};
 use rustc_hash::FxHashSet;
 use tokio::sync::oneshot::Sender;
 
@@ -80,13 +80,18 @@ impl Journal {
     /// Records a tick that has ended. `tick` is the world's from before the commands, and `commands` are those that
     /// succeeded.
     pub fn record(&mut self, tick: u64, commands: Vec<Command>, world: &World) {
+        self.record_with_events(tick, commands, Vec::new(), world);
+    }
+
+    /// As [`Self::record`], with who did what in that tick.
+    pub fn record_with_events(&mut self, tick: u64, commands: Vec<Command>, events: Vec<HistoryEvent>, world: &World) {
         let (characters, had_commands) = (characters_joined(&commands, world), !commands.is_empty());
         let entry = had_commands.then(|| Entry::of(commands));
         let was_played = had_commands || world.players().next().is_some();
 
         let mut state = self.queue.lock();
         let backlog = &mut state.work.backlog;
-        backlog.has_play |= was_played;
+        backlog.has_play |= was_played || !events.is_empty();
         // Only a batch's first tick may skip, so that ticks can be counted back from its end.
         if world.tick() != tick + 1 || backlog.open.as_ref().is_some_and(|batch| batch.end_tick != tick) {
             backlog.seal();
@@ -96,7 +101,7 @@ impl Journal {
             *backlog = Default::default();
             (state.gap_end, self.wanted) = (Some(world.tick()), Some(Reason::Gap));
         } else {
-            backlog.open.get_or_insert_with(|| Batch::starting_at(tick)).push(entry, world);
+            backlog.open.get_or_insert_with(|| Batch::starting_at(tick)).push(entry, events, world);
         }
         if state.work.records.bytes_in_memory() < RECORD_BYTES_MAX {
             characters.into_iter().for_each(|(id, name)| state.work.records.set(CHARACTERS, id, Some(name)));

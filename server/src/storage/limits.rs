@@ -38,6 +38,37 @@ pub(super) const WAITERS_MAX: usize = 65_536;
 /// The most rollbacks, backups and listings that read the file at once. A rollback holds a whole world.
 pub(super) const READERS_MAX: usize = 3;
 
+/// The most searches that read the file at once. They have places of their own, so that no backup holds them up.
+pub(super) const SEARCHES_MAX: usize = 4;
+
+/// A reader of the live feed is handed about this many events at a time, and at most a block more.
+pub(super) const FEED_PAGE_EVENTS: usize = 256;
+
+/// The most looks at past worlds that wait for their turn. Each open map asks for one or two at a time.
+pub(super) const LOOKS_WAITING_MAX: usize = 32;
+
+/// The time between the past worlds that are kept for the map, and so the most that a step backwards replays.
+pub(super) const KEYFRAME_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
+
+/// The most that are kept from one snapshot on: enough to reach the next, at the default interval.
+pub(super) const KEYFRAMES_MAX: usize = 32;
+
+/// The most snapshots that they are kept for. Each takes as much memory as the world does.
+pub(super) const STRETCHES_MAX: usize = 3;
+
+/// How long they are kept once nobody looks.
+pub(super) const VIEWER_MEMORY: Duration = Duration::from_secs(120);
+
+/// The longest trail, as it takes a replay, and the least time between its points.
+pub(super) const TRAIL_TICKS_MAX: u64 = 300 * TICKS_PER_SECOND as u64;
+pub(super) const TRAIL_POINT_TICKS: u64 = 6;
+
+/// The most ticks whose times a timeline is given. Three days have some 2,200 snapshots.
+pub(super) const CLOCK_POINTS_MAX: usize = 2500;
+
+/// How many pages a backup copies between two reports of its progress.
+pub(super) const PAGES_PER_COPY: i32 = 1024;
+
 /// How many rows of the journal are read at a time. A long read would keep the write-ahead log from being reused.
 pub(super) const ROWS_PER_READ: u32 = 256;
 

@@ -1,7 +1,7 @@
 //! Keeps the world in one SQLite file, as snapshots and a journal of every tick's commands.
 //!
 //! ```text
-//! tick ─ Journal ─┬─ commands ─────────────▶┐
+//! tick ─ Journal ─┬─ commands, events ─────▶┐
 //!                 └─ frozen world ▶ encoder ▶├ Queue ─▶ writer ─▶ coldflame.db ─▶ History ─▶ recovery, rollback, replay
 //! console ─ Store ── records ──────────────▶┘
 //! ```
@@ -12,12 +12,15 @@
 mod batch;
 mod blob;
 mod database;
+mod events;
 mod folder;
 mod high_water;
 mod history;
 mod journal;
+mod labels;
 mod limits;
 mod moment;
+mod progress;
 mod queue;
 mod records;
 mod recovery;
@@ -27,6 +30,8 @@ mod salvage;
 mod settings;
 mod snapshots;
 mod store;
+mod timeline;
+mod viewer;
 mod writer;
 
 use std::path::Path;
@@ -35,12 +40,15 @@ use std::sync::Arc;
 use anyhow::Context;
 use coldflame_sim::{Callbacks, Command, World};
 
+pub use self::events::{Counts, Filter, Search, StoredEvent};
 pub use self::folder::DATABASE_FILE;
 use self::folder::Folder;
 use self::high_water::HighWater;
 pub use self::journal::Journal;
 pub use self::moment::Moment;
 pub(crate) use self::moment::parse_duration;
+use self::progress::Board;
+pub use self::progress::Progress;
 use self::queue::Queue;
 pub use self::recovery::Recovery;
 use self::recovery::Start;
@@ -49,7 +57,11 @@ pub use self::salvage::{Salvaged, salvage};
 pub use self::settings::StorageSettings;
 pub use self::snapshots::SnapshotInfo;
 pub use self::store::{StorageStatus, Store};
+pub use self::timeline::{Timeline, Trail};
 use self::writer::Writer;
+
+/// The record of the seed that the world was made from, which the world itself has no more use for.
+pub(crate) const SEED_RECORD: (&str, &str) = ("world", "seed");
 
 /// A data folder in use.
 pub struct Opened {
@@ -80,7 +92,8 @@ pub fn open(
             let old = database::inspect(&found).with_context(refused)?;
             let start = recovery::recover(&old, &callbacks, recovery, HighWater::read(&found)).with_context(refused)?;
             if found != file {
-                folder.install(|draft| database::copy(&old, draft))?;
+                folder
+                    .install(|draft| database::copy(&old, draft, &mut Board::default().start("copying the backup")))?;
                 tracing::warn!("restored the world from {}, which is no longer needed", found.display());
             }
             start
@@ -99,6 +112,7 @@ pub fn open(
         if let Err(error) = retention.make_room(&mut connection) {
             tracing::warn!("cannot delete old history: {}", database::explain(error));
         }
+        events::create_table(&connection)?;
         let snapshot_tick = start.write(&mut connection)?;
         retention.note_snapshot(snapshot_tick);
         let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));
@@ -107,6 +121,6 @@ pub fn open(
     let (writer, queue) =
         begin().map_err(database::explain).with_context(|| format!("cannot write to {}", file.display()))?;
     let journal = Journal::start(writer, Arc::clone(&queue), settings, start.ticks_replayed)?;
-    let store = Store::new(file, queue, callbacks);
+    let store = Store::new(file, queue, callbacks)?;
     Ok(Opened { world: start.world, first_commands: start.first_commands, journal, store })
 }

@@ -4,6 +4,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot::Sender;
+use tokio::sync::watch;
 
 use super::batch::Batch;
 use super::limits::{IDLE_WRITE_INTERVAL, ITEM_OVERHEAD_BYTES, WAITERS_MAX, WRITE_PATIENCE};
@@ -19,6 +20,8 @@ pub(super) const BUSY: &str = "too much is waiting for the disk";
 pub(super) struct Queue {
     state: Mutex<State>,
     wake: Condvar,
+    /// Changes whenever more events are on disk.
+    pub(super) news_of_events: watch::Sender<()>,
 }
 
 pub(super) struct State {
@@ -59,7 +62,7 @@ pub(super) struct Backlog {
     sealed: Vec<Batch>,
     sealed_bytes: usize,
     pub(super) hashes: Vec<WorldHash>,
-    /// Whether any of these ticks had a player or a command.
+    /// Whether any of these ticks had a player, a command or an event.
     pub(super) has_play: bool,
 }
 
@@ -137,7 +140,7 @@ impl Queue {
             last_snapshot_tick,
             bytes_on_disk,
         };
-        Self { state: Mutex::new(state), wake: Condvar::new() }
+        Self { state: Mutex::new(state), wake: Condvar::new(), news_of_events: watch::Sender::new(()) }
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {

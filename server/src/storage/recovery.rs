@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use coldflame_sim::text::printable;
-use coldflame_sim::{Callbacks, Command, World};
+use coldflame_sim::{Callbacks, Command, HistoryEvent, World};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::history::{self, Base, Break, History};
@@ -19,7 +19,7 @@ pub struct Recovery {
     /// Go on from the last snapshot if the journal after it cannot be replayed, and lose that play
     #[arg(long)]
     pub discard_journal: bool,
-    /// Roll the world back before it runs: by a time of play (90s), to a tick, to a time in UTC, or to the last `snapshot`
+    /// Roll the world back before it runs: by a time of play (90s), to a tick, to a time (in UTC, or with an offset), or to the last `snapshot`
     #[arg(long, value_name = "MOMENT")]
     pub rollback_to: Option<Moment>,
 }
@@ -140,7 +140,9 @@ pub(super) fn recover(
         }
     }
     if let Some(past) = past {
-        tracing::warn!("rolling back to tick {}; `rollback {}` undoes this", past.tick(), start.world.tick());
+        let (to, zone) = (past.tick(), rollback_to.map(Moment::zone_note).unwrap_or_default());
+        tracing::warn!("rolling back to tick {to}{zone}; `rollback {}` undoes this", start.world.tick());
+        start.world.history_mut().push(HistoryEvent::new("command", format!("start: --rollback-to (to tick {to})")));
         start.first_commands.push(Command::Rollback { snapshot: past.snapshot().encode().into() });
     }
     Ok(start)

@@ -6,8 +6,9 @@ use coldflame_protocol::TICKS_PER_SECOND;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::database::{self, PAGE_BYTES, page_count};
+use super::events;
 use super::limits::{PAGES_PER_VACUUM, PROGRESS_INTERVAL};
-use super::{StorageSettings, snapshots};
+use super::{StorageSettings, labels, snapshots};
 
 pub(super) struct Retention {
     pages_max: u64,
@@ -81,9 +82,11 @@ impl Retention {
             let ticks_since = self.ticks_kept.saturating_sub(ticks_run_up_to(connection, tick)?);
             if pages.saturating_sub(free_pages) > self.pages_max || ticks_since >= self.ticks_max {
                 let transaction = connection.transaction()?;
+                labels::keep_before(&transaction, tick)?;
                 transaction.execute("DELETE FROM snapshots WHERE tick < ?", [tick])?;
                 transaction.execute("DELETE FROM hashes WHERE tick < ?", [tick])?;
                 transaction.execute("DELETE FROM journal WHERE end_tick <= ?", [tick])?;
+                events::delete_before(&transaction, tick)?;
                 transaction.commit()?;
                 self.ticks_kept = ticks_since;
                 return Ok(true);

@@ -9,7 +9,9 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, ErrorCode, Params, params_from_iter};
 
 use super::batch::StoredBatch;
+use super::events;
 use super::folder::{self, Folder};
+use super::labels;
 use super::snapshots::{self, Reason};
 use super::{database, records};
 
@@ -77,7 +79,11 @@ struct Reading {
 impl Rescue<'_> {
     /// Copies every row that can be reached, and then weeds the copy, which can be read safely.
     fn run(&self) -> anyhow::Result<Salvaged> {
-        let was_all_read = self.copy_by_tick("snapshots")? & self.copy_by_tick("journal")?;
+        let mut was_all_read = self.copy_by_tick("snapshots")? & self.copy_by_tick("journal")?;
+        if labels::has_kept_table(self.old) == Ok(true) {
+            labels::create_kept_table(self.new)?;
+            was_all_read &= self.copy_by_tick(labels::KEPT)?;
+        }
         let has_lost_records = !self.copy_records()? | (self.weed_records()? > 0);
 
         let changes_before = self.new.total_changes();
@@ -85,6 +91,7 @@ impl Rescue<'_> {
         ensure!(!snapshots.is_empty(), "no snapshot in it can be read, so there is no world to keep");
         self.weed_journal(&snapshots)?;
         let has_lost_history = !was_all_read || self.new.total_changes() > changes_before;
+        self.copy_events(snapshots[0])?;
         // Other hashes have no checksum. A run that did not stop makes the next start skip the ticks that were lost.
         self.new.execute("INSERT INTO hashes SELECT tick, ?, hash FROM snapshots", [SAVE_FORMAT])?;
         self.new.execute("INSERT INTO last_run VALUES (?, 0, 0, 0, 0)", [env!("CARGO_PKG_VERSION")])?;
@@ -98,6 +105,15 @@ impl Rescue<'_> {
             records,
             has_lost_records,
         })
+    }
+
+    /// Events have no checksum, and no world rests on them. Those that can be read are kept for the history that is.
+    fn copy_events(&self, first_tick: u64) -> rusqlite::Result<()> {
+        events::create_table(self.new)?;
+        self.copy_by_tick("events")?;
+        let weed = "DELETE FROM events WHERE tick < ? OR tick >= ? OR min(id, time_ms, coalesce(entity, 0)) < 0
+                    OR max(coalesce(x, 0), coalesce(z, 0)) >= 1 << 31 OR min(x, z) < -(1 << 31)";
+        self.new.execute(weed, [first_tick, self.last_tick()?]).map(drop)
     }
 
     fn last_tick(&self) -> rusqlite::Result<u64> {

@@ -7,7 +7,7 @@ use coldflame_sim::{Callbacks, LoadError, SAVE_FORMAT, Snapshot, World};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
-use super::{blob, moment};
+use super::{blob, labels, moment};
 
 /// Why a snapshot was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,22 +123,36 @@ pub struct SnapshotInfo {
     pub entities: u64,
     /// Its size in the file.
     pub bytes: u64,
+    /// What `save LABEL` has called it. It is kept for as long as it has a label.
+    pub labels: Vec<String>,
 }
 
 impl fmt::Display for SnapshotInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { tick, time, reason, entities, bytes } = self;
-        write!(formatter, "tick {tick:<9} {time}  {:<8}  {entities} entities, {bytes} bytes", printable(reason))
+        let Self { tick, time, reason, entities, bytes, labels } = self;
+        write!(formatter, "tick {tick:<9} {time}  {:<8}  {entities} entities, {bytes} bytes", printable(reason))?;
+        labels.iter().try_for_each(|label| write!(formatter, ", labelled {}", printable(label)))
     }
 }
 
-/// Every snapshot, oldest first.
+/// Every snapshot in the line of history, oldest first.
 pub(super) fn list(connection: &Connection) -> rusqlite::Result<Vec<SnapshotInfo>> {
+    list_in(connection, "snapshots")
+}
+
+pub(super) fn list_in(connection: &Connection, table: &str) -> rusqlite::Result<Vec<SnapshotInfo>> {
     connection
-        .prepare("SELECT tick, time_ms, reason, entities, length(world) FROM snapshots ORDER BY tick")?
+        .prepare(&format!("SELECT tick, time_ms, reason, entities, length(world) FROM {table} ORDER BY tick"))?
         .query_map([], |row| {
             let (tick, time_ms, reason, entities, bytes) = row.try_into()?;
-            Ok(SnapshotInfo { tick, time: moment::format_time(time_ms), reason, entities, bytes })
+            Ok(SnapshotInfo {
+                tick,
+                time: moment::format_exact_time(time_ms),
+                reason,
+                entities,
+                bytes,
+                labels: Vec::new(),
+            })
         })?
         .collect()
 }
@@ -151,8 +165,9 @@ pub(super) fn load(connection: &Connection, tick: u64, callbacks: &Callbacks) ->
 
 /// The bytes of that world, if they are as they were written.
 pub(super) fn read(connection: &Connection, tick: u64) -> Result<Vec<u8>, LoadError> {
+    let table = if labels::is_kept(connection, tick) == Ok(true) { labels::KEPT } else { "snapshots" };
     let (hash, blob): (i64, Vec<u8>) = connection
-        .query_row("SELECT hash, world FROM snapshots WHERE tick = ?", [tick], |row| row.try_into())
+        .query_row(&format!("SELECT hash, world FROM {table} WHERE tick = ?"), [tick], |row| row.try_into())
         .optional()
         .map_err(|error| damaged(&error.to_string()))?
         .ok_or_else(|| damaged("it is no longer kept"))?;

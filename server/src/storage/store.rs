@@ -4,15 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
-use coldflame_sim::Callbacks;
+use coldflame_sim::{Callbacks, RestorePlan, RestoreScope, World};
 use rusqlite::Connection;
 use serde::Serialize;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{Semaphore, oneshot, watch};
 
-use super::history::{self, History};
-use super::limits::{READERS_MAX, RECORD_BYTES_MAX};
+use super::history::History;
+use super::limits::{READERS_MAX, RECORD_BYTES_MAX, SEARCHES_MAX};
+use super::progress::{Board, Progress};
 use super::queue::{BUSY, CLOSED, Queue};
-use super::{Moment, SnapshotInfo, database, folder, records, snapshots};
+use super::viewer::Viewer;
+use super::{Moment, SnapshotInfo, database, folder, labels, records};
+
+const REBUILDING: &str = "rebuilding the past world";
 
 /// A handle to the data folder of a running server.
 #[derive(Clone)]
@@ -21,6 +25,9 @@ pub struct Store {
     queue: Arc<Queue>,
     callbacks: Callbacks,
     readers: Arc<Semaphore>,
+    searches: Arc<Semaphore>,
+    viewer: Viewer,
+    board: Board,
 }
 
 /// How saving is going.
@@ -38,8 +45,24 @@ pub struct StorageStatus {
 }
 
 impl Store {
-    pub(super) fn new(file: PathBuf, queue: Arc<Queue>, callbacks: Callbacks) -> Self {
-        Self { file: Arc::new(file), queue, callbacks, readers: Arc::new(Semaphore::new(READERS_MAX)) }
+    pub(super) fn new(file: PathBuf, queue: Arc<Queue>, callbacks: Callbacks) -> std::io::Result<Self> {
+        let [readers, searches] = [READERS_MAX, SEARCHES_MAX].map(|places| Arc::new(Semaphore::new(places)));
+        let viewer = Viewer::start(file.clone(), callbacks.clone())?;
+        Ok(Self { file: Arc::new(file), queue, callbacks, readers, searches, viewer, board: Board::default() })
+    }
+
+    pub(super) fn callbacks(&self) -> &Callbacks {
+        &self.callbacks
+    }
+
+    /// How far each rollback, restore and backup that is under way has come.
+    pub fn progress(&self) -> Vec<Progress> {
+        self.board.all()
+    }
+
+    /// Changes whenever more events are on disk.
+    pub fn news_of_events(&self) -> watch::Receiver<()> {
+        self.queue.news_of_events.subscribe()
     }
 
     /// How saving is going. It does not touch the disk.
@@ -61,29 +84,66 @@ impl Store {
     /// Sets a record, or deletes it, and resolves once that is on disk. Records are never rolled back. If the disk is
     /// failing, this says so at once, and the change is written when the disk works again.
     pub async fn put(&self, table: &'static str, key: String, value: Option<Vec<u8>>) -> Result<(), String> {
-        {
-            let mut state = self.queue.lock();
-            if state.work.records.bytes_in_memory() >= RECORD_BYTES_MAX {
-                return Err(format!("{BUSY}, so this will not be saved"));
-            }
-            state.work.records.set(table, key, value);
-        }
+        self.put_later(table, key, value)?;
         self.flush().await
+    }
+
+    /// As [`Self::put`], with no wait for the disk.
+    pub(crate) fn put_later(&self, table: &'static str, key: String, value: Option<Vec<u8>>) -> Result<(), String> {
+        let mut state = self.queue.lock();
+        if state.work.records.bytes_in_memory() >= RECORD_BYTES_MAX {
+            return Err(format!("{BUSY}, so this will not be saved"));
+        }
+        state.work.records.set(table, key, value);
+        Ok(())
     }
 
     /// The snapshots that are kept, oldest first.
     pub async fn snapshots(&self) -> Result<Vec<SnapshotInfo>, String> {
-        self.read(|connection| Ok(snapshots::list(connection)?)).await
+        self.read(labels::list_snapshots).await
     }
 
     /// Rebuilds the world of a past moment: its tick, and its bytes for [`coldflame_sim::Command::Rollback`]. All up to
     /// `now_tick` has to be on disk.
     pub async fn world_at(&self, moment: Moment, now_tick: u64) -> Result<(u64, Arc<[u8]>), String> {
-        let callbacks = self.callbacks.clone();
+        let (callbacks, board) = (self.callbacks.clone(), self.board.clone());
         self.read(move |connection| {
             let tick = moment.tick(connection, now_tick)?;
-            let world = History::new(connection, &callbacks).world_at(tick, &mut history::log_progress(tick))?;
+            let mut progress = board.start_replay(REBUILDING, tick);
+            let world = History::new(connection, &callbacks).world_at(tick, &mut progress)?;
             Ok((world.tick(), world.snapshot().encode().into()))
+        })
+        .await
+    }
+
+    /// Looks at the world of the nearest moment that is kept, and is told its time of day.
+    pub async fn look_at<T: Send + 'static>(
+        &self,
+        moment: Moment,
+        look: impl FnOnce(&World, String) -> T + Send + 'static,
+    ) -> Result<T, String> {
+        self.viewer.look(moment, look).await
+    }
+
+    /// Works out a restore by replaying all from its moment up to `now_tick`, which has to be on disk.
+    pub async fn plan_restore(
+        &self,
+        scope: RestoreScope,
+        moment: Moment,
+        now_tick: u64,
+    ) -> Result<RestorePlan, String> {
+        let (callbacks, board) = (self.callbacks.clone(), self.board.clone());
+        self.read(move |connection| {
+            let (history, tick) = (History::new(connection, &callbacks), moment.tick(connection, now_tick)?);
+            let mut world = history.world_at(tick, &mut board.start_replay(REBUILDING, tick))?;
+            let mut plan = RestorePlan::new(&mut world, scope).map_err(anyhow::Error::msg)?;
+            let mut progress = board.start_replay("following what has happened since", now_tick);
+            let followed = history.replay_watched(&mut world, now_tick, &mut |world| {
+                plan.follow(world);
+                progress(world);
+            });
+            followed.context("a restore has to follow all that has happened since, which `rollback` need not")?;
+            Ok(plan)
         })
         .await
     }
@@ -94,25 +154,45 @@ impl Store {
         if let Err(error) = self.flush().await {
             tracing::warn!("the backup ends at the last good save: {error}");
         }
+        let board = self.board.clone();
         self.read(move |connection| {
-            folder::write_new(&file, |draft| database::copy(connection, draft))
-                .with_context(|| format!("cannot back up to {}", file.display()))
+            folder::write_new(&file, |draft| {
+                database::copy(connection, draft, &mut board.start("copying the database"))
+            })
+            .with_context(|| format!("cannot back up to {}", file.display()))
         })
         .await
     }
 
-    async fn flush(&self) -> Result<(), String> {
+    pub(crate) async fn flush(&self) -> Result<(), String> {
         let (done, answer) = oneshot::channel();
         self.queue.when_durable(done);
         answer.await.unwrap_or_else(|_| Err(CLOSED.to_owned()))
     }
 
-    /// Runs on a thread of its own, as a runtime that shuts down would wait for a blocking task.
-    async fn read<T: Send + 'static>(
+    /// For work that may take long.
+    pub(super) async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, String> {
-        let permit = Arc::clone(&self.readers).acquire_owned().await.map_err(|_| CLOSED)?;
+        self.on_a_thread(&self.readers, work).await
+    }
+
+    /// For a search, which sees the file as it is at one moment.
+    pub(super) async fn look_up<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T, String> {
+        self.on_a_thread(&self.searches, |connection| work(&*connection.unchecked_transaction()?)).await
+    }
+
+    /// The thread is its own, as a runtime that shuts down would wait for a blocking task.
+    async fn on_a_thread<T: Send + 'static>(
+        &self,
+        places: &Arc<Semaphore>,
+        work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T, String> {
+        let permit = Arc::clone(places).acquire_owned().await.map_err(|_| CLOSED)?;
         let ((done, answer), file) = (oneshot::channel(), Arc::clone(&self.file));
         let run = move || {
             let result = database::open_to_read(&file).and_then(|connection| work(&connection));

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use rusqlite::Connection;
 
+use super::batch::Batch;
 use super::database::{self, describe};
 use super::folder::Folder;
 use super::high_water::HighWater;
@@ -102,6 +103,9 @@ impl Writer {
         drop(state);
         self.retention.note_ticks(work.backlog.batches().map(|batch| batch.ticks_run).sum());
         work.backlog.batches().last().into_iter().for_each(|batch| self.high_water.raise(batch.end_tick));
+        if work.backlog.batches().any(Batch::has_events) {
+            self.queue.news_of_events.send_replace(());
+        }
         waiters.into_iter().for_each(|(_, waiter)| drop(waiter.send(Ok(()))));
 
         match work.snapshot {

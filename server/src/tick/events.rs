@@ -3,25 +3,40 @@
 use std::time::Instant;
 
 use coldflame_host::Event;
+use coldflame_sim::HistoryEvent;
 use coldflame_sim::door::{Fault, LogLine};
 use coldflame_sim::text::printable;
 use tracing::{error, info, warn};
 
 use super::metrics::Metrics;
-use crate::limits::{FAULT_LINES_PER_SECOND_MAX, LOG_BURST_SECONDS, MECHANIC_LINES_PER_SECOND_MAX};
-use crate::rate::Allowance;
+use crate::limits::{
+    FAULT_LINES_PER_SECOND_MAX, LOG_BURST_SECONDS, MECHANIC_LINES_PER_SECOND_MAX, PLAYER_LINES_PER_SECOND_MAX,
+};
+use crate::rate::{Allowance, Ration};
 
 /// Mechanics can fail and write on every tick, so the log takes only so much of either.
 pub(super) struct EventLog {
     faults: Ration,
     lines: Ration,
+    players: Ration,
 }
 
 impl EventLog {
     pub(super) fn new(now: Instant) -> Self {
+        let ration = |per_second| Ration::of(Allowance::new(per_second, LOG_BURST_SECONDS, now));
         Self {
-            faults: Ration::new(FAULT_LINES_PER_SECOND_MAX, now),
-            lines: Ration::new(MECHANIC_LINES_PER_SECOND_MAX, now),
+            faults: ration(FAULT_LINES_PER_SECOND_MAX),
+            lines: ration(MECHANIC_LINES_PER_SECOND_MAX),
+            players: ration(PLAYER_LINES_PER_SECOND_MAX),
+        }
+    }
+
+    /// Of history, the log has chat and players' deaths.
+    pub(super) fn note_history(&mut self, event: &HistoryEvent, tick: u64) {
+        if let Some(name) = event.player.as_deref().filter(|_| ["chat", "death"].contains(&&*event.what))
+            && let Some(left_out) = self.players.take(Instant::now())
+        {
+            info!(name, tick, left_out, "{}: {}", event.what, printable(&event.text));
         }
     }
 
@@ -55,41 +70,5 @@ impl EventLog {
             }
             other => info!(tick, "{other:?}"),
         }
-    }
-}
-
-/// An allowance of lines that counts those beyond it.
-struct Ration {
-    allowance: Allowance,
-    left_out: u64,
-}
-
-impl Ration {
-    fn new(per_second: u32, now: Instant) -> Self {
-        Self { allowance: Allowance::new(per_second, LOG_BURST_SECONDS, now), left_out: 0 }
-    }
-
-    /// If a line may be written, gives how many were left out since the last one, if any were.
-    fn take(&mut self, now: Instant) -> Option<Option<u64>> {
-        if !self.allowance.spend(now) {
-            self.left_out += 1;
-            return None;
-        }
-        Some(Some(std::mem::take(&mut self.left_out)).filter(|count| *count > 0))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    #[test]
-    fn a_flood_is_cut_to_the_burst_and_the_next_line_says_how_many_were_left_out() {
-        let start = Instant::now();
-        let mut ration = Ration::new(1, start);
-        assert_eq!((0..100).filter_map(|_| ration.take(start)).collect::<Vec<_>>(), [None; 10]);
-        assert_eq!(ration.take(start + Duration::from_secs(1)), Some(Some(90)));
     }
 }

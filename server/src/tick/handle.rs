@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use coldflame_host::{Applicant, Goodbye, Input, SessionId};
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
-use coldflame_sim::{Command, CommandError, Done, World};
+use coldflame_sim::{Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
 use tokio::sync::{mpsc, oneshot};
 
 use super::links::Verdict;
@@ -17,13 +17,17 @@ pub(super) type Outcomes = Vec<Result<Done, CommandError>>;
 /// Says when the journal so far is on disk, or why it is not.
 pub(super) type Durable = oneshot::Receiver<Result<(), String>>;
 
+pub(super) type Applied = oneshot::Sender<(u64, Outcomes, Durable)>;
+
 pub(super) enum Request {
     Join(Box<Applicant>, Arc<Link>, Verdict),
     /// One that needs nothing of the shell.
     Input(Input),
     Left(SessionId),
     /// Inputs that each have an outcome. The reply has the tick that they were part of.
-    Commands(Vec<Input>, oneshot::Sender<(u64, Outcomes, Durable)>),
+    Commands(Vec<Input>, Applied),
+    /// The first reply says what it will change, or why it cannot be done.
+    Restore(Box<(RestorePlan, HistoryEvent)>, oneshot::Sender<Result<Restored, String>>, Applied),
     Query(Query),
 }
 
@@ -34,6 +38,7 @@ pub(super) enum Query {
     Players(oneshot::Sender<Vec<(Arc<Link>, EntityId)>>),
     Save(oneshot::Sender<Result<u64, String>>),
     Flush(oneshot::Sender<(u64, Durable)>),
+    WatchSteps(bool, oneshot::Sender<u64>),
     Stop(oneshot::Sender<()>),
 }
 
@@ -73,8 +78,8 @@ impl TickHandle {
         self.metrics.is_ticking() || self.is_stopping()
     }
 
-    /// Once this has succeeded, the tick has to be told when the player leaves.
-    pub(crate) async fn join(&self, applicant: Applicant, link: Arc<Link>) -> Result<SessionId, Goodbye> {
+    /// Gives the session and the world's preset. The tick then has to be told when the player leaves.
+    pub(crate) async fn join(&self, applicant: Applicant, link: Arc<Link>) -> Result<(SessionId, String), Goodbye> {
         self.ask(|verdict| Request::Join(Box::new(applicant), link, verdict)).await?
     }
 
@@ -88,6 +93,22 @@ impl TickHandle {
         self.send(Request::Input(Input::Act { session, epoch, number, action })).await
     }
 
+    /// Answers an action that is not for the world. An error is the reason for the player.
+    pub(crate) async fn answer(
+        &self,
+        session: SessionId,
+        epoch: u64,
+        number: u64,
+        outcome: Result<(), String>,
+    ) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Answer { session, epoch, number, outcome })).await
+    }
+
+    /// Sends a line to one player, if that player is connected.
+    pub(crate) async fn tell(&self, name: &str, text: String) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Tell { name: name.to_owned(), text })).await
+    }
+
     pub(crate) async fn resync(&self, session: SessionId, epoch: u64) -> Result<(), Stopped> {
         self.send(Request::Input(Input::Resync { session, epoch })).await
     }
@@ -98,7 +119,15 @@ impl TickHandle {
 
     /// Applies the commands in one tick. Gives their outcomes once they are on disk, or with the reason why not.
     pub(crate) async fn apply(&self, commands: Vec<Command>) -> Result<(Outcomes, Result<(), String>), Stopped> {
-        let commands = commands.into_iter().map(Input::Command).collect();
+        self.apply_and_record(commands.into_iter().map(|command| (command, None)).collect()).await
+    }
+
+    /// As [`Self::apply`]. A command's event goes into history if the command succeeds.
+    pub(crate) async fn apply_and_record(
+        &self,
+        commands: Vec<(Command, Option<HistoryEvent>)>,
+    ) -> Result<(Outcomes, Result<(), String>), Stopped> {
+        let commands = commands.into_iter().map(|(command, event)| noted(Input::Command(command), event)).collect();
         let (_, outcomes, saved) = self.ask(|reply| Request::Commands(commands, reply)).await?;
         Ok((outcomes, saved.await.map_err(|_| Stopped)?))
     }
@@ -106,12 +135,44 @@ impl TickHandle {
     /// Applies a reload or a rollback, and does its slow half beside the tick. Gives the tick that applied it once that
     /// is on disk, or with the reason why not.
     pub(crate) async fn prepare_and_apply(&self, command: Command) -> anyhow::Result<(u64, Result<(), String>)> {
+        self.prepare_and_record(command, None).await
+    }
+
+    /// As [`Self::prepare_and_apply`], with an event for history.
+    pub(crate) async fn prepare_and_record(
+        &self,
+        command: Command,
+        event: Option<HistoryEvent>,
+    ) -> anyhow::Result<(u64, Result<(), String>)> {
         let preparer = self.read(World::preparer).await?;
         let prepared = tokio::task::spawn_blocking(move || preparer.prepare(command)).await??;
-        let inputs = vec![Input::Prepared(Box::new(prepared))];
+        let inputs = vec![noted(Input::Prepared(Box::new(prepared)), event)];
         let (tick, outcomes, saved) = self.ask(|reply| Request::Commands(inputs, reply)).await?;
         outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         Ok((tick, saved.await.map_err(|_| Stopped)?))
+    }
+
+    /// Has the world note its steps for a restore, or stop. Gives the tick from which it does.
+    pub(crate) async fn watch_steps(&self, on: bool) -> Result<u64, Stopped> {
+        self.query(|reply| Query::WatchSteps(on, reply)).await
+    }
+
+    /// Finishes the plan and applies it. Gives the tick that did, what it changed, and whether that is on disk.
+    pub(crate) async fn restore(
+        &self,
+        plan: RestorePlan,
+        event: HistoryEvent,
+    ) -> anyhow::Result<(u64, Restored, Result<(), String>)> {
+        let (reply, applied) = oneshot::channel();
+        let restored = self.ask(|summary| Request::Restore(Box::new((plan, event)), summary, reply)).await?;
+        let (restored, (tick, outcomes, saved)) = (restored.map_err(anyhow::Error::msg)?, applied.await?);
+        outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        Ok((tick, restored, saved.await.map_err(|_| Stopped)?))
+    }
+
+    /// Adds an event to history.
+    pub(crate) async fn record(&self, event: HistoryEvent) {
+        self.send(Request::Input(Input::Note(Box::new(event), None))).await.ok();
     }
 
     /// Tells all players, if there is still a tick to do it.
@@ -174,5 +235,12 @@ impl TickHandle {
 
     async fn send(&self, request: Request) -> Result<(), Stopped> {
         self.inbox.send(request).await.map_err(|_| Stopped)
+    }
+}
+
+pub(super) fn noted(input: Input, event: Option<HistoryEvent>) -> Input {
+    match event {
+        Some(event) => Input::Note(Box::new(event), Some(Box::new(input))),
+        None => input,
     }
 }

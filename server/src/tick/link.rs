@@ -23,6 +23,8 @@ pub(crate) struct Link {
     silent_us: AtomicU64,
     /// Zero once the tick has taken it.
     round_trip_us: AtomicU64,
+    /// When the player last acted, counted from `since`.
+    acted_ms: AtomicU64,
     goodbye: OnceLock<Goodbye>,
     dismissal: Notify,
 }
@@ -41,6 +43,7 @@ impl Link {
             repeat_bytes_per_second,
             silent_us: AtomicU64::new(0),
             round_trip_us: AtomicU64::new(0),
+            acted_ms: AtomicU64::new(0),
             goodbye,
             dismissal,
         }
@@ -50,6 +53,11 @@ impl Link {
     pub(crate) fn address(&self) -> SocketAddr {
         let address = self.connection.remote_address();
         SocketAddr::new(address.ip().to_canonical(), address.port())
+    }
+
+    /// When the player last did anything, or else joined.
+    pub(crate) fn acted_at(&self) -> Instant {
+        self.since + Duration::from_millis(self.acted_ms.load(Ordering::Relaxed))
     }
 
     /// Ends the connection. The first reason given is the one that the client hears.
@@ -86,6 +94,10 @@ impl Link {
 impl Link {
     pub(crate) async fn next_packet(&self) -> Packet {
         self.packets.take().await
+    }
+
+    pub(crate) fn note_action(&self) {
+        self.acted_ms.store(self.since.elapsed().as_millis() as u64, Ordering::Relaxed);
     }
 
     pub(crate) fn latest_epoch(&self) -> watch::Receiver<u64> {

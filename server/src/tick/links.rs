@@ -8,8 +8,8 @@ use tokio::sync::oneshot;
 
 use super::Link;
 
-/// Where a connection hears whether it got in.
-pub(super) type Verdict = oneshot::Sender<Result<SessionId, Goodbye>>;
+/// Where a connection hears whether it got in, and the preset of the world that it is in.
+pub(super) type Verdict = oneshot::Sender<Result<(SessionId, String), Goodbye>>;
 
 #[derive(Default)]
 pub(super) struct Links {
@@ -49,9 +49,9 @@ impl Links {
     }
 
     /// Takes the outputs that are for connections.
-    pub(super) fn carry_out(&mut self, outputs: &mut Outputs) {
+    pub(super) fn carry_out(&mut self, outputs: &mut Outputs, preset: &str) {
         for id in outputs.admitted.drain(..) {
-            if self.applicants.remove(&id).is_some_and(|verdict| verdict.send(Ok(id)).is_err()) {
+            if self.applicants.remove(&id).is_some_and(|verdict| verdict.send(Ok((id, preset.into()))).is_err()) {
                 self.abandoned.push(id);
             }
         }

@@ -20,7 +20,7 @@ use tokio::sync::{mpsc, oneshot};
 use tracing::info;
 
 use self::events::EventLog;
-use self::handle::{Outcomes, Query, Request};
+use self::handle::{Outcomes, Query, Request, noted};
 pub(crate) use self::handle::{Stopped, TickHandle};
 pub(crate) use self::link::Link;
 use self::links::Links;
@@ -108,6 +108,16 @@ impl Tick {
                     operators.push((commands.len(), reply));
                     inputs.extend(commands);
                 }
+                Request::Restore(restore, summary, reply) => {
+                    let (plan, event) = *restore;
+                    let restored = self.host.finish_restore(plan).map(|(command, restored)| {
+                        // It fits the world as it is now, so nothing may come before it.
+                        inputs.insert(0, noted(Input::Command(command), Some(event)));
+                        operators.insert(0, (1, reply));
+                        restored
+                    });
+                    summary.send(restored).ok();
+                }
                 Request::Query(query) => queries.push(query),
             }
         }
@@ -125,11 +135,13 @@ impl Tick {
         let mut outputs = self.host.step_in_phases(self.metrics.uptime(), inputs, |phase| stopwatch.lap(phase.into()));
 
         let Outputs { journal: entry, events, .. } = &mut outputs;
-        self.journal.record(entry.tick, std::mem::take(&mut entry.commands), self.host.world());
+        entry.history.iter().for_each(|event| self.log.note_history(event, entry.tick));
+        let (commands, history) = (std::mem::take(&mut entry.commands), std::mem::take(&mut entry.history));
+        self.journal.record_with_events(entry.tick, commands, history, self.host.world());
         events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 
-        self.links.carry_out(&mut outputs);
+        self.links.carry_out(&mut outputs, self.host.world().preset());
         stopwatch.lap(Phase::Send);
 
         for spent in outputs.spent {
@@ -142,6 +154,7 @@ impl Tick {
         let (mut config, Settings { server, access, .. }) = (Config::default(), &*self.settings);
         (config.max_players, config.reserved_slots) = (server.max_players.0, access.reserved_slots.0);
         (config.pause_when_empty, config.send_rate) = (server.pause_when_empty, self.send_rate());
+        config.chat_lines_per_second = server.chat_lines_per_second.0;
         config
     }
 
@@ -156,6 +169,10 @@ impl Tick {
             }
             Query::Save(done) => self.journal.save(world, done),
             Query::Flush(reply) => drop(reply.send((world.tick(), self.when_durable()))),
+            Query::WatchSteps(on, reply) => {
+                reply.send(world.tick()).ok();
+                self.host.watch_steps(on);
+            }
             Query::Stop(heard) => {
                 self.is_stopping = true;
                 heard.send(()).ok();

@@ -11,6 +11,7 @@ use clap::Parser;
 use coldflame_server::storage::replay::{self, ReplayArguments};
 use coldflame_server::storage::{self, DATABASE_FILE, Journal, Recovery, StorageSettings, Store};
 use coldflame_sim::content::Count;
+use coldflame_sim::door::Playback;
 use coldflame_sim::{Callbacks, Command, Content, World};
 use rusqlite::Connection;
 use tokio::sync::oneshot;
@@ -47,8 +48,8 @@ impl Game {
         for command in &commands {
             self.world.apply(command).unwrap_or_else(|error| panic!("`{command}` at tick {tick}: {error}"));
         }
-        self.world.advance();
-        self.journal.record(tick, commands, &self.world);
+        let events = self.world.advance().history;
+        self.journal.record_with_events(tick, commands, events, &self.world);
     }
 
     pub fn tick(&mut self, lines: &[&str]) {
@@ -116,7 +117,8 @@ impl Game {
 }
 
 impl From<storage::Opened> for Game {
-    fn from(storage::Opened { world, journal, store, first_commands }: storage::Opened) -> Self {
+    fn from(storage::Opened { mut world, journal, store, first_commands }: storage::Opened) -> Self {
+        world.set_playback(Playback::Live);
         Self { world, journal, store, first_commands }
     }
 }

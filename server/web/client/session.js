@@ -20,7 +20,7 @@ import {
 /**
  * @typedef {{name: string, port: number, host: string | null, certificate_hash: string, characters: string[],
  *   password: boolean}} Invitation What `join.json` says.
- * @typedef {{name: string, character: string, password: string, identity: Identity}} Credentials
+ * @typedef {{name: string, character: string, password: string, ticket?: string, identity: Identity}} Credentials
  * @typedef {{reason: string | number, text: string}} Ending A close reason, or `unreachable` or `lost`.
  */
 

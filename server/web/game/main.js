@@ -120,9 +120,13 @@ async function run() {
   lobby.offer(invitation, query);
   hud.greet();
   const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
-  for (let application = linked.name && lobby.isComplete ? linked : await lobby.ask("", { mayTakeKeys: true }); ;) {
+  // A ticket carries the name. It comes in the fragment, which a browser sends to no server.
+  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
+  if (ticket) history.replaceState(null, "", location.pathname + location.search);
+  const isReady = ticket ? !invitation.password : linked.name && lobby.isComplete;
+  for (let application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true }); ;) {
     lobby.showJoining();
-    const ending = await client.play({ ...application, identity });
+    const ending = await client.play({ ...application, ticket, identity });
     const wasPlaying = shown === scene;
     // Or a reload would try the link's name again.
     history.replaceState(null, "", location.pathname);

@@ -57,10 +57,12 @@ const ENDINGS = table({
   "protocol-error": "This page and the server did not understand each other",
   "timed-out": "The server stopped hearing from you",
   busy: "The server is busy",
+  "bad-ticket": "This server needs a ticket",
+  idle: "You were idle for too long",
 });
 
 /** With these the server's own words say all that ours do, and more: who, why, or for how long. */
-const TOLD_BY_SERVER = new Set(["bad-name", "unknown-character", "banned", "not-allowed", "kicked"]);
+const TOLD_BY_SERVER = new Set(["bad-name", "unknown-character", "banned", "not-allowed", "kicked", "bad-ticket"]);
 /** With these the words are a detail. With the rest they only repeat ours. */
 const WITH_DETAIL = new Set(["unreachable", "wrong-version", "protocol-error"]);
 

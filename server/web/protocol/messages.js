@@ -14,7 +14,7 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
  *   | {kind: "do", name: string, target: number | null, arguments: Scalar[]}} Action
  *
  * @typedef {{kind: "join", name: string, character: string, password: string, publicKey: Uint8Array,
- *     signature: Uint8Array, features?: number}
+ *     signature: Uint8Array, features?: number, ticket?: string}
  *   | {kind: "act", epoch: number, number: number, action: Action}
  *   | {kind: "resync", epoch: number}
  *   | {kind: "ping", token: number}} ClientMessage
@@ -48,7 +48,8 @@ export function encodeMessage(message) {
     case "join":
       body.u8(1).text(message.name).text(message.character).text(message.password);
       body.raw(message.publicKey).raw(message.signature);
-      if (message.features) body.uint(message.features);
+      if (message.features || message.ticket) body.uint(message.features ?? 0);
+      if (message.ticket) body.text(message.ticket);
       break;
     case "act": {
       const { action } = message;

@@ -59,6 +59,8 @@ export const CLOSE_REASONS = [
   "protocol-error",
   "timed-out",
   "busy",
+  "bad-ticket",
+  "idle",
 ];
 
 /** After these a client connects again. */

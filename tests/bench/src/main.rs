@@ -2,6 +2,7 @@
 //! method. It needs Linux and two cores, and nothing else should be running.
 
 mod bare_quinn;
+mod history;
 mod large_world;
 mod machine;
 mod mods;
@@ -48,6 +49,8 @@ enum Group {
     LargeWorld,
     /// Reloads and rollbacks of that world
     Stalls,
+    /// Searches in three days of events
+    History,
     /// A mod's call against bare mlua, and what the survival mod costs
     Mods,
     /// Against bare quinn
@@ -83,11 +86,12 @@ fn main() -> anyhow::Result<()> {
         None => {}
     }
     let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
-    let groups: [(Group, Measure); 7] = [
+    let groups: [(Group, Measure); 8] = [
         (Group::Replicon, replication::against_replicon),
         (Group::Scaling, replication::scaling),
         (Group::LargeWorld, large_world::measure),
         (Group::Stalls, stalls::measure),
+        (Group::History, history::measure),
         (Group::Mods, mods::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),

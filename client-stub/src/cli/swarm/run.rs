@@ -37,6 +37,7 @@ pub struct Plan {
 pub struct Swarm<'a> {
     pub args: &'a SwarmArgs,
     options: Box<dyn Fn(&str) -> Options>,
+    tickets: Vec<String>,
     /// Every bot's key follows from this one, so the next swarm is let in under the same names.
     key: Identity,
     interrupted: watch::Receiver<bool>,
@@ -45,7 +46,8 @@ pub struct Swarm<'a> {
 impl<'a> Swarm<'a> {
     pub fn new(args: &'a SwarmArgs, interrupted: watch::Receiver<bool>) -> Result<Self> {
         let dir = args.server.identity_dir.clone().map_or_else(Identity::default_dir, Ok)?;
-        Ok(Self { args, options: Box::new(args.server.options()?), key: Identity::stored(&dir, "swarm")?, interrupted })
+        let (options, tickets) = (Box::new(args.server.options()?), args.server.tickets(args.clients as usize)?);
+        Ok(Self { args, options, tickets, key: Identity::stored(&dir, "swarm")?, interrupted })
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -100,6 +102,7 @@ impl<'a> Swarm<'a> {
         let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
         let options = (self.options)(&name)
             .identity(self.key.derive(&name))
+            .ticket(self.tickets.get(number as usize - 1).cloned().unwrap_or_default())
             .character(args.character.as_deref().unwrap_or(bot.character()));
         let (churn, undecided) = (args.churn / f64::from(hive.clients), Some(hive.undecided.subscribe()));
         let (impairment, chose_character) = (args.impairment(), args.character.is_none());

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, Position, Refusal, RemovalCause};
+use coldflame_protocol::{Components, EntityId, NoticeKind, Position, Refusal, RemovalCause};
 use coldflame_sim::{Cell, Changes, Entity, View, World};
 use rustc_hash::FxHashMap;
 use slab::Slab;
@@ -89,6 +89,14 @@ impl Replicator {
             viewer.frame.push(&Record::Reason { number, text });
         }
         viewer.frame.push(&Record::Answer { number, outcome });
+    }
+
+    /// Gives the client a line of text in the frame of the tick that is under way.
+    pub(crate) fn tell(&mut self, id: ViewerId, text: &str) {
+        let viewer = &mut self.viewers[id.0];
+        if !viewer.outbox.is_suspended() {
+            viewer.frame.push(&Record::Notice { kind: NoticeKind::Announcement, from: "", text });
+        }
     }
 
     /// Where clients were told that a creature was at the end of a recent tick.

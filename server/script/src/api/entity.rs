@@ -103,6 +103,9 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
     }
     entity.add("remove", |_, game, Handle(id)| obey(game, &Command::Remove { target: id.into() }))?;
     entity.add("emit", |_, game, (Handle(id), event, rest): (_, String, Variadic<_>)| emit(game, &event, id, &rest))?;
+    entity.add("record", |_, game, (Handle(id), what, text): (_, BorrowedStr, Option<String>)| {
+        Ok(game.record(id, &what, &text.unwrap_or_default())?)
+    })?;
     entity.add("hold", |_, game, (Handle(holder), Handle(id))| Ok(game.hold(holder, id)?))?;
     entity.add("held", |_, game, Handle(id)| Ok(Vec::from_iter(existing(game, id)?.held().iter().copied().map(Handle))))
 }

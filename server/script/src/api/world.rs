@@ -85,12 +85,12 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add("announce", |_, game, text| obey(game, &Command::Announce { text }))?;
     game.add("emit", |_, game, (event, rest): (String, Variadic<_>)| emit(game, &event, EntityId::WORLD, &rest))?;
+    game.add("record", |_, game, (what, text): (BorrowedStr, Option<String>)| {
+        Ok(game.record(EntityId::WORLD, &what, &text.unwrap_or_default())?)
+    })?;
     game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
     game.add("phase", |_, game, ()| Ok(game.world().clock().phase(game.world().tick()).name()))?;
-    game.add("day", |_, game, ()| {
-        let length = game.world().clock().phase_ticks.into_iter().map(u64::from).sum();
-        Ok(game.world().time().checked_div(length).unwrap_or(0) + 1)
-    })?;
+    game.add("day", |_, game, ()| Ok(game.world().day()))?;
     game.add("preset", |_, game, ()| Ok(game.world().preset().to_owned()))?;
     game.add("edge", |_, game, ()| Ok(whole(game.world().edge())))?;
     game.add("is_lit", |_, game, (x, z)| Ok(game.world().is_lit(position(x, z, u32::MAX)?)))?;

@@ -5,9 +5,9 @@ use coldflame_protocol::{EntityId, Position, Refusal, RemovalCause};
 use super::{Command, CommandError, Done, Target};
 use crate::limits::{ENTITIES_MAX, SPAWNER_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
 use crate::mechanics::{
-    chat, coach, combat, corpses, followers, movement, players, sanity, switch, torch, vanish, vault,
+    absent, chat, coach, combat, corpses, day, followers, movement, players, sanity, switch, torch, vanish, vault,
 };
-use crate::text::{Thousandths, check_name, line_for_players, quoted};
+use crate::text::{Thousandths, check_name, line_for_players, quoted, suggestion};
 use crate::{Entity, World};
 
 impl World {
@@ -24,7 +24,13 @@ impl World {
             Command::Inspect { .. } if listens("inspect") => true,
             _ => command.actor().is_some() && listens("action"),
         };
-        self.with_calls(asks_first, |world| world.carry_out(command))
+        let actor = command.actor().and_then(|actor| self.find(actor).ok()).map(Entity::id);
+        let outer_actor = std::mem::replace(&mut self.calls.actor, actor);
+        self.open_step();
+        let outcome = self.with_calls(asks_first, |world| world.carry_out(command));
+        self.close_step();
+        self.calls.actor = outer_actor;
+        outcome
     }
 
     /// What listeners do before a refusal is undone by the caller.
@@ -35,14 +41,14 @@ impl World {
             Command::Resume => self.state.paused = false,
             Command::Random { billionths } => self.state.random.fixed = *billionths,
             Command::Spawn { label, prefab, position } => done.entity = Some(self.place(label, prefab, *position)?),
-            Command::Teleport { target, position } => {
-                movement::teleport(self, self.find(target)?.id, self.on_the_ground(*position)?);
-            }
+            Command::Teleport { target, position } => self.teleport(target, self.on_the_ground(*position)?)?,
+            Command::TeleportTo { target, other } => self.teleport(target, self.whereabouts(other)?)?,
+            Command::SetTime { phase } => day::skip_to(self, phase)?,
             Command::Remove { target } => self.dismiss(self.find(target)?.id),
             Command::Kill { target } => {
                 done.entity = combat::die(self, self.find_a("creature", is_mortal, target)?, None)
             }
-            Command::Tag { target, tag, on } => self.tag(target, tag, *on)?,
+            Command::Tag { target, tag, on } => done.text = self.tag(target, tag, *on)?,
             Command::Torch { target, order } => {
                 let id = self.find_a("torch", |entity| entity.torch().is_some(), target)?;
                 torch::obey(self, id, *order)?;
@@ -55,7 +61,7 @@ impl World {
             Command::Sanity { player, thousandths } => sanity::set(self, self.player(player)?, *thousandths)?,
             Command::Vanish { target, on, hook } => vanish::set(self, self.find(target)?.id, *on, hook.as_ref())?,
             Command::AddSource { key, rule } => corpses::add_source(self, key, rule)?,
-            Command::RemoveSource { key } => corpses::remove_source(self, key),
+            Command::RemoveSource { key } => done.text = self.remove_source(key),
             Command::Announce { text } => chat::announce(self, text)?,
             Command::Join { name, character } => done.entity = Some(players::join(self, name, character)?),
             Command::Leave { name } => players::leave(self, name)?,
@@ -68,6 +74,7 @@ impl World {
             Command::Use { player, target } => {
                 let (player, target) = (self.able_player(player)?, self.object(target)?);
                 self.ask_about_action(player, "use", Some(target))?;
+                self.record_deed("use", player, target);
                 self.use_torch(player, target)?;
             }
             Command::Inspect { player, target } => {
@@ -88,6 +95,7 @@ impl World {
                 let player = self.able_player(player)?;
                 let target = self.seen_object(player, target)?;
                 self.ask_about_action(player, "recruit", Some(target))?;
+                self.record_deed("recruit", player, target);
                 followers::recruit(self, player, target)?;
             }
             Command::Chat { player, text } => chat::say(self, self.player(player)?, text)?,
@@ -96,6 +104,7 @@ impl World {
             Command::Switch { mechanic, on } => self.switch(mechanic, *on)?,
             Command::Stop { call, put_off } => self.calls.expect_stop(*call, *put_off),
             Command::Reload { .. } | Command::Rollback { .. } => return self.apply(command),
+            Command::Restore { scope, changes, .. } => self.restore(scope, changes)?,
             Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),
         }
         Ok(done)
@@ -106,6 +115,30 @@ impl World {
         let target = self.seen_object(player, target)?;
         self.ask_about_action(player, "attack", Some(target))?;
         Ok(combat::attack(self, player, target, seen_at)?)
+    }
+
+    fn teleport(&mut self, target: &Target, to: Position) -> Result<(), CommandError> {
+        match self.find(target).map(Entity::id) {
+            Ok(id) => movement::teleport(self, id, to),
+            Err(_) if absent::teleport(self, target, to) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn whereabouts(&self, target: &Target) -> Result<Position, CommandError> {
+        let here = self.find(target).map(|entity| self.carrier(entity.id).unwrap_or(entity).position);
+        here.or_else(|error| absent::find(self, target).map(|(_, character)| character.position).ok_or(error))
+    }
+
+    /// An unknown key is no error, as journals have such commands. The answer says that nothing was done.
+    fn remove_source(&mut self, key: &str) -> Option<String> {
+        if self.persist_sources().all(|known| known != key) {
+            let hint = suggestion(key, self.persist_sources());
+            return Some(format!("nothing was removed: there is no persist source {}{hint}", quoted(key)));
+        }
+        corpses::remove_source(self, key);
+        None
     }
 
     fn use_torch(&mut self, player: EntityId, target: EntityId) -> Result<(), CommandError> {
@@ -128,6 +161,13 @@ impl World {
                 .or_else(|| players::named_in_any_case(self, name)),
         };
         id.and_then(|id| self.entity(id)).ok_or_else(|| format!("there is no entity {}", shown(target)).into())
+    }
+
+    /// Refuses a name that is both a label and a player's. [`Self::find`] takes the label, as journals rely on that.
+    pub fn check_unambiguous(&self, target: &Target) -> Result<(), CommandError> {
+        let Target::Name(name) = target else { return Ok(()) };
+        let Some((labelled, player)) = self.labelled(name).zip(self.account(name)) else { return Ok(()) };
+        Err(format!("{} could mean the player {player} or the entity {labelled}; give the id", quoted(name)).into())
     }
 
     /// The newest, as two corpses can inherit one label.
@@ -208,18 +248,18 @@ impl World {
         }
     }
 
-    fn tag(&mut self, target: &Target, tag: &str, on: bool) -> Result<(), CommandError> {
+    fn tag(&mut self, target: &Target, tag: &str, on: bool) -> Result<Option<String>, CommandError> {
         let entity = self.find(target)?;
         check_name(tag)?;
         if on && entity.tags.len() >= TAGS_PER_ENTITY_MAX && !self.has_tag(entity, tag) {
             return Err(format!("an entity can have at most {TAGS_PER_ENTITY_MAX} tags").into());
         }
-        let id = entity.id;
+        let (id, is_futile) = (entity.id, !on && !self.has_tag(entity, tag));
         if on {
             self.make_room_for_tag(tag)?;
         }
         self.set_tag(id, tag, on);
-        Ok(())
+        Ok(is_futile.then(|| format!("nothing was removed: {} has no tag {}", shown(target), quoted(tag))))
     }
 }
 

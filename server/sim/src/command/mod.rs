@@ -83,7 +83,7 @@ pub enum Command {
     Random { billionths: Option<u32> },
     /// Makes an entity.
     Spawn { label: Option<String>, prefab: String, position: Position },
-    /// Moves an entity and its children.
+    /// Moves an entity and its children, or the character of a player who is away.
     Teleport { target: Target, position: Position },
     /// Removes an entity. A player who joined by name leaves instead, and keeps the character.
     Remove { target: Target },
@@ -145,6 +145,12 @@ pub enum Command {
     /// A player strikes a blow at a target that was at `seen_at` on the player's screen. That place is in reach too,
     /// if the target can have walked from there within [`World::rewind_ticks`](crate::World::rewind_ticks).
     AttackAsSeen { player: Target, target: Target, seen_at: Position },
+    /// Moves an entity to where another is. Either may be a player who is away.
+    TeleportTo { target: Target, other: Target },
+    /// Moves the time of day on to the next start of `day`, `dusk` or `night`. No timer runs sooner for it.
+    SetTime { phase: String },
+    /// Puts an area or a character back as it was at `tick`. The server works out the `changes` from the journal.
+    Restore { scope: String, tick: u64, changes: Arc<[u8]> },
 }
 
 saved!(enum Command {
@@ -182,6 +188,9 @@ saved!(enum Command {
     32: Switch { 1: mechanic, 2: on },
     33: Stop { 1: call, 2: put_off },
     34: AttackAsSeen { 1: player, 2: target, 3: seen_at },
+    35: TeleportTo { 1: target, 2: other },
+    36: SetTime { 1: phase },
+    37: Restore { 1: scope, 2: tick, 3: changes },
 });
 
 impl Command {
@@ -206,6 +215,29 @@ impl Command {
             },
             _ => return None,
         })
+    }
+
+    /// The entities that it names.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        let (first, second) = match self {
+            Self::Teleport { target, .. }
+            | Self::Remove { target }
+            | Self::Kill { target }
+            | Self::Tag { target, .. }
+            | Self::Torch { target, .. }
+            | Self::Vanish { target, .. }
+            | Self::Sanity { player: target, .. }
+            | Self::Use { target, .. }
+            | Self::Inspect { target, .. }
+            | Self::Attack { target, .. }
+            | Self::AttackAsSeen { target, .. }
+            | Self::Recruit { target, .. } => (self.actor(), Some(target)),
+            Self::Follow { follower: target, player: other } | Self::TeleportTo { target, other } => {
+                (Some(target), Some(other))
+            }
+            _ => (self.actor(), None),
+        };
+        first.into_iter().chain(second)
     }
 
     /// The player whose action it is, if it is one.
@@ -234,8 +266,8 @@ pub struct Done {
     pub entity: Option<EntityId>,
     /// What an inspection found.
     pub status: Option<&'static str>,
-    /// What a mechanic answered. With a refusal: the reason for the player if that is [`Refusal::Declined`], and the
-    /// fault for the operator if it is [`Refusal::Fault`].
+    /// What a mechanic answered, or why there was nothing to do. With a refusal: the reason for the player if that is
+    /// [`Refusal::Declined`], and the fault for the operator if it is [`Refusal::Fault`].
     pub text: Option<String>,
     /// Set if it was refused after all. A mechanic was at fault on the way, so it goes into the journal even so.
     pub refusal: Option<Refusal>,

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use coldflame_protocol::component::Phase;
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{Heading, Position, TICKS_PER_SECOND, TorchMode, UNIT, Value};
 
 use super::{Command, ParseError, Target, TorchOrder, Words};
 use crate::callbacks::KINDS;
 use crate::content::numbers::{Decimal, Seconds};
+use crate::mechanics::day::PHASES;
 use crate::random::DRAW_SCALE;
 use crate::text::{Thousandths, printable, quoted, suggestion};
 use crate::{Callback, World};
@@ -16,7 +18,7 @@ use crate::{Callback, World};
 /// Each command that can be typed: its first word, the rest, and what it does.
 pub const USAGE: &[(&str, &str, &str)] = &[
     ("spawn", "LABEL|_ PREFAB X Z", "make an entity"),
-    ("teleport", "NAME X Z", "move an entity"),
+    ("teleport", "NAME X Z | NAME OTHER", "move an entity or an absent player, to a place or to another"),
     ("remove", "NAME", "remove an entity"),
     ("kill", "NAME", "make a creature or player die"),
     ("tag", "NAME TAG on|off", "add or remove a tag"),
@@ -27,6 +29,7 @@ pub const USAGE: &[(&str, &str, &str)] = &[
     ("vanish", "NAME on|off [HOOK]", "add or remove vanish-on-sleep"),
     ("source", "add KEY KIND[,KIND...] [SECONDS] | remove KEY", "add or remove a persist source"),
     ("random", "R|off", "make every random draw give R"),
+    ("time", "day|dusk|night", "move the time of day on"),
     ("announce", "TEXT", "tell all players"),
     ("pause", "", "stop the world's time"),
     ("resume", "", "start it again"),
@@ -93,7 +96,11 @@ fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
             prefab: words.word("PREFAB")?,
             position: position(words)?,
         },
-        "teleport" => Command::Teleport { target: name(words)?, position: position(words)? },
+        "teleport" => match name(words)? {
+            target if is_one_name(words) => Command::TeleportTo { target, other: name(words)? },
+            target => Command::Teleport { target, position: position(words)? },
+        },
+        "time" => Command::SetTime { phase: words.choice(&PHASES.map(Phase::name))?.to_owned() },
         "remove" => Command::Remove { target: name(words)? },
         "kill" => Command::Kill { target: name(words)? },
         "tag" => Command::Tag { target: name(words)?, tag: words.word("TAG")?, on: switch(words)? },
@@ -150,6 +157,12 @@ fn parse(verb: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
         "mod" => Command::Switch { mechanic: words.word("NAME")?, on: switch(words)? },
         _ => return Err(ParseError(format!("`{verb}` cannot be typed"))),
     })
+}
+
+/// A lone number is half of a position rather than an entity's id.
+fn is_one_name(words: &Words<'_>) -> bool {
+    let mut words = words.clone();
+    words.word("a name").is_ok_and(|word| word.contains(char::is_alphabetic)) && words.is_empty()
 }
 
 fn position(words: &mut Words<'_>) -> Result<Position, ParseError> {
@@ -219,6 +232,8 @@ impl fmt::Display for Command {
                 format!("spawn {} {} {}", word(label.as_deref().unwrap_or("_")), word(prefab), place(position))
             }
             Self::Teleport { target, position } => format!("teleport {target} {}", place(position)),
+            Self::TeleportTo { target, other } => format!("teleport {target} {other}"),
+            Self::SetTime { phase } => format!("time {}", word(phase)),
             Self::Remove { target } => format!("remove {target}"),
             Self::Kill { target } => format!("kill {target}"),
             Self::Tag { target, tag, on } => format!("tag {target} {} {}", word(tag), switch(on)),
@@ -261,6 +276,7 @@ impl fmt::Display for Command {
             Self::Stop { call, put_off: true } => format!("put off (call {call} of this tick)"),
             Self::Reload { .. } => "reload (other content)".into(),
             Self::Rollback { snapshot } => format!("rollback (a world of {} bytes)", snapshot.len()),
+            Self::Restore { scope, tick, .. } => format!("restore {scope} {tick}"),
             Self::Skip { tick, last_id } => format!("skip (to tick {tick}, past entity {last_id})"),
         };
         formatter.write_str(&printable(&line))

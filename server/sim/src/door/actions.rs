@@ -278,8 +278,23 @@ impl World {
         }
         self.ask_about_action(player, name, action.schema.target.as_ref().map(|_| target))?;
         self.entity(target).ok_or(Refusal::Gone)?;
+        self.record(name.to_owned(), Some(player), target, |world| {
+            world.action_in_words(player, target, &arguments[1..])
+        });
         let answer = self.call(hook, Occasion::Deferrable, target, &arguments)?;
         Ok(Done { text: answer.as_text().map(crate::text::line_for_players), ..Done::default() })
+    }
+
+    fn action_in_words(&self, player: EntityId, target: EntityId, arguments: &[Value]) -> String {
+        let word = |value: &Value| match value {
+            Value::Entity(id) => Some(self.noun(*id).to_owned()),
+            Value::Text(text) => Some(text.to_string()),
+            Value::Number(number) => Some(number.to_string()),
+            Value::Boolean(flag) => Some(flag.to_string()),
+            _ => None,
+        };
+        let target = (target != player).then_some(Value::Entity(target));
+        Vec::from_iter(target.iter().chain(arguments).filter_map(word)).join(" ")
     }
 
     #[inline]

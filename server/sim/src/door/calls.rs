@@ -12,6 +12,7 @@ use super::mechanic::Hook;
 use super::undo::Undo;
 use super::{Game, Registry};
 use crate::limits::{CALL_DEPTH_MAX, FAULT_BYTES_MAX};
+use crate::restore::Watch;
 use crate::{Command, CommandError, Done, World};
 
 /// Why a mechanic's call is undone.
@@ -127,10 +128,14 @@ pub(crate) struct Calls {
     /// Events that wait for a moment at which the built-in rules are not halfway through something.
     pub(super) queued: Vec<(&'static str, EntityId)>,
     /// Entities whose end listeners are being told of.
-    pub(super) ending: Vec<(&'static str, EntityId)>,
+    pub(crate) ending: Vec<(&'static str, EntityId)>,
     pub(super) log: Vec<Undo>,
     /// Where the innermost savepoint's part of the log starts, while there is one.
     pub(super) log_start: Option<usize>,
+    /// The player whose action is being carried out.
+    pub(crate) actor: Option<EntityId>,
+    /// Set while a restore is being worked out.
+    pub(crate) watch: Option<Box<Watch>>,
 }
 
 impl Calls {
@@ -173,6 +178,10 @@ impl World {
         self.calls.playback = playback;
     }
 
+    pub(crate) fn playback(&self) -> Playback {
+        self.calls.playback
+    }
+
     /// Calls a mechanic, and undoes all that it did unless it succeeds.
     pub(super) fn call(
         &mut self,
@@ -192,6 +201,7 @@ impl World {
     ) -> Result<Value, Failure> {
         let (number, earlier_stops) = (self.calls.next, self.calls.stops.len());
         self.calls.next = number.saturating_add(1);
+        self.open_step();
         let savepoint = self.begin();
         let attempt = |world: &mut Self, playback| {
             if world.calls.depth >= CALL_DEPTH_MAX {
@@ -216,19 +226,17 @@ impl World {
             }
             (Some(false), _) => Err(as_journalled()),
         };
+        if outcome.is_ok() {
+            self.commit(savepoint)
+        } else {
+            self.undo(savepoint)
+        }
+        self.close_step();
         let message = match &outcome {
-            Ok(_) => {
-                self.commit(savepoint);
-                return outcome;
-            }
-            Err(Failure::Refusal(_)) => {
-                self.undo(savepoint);
-                return outcome;
-            }
+            Ok(_) | Err(Failure::Refusal(_)) => return outcome,
             Err(Failure::Fault(message)) => Some(message[..message.floor_char_boundary(FAULT_BYTES_MAX)].to_owned()),
             Err(Failure::Busy) => None,
         };
-        self.undo(savepoint);
         // A replay skips the call, and so makes none of those that it set off.
         self.calls.next = number.saturating_add(1);
         self.calls.stops.truncate(earlier_stops);
@@ -247,7 +255,7 @@ impl World {
         may_fail_late: bool,
         command: impl FnOnce(&mut Self) -> Result<Done, CommandError>,
     ) -> Result<Done, CommandError> {
-        let (next, earlier_stops) = (self.calls.next, self.calls.stops.len());
+        let (next, earlier_stops, history) = (self.calls.next, self.calls.stops.len(), self.changes.history.len());
         let savepoint = may_fail_late.then(|| self.begin());
         let outcome = command(self);
         let Err(error) = outcome else {
@@ -256,6 +264,7 @@ impl World {
             return outcome;
         };
         savepoint.into_iter().for_each(|savepoint| self.undo(savepoint));
+        self.changes.history.truncate(history);
         let fault = self.calls.stops[earlier_stops..].iter().filter_map(|stop| stop.fault.as_ref()).next_back();
         let (refusal, text) = match (&error, fault) {
             (CommandError::Refused(Refusal::Fault), Some(fault)) => (Refusal::Fault, Some(fault.to_string())),

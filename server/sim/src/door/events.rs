@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use coldflame_protocol::component::Phase;
 use coldflame_protocol::{EntityId, Value};
 
 use super::mechanic::Hook;
@@ -123,11 +122,10 @@ impl World {
     }
 
     pub(crate) fn notify_of_phase(&mut self) {
-        if self.registry.listens_to("phase") && self.state.time > 0 {
-            let [before, now]: [Phase; 2] = [self.tick() - 1, self.tick()].map(|tick| self.clock().phase(tick));
-            if before != now {
-                self.notify("phase", EntityId::WORLD, &[now.name().into()]);
-            }
+        if self.registry.listens_to("phase")
+            && let Some(phase) = self.new_phase()
+        {
+            self.notify("phase", EntityId::WORLD, &[phase.name().into()]);
         }
     }
 

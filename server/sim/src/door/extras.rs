@@ -7,10 +7,10 @@ use coldflame_protocol::component::Light;
 use coldflame_protocol::{EntityId, Value};
 use serde::Serialize;
 
-use crate::World;
 use crate::index::Index;
 use crate::limits::HELD_MAX;
 use crate::save::saved;
+use crate::{Entity, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Extras {
@@ -28,8 +28,8 @@ saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step 
 
 /// How an entity's component differs from what its prefab and the defaults say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub(super) struct Attached {
-    pub(super) name: Arc<str>,
+pub(crate) struct Attached {
+    pub(crate) name: Arc<str>,
     /// The prefab has it, but this entity no longer does.
     pub(super) is_removed: bool,
     /// Those that have been written.
@@ -68,6 +68,20 @@ impl NamedTimer {
 }
 
 impl Extras {
+    /// The entity's own state of its components.
+    pub(crate) fn of(entity: &Entity) -> &[Attached] {
+        entity.extras.as_ref().map_or(&[], |extras| &extras.components)
+    }
+
+    pub(crate) fn have_same_timers(one: &Entity, other: &Entity) -> bool {
+        let [one, other] = [one, other].map(|entity| entity.extras.as_ref().map_or(&[][..], |extras| &extras.timers));
+        one == other
+    }
+
+    pub(crate) fn timer_dues(&mut self) -> impl Iterator<Item = &mut u64> {
+        self.timers.iter_mut().map(|timer| &mut timer.due)
+    }
+
     pub(crate) fn enter_index(&self, id: EntityId, index: &mut Index) {
         index.named_timers.extend(self.timers.iter().map(|timer| (timer.queue_key(), id)));
         for attached in &self.components {
@@ -108,6 +122,17 @@ impl World {
         if id == EntityId::WORLD {
             return Some(Arc::make_mut(&mut self.state.extras));
         }
+        self.note_for_step(id);
         Some(self.entities.get_mut(id)?.extras.get_or_insert_default())
+    }
+
+    /// Gives the entity other state of its own for a component, or none.
+    pub(crate) fn replace_component(&mut self, id: EntityId, name: &Arc<str>, state: Option<Attached>) {
+        let ids = self.index.by_component.entry(Arc::clone(name)).or_default();
+        _ = if state.is_some() { ids.insert(id) } else { ids.remove(&id) };
+        let Some(all) = self.extras_mut(id).map(|extras| &mut extras.components) else { return };
+        let place = all.iter().position(|own| own.name == *name).unwrap_or(all.len());
+        all.retain(|own| own.name != *name);
+        state.into_iter().for_each(|state| all.insert(place, Attached { name: Arc::clone(name), ..state }));
     }
 }

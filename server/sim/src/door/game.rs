@@ -304,6 +304,12 @@ impl<'a> Game<'a> {
         self.change(|world| Ok(f64::from(world.state.random.draw()) / f64::from(DRAW_SCALE)))
     }
 
+    /// Adds an event to the history that operators search. `what` is one word for its kind, and it has the place of the
+    /// entity. Its player is the entity if that is one, and otherwise the player whose action led to it.
+    pub fn record(&mut self, id: EntityId, what: &str, text: &str) -> Result<(), Failure> {
+        self.change(|world| world.check_exists(id).and_then(|()| world.record_own(what, id, text)))
+    }
+
     /// Writes a line in the server's log, unless this tick has had too many.
     pub fn log(&mut self, text: &str) {
         if let Access::Change(world) = &mut self.access

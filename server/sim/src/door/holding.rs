@@ -103,7 +103,9 @@ impl World {
 pub(crate) fn pack(world: &mut World, player: EntityId) -> Vec<Arc<Entity>> {
     let held = world.entity(player).map(|player| world.contents(player)).unwrap_or_default();
     let (ids, now) = (Vec::from_iter([player].into_iter().chain(held.iter().map(|(held, _)| held.id))), world.time());
-    let packed = ids.into_iter().filter_map(|id| world.take_out(id, RemovalCause::Removed)).map(|entity| {
+    let taken = Vec::from_iter(ids.into_iter().filter_map(|id| world.take_out(id, RemovalCause::Removed)));
+    let packed = taken.into_iter().map(|entity| {
+        world.calls.watch.iter_mut().for_each(|watch| watch.note_leaving(&entity));
         let mut kept = Entity { heading: None, stride: None, timers: Vec::new(), ..Arc::unwrap_or_clone(entity) };
         let timers = kept.extras.iter_mut().flat_map(|extras| &mut extras.timers);
         timers.for_each(|timer| timer.due = timer.due.saturating_sub(now));
@@ -116,5 +118,28 @@ pub(crate) fn pack(world: &mut World, player: EntityId) -> Vec<Arc<Entity>> {
 pub(crate) fn unpack(world: &mut World, mut entity: Entity) {
     let timers = entity.extras.iter_mut().flat_map(|extras| &mut extras.timers);
     timers.for_each(|timer| timer.due = timer.due.saturating_add(world.time()));
-    world.insert(Arc::new(entity));
+    let entity = Arc::new(entity);
+    world.calls.watch.iter_mut().for_each(|watch| watch.note_returning(&entity));
+    world.insert(entity);
+}
+
+/// Makes a restored entity agree with its holder and with what it holds. If its holder has gone or is full, it is put
+/// on the ground.
+pub(crate) fn mend_holding(world: &mut World, id: EntityId) {
+    let Some(entity) = world.entities.get(id).cloned() else { return };
+    let is_inside = |held: &&EntityId| world.entity(**held).is_some_and(|held| held.holder() == Some(id));
+    let held = Vec::from_iter(entity.held().iter().filter(is_inside).copied());
+    if held != entity.held()
+        && let Some(extras) = world.extras_mut(id)
+    {
+        extras.held = held;
+    }
+    let Some(holder) = entity.holder() else { return };
+    match world.entity(holder).zip(world.carrier(holder)) {
+        Some((holder, _)) if holder.held().contains(&id) => world.touch(id),
+        Some((_, carrier)) if world.contents(carrier).len() + world.contents(&entity).len() < HELD_MAX => {
+            world.extras_mut(holder).into_iter().for_each(|extras| extras.held.push(id));
+        }
+        full => world.relocate(id, None, full.map_or(entity.position, |(_, carrier)| carrier.position)),
+    }
 }

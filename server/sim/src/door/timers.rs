@@ -68,8 +68,12 @@ impl World {
                 self.index.dormant_timers.insert(key, id);
                 continue;
             };
+            self.open_step();
             let timer = self.extras_unrecorded(id).map(|extras| extras.timers.remove(place));
-            if self.applies(hook, id) && self.call(hook, Occasion::Deferrable, id, &[]) == Err(Failure::Busy) {
+            let is_put_off =
+                self.applies(hook, id) && self.call(hook, Occasion::Deferrable, id, &[]) == Err(Failure::Busy);
+            self.close_step();
+            if is_put_off {
                 self.extras_unrecorded(id)
                     .zip(timer)
                     .into_iter()

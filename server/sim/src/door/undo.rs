@@ -33,14 +33,15 @@ pub(super) struct Savepoint {
     last_id: u64,
     next_order: u64,
     random: Random,
-    /// The lengths of the table of tags, and of this tick's removals, events, notices and queued events.
-    lengths: [usize; 5],
+    /// The lengths of the table of tags, and of this tick's removals, events, notices, history and queued events.
+    lengths: [usize; 6],
 }
 
 impl World {
     /// Notes an entity, or the world's extras, that is about to change.
     #[inline]
     pub(crate) fn remember(&mut self, id: EntityId) {
+        self.note_for_step(id);
         let Some(start) = self.calls.log_start else { return };
         match self.calls.log[start..].last() {
             Some(Undo::Entity(last, _)) if *last == id => {}
@@ -59,14 +60,14 @@ impl World {
     #[inline]
     pub(super) fn begin(&mut self) -> Savepoint {
         let (state, changes, calls) = (&self.state, &self.changes, &mut self.calls);
-        let (tags, queued) = (state.tag_names.all().len(), calls.queued.len());
+        let (tags, history, queued) = (state.tag_names.all().len(), changes.history.len(), calls.queued.len());
         Savepoint {
             log_start: calls.log.len(),
             outer_log_start: calls.log_start.replace(calls.log.len()),
             last_id: state.last_id,
             next_order: state.next_order,
             random: state.random.clone(),
-            lengths: [tags, changes.removed.len(), changes.events.len(), changes.notices.len(), queued],
+            lengths: [tags, changes.removed.len(), changes.events.len(), changes.notices.len(), history, queued],
         }
     }
 
@@ -86,11 +87,12 @@ impl World {
         }
         self.calls.log_start = outer_log_start;
         (self.state.last_id, self.state.next_order, self.state.random) = (last_id, next_order, random);
-        let [tags, removed, events, notices, queued] = lengths;
+        let [tags, removed, events, notices, history, queued] = lengths;
         self.state.tag_names.truncate(tags);
         self.changes.removed.truncate(removed);
         self.changes.events.truncate(events);
         self.changes.notices.truncate(notices);
+        self.changes.history.truncate(history);
         self.calls.queued.truncate(queued);
     }
 

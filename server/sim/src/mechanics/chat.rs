@@ -38,6 +38,7 @@ pub(crate) fn say(world: &mut World, id: EntityId, text: &str) -> Result<(), Com
     }
     player.chat_paid_at = paid_at;
     world.ask("chat", id, &mut [text.as_str().into()])?;
+    world.record("chat", Some(id), id, |_| text.clone());
     world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, text, to: None });
     Ok(())
 }

@@ -131,6 +131,7 @@ fn wound(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId
 /// Gives the corpse, if there is one.
 pub(crate) fn die(world: &mut World, id: EntityId, killer: Option<EntityId>) -> Option<EntityId> {
     if is_alive(world.entity(id)?) {
+        world.record_death(id, killer);
         world.notify_of_end("death", id, || killer.into());
     }
     if is_creature(world.entity(id)?) {

@@ -188,7 +188,9 @@ pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
     let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| is_wanted);
     let (position, label) = (creature.position, creature.label.as_ref().map(|label| format!("{label}.corpse")));
     world.remove(id, RemovalCause::Died);
-    Some(world.spawn_with(corpse?, position, |corpse| corpse.label = label))
+    let corpse = world.spawn_with(corpse?, position, |corpse| corpse.label = label);
+    world.record("corpse", None, corpse, |world| world.noun(corpse).to_owned());
+    Some(corpse)
 }
 
 /// Step 4 of a tick.

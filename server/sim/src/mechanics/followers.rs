@@ -149,6 +149,25 @@ pub(crate) fn welcome_back(world: &mut World, player: EntityId) {
     keep_together(world, player);
 }
 
+/// Puts a restored follower in its leader's team, which may have dropped it.
+pub(crate) fn list_with_leader(world: &mut World, id: EntityId) {
+    let team = world.entity(id).and_then(Entity::leader).and_then(|leader| world.part_mut::<Team>(leader));
+    if let Some(team) = team.filter(|team| !team.recruits.contains(&id)) {
+        team.recruits.push(id);
+    }
+}
+
+/// A restored follower's leader may have come or gone since.
+pub(crate) fn follow_or_wait(world: &mut World, id: EntityId) {
+    let Some(leader) = world.entity(id).and_then(Entity::leader) else { return keep_together(world, id) };
+    if world.entity(leader).is_some() {
+        world.cancel_timer(id, Timer::StopWaiting);
+        keep_together(world, leader);
+    } else {
+        world.ensure_timer(id, Timer::StopWaiting, world.rules().followers.wait_seconds.ticks());
+    }
+}
+
 pub(super) fn stop_waiting(world: &mut World, id: EntityId) {
     world.remove(id, RemovalCause::Vanished);
 }

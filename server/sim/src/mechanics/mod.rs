@@ -3,12 +3,14 @@
 //! A mechanic is a [`Part`] that entities can have, functions on the world, and timers. Listing the part and the timers
 //! below is all that it takes for them to be created, saved, inspected and replicated.
 
+pub(crate) mod absent;
 pub(crate) mod brain;
 pub(crate) mod buff;
 pub(crate) mod chat;
 pub(crate) mod coach;
 pub(crate) mod combat;
 pub(crate) mod corpses;
+pub(crate) mod day;
 pub(crate) mod drift;
 pub(crate) mod flame;
 pub(crate) mod followers;

@@ -7,7 +7,7 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_protocol::{Components, EntityId, Position, Refusal};
 use serde::Serialize;
 
-use super::{Part, Timer, coach, combat, followers, movement, safety, sanity};
+use super::{Part, Timer, coach, combat, followers, movement, safety, sanity, sleep};
 use crate::content::{Prefab, Rules};
 use crate::save::saved;
 use crate::text::{is_plain, quoted};
@@ -77,10 +77,10 @@ pub(crate) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
     if let Some(id) = world.index.accounts.get(name) {
         return Ok(*id);
     }
-    if let Some(kept) = world.state.absent.remove(name) {
-        let luggage = world.state.luggage.remove(name).unwrap_or_default();
-        luggage.into_iter().for_each(|held| door::unpack(world, Arc::unwrap_or_clone(held)));
-        return Ok(come_back(world, Arc::unwrap_or_clone(kept)));
+    if let Some(id) = unpack(world, name) {
+        world.record("join", Some(id), id, |_| String::new());
+        come_back(world, id);
+        return Ok(id);
     }
     if !(1..=NAME_CHARS_MAX).contains(&name.chars().count()) || !name.chars().all(is_plain) {
         return Err(format!("{} is not a name: use 1 to {NAME_CHARS_MAX} visible characters", quoted(name)));
@@ -90,6 +90,7 @@ pub(crate) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
     let id = world.spawn_with(prefab, position, |entity| {
         entity.parts.player.iter_mut().for_each(|player| player.account = Some(name.to_owned()));
     });
+    world.record("join", Some(id), id, |_| "for the first time".into());
     safety::begin(world, id);
     Ok(id)
 }
@@ -106,10 +107,41 @@ fn choose_character(world: &World, wanted: &str) -> Result<coldflame_protocol::P
     })
 }
 
-fn come_back(world: &mut World, mut entity: Entity) -> EntityId {
-    let (id, was_dead) = (entity.id, !combat::is_alive(&entity));
+/// Puts an absent character in the world, with what it holds, and tells nobody.
+pub(crate) fn unpack(world: &mut World, name: &str) -> Option<EntityId> {
+    let mut entity = Arc::unwrap_or_clone(world.state.absent.remove(name)?);
+    let (id, luggage) = (entity.id, world.state.luggage.remove(name).unwrap_or_default());
+    luggage.into_iter().for_each(|held| door::unpack(world, Arc::unwrap_or_clone(held)));
     entity.parts.player.iter_mut().for_each(|player| player.joined = next_place(world));
     door::unpack(world, entity);
+    Some(id)
+}
+
+/// Undoes [`unpack`], and says whether the character was there.
+pub(crate) fn pack(world: &mut World, name: String, id: EntityId) -> bool {
+    let mut packed = door::pack(world, id).into_iter();
+    let Some(character) = packed.next() else { return false };
+    if packed.len() > 0 {
+        world.state.luggage.insert(name.clone(), packed.collect());
+    }
+    world.state.absent.insert(name, character);
+    true
+}
+
+/// Sets a restored character going. It may be from a moment at which it was away, and had no timers.
+pub(crate) fn resume(world: &mut World, id: EntityId) {
+    let Some(player) = world.entity(id).filter(|entity| entity.parts.player.is_some()) else { return };
+    if !combat::is_alive(player) {
+        fall(world, id);
+    }
+    if world.timer_ticks_left(id, Timer::SanityDrain).is_none() {
+        sanity::start_draining(world, id);
+    }
+    sleep::look_around(world, id);
+}
+
+fn come_back(world: &mut World, id: EntityId) {
+    let was_dead = !world.entity(id).is_some_and(combat::is_alive);
     world.queue("join", id);
     sanity::start_draining(world, id);
     followers::welcome_back(world, id);
@@ -117,7 +149,6 @@ fn come_back(world: &mut World, mut entity: Entity) -> EntityId {
     if was_dead {
         fall(world, id);
     }
-    id
 }
 
 pub(crate) fn leave(world: &mut World, name: &str) -> Result<(), String> {
@@ -141,16 +172,11 @@ pub(crate) fn forget(world: &mut World, name: &str) -> Result<(), String> {
 /// Takes a character out of the world and keeps it, if the entity is one that joined by name.
 pub(crate) fn send_away(world: &mut World, id: EntityId) -> bool {
     let Some(name) = world.part::<Player>(id).and_then(|player| player.account.clone()) else { return false };
+    world.record("leave", Some(id), id, |_| String::new());
     world.notify("leave", id, &[]);
     coach::stop(world, id);
     followers::start_waiting(world, id);
-    let mut packed = door::pack(world, id).into_iter();
-    let Some(character) = packed.next() else { return false };
-    if packed.len() > 0 {
-        world.state.luggage.insert(name.clone(), packed.collect());
-    }
-    world.state.absent.insert(name, character);
-    true
+    pack(world, name, id)
 }
 
 /// The player has died, and lies there until it is time to come back.

@@ -34,14 +34,19 @@ impl Sight {
     pub(crate) fn is_stale_at(&self, position: Position) -> bool {
         !position.is_within(SLACK, self.centre)
     }
+
+    pub(super) fn recentre(&mut self, centre: Position) {
+        *self = Self { centre, view: self.view.recentred(centre) };
+    }
 }
 
 /// Works a player's view out anew. What that wakes or leaves behind is settled in step 2.
 pub(crate) fn look_around(world: &mut World, id: EntityId) {
     let Some(entity) = world.entity_unpublished(id) else { return };
     let Some(sight) = &mut entity.parts.sight else { return };
-    let (old, new) = (sight.view, sight.view.recentred(entity.position));
-    **sight = Sight { centre: entity.position, view: new };
+    let old = sight.view;
+    sight.recentre(entity.position);
+    let new = sight.view;
     let (index, mut changed) = (&mut world.index, false);
     for cell in new.without(&old).cells() {
         index.grid.watch(cell, &mut index.sleep_candidates);

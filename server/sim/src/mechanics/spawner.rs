@@ -1,5 +1,7 @@
 //! Spawners, which keep a population level: a village's pigs, a den's hounds, a boat's crew.
 
+use std::collections::BTreeSet;
+
 use coldflame_protocol::{EntityId, RemovalCause};
 use serde::Serialize;
 
@@ -54,6 +56,25 @@ pub(crate) fn leave_home(world: &mut World, id: EntityId) {
         member.on_remove(world, &entity);
         world.set_part::<Member>(id, None);
     }
+}
+
+/// The spawners that the entity is or belongs to, each with the members that it knows of.
+pub(crate) fn memberships(entity: &Entity) -> impl Iterator<Item = (EntityId, Vec<EntityId>)> {
+    let own = entity.parts.spawner.iter().map(|spawner| (entity.id, spawner.members.clone()));
+    own.chain(entity.parts.member.iter().map(|member| (member.home, vec![entity.id])))
+}
+
+/// Lists a spawner's members anew after a restore. Those that had replaced the ones which came back are removed.
+pub(crate) fn recount(world: &mut World, id: EntityId, mut candidates: BTreeSet<EntityId>) {
+    let Some(spawner) = world.part::<Spawner>(id) else { return };
+    candidates.extend(&spawner.members);
+    candidates.retain(|member| world.part::<Member>(*member).is_some_and(|member| member.home == id));
+    let wanted = world.prefab_of(id).and_then(|prefab| Some(prefab.spawner.as_ref()?.count.0 as usize));
+    let mut members = Vec::from_iter(candidates);
+    let surplus = members.split_off(wanted.unwrap_or(usize::MAX).min(members.len()));
+    world.set_part(id, Some(Spawner { members }));
+    surplus.into_iter().for_each(|member| world.remove(member, RemovalCause::Removed));
+    schedule(world, id);
 }
 
 /// The vanish hook `take-crew`.

@@ -80,6 +80,7 @@ pub(crate) fn judge(world: &mut World, changed: EntityId) {
     world.set_tag(id, "solved", true);
     world.emit(id, Event::Sound("vault_solved".into()));
     world.add_timer(id, Timer::VaultReset, rules.reset_seconds.ticks());
+    world.record("vault", world.calls.actor, id, |_| "solved".into());
     world.queue("solved", id);
 }
 

@@ -6,7 +6,6 @@ mod values;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use coldflame_protocol::Position;
 use coldflame_protocol::limits::COORDINATE_MAX;
 
 pub(crate) use self::encoding::{Decoder, Encoder, Saved, saved};
@@ -14,7 +13,7 @@ use crate::content::{FileError, Source};
 use crate::door::Registry;
 use crate::entities::Entities;
 use crate::world::State;
-use crate::{Callbacks, Command, Content, Entity, World};
+use crate::{Callbacks, Command, Content, World};
 
 /// The version of the bytes of snapshots and commands.
 pub const SAVE_FORMAT: u32 = 1;
@@ -86,21 +85,12 @@ impl Snapshot {
     /// Checks what the rules take for granted, so that no file can make them panic or loop.
     pub(crate) fn check(&self, callbacks: &Callbacks, registry: &Registry) -> Result<(), LoadError> {
         let state = &self.state;
-        let counters = [state.tick, state.time, state.last_id, state.next_order, state.sweeps];
-        let in_range = |at: Position| at.offset(0, 0, state.terrain.edge) == at;
-        let is_sound = |entity: &Arc<Entity>| {
-            (1..=state.last_id).contains(&entity.id.0)
-                && usize::from(entity.prefab.0) < state.prefab_names.all().len()
-                && entity.tags.iter().all(|tag| usize::from(tag.0) < state.tag_names.all().len())
-                && in_range(entity.position)
-                && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
-                && entity.extras.as_ref().is_none_or(|extras| extras.is_sound())
-        };
+        let counters = [state.tick, state.time, state.last_id, state.next_order, state.sweeps, state.day_skipped];
         if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain.edge > COORDINATE_MAX as u32 {
             return Err(LoadError::Damaged("a counter or the world's edge is out of range".into()));
         }
         let everyone = || self.entities.iter().chain(state.away());
-        if let Some(entity) = everyone().find(|entity| !is_sound(entity)) {
+        if let Some(entity) = everyone().find(|entity| !state.is_sound(entity)) {
             return Err(LoadError::Damaged(format!("entity {} is impossible", entity.id)));
         }
         let mut away = BTreeSet::new();
@@ -139,6 +129,14 @@ impl World {
         let (snapshot, content) = (self.snapshot(), Arc::clone(&self.content));
         let (registry, callbacks) = (Arc::clone(&self.registry), self.callbacks.clone());
         move || Self::assemble(snapshot, content, registry, callbacks)
+    }
+
+    /// As [`Self::fork`], for any number of copies.
+    #[doc(hidden)]
+    pub fn forks(&self) -> impl Fn() -> Self + Send + use<> {
+        let (snapshot, content) = (self.snapshot(), Arc::clone(&self.content));
+        let (registry, callbacks) = (Arc::clone(&self.registry), self.callbacks.clone());
+        move || Self::assemble(snapshot.clone(), Arc::clone(&content), Arc::clone(&registry), callbacks.clone())
     }
 
     /// A hash of the whole world, the same on every machine.
@@ -183,6 +181,10 @@ pub fn decode_commands(bytes: &[u8]) -> Result<Vec<Command>, LoadError> {
     decode(bytes)
 }
 
+pub(crate) fn encode_one(value: &impl Saved) -> Vec<u8> {
+    encode(|out| value.save(out))
+}
+
 fn encode(save: impl FnOnce(&mut Encoder)) -> Vec<u8> {
     let mut out = Encoder::new(Vec::new());
     SAVE_FORMAT.save(&mut out);
@@ -190,7 +192,7 @@ fn encode(save: impl FnOnce(&mut Encoder)) -> Vec<u8> {
     out.into_writer()
 }
 
-fn decode<T: Saved>(bytes: &[u8]) -> Result<T, LoadError> {
+pub(crate) fn decode<T: Saved>(bytes: &[u8]) -> Result<T, LoadError> {
     let mut input = Decoder::new(bytes);
     let value = match input.u32()? {
         0 => return Err(LoadError::Damaged("it has no format".into())),

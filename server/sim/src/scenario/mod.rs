@@ -96,6 +96,8 @@ impl Run {
                 (Ok(Done { text, status, .. }), Command::Inspect { .. }) => {
                     format!("status {}", text.as_deref().or(status).unwrap_or("-"))
                 }
+                // That there was nothing to remove is no event.
+                (Ok(_), Command::RemoveSource { .. } | Command::Tag { .. }) => continue,
                 (Ok(Done { text: Some(text), .. }), _) if !text.is_empty() => format!("answer {}", printable(&text)),
                 (Err(CommandError::Declined(text)), _) => format!("refused {text}"),
                 (Ok(_), _) => continue,

@@ -1,14 +1,34 @@
-//! A ban, on an identity or on addresses.
+//! Bans and mutes, on an identity or on addresses.
 
-use std::fmt;
 use std::net::{IpAddr, SocketAddr};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use coldflame_sim::text::quoted;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
-use super::Name;
+use super::durations::{readable, seconds_now};
+use super::identities::Identity;
+use super::table::Table;
+use super::{Name, Visitor};
+use crate::storage::Store;
+
+/// A mute is a ban from chat, and is kept and matched in the same way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sanction {
+    Ban,
+    Mute,
+}
+
+impl Sanction {
+    pub(crate) fn noun(self) -> &'static str {
+        if self == Self::Ban { "ban" } else { "mute" }
+    }
+
+    pub(crate) fn participle(self) -> &'static str {
+        if self == Self::Ban { "banned" } else { "muted" }
+    }
+}
 
 /// Whom a ban is on.
 pub(crate) enum Banned {
@@ -27,7 +47,11 @@ impl Banned {
         }
     }
 
-    pub(super) fn key(&self) -> String {
+    pub(crate) fn name(&self) -> Option<&Name> {
+        if let Self::Player(name) = self { Some(name) } else { None }
+    }
+
+    fn key(&self) -> String {
         match self {
             Self::Player(name) => format!("player {}", name.folded),
             Self::Addresses(addresses) => format!("addresses {addresses}"),
@@ -59,42 +83,82 @@ pub(super) fn looks_like_addresses(text: &str) -> bool {
 /// The fields are part of the save format, and of `bans` as JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ban {
-    pub(super) name: Option<String>,
-    /// The key that had the name, in hex, which is refused under any other name too.
-    pub(super) public_key: Option<String>,
-    pub(super) addresses: Option<IpNet>,
+    name: Option<String>,
+    /// The key that had the name, in hex, and the account. They are refused under any other name too.
+    public_key: Option<String>,
+    account: Option<String>,
+    addresses: Option<IpNet>,
     /// In seconds since 1970; never, without it.
-    pub(super) until: Option<u64>,
-    pub(super) reason: String,
+    until: Option<u64>,
+    reason: String,
 }
 
 /// Rounded up, so that a ban lasts at least as long as it was meant to.
-pub(super) fn seconds_now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + 1
+fn next_second() -> u64 {
+    seconds_now() + 1
 }
 
 impl Ban {
-    pub(super) fn is_in_force(&self) -> bool {
-        self.until.is_none_or(|until| seconds_now() <= until)
+    fn is_in_force(&self) -> bool {
+        self.until.is_none_or(|until| next_second() <= until)
     }
 
-    pub(super) fn covers(&self, public_key: &str, address: IpAddr) -> bool {
-        self.public_key.as_deref() == Some(public_key)
-            || self.addresses.is_some_and(|net| net.contains(&address.to_canonical()))
+    fn covers(&self, visitor: &Visitor) -> bool {
+        self.public_key.as_ref() == Some(&visitor.public_key)
+            || self.account.is_some() && self.account == visitor.account
+            || self.addresses.is_some_and(|net| net.contains(&visitor.address))
     }
 
     /// For how long and why, as both the operator and the player are told.
-    pub(super) fn terms(&self) -> String {
-        let left =
-            |until: u64| humantime::format_duration(Duration::from_secs(until.saturating_sub(seconds_now()).max(1)));
+    pub(crate) fn terms(&self) -> String {
+        let left = |until: u64| readable(Duration::from_secs(until.saturating_sub(next_second()).max(1)));
         let time = self.until.map(|until| format!(" for {}", left(until))).unwrap_or_default();
         if self.reason.is_empty() { time } else { format!("{time}: {}", self.reason) }
     }
+
+    pub(crate) fn describe(&self, sanction: Sanction) -> String {
+        let whom = self.name.clone().or(self.addresses.map(|addresses| addresses.to_string())).unwrap_or_default();
+        format!("{whom} is {}{}", sanction.participle(), self.terms())
+    }
 }
 
-impl fmt::Display for Ban {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let whom = self.name.clone().or(self.addresses.map(|addresses| addresses.to_string())).unwrap_or_default();
-        write!(formatter, "{whom} is banned{}", self.terms())
+/// All the bans, or all the mutes. Those that have ended stay on record, as it may be the clock that is wrong.
+pub(crate) struct Bans(Table<Ban>, Sanction);
+
+impl Bans {
+    pub(super) fn load(sanction: Sanction, store: &Store) -> anyhow::Result<Self> {
+        Ok(Self(Table::load(if sanction == Sanction::Ban { "bans" } else { "mutes" }, store)?, sanction))
+    }
+
+    /// `owner` is whoever has the name now.
+    pub(super) async fn add(
+        &self,
+        whom: &Banned,
+        owner: Option<Identity>,
+        length: Option<Duration>,
+        reason: String,
+    ) -> Result<Ban, String> {
+        let Identity { public_key, account, .. } = owner.unwrap_or_default();
+        let name = whom.name().map(|name| name.shown.clone());
+        let addresses = if let Banned::Addresses(addresses) = whom { Some(*addresses) } else { None };
+        let until = length.map(|length| next_second().saturating_add(length.as_secs()));
+        let ban = Ban { name, public_key, account, addresses, until, reason };
+        self.0.add(whom.key(), ban.clone()).await.map(|()| ban)
+    }
+
+    pub(crate) async fn lift(&self, whom: &Banned) -> Result<(), String> {
+        let missing = || format!("there is no such {0}; `{0}s` lists them", self.1.noun());
+        self.0.rows().remove(&whom.key()).ok_or_else(missing)?;
+        self.0.save(whom.key()).await
+    }
+
+    pub(crate) fn in_force(&self) -> Vec<Ban> {
+        self.0.rows().values().filter(|ban| ban.is_in_force()).cloned().collect()
+    }
+
+    pub(super) fn on(&self, visitor: &Visitor) -> Option<Ban> {
+        let all = self.0.rows();
+        let on_name = all.get(&Banned::Player(visitor.name.clone()).key());
+        on_name.into_iter().chain(all.values().filter(|ban| ban.covers(visitor))).find(|ban| ban.is_in_force()).cloned()
     }
 }

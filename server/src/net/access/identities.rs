@@ -1,27 +1,54 @@
-//! Whose key owns which name.
+//! Who owns which name, and what the server remembers of each.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
+use coldflame_sim::text::{quoted, suggestion};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Name;
+use super::durations::seconds_now;
+use super::newcomers::Newcomers;
 use super::table::Table;
-use crate::limits::{IDENTITIES_MAX, NEW_NAMES_PERIOD};
-use crate::net::neighbourhood;
+use super::{Name, Visitor};
+use crate::limits::{IDENTITIES_MAX, TICKET_LIFETIME_MAX, TICKET_RETURN};
 use crate::storage::Store;
 
-/// The fields are part of the save format, and of `names` as JSON.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// What a player may do by typing commands in chat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    Moderator,
+    Admin,
+}
+
+/// The fields are part of the save format.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Identity {
     /// As first spelled, which is what the world knows the character by.
     pub(crate) name: String,
     /// In hex. A name that has been released has none, and goes to whoever joins with it next.
-    pub(super) public_key: Option<String>,
+    pub(crate) public_key: Option<String>,
+    /// The `sub` of its tickets. While the server asks for tickets, this owns the name, whatever the key.
+    pub(crate) account: Option<String>,
+    pub(crate) role: Option<Role>,
+    /// When it last joined or left, in seconds since 1970, and from where.
+    pub(crate) last_seen: Option<u64>,
+    pub(crate) address: Option<IpAddr>,
+    /// The digest of its last ticket, and until when its key may come back with that.
+    ticket: Option<(String, u64)>,
+}
+
+impl Identity {
+    fn is_open_to(&self, visitor: &Visitor) -> bool {
+        match &visitor.account {
+            Some(account) => self.account.as_ref().is_none_or(|owner| owner == account),
+            None => self.public_key.as_ref().is_none_or(|owner| *owner == visitor.public_key),
+        }
+    }
 }
 
 pub(crate) struct Identities {
@@ -32,88 +59,153 @@ pub(crate) struct Identities {
     newcomers: Mutex<Newcomers>,
 }
 
-/// Holds a name against other keys until it is dropped, and for good once it is [kept](Self::keep).
+/// Holds a name against others until it is dropped, and for good once it is [kept](Self::keep).
 pub(crate) struct Claim<'a> {
     identities: &'a Identities,
-    folded: String,
-    identity: Identity,
+    visitor: Visitor,
 }
 
 impl Claim<'_> {
     /// As the server spells it.
     pub(crate) fn name(&self) -> &str {
-        &self.identity.name
+        &self.visitor.name.shown
     }
 
-    pub(super) async fn keep(self) {
-        let owners = &self.identities.owners;
-        let before = owners.rows().insert(self.folded.clone(), self.identity.clone());
-        if before.as_ref() != Some(&self.identity)
-            && let Err(error) = owners.save(self.folded.clone()).await
-        {
-            tracing::warn!(name = self.name(), error, "a new player's key");
+    /// `ticket` is the digest of the one that the player came with. Only a change of owner waits for the disk.
+    pub(super) async fn keep(self, ticket: Option<String>) {
+        let (Identities { owners, newcomers, .. }, Visitor { name, public_key, account, address }) =
+            (self.identities, self.visitor.clone());
+        let has_new_owner = {
+            let mut rows = owners.rows();
+            let row = rows.entry(name.folded.clone()).or_insert_with(|| {
+                newcomers.lock().count(address);
+                Identity { name: name.shown, ..Identity::default() }
+            });
+            let has_new_key = row.public_key.replace(public_key.clone()) != Some(public_key);
+            let has_new_account = account.is_some_and(|new| row.account.replace(new.clone()) != Some(new));
+            // A ticket can take over a name from before there were tickets, but not the trust in its earlier owner.
+            row.role.take_if(|_| has_new_key && has_new_account);
+            (row.last_seen, row.address) = (Some(seconds_now()), Some(address));
+            row.ticket = ticket.map(|digest| (digest, from_now(TICKET_LIFETIME_MAX)));
+            has_new_key || has_new_account
+        };
+        let saved = if has_new_owner { owners.save(name.folded).await } else { owners.save_later(name.folded) };
+        if let Err(error) = saved {
+            tracing::warn!(name = self.name(), error, "a player's identity");
         }
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        let mut joining = self.identities.joining.lock();
-        match joining.get_mut(&self.folded) {
+        let (mut joining, folded) = (self.identities.joining.lock(), &self.visitor.name.folded);
+        match joining.get_mut(folded) {
             Some((_, claims @ 2..)) => *claims -= 1,
-            _ => drop(joining.remove(&self.folded)),
+            _ => drop(joining.remove(folded)),
         }
     }
 }
 
+fn from_now(duration: Duration) -> u64 {
+    seconds_now() + duration.as_secs()
+}
+
 impl Identities {
     pub(super) fn load(store: &Store) -> anyhow::Result<Self> {
-        let newcomers = Mutex::new(Newcomers { since: Instant::now(), counts: HashMap::new() });
+        let newcomers = Mutex::new(Newcomers::new(Instant::now()));
         Ok(Self { owners: Table::load("identities", store)?, joining: Mutex::default(), newcomers })
     }
 
-    /// `quota` is the client's address and the new names that it may take in an hour. Invited players have none.
-    pub(super) fn claim(&self, name: Name, key: &[u8; 32], quota: Option<(IpAddr, u32)>) -> Result<Claim<'_>, Goodbye> {
-        let (mut joining, owners, public_key) = (self.joining.lock(), self.owners.rows(), Some(hex::encode(key)));
-        let holder = joining.get(&name.folded).map(|(identity, _)| identity).or(owners.get(&name.folded));
-        let shown = match (holder, quota) {
-            (Some(owner), _) if owner.public_key.is_none() || owner.public_key == public_key => owner.name.clone(),
-            (Some(owner), _) => {
-                let advice = "choose another, or if you have lost your key ask the operator to release it";
-                let text = format!("the name {} is taken; {advice}", owner.name);
-                return Err(Goodbye::new(CloseReason::NameTaken, text));
-            }
+    /// `quota` is the new names that an address may take in an hour. Invited players have none.
+    pub(super) fn claim(&self, mut visitor: Visitor, quota: Option<u32>) -> Result<Claim<'_>, Goodbye> {
+        let (mut joining, owners, folded) = (self.joining.lock(), self.owners.rows(), visitor.name.folded.clone());
+        let holders = [owners.get(&folded), joining.get(&folded).map(|(identity, _)| identity)];
+        if let Some(owner) = holders.into_iter().flatten().find(|holder| !holder.is_open_to(&visitor)) {
+            let advice = "choose another, or if you have lost your key ask the operator to release it";
+            return Err(Goodbye::new(CloseReason::NameTaken, format!("the name {} is taken; {advice}", owner.name)));
+        }
+        // A login that gives out tickets has its own say in how many accounts one person gets.
+        let has_room =
+            |limit| visitor.account.is_some() || self.newcomers.lock().has_room(visitor.address, limit, Instant::now());
+        match (holders.into_iter().flatten().next(), quota) {
+            (Some(holder), _) => visitor.name.shown.clone_from(&holder.name),
             (None, Some(_)) if owners.len() >= IDENTITIES_MAX => {
                 return Err(Goodbye::new(CloseReason::NotAllowed, "this server has no room for new names"));
             }
-            (None, Some((address, limit))) if !self.newcomers.lock().count(address, limit, Instant::now()) => {
-                let text = "too many new names have come from your address; use an earlier one, or try in an hour";
+            (None, Some(limit)) if !has_room(limit) => {
+                let text = "too many new names have come from your network; use an earlier one, or try in an hour";
                 return Err(Goodbye::new(CloseReason::NotAllowed, text));
             }
-            (None, _) => name.shown,
-        };
-        let identity = Identity { name: shown, public_key };
-        joining.entry(name.folded.clone()).or_insert((identity.clone(), 0)).1 += 1;
-        Ok(Claim { identities: self, folded: name.folded, identity })
+            (None, _) => {}
+        }
+        let Visitor { name, public_key, account, .. } = visitor.clone();
+        let holder = Identity { name: name.shown, public_key: Some(public_key), account, ..Identity::default() };
+        joining.entry(folded).or_insert((holder, 0)).1 += 1;
+        Ok(Claim { identities: self, visitor })
     }
 
-    pub(super) fn key_of(&self, name: &Name) -> Option<String> {
-        self.owners.rows().get(&name.folded)?.public_key.clone()
+    /// Whether this key was playing on that very ticket a moment ago, or when the server crashed.
+    pub(super) fn is_coming_back(&self, visitor: &Visitor, digest: &str) -> bool {
+        self.get(&visitor.name).is_some_and(|known| {
+            known.public_key.as_ref() == Some(&visitor.public_key)
+                && known.ticket.is_some_and(|(last, until)| last == digest && seconds_now() <= until)
+        })
+    }
+
+    pub(crate) fn note_leaving(&self, name: &str, address: IpAddr) {
+        let Ok(Name { folded, .. }) = Name::new(name) else { return };
+        if let Some(row) = self.owners.rows().get_mut(&folded) {
+            (row.last_seen, row.address) = (Some(seconds_now()), Some(address));
+            row.ticket.iter_mut().for_each(|(_, until)| *until = from_now(TICKET_RETURN));
+        }
+        self.owners.save_later(folded).ok();
+    }
+
+    pub(crate) fn get(&self, name: &Name) -> Option<Identity> {
+        self.owners.rows().get(&name.folded).cloned()
+    }
+
+    /// However the name was typed.
+    pub(crate) fn find(&self, typed: &str) -> Option<Identity> {
+        self.get(&Name::new(typed).ok()?)
+    }
+
+    pub(crate) fn role_of(&self, typed: &str) -> Option<Role> {
+        self.find(typed)?.role
     }
 
     /// The name as the world knows it, however it was typed.
     pub(crate) fn spelling(&self, typed: String) -> String {
-        let owner = Name::new(&typed).ok().and_then(|name| self.owners.rows().get(&name.folded).cloned());
-        owner.map_or(typed, |owner| owner.name)
+        self.find(&typed).map_or(typed, |owner| owner.name)
     }
 
     pub(crate) fn all(&self) -> Vec<Identity> {
         self.owners.rows().values().cloned().collect()
     }
 
-    /// Lets the next key that joins with the name have it, and the character.
+    /// Says that a name is not known, and which may have been meant.
+    pub(crate) fn unknown(&self, name: &Name) -> String {
+        let known: Vec<String> = self.owners.rows().keys().cloned().collect();
+        let hint = suggestion(&name.folded, known.iter().map(String::as_str));
+        format!("nobody has joined under that name, {}{hint}", quoted(&name.shown))
+    }
+
+    /// Lets the next to join with the name have it and the character, but not its role.
     pub(crate) async fn release(&self, name: Name) -> Result<(), String> {
-        self.owners.rows().get_mut(&name.folded).ok_or("nobody has joined under that name")?.public_key = None;
+        self.change(name, |row| (row.public_key, row.account, row.role, row.ticket) = Default::default()).await
+    }
+
+    /// Only a name with an owner can have a role, or it would go to whoever took the name first.
+    pub(crate) async fn set_role(&self, name: Name, role: Option<Role>) -> Result<(), String> {
+        if self.get(&name).is_some_and(|known| known.public_key.is_none()) {
+            return Err("that name has been released; wait until its player has joined again".into());
+        }
+        self.change(name, |row| row.role = role).await
+    }
+
+    async fn change(&self, name: Name, change: impl FnOnce(&mut Identity)) -> Result<(), String> {
+        let changed = self.owners.rows().get_mut(&name.folded).map(change);
+        changed.ok_or_else(|| self.unknown(&name))?;
         self.owners.save(name.folded).await
     }
 
@@ -125,62 +217,30 @@ impl Identities {
     }
 }
 
-/// The new names that each address has asked for in the present period.
-struct Newcomers {
-    since: Instant,
-    counts: HashMap<IpAddr, u32>,
-}
-
-impl Newcomers {
-    /// Counts one more, and says whether it is within the limit. Loopback has none, for load tests.
-    fn count(&mut self, address: IpAddr, limit: u32, now: Instant) -> bool {
-        if now - self.since >= NEW_NAMES_PERIOD || self.counts.len() >= IDENTITIES_MAX {
-            *self = Self { since: now, counts: HashMap::new() };
-        }
-        let address = neighbourhood(address);
-        let count = self.counts.entry(address).or_default();
-        *count = count.saturating_add(1);
-        *count <= limit || address.is_loopback()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use coldflame_sim::{Callbacks, Content, World};
 
     use super::*;
-    use crate::storage::{self, StorageSettings};
-
-    #[test]
-    fn an_address_gets_only_so_many_new_names_in_a_period() {
-        let start = Instant::now();
-        let mut newcomers = Newcomers { since: start, counts: HashMap::new() };
-        let mut admitted =
-            |address: &str, now| (0..5).filter(|_| newcomers.count(address.parse().unwrap(), 2, now)).count();
-        assert_eq!(["2001:db8::1", "2001:db8::2", "192.0.2.1", "::1"].map(|from| admitted(from, start)), [2, 0, 2, 5]);
-        assert_eq!(admitted("2001:db8::2", start + NEW_NAMES_PERIOD), 2);
-    }
+    use crate::storage::{self, Recovery, StorageSettings};
 
     #[tokio::test]
-    async fn a_name_is_held_while_any_join_claims_it_and_owned_once_one_succeeds() {
-        let folder = tempfile::tempdir().unwrap();
+    async fn a_name_is_held_while_any_join_claims_it_and_is_owned_and_counted_once_one_succeeds() {
+        let (folder, settings) = (tempfile::tempdir().unwrap(), StorageSettings::default());
         let new_world = || Ok(World::new(Content::built_in(), Callbacks::default(), "empty", 1)?);
-        let opened = storage::open(
-            folder.path(),
-            &StorageSettings::default(),
-            Callbacks::default(),
-            storage::Recovery::default(),
-            new_world,
-        )
-        .unwrap();
+        let opened = storage::open(folder.path(), &settings, Callbacks::default(), Recovery::default(), new_world);
+        let opened = opened.unwrap();
         let identities = Identities::load(&opened.store).unwrap();
-        let claim = |key| identities.claim(Name::new("ann").unwrap(), &[key; 32], None);
-        drop(claim(1));
-        let (failing, succeeding) = (claim(2).unwrap(), claim(2).unwrap());
+        let claim = |name, key: &str| {
+            let (name, address) = (Name::new(name).unwrap(), [192, 0, 2, 1].into());
+            identities.claim(Visitor { name, public_key: key.into(), account: None, address }, Some(1))
+        };
+        drop(claim("ann", "1"));
+        let (failing, succeeding) = (claim("ann", "2").unwrap(), claim("ann", "2").unwrap());
         drop(failing);
-        assert!(claim(1).is_err());
-        succeeding.keep().await;
-        assert!(claim(1).is_err() && claim(2).is_ok());
+        assert!(claim("ann", "1").is_err());
+        succeeding.keep(None).await;
+        assert!(claim("ann", "1").is_err() && claim("ann", "2").is_ok() && claim("bob", "2").is_err());
         assert_eq!(opened.store.records("identities").unwrap().len(), 1);
     }
 }

@@ -1,10 +1,13 @@
-//! Who gets in: the password, bans, the allow list, and whose key owns which name. None of it is ever rolled back.
+//! Who gets in: the password, tickets, bans, the allow list, and who owns which name. None of it is ever rolled back.
 
 mod bans;
+mod durations;
 mod guesses;
 mod identities;
 mod names;
+mod newcomers;
 mod table;
+mod tickets;
 
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,14 +16,16 @@ use std::time::{Duration, Instant};
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
 use coldflame_protocol::message::Join;
-use serde::Serialize;
 
-pub(crate) use self::bans::{Ban, Banned};
+use self::bans::{Ban, Bans};
+pub(crate) use self::bans::{Banned, Sanction};
+pub(crate) use self::durations::readable;
 use self::guesses::Guesses;
 use self::identities::{Claim, Identities};
+pub(crate) use self::identities::{Identity, Role};
 pub(crate) use self::names::Name;
 use self::table::Table;
-use crate::limits::LIST_ENTRIES_MAX;
+pub(crate) use self::tickets::Tickets;
 use crate::settings::Settings;
 use crate::storage::Store;
 use crate::tick::{Link, Stopped, TickHandle};
@@ -29,7 +34,9 @@ pub(crate) struct Gate {
     pub(crate) identities: Identities,
     /// By folded name.
     allowed: Table<String>,
-    bans: Table<Ban>,
+    bans: Bans,
+    mutes: Bans,
+    tickets: Tickets,
     guesses: Guesses,
     visits: AtomicU64,
 }
@@ -37,15 +44,30 @@ pub(crate) struct Gate {
 /// Leave to join.
 pub(crate) struct Pass<'a> {
     pub(crate) claim: Claim<'a>,
-    pub(crate) is_on_allow_list: bool,
+    /// It may take one of the reserved places.
+    pub(crate) is_privileged: bool,
+    ticket_digest: Option<String>,
+}
+
+/// All that a player can be known by.
+#[derive(Clone)]
+struct Visitor {
+    name: Name,
+    /// In hex.
+    public_key: String,
+    /// What a ticket vouches for.
+    account: Option<String>,
+    address: IpAddr,
 }
 
 impl Gate {
-    pub(crate) fn load(store: &Store) -> anyhow::Result<Self> {
+    pub(crate) fn load(store: &Store, tickets: Tickets) -> anyhow::Result<Self> {
         Ok(Self {
             identities: Identities::load(store)?,
             allowed: Table::load("allowed", store)?,
-            bans: Table::load("bans", store)?,
+            bans: Bans::load(Sanction::Ban, store)?,
+            mutes: Bans::load(Sanction::Mute, store)?,
+            tickets,
             guesses: Guesses::default(),
             visits: AtomicU64::new(0),
         })
@@ -59,15 +81,52 @@ impl Gate {
     /// Decides on a client that has proved to hold its key.
     pub(crate) async fn admit(&self, join: &Join, address: IpAddr, settings: &Settings) -> Result<Pass<'_>, Goodbye> {
         self.check_password(&join.password, address, settings).await?;
-        let is_on_allow_list = self.check(&join.name, &join.public_key, address, settings)?;
-        let quota = (!is_on_allow_list).then_some((address, settings.access.new_names_per_hour.0));
-        Ok(Pass { claim: self.identities.claim(parse_name(&join.name)?, &join.public_key, quota)?, is_on_allow_list })
+        let bad_ticket = |text| Goodbye::new(CloseReason::BadTicket, text);
+        let access = &settings.access;
+        let ticket = (!access.ticket_keys.is_empty()).then(|| self.tickets.check(&join.ticket, access));
+        let ticket = ticket.transpose().map_err(bad_ticket)?;
+        let visitor = Visitor {
+            name: parse_name(ticket.as_ref().map_or(&join.name, |ticket| &ticket.name))?,
+            public_key: hex::encode(join.public_key),
+            account: ticket.as_ref().map(|ticket| ticket.account.clone()),
+            address: address.to_canonical(),
+        };
+        if let Some(expired) = ticket.as_ref().filter(|ticket| ticket.has_expired)
+            && !self.identities.is_coming_back(&visitor, &expired.digest)
+        {
+            return Err(bad_ticket("the ticket has expired; get a new one from the game's login".into()));
+        }
+        let is_on_allow_list = self.check(&visitor, settings)?;
+        Ok(Pass {
+            claim: self.identities.claim(visitor, (!is_on_allow_list).then_some(access.new_names_per_hour.0))?,
+            is_privileged: is_on_allow_list || ticket.as_ref().is_some_and(|ticket| ticket.is_reserved),
+            ticket_digest: ticket.map(|ticket| ticket.digest),
+        })
+    }
+
+    /// A ticket that this server alone takes, for the account that has the name, if one does.
+    pub(crate) fn make_ticket(
+        &self,
+        name: &Name,
+        lifetime: Duration,
+        is_reserved: bool,
+        settings: &Settings,
+    ) -> Result<String, String> {
+        let account = self.identities.get(name).and_then(|known| known.account).unwrap_or_else(|| name.shown.clone());
+        self.tickets.make(name, account, lifetime, is_reserved, &settings.access)
+    }
+
+    /// Notes that everyone is leaving, while the store still takes it.
+    pub(crate) async fn note_stop(&self, tick: &TickHandle) {
+        for (link, _) in tick.players().await.unwrap_or_default() {
+            self.identities.note_leaving(&link.name, link.address().ip());
+        }
     }
 
     /// Notes that the player has got in, which makes the name theirs.
     pub(crate) async fn enter(&self, pass: Pass<'_>) {
         self.visits.fetch_add(1, Ordering::Relaxed);
-        pass.claim.keep().await;
+        pass.claim.keep(pass.ticket_digest).await;
     }
 
     async fn check_password(&self, guess: &str, address: IpAddr, settings: &Settings) -> Result<(), Goodbye> {
@@ -91,19 +150,24 @@ impl Gate {
 
     /// Closes the connection if its player could not join now, and says whether it did.
     pub(crate) fn dismiss_if_barred(&self, link: &Link, settings: &Settings) -> bool {
-        self.check(&link.name, &link.public_key, link.address().ip(), settings)
-            .map_err(|why| link.dismiss(why))
-            .is_err()
+        let checked = self.visitor_on(link).and_then(|visitor| self.check(&visitor, settings));
+        checked.map_err(|why| link.dismiss(why)).is_err()
+    }
+
+    pub(super) fn mute_on(&self, link: &Link) -> Option<Ban> {
+        self.mutes.on(&self.visitor_on(link).ok()?)
+    }
+
+    fn visitor_on(&self, link: &Link) -> Result<Visitor, Goodbye> {
+        let name = parse_name(&link.name)?;
+        let account = self.identities.get(&name).and_then(|known| known.account);
+        Ok(Visitor { name, public_key: hex::encode(link.public_key), account, address: link.address().ip() })
     }
 
     /// Whether the bans and the allow list let this player be here, and if so whether the name is on that list.
-    fn check(&self, name: &str, key: &[u8; 32], address: IpAddr, settings: &Settings) -> Result<bool, Goodbye> {
-        let (name, key) = (parse_name(name)?, hex::encode(key));
-        let is_on_allow_list = self.allowed.rows().contains_key(&name.folded);
-        let bans = self.bans.rows();
-        let on_name = bans.get(&Banned::Player(name).key());
-        let mut covering = on_name.into_iter().chain(bans.values().filter(|ban| ban.covers(&key, address)));
-        if let Some(ban) = covering.find(|ban| ban.is_in_force()) {
+    fn check(&self, visitor: &Visitor, settings: &Settings) -> Result<bool, Goodbye> {
+        let is_on_allow_list = self.allowed.rows().contains_key(&visitor.name.folded);
+        if let Some(ban) = self.bans.on(visitor) {
             return Err(Goodbye::new(CloseReason::Banned, format!("you are banned from this server{}", ban.terms())));
         }
         if settings.access.allow_list_only && !is_on_allow_list {
@@ -112,32 +176,23 @@ impl Gate {
         Ok(is_on_allow_list)
     }
 
-    pub(crate) async fn ban(&self, whom: Banned, length: Option<Duration>, reason: String) -> Result<Ban, String> {
-        let until = length.map(|length| bans::seconds_now().saturating_add(length.as_secs()));
-        let ban = match &whom {
-            Banned::Addresses(addresses) => {
-                Ban { name: None, public_key: None, addresses: Some(*addresses), until, reason }
-            }
-            Banned::Player(name) => {
-                let public_key = self.identities.key_of(name);
-                Ban { name: Some(name.shown.clone()), public_key, addresses: None, until, reason }
-            }
-        };
-        // Bans that have ended stay on record, as it may be the clock that is wrong.
-        add(&self.bans, whom.key(), ban.clone()).await.map(|()| ban)
+    pub(crate) fn list(&self, sanction: Sanction) -> &Bans {
+        if sanction == Sanction::Ban { &self.bans } else { &self.mutes }
     }
 
-    pub(crate) async fn unban(&self, whom: &Banned) -> Result<(), String> {
-        self.bans.rows().remove(&whom.key()).ok_or("there is no such ban; `bans` lists them")?;
-        self.bans.save(whom.key()).await
-    }
-
-    pub(crate) fn bans(&self) -> Vec<Ban> {
-        self.bans.rows().values().filter(|ban| ban.is_in_force()).cloned().collect()
+    pub(crate) async fn impose(
+        &self,
+        sanction: Sanction,
+        whom: Banned,
+        length: Option<Duration>,
+        reason: String,
+    ) -> Result<Ban, String> {
+        let owner = whom.name().and_then(|name| self.identities.get(name));
+        self.list(sanction).add(&whom, owner, length, reason).await
     }
 
     pub(crate) async fn allow(&self, name: Name) -> Result<(), String> {
-        add(&self.allowed, name.folded, name.shown).await
+        self.allowed.add(name.folded, name.shown).await
     }
 
     pub(crate) async fn disallow(&self, name: Name) -> Result<(), String> {
@@ -152,15 +207,4 @@ impl Gate {
 
 fn parse_name(name: &str) -> Result<Name, Goodbye> {
     Name::new(name).map_err(|text| Goodbye::new(CloseReason::BadName, text))
-}
-
-async fn add<T: Serialize + serde::de::DeserializeOwned>(list: &Table<T>, key: String, row: T) -> Result<(), String> {
-    {
-        let mut rows = list.rows();
-        if rows.len() >= LIST_ENTRIES_MAX && !rows.contains_key(&key) {
-            return Err(format!("the list is full: it holds at most {LIST_ENTRIES_MAX} entries"));
-        }
-        rows.insert(key.clone(), row);
-    }
-    list.save(key).await
 }

@@ -7,6 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::limits::LIST_ENTRIES_MAX;
 use crate::storage::Store;
 
 pub(super) struct Table<T> {
@@ -32,10 +33,31 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
 
     /// Stores the row as it now is, or that there is none.
     pub(super) async fn save(&self, key: String) -> Result<(), String> {
-        let value = self.rows().get(&key).map(serde_json::to_vec).transpose().map_err(|error| error.to_string())?;
-        self.store
-            .put(self.name, key, value)
-            .await
-            .map_err(|error| format!("it is in force, but not yet saved: {error}"))
+        self.save_later(key)?;
+        self.store.flush().await.map_err(not_saved)
     }
+
+    /// The same, with no wait for the disk.
+    pub(super) fn save_later(&self, key: String) -> Result<(), String> {
+        // Locked to the end, so that an older state of the row cannot overtake this one.
+        let rows = self.rows();
+        let value = rows.get(&key).map(serde_json::to_vec).transpose().map_err(|error| error.to_string())?;
+        self.store.put_later(self.name, key, value).map_err(not_saved)
+    }
+
+    /// For the lists that an operator fills.
+    pub(super) async fn add(&self, key: String, row: T) -> Result<(), String> {
+        {
+            let mut rows = self.rows();
+            if rows.len() >= LIST_ENTRIES_MAX && !rows.contains_key(&key) {
+                return Err(format!("the list is full: it holds at most {LIST_ENTRIES_MAX} entries"));
+            }
+            rows.insert(key.clone(), row);
+        }
+        self.save(key).await
+    }
+}
+
+fn not_saved(error: String) -> String {
+    format!("it is in force, but not yet saved: {error}")
 }

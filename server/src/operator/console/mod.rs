@@ -1,23 +1,33 @@
-//! The operator's console. The terminal, `ctl` and the HTTP API all come through [`Console::execute`].
+//! The operator's console. The terminal, `ctl`, the HTTP API and chat all come through [`Console::execute`].
 
+mod caller;
+mod chat;
 mod order;
+mod past;
 mod people;
 mod queries;
+mod quoting;
+mod saves;
 mod terminal;
 mod upkeep;
 
+use anyhow::{Context, ensure};
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, CommandError, Done, Words};
+use coldflame_sim::{Command, CommandError, Done, HistoryEvent, Words};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tracing::info;
 
+pub(crate) use self::caller::Caller;
+pub(crate) use self::chat::{is_command, obey_chat};
 use self::order::Order;
+pub(crate) use self::past::Past;
 pub(crate) use self::people::People;
 pub(crate) use self::queries::Queries;
 pub(crate) use self::terminal::open_terminal;
 pub(crate) use self::upkeep::Upkeep;
 use crate::limits::{COMMANDS_PER_TICK_MAX, LINE_BYTES_MAX};
+use crate::storage::Moment;
 use crate::tick::TickHandle;
 
 /// What came of one line, as the HTTP API gives it.
@@ -54,19 +64,20 @@ pub(crate) struct Console {
     queries: Queries,
     people: People,
     upkeep: Upkeep,
+    past: Past,
 }
 
 impl Console {
-    pub(crate) fn new(tick: TickHandle, queries: Queries, people: People, upkeep: Upkeep) -> Self {
-        Self { tick, queries, people, upkeep }
+    pub(crate) fn new(tick: TickHandle, queries: Queries, people: People, upkeep: Upkeep, past: Past) -> Self {
+        Self { tick, queries, people, upkeep, past }
     }
 
     pub(crate) async fn status(&self) -> anyhow::Result<Reply> {
         self.queries.status().await
     }
 
-    /// Carries out lines in order, whatever becomes of those before. `from` is for the log.
-    pub(crate) async fn execute(&self, lines: &[String], from: &str) -> Vec<Reply> {
+    /// Carries out lines in order, whatever becomes of those before. Those that change anything go into history.
+    pub(crate) async fn execute(&self, lines: &[String], caller: &Caller) -> Vec<Reply> {
         // The world's commands share a tick and a wait for the disk, across comments and mistakes.
         let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
         // Asking for these takes a tick, so it is done only for a line that needs them.
@@ -75,17 +86,17 @@ impl Console {
             if added.is_none() && order::may_be_added(line) {
                 added = self.tick.read(order::added_by).await.ok();
             }
-            let reply = match read(line, from, added.as_deref().unwrap_or_default()) {
+            let reply = match self.read(line, caller, added.as_deref().unwrap_or_default()) {
                 Ok(None) => Reply::new("", Value::Null),
                 Err(error) => Reply::failed(error),
                 Ok(Some(Order::World(command))) => {
-                    batch.push((replies.len(), command));
+                    batch.push((replies.len(), (command, caller.event(line))));
                     Reply::saying("")
                 }
                 Ok(Some(order)) => {
                     added.take_if(|_| matches!(order, Order::Reload));
                     self.finish_batch(&mut batch, &mut replies).await;
-                    self.carry_out(order).await.unwrap_or_else(Reply::failed)
+                    self.carry_out(order, caller.event(line)).await.unwrap_or_else(Reply::failed)
                 }
             };
             replies.push(reply);
@@ -97,17 +108,43 @@ impl Console {
         replies
     }
 
+    /// Gives `None` for a line that is blank, or all comment.
+    fn read(&self, line: &str, caller: &Caller, added: &order::Added) -> anyhow::Result<Option<Order>> {
+        ensure!(line.len() <= LINE_BYTES_MAX, "the line is over the limit of {LINE_BYTES_MAX} bytes");
+        if Words::new(line).is_empty() {
+            return Ok(None);
+        }
+        // JSON leaves some control characters as they are.
+        info!(from = caller.to_string(), command = printable(line.trim()), "command");
+        ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
+        let line = quoting::quote_name(line, |name| self.people.gate.identities.find(name).is_some())?;
+        let order = Order::parse(&line, added)?;
+        self.permit(caller, &order)?;
+        Ok(Some(order))
+    }
+
     /// Each command comes with the place of its reply.
-    async fn finish_batch(&self, batch: &mut Vec<(usize, Command)>, replies: &mut [Reply]) {
+    async fn finish_batch(&self, batch: &mut Vec<(usize, (Command, HistoryEvent))>, replies: &mut [Reply]) {
         let (places, commands): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
         if !commands.is_empty() {
             places.into_iter().zip(self.change_world(commands).await).for_each(|(place, reply)| replies[place] = reply);
         }
     }
 
-    async fn carry_out(&self, order: Order) -> anyhow::Result<Reply> {
-        match order {
-            Order::World(command) => Ok(self.change_world(vec![command]).await.remove(0)),
+    /// What changes the world takes its event along, so that a rollback to the event's tick lands before it.
+    async fn carry_out(&self, order: Order, event: HistoryEvent) -> anyhow::Result<Reply> {
+        let is_recorded = !order.only_looks();
+        let reply = match order {
+            Order::World(command) => return Ok(self.change_world(vec![(command, event)]).await.remove(0)),
+            Order::Rollback(moment) => return self.past.rollback(moment, event).await,
+            Order::RollbackToLabel { label, as_a_moment } => {
+                let tick = self.upkeep.tick_of(&label).await.context(as_a_moment)?;
+                return self.past.rollback(Moment::Tick(tick), event).await;
+            }
+            Order::Reset(seed) => return self.upkeep.reset(seed, event).await,
+            Order::Restore(scope, moment) => return self.past.restore(scope, moment, event).await,
+            Order::Forget(name) => return self.people.forget(name, event).await,
+            Order::History(search, limit) => self.past.history(search, limit).await,
             Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::added_by).await?),
             Order::Status => self.queries.status().await,
             Order::Entities(prefab) => self.queries.entities(prefab).await,
@@ -116,34 +153,31 @@ impl Console {
             Order::Corpses => self.queries.corpses().await,
             Order::Mods => self.queries.mods().await,
             Order::Map => Ok(self.queries.map_link()),
-            Order::Kick { name, reason } => self.people.kick(name, reason).await,
-            Order::Ban { whom, length, reason } => self.people.ban(whom, length, reason).await,
-            Order::Unban(whom) => self.people.unban(whom).await,
-            Order::Bans => Ok(self.people.bans()),
-            Order::Allow(name) => self.people.allow(name).await,
-            Order::Disallow(name) => self.people.disallow(name).await,
-            Order::Allowed => Ok(self.people.allowed()),
-            Order::Release(name) => self.people.release(name).await,
-            Order::Names => Ok(self.people.names()),
-            Order::Forget(name) => self.people.forget(name).await,
-            Order::Save => self.upkeep.save().await,
+            Order::People(order) => self.people.carry_out(order).await,
+            Order::Save(None) => self.upkeep.save().await,
+            Order::Save(Some(label)) => self.upkeep.save_as(label).await,
+            Order::Unsave(label) => self.upkeep.unsave(label).await,
             Order::Snapshots => self.upkeep.snapshots().await,
-            Order::Rollback(moment) => self.upkeep.rollback(moment).await,
             Order::Backup(file) => self.upkeep.backup(file).await,
             Order::Reload => self.upkeep.reload().await,
             Order::Shutdown(countdown) => self.upkeep.shutdown(countdown).await,
+        }?;
+        if is_recorded {
+            self.tick.record(event).await;
         }
+        Ok(reply)
     }
 
     /// A command counts as done only once it would survive a crash.
-    async fn change_world(&self, mut commands: Vec<Command>) -> Vec<Reply> {
-        for command in &mut commands {
+    async fn change_world(&self, mut commands: Vec<(Command, HistoryEvent)>) -> Vec<Reply> {
+        for (command, _) in &mut commands {
             if let Command::Join { name, .. } | Command::Leave { name } = command {
                 *name = self.people.gate.identities.spelling(std::mem::take(name));
             }
         }
         let count = commands.len();
-        let (outcomes, saved) = match self.tick.apply(commands).await {
+        let commands = commands.into_iter().map(|(command, event)| (command, Some(event))).collect();
+        let (outcomes, saved) = match self.tick.apply_and_record(commands).await {
             Ok(applied) => applied,
             Err(stopped) => return vec![Reply::failed(stopped); count],
         };
@@ -162,18 +196,6 @@ impl Console {
         };
         outcomes.into_iter().map(reply).collect()
     }
-}
-
-/// Gives `None` for a line that is blank, or all comment.
-fn read(line: &str, from: &str, added: &order::Added) -> anyhow::Result<Option<Order>> {
-    anyhow::ensure!(line.len() <= LINE_BYTES_MAX, "the line is over the limit of {LINE_BYTES_MAX} bytes");
-    if Words::new(line).is_empty() {
-        return Ok(None);
-    }
-    // JSON leaves some control characters as they are.
-    info!(from, command = printable(line.trim()), "command");
-    anyhow::ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
-    Ok(Some(Order::parse(line, added)?))
 }
 
 /// Rows as aligned columns.

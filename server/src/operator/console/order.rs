@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use coldflame_sim::text::{is_plain, printable, quoted, suggestion};
-use coldflame_sim::{Command, ParseError, Target, Words, World};
+use coldflame_sim::text::{printable, quoted, suggestion};
+use coldflame_sim::{Command, ParseError, RestoreScope, Target, Words, World};
 
-use super::{Reply, table};
-use crate::limits::REASON_CHARS_MAX;
-use crate::net::access::{Banned, Name};
-use crate::storage::{Moment, parse_duration};
+use super::people::PeopleOrder;
+use super::{Reply, past, saves, table};
+use crate::storage::{Moment, Search, parse_duration};
 
 /// The console's own commands: first word, the rest, and what it does.
 const USAGE: &[(&str, &str, &str)] = &[
@@ -17,23 +16,40 @@ const USAGE: &[(&str, &str, &str)] = &[
     ("status", "", "how the server is doing"),
     ("entities", "[PREFAB]", "list the entities"),
     ("players", "", "list who is connected"),
-    ("inspect", "NAME|world", "an entity's whole state, with what only the server knows"),
+    ("inspect", "NAME|world", "the whole state of an entity or an absent player"),
     ("corpses", "", "the corpses, by persist source"),
     ("mods", "", "list the mods, with their calls, time and faults"),
     ("map", "", "a link to the live map"),
+    ("tell", "NAME TEXT", "send one player a message"),
     ("kick", "NAME [REASON]", "close a player's connection"),
     ("ban", "NAME|ADDRESS[/BITS] [DURATION] [REASON]", "keep someone out, for good or for a time such as 2h"),
     ("unban", "NAME|ADDRESS[/BITS]", "lift a ban"),
     ("bans", "", "list the bans"),
+    ("mute", "NAME|ADDRESS[/BITS] [DURATION] [REASON]", "keep someone out of chat"),
+    ("unmute", "NAME|ADDRESS[/BITS]", "lift a mute"),
+    ("mutes", "", "list the mutes"),
+    ("admin", "NAME", "let a player type /commands in chat"),
+    ("moderator", "NAME", "let a player look, mute, kick and ban from chat"),
+    ("demote", "NAME", "take either role away"),
+    ("admins", "", "list the admins and moderators"),
+    ("ticket", "NAME [DURATION] [reserved]", "make a ticket to this server, for testing"),
     ("allow", "NAME", "put a name on the allow list"),
     ("disallow", "NAME", "take a name off it"),
     ("allowed", "", "list the names on it"),
     ("release", "NAME", "let a player who has lost the key claim the name again"),
-    ("names", "", "list every name that has joined"),
-    ("save", "", "take a snapshot now"),
+    ("names", "[TEXT]", "list the names that have joined, and when and from where each was last seen"),
+    ("save", "[LABEL]", "take a snapshot now; one with a label is kept for good"),
+    ("unsave", "LABEL", "let a labelled snapshot go"),
     ("snapshots", "", "list the snapshots"),
-    ("rollback", "DURATION|TICK|SNAPSHOT", "go back, for example by 90s; a rollback can be rolled back"),
+    (
+        "history",
+        "[--player NAME] [--near X Z RADIUS] [--what KIND] [--since MOMENT]",
+        "list who did what; it also takes --until and --limit",
+    ),
+    ("restore", "NAME MOMENT|X Z RADIUS MOMENT", "put one character or one area back as it was"),
+    ("rollback", "DURATION|TICK|SNAPSHOT|LABEL", "go back, for example by 90s; a rollback can be rolled back"),
     ("backup", "FILE", "copy the world, keys, bans and identities to a new file"),
+    ("reset", "[SEED]", "back up, and make a new world; the key, names and bans stay"),
     ("reload", "", "read the settings, content and certificate again"),
     ("shutdown", "[DURATION|cancel]", "save and stop, now or after a countdown"),
 ];
@@ -45,6 +61,7 @@ const HABITS: &[(&str, &str)] = &[
     ("c_announce", "announce"),
     ("c_listallplayers", "players"),
     ("c_shutdown", "shutdown"),
+    ("c_regenerateworld", "reset"),
     ("c_spawn", "spawn"),
     ("quit", "shutdown"),
     ("exit", "shutdown"),
@@ -62,27 +79,22 @@ pub(super) enum Order {
     Corpses,
     Mods,
     Map,
-    Kick {
-        name: Name,
-        reason: String,
-    },
-    Ban {
-        whom: Banned,
-        length: Option<Duration>,
-        reason: String,
-    },
-    Unban(Banned),
-    Bans,
-    Allow(Name),
-    Disallow(Name),
-    Allowed,
-    Release(Name),
-    Names,
+    People(PeopleOrder),
     /// The world's command of that name, and the end of the name's ownership.
     Forget(String),
-    Save,
+    Save(Option<String>),
+    Unsave(String),
     Snapshots,
+    /// With the most events to list.
+    History(Search, usize),
+    Restore(RestoreScope, Moment),
     Rollback(Moment),
+    RollbackToLabel {
+        label: String,
+        /// Why it is not a moment, in case it was meant as one.
+        as_a_moment: String,
+    },
+    Reset(Option<i64>),
     Backup(PathBuf),
     Reload,
     /// `None` cancels a countdown.
@@ -147,9 +159,22 @@ impl Order {
             .map_err(|error| ParseError(format!("{error} (usage: {})", format!("{verb} {usage}").trim_end())))
     }
 
+    /// Such an order changes nothing, so a moderator may give it, and history leaves it out.
+    pub(super) fn only_looks(&self) -> bool {
+        use Order::*;
+        match self {
+            People(order) => order.only_looks(),
+            other => matches!(
+                other,
+                Help(_) | Status | Entities(_) | Players | Inspect(_) | Corpses | Mods | Map | Snapshots | History(..)
+            ),
+        }
+    }
+
     fn parse_own(verb: &str, words: &mut Words<'_>) -> Result<Self, ParseError> {
-        let name = |words: &mut Words<'_>| Name::new(&words.word("NAME")?).map_err(ParseError);
-        let whom = |words: &mut Words<'_>| Banned::parse(&words.word("NAME or ADDRESS")?).map_err(ParseError);
+        if let Some(order) = PeopleOrder::parse(verb, words)? {
+            return Ok(Self::People(order));
+        }
         Ok(match verb {
             "status" => Self::Status,
             "entities" => Self::Entities(words.optional()?),
@@ -158,18 +183,19 @@ impl Order {
             "corpses" => Self::Corpses,
             "mods" => Self::Mods,
             "map" => Self::Map,
-            "kick" => Self::Kick { name: name(words)?, reason: reason(words)? },
-            "ban" => Self::Ban { whom: whom(words)?, length: ban_length(words)?, reason: reason(words)? },
-            "unban" => Self::Unban(whom(words)?),
-            "bans" => Self::Bans,
-            "allow" => Self::Allow(name(words)?),
-            "disallow" => Self::Disallow(name(words)?),
-            "allowed" => Self::Allowed,
-            "release" => Self::Release(name(words)?),
-            "names" => Self::Names,
-            "save" => Self::Save,
+            "save" => Self::Save(words.optional()?.map(saves::label).transpose()?),
+            "unsave" => Self::Unsave(words.word("LABEL")?),
+            "reset" => Self::Reset(words.optional()?.map(seed).transpose()?),
             "snapshots" => Self::Snapshots,
-            "rollback" => Self::Rollback(rest(words, "when to go back to")?.parse().map_err(ParseError)?),
+            "rollback" => {
+                let text = rest(words, "when to go back to")?;
+                match (text.parse(), saves::label(text)) {
+                    (Err(as_a_moment), Ok(label)) => Self::RollbackToLabel { label, as_a_moment },
+                    (moment, _) => Self::Rollback(moment.map_err(ParseError)?),
+                }
+            }
+            "history" => past::parse_search(words).map(|(search, limit)| Self::History(search, limit))?,
+            "restore" => past::parse_restore(words).map(|(scope, moment)| Self::Restore(scope, moment))?,
             "backup" => match &*rest(words, "FILE")? {
                 "-" => return Err(ParseError("only `coldflame ctl backup -` has an output to send it to".into())),
                 file => Self::Backup(file.into()),
@@ -197,25 +223,13 @@ fn rest(words: &mut Words<'_>, what: &str) -> Result<String, ParseError> {
         .ok_or_else(|| ParseError(format!("{what} is missing")))
 }
 
-fn reason(words: &mut Words<'_>) -> Result<String, ParseError> {
-    let is_fit = |reason: &String| reason.chars().count() <= REASON_CHARS_MAX && reason.chars().all(is_plain);
-    Some(words.rest())
-        .filter(is_fit)
-        .ok_or_else(|| ParseError(format!("a reason is plain text of up to {REASON_CHARS_MAX} characters")))
+fn seed(word: String) -> Result<i64, ParseError> {
+    word.parse().map_err(|_| ParseError(format!("SEED is {}, not a whole number", quoted(&word))))
 }
 
-fn duration(text: &str) -> Result<Duration, ParseError> {
+pub(super) fn duration(text: &str) -> Result<Duration, ParseError> {
     parse_duration(text)
         .ok_or_else(|| ParseError(format!("{} is not a duration such as 30s, 10m, 2h or 7d", quoted(text))))
-}
-
-/// A word that starts with a digit is meant as the length, so a slip in it must not make a ban last for good.
-fn ban_length(words: &mut Words<'_>) -> Result<Option<Duration>, ParseError> {
-    let is_length = words
-        .clone()
-        .optional()
-        .is_ok_and(|word| word.is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit())));
-    is_length.then(|| duration(&words.word("DURATION")?)).transpose()
 }
 
 fn countdown(words: &mut Words<'_>) -> Result<Option<Duration>, ParseError> {

@@ -1,6 +1,7 @@
 //! Commands that only look.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::ensure;
 use coldflame_sim::door::MechanicStatus;
@@ -10,6 +11,8 @@ use serde_json::{Value, json};
 
 use super::{Reply, table};
 use crate::net::ServerInfo;
+use crate::net::access::readable;
+use crate::operator::shutdown::Shutdown;
 use crate::settings::secret::Secret;
 use crate::storage::Store;
 use crate::tick::{Status, TickHandle};
@@ -22,6 +25,7 @@ pub(crate) struct Queries {
     /// Where the HTTP API is, from this machine.
     pub(crate) url: String,
     pub(crate) token: Secret,
+    pub(crate) shutdown: Shutdown,
 }
 
 impl Queries {
@@ -54,7 +58,8 @@ impl Queries {
                 storage.bytes as f64 / f64::from(1 << 20)
             ),
         };
-        let uptime = humantime::format_duration(std::time::Duration::from_secs(status.uptime_seconds));
+        let uptime = readable(Duration::from_secs(status.uptime_seconds));
+        let countdown = self.shutdown.time_left().map(|left| left.as_secs_f64().ceil() as u64);
         let mut lines = vec![
             format!("server       {name} on {}, up {uptime}", self.info.address),
             format!("fingerprint  {fingerprint}"),
@@ -68,6 +73,7 @@ impl Queries {
             ),
             format!("storage      {saving}"),
         ];
+        lines.extend(countdown.map(|seconds| format!("shutdown     in {}", readable(Duration::from_secs(seconds)))));
         lines.extend(
             status.orphans.iter().map(|(prefab, count)| format!("orphans      {count} of the unknown prefab {prefab}")),
         );
@@ -75,6 +81,7 @@ impl Queries {
         data["name"] = name.into();
         data["version"] = env!("CARGO_PKG_VERSION").into();
         data["fingerprint"] = fingerprint.into();
+        data["shutdown_in_seconds"] = countdown.into();
         data["storage"] = json!(storage);
         Ok(Reply::new(lines.join("\n"), data))
     }
@@ -114,7 +121,8 @@ impl Queries {
     pub(super) async fn inspect(&self, target: Target) -> anyhow::Result<Reply> {
         let look = move |world: &World| match world.find(&target) {
             Err(_) if target == "world".into() => Ok(world.own_details()),
-            found => found.map(|entity| world.details(entity)),
+            Err(error) => world.details_of_absent(&target).ok_or(error),
+            Ok(entity) => world.check_unambiguous(&target).map(|()| world.details(entity)),
         };
         let details = self.tick.read(look).await??;
         Ok(Reply::new(format!("{details:#}"), details))
@@ -162,7 +170,7 @@ fn cell(value: &Value) -> String {
     }
 }
 
-fn listing<const N: usize>(columns: [&str; N], rows: Vec<Value>) -> Reply {
+pub(super) fn listing<const N: usize>(columns: [&str; N], rows: Vec<Value>) -> Reply {
     let text = table(columns, rows.iter().map(|row| columns.map(|column| cell(&row[column]))));
     Reply { data: Value::Array(rows), ..Reply::saying(text) }
 }

@@ -14,7 +14,7 @@ use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::order::{added_by, all_usage};
-use super::{Console, Reply};
+use super::{Caller, Console, Reply};
 use crate::operator::{input, logging};
 use crate::tick::TickHandle;
 
@@ -58,7 +58,7 @@ pub(crate) fn open_terminal(console: Arc<Console>, history: PathBuf) -> Option<T
 /// The server outlasts its input, which a service has none of. Commands count even if nobody reads their answers.
 fn obey_lines(console: &Console, runtime: &Handle) {
     for lines in input::batches().map_while(Result::ok) {
-        show(runtime.block_on(console.execute(&lines, "standard input"))).ok();
+        show(runtime.block_on(console.execute(&lines, &Caller::Console))).ok();
     }
 }
 
@@ -96,7 +96,7 @@ fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::R
         };
         editor.append_history(history).ok();
         let lines: Vec<String> = line.lines().map(str::to_owned).collect();
-        show(runtime.block_on(console.execute(&lines, "terminal")))?;
+        show(runtime.block_on(console.execute(&lines, &Caller::Console)))?;
     }
     Ok(())
 }

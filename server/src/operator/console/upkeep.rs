@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Error, ensure};
-use coldflame_sim::Command;
 use coldflame_sim::text::printable;
 use serde_json::json;
 
 use super::Reply;
+use crate::net::access::readable;
+use crate::operator::backups::Backups;
 use crate::operator::reload::Reloader;
 use crate::operator::shutdown::Shutdown;
-use crate::storage::{Moment, Store};
+use crate::storage::Store;
 use crate::tick::TickHandle;
 
 /// What they work on.
@@ -21,6 +22,7 @@ pub(crate) struct Upkeep {
     pub(crate) store: Store,
     pub(crate) reloader: Arc<Reloader>,
     pub(crate) shutdown: Shutdown,
+    pub(crate) backups: Backups,
 }
 
 impl Upkeep {
@@ -37,15 +39,6 @@ impl Upkeep {
     /// Waits until all play so far is on disk, and gives the tick that it has reached.
     async fn flush(&self) -> anyhow::Result<u64> {
         self.tick.flush().await?.map_err(Error::msg).context("the journal cannot be written")
-    }
-
-    pub(super) async fn rollback(&self, moment: Moment) -> anyhow::Result<Reply> {
-        let (to, snapshot) = self.store.world_at(moment, self.flush().await?).await.map_err(Error::msg)?;
-        let (undo, saved) = self.tick.prepare_and_apply(Command::Rollback { snapshot }).await?;
-        saved.map_err(Error::msg).context("the world was rolled back, but that is not saved")?;
-        self.tick.announce("The world has been rolled back.").await;
-        let text = format!("the world is as it was at tick {to}; `rollback {undo}` undoes this");
-        Ok(Reply::new(text, json!({ "tick": to, "undo_tick": undo })))
     }
 
     pub(super) async fn backup(&self, file: PathBuf) -> anyhow::Result<Reply> {
@@ -92,8 +85,7 @@ impl Upkeep {
             return Ok(Reply::saying("the shutdown is cancelled"));
         };
         self.shutdown.schedule(countdown);
-        let when =
-            if countdown.is_zero() { "now".into() } else { format!("in {}", humantime::format_duration(countdown)) };
+        let when = if countdown.is_zero() { "now".into() } else { format!("in {}", readable(countdown)) };
         Ok(Reply::saying(format!("shutting down {when}")))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::extract::rejection::BytesRejection;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Peer, problem};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, HTTP_BODY_BYTES_MAX};
-use crate::operator::console::{Console, Reply};
+use crate::operator::console::{Caller, Console, Reply};
+
+/// The `User-Agent` by which `ctl` is told from other programs in the log and in history.
+pub(crate) const CTL_AGENT: &str = "coldflame-ctl";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Commands {
@@ -33,6 +36,7 @@ pub(super) fn routes(console: Arc<Console>) -> Router {
 async fn commands(
     State(console): State<Arc<Console>>,
     Extension(Peer { address, .. }): Extension<Peer>,
+    headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     let body = match body {
@@ -54,8 +58,10 @@ async fn commands(
             return problem(StatusCode::BAD_REQUEST, format!(r#"expected {{"commands": ["status"]}}: {error}"#));
         }
     };
+    let is_ctl = address.ip().is_loopback() && headers.get(header::USER_AGENT).is_some_and(|agent| agent == CTL_AGENT);
+    let caller = if is_ctl { Caller::Ctl } else { Caller::Http(address) };
     // A task of its own, so that a caller who hangs up does not leave a command half done.
-    let work = tokio::spawn(async move { console.execute(&commands, &format!("http {address}")).await });
+    let work = tokio::spawn(async move { console.execute(&commands, &caller).await });
     match work.await {
         Ok(results) => Json(Results { results }).into_response(),
         Err(error) => problem(StatusCode::INTERNAL_SERVER_ERROR, error),

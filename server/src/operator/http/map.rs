@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use axum::body::Bytes;
 use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::problem;
+use super::{json_bytes, problem};
 use crate::limits::CHART_LIFETIME;
 use crate::tick::TickHandle;
 
@@ -41,7 +41,7 @@ async fn chart(State(tick): State<TickHandle>, Extension(latest): Extension<Late
         Ok(json)
     };
     match answer.await {
-        Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+        Ok(json) => json_bytes(json),
         Err(error) => problem(StatusCode::SERVICE_UNAVAILABLE, error),
     }
 }
@@ -57,7 +57,7 @@ async fn entity(State(tick): State<TickHandle>, Path(id): Path<u64>) -> Response
 
 /// The whole world at one tick. Lengths are in units.
 #[derive(Serialize)]
-struct Chart<'a> {
+pub(super) struct Chart<'a> {
     tick: u64,
     paused: bool,
     edge: f64,
@@ -78,7 +78,7 @@ struct Chart<'a> {
 struct Row<'a>(EntityId, PrefabId, f64, f64, bool, Vec<&'a str>);
 
 impl<'a> Chart<'a> {
-    fn of(world: &'a World) -> Self {
+    pub(super) fn of(world: &'a World) -> Self {
         let summary = |entity| world.summary(entity);
         let row = |entity: &'a Entity| {
             let [x, z] = entity.position().to_units();

@@ -1,7 +1,9 @@
 //! HTTP: the game's page, health and metrics for anyone who can reach it, and the console for the operator.
 
 mod api;
+mod feed;
 mod guard;
+mod history;
 mod join;
 mod listener;
 mod map;
@@ -10,21 +12,24 @@ mod probes;
 
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router, middleware};
 use serde_json::json;
 
-pub(crate) use self::api::{Commands, Results};
+pub(crate) use self::api::{CTL_AGENT, Commands, Results};
 use self::listener::Peer;
 pub(crate) use self::listener::spawn;
 pub(crate) use self::probes::probe_routes;
 use super::console::Console;
 use crate::limits::HTTP_BODY_BYTES_MAX;
 use crate::net::ServerInfo;
+use crate::net::access::Gate;
 use crate::settings::LiveSettings;
 use crate::settings::secret::Secret;
+use crate::storage::Store;
 use crate::tick::TickHandle;
 
 /// All that the public listener has, so that a proxy in front of it cannot expose anything of the operator's by mistake.
@@ -36,15 +41,22 @@ pub(crate) fn game_routes(tick: TickHandle, info: ServerInfo) -> Router {
 pub(crate) fn operator_routes(
     console: Arc<Console>,
     tick: TickHandle,
+    store: Store,
+    gate: Arc<Gate>,
     token: &Secret,
     settings: LiveSettings,
 ) -> Router {
     api::routes(console)
         .merge(map::routes(tick))
+        .merge(history::routes(store, gate))
         .route_layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .merge(pages::admin_routes(token))
         .route_layer(middleware::from_fn_with_state(settings, guard::require_own_site))
         .layer(DefaultBodyLimit::max(HTTP_BODY_BYTES_MAX))
+}
+
+fn json_bytes(json: impl Into<Bytes>) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], json.into()).into_response()
 }
 
 fn problem(status: StatusCode, error: impl ToString) -> Response {

@@ -1,7 +1,7 @@
 //! The pages that are compiled in. None of their files holds any data.
 
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Router, middleware};
 use include_dir::{Dir, File, include_dir};
@@ -66,7 +66,9 @@ pub(super) fn admin_routes(token: &Secret) -> Router {
     let admin_page = get(async || page("admin/page.html", ADMIN_POLICY))
         .layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .layer(middleware::map_response(offer_to_sign_in));
-    file_routes(true, ADMIN_POLICY).route("/admin", admin_page)
+    // The page's links are relative, and so is this, for a proxy that adds a prefix.
+    let to_the_page = async || Redirect::temporary("../admin");
+    file_routes(true, ADMIN_POLICY).route("/admin", admin_page).route("/admin/", get(to_the_page))
 }
 
 /// A link cannot carry a header, so a refusal comes with the empty page, which finds the token in the link's fragment.

@@ -20,7 +20,7 @@ use super::{Moment, database, folder};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[non_exhaustive]
 pub struct ReplayArguments {
-    /// Stop at this tick, or at a time before the end (90s) or in UTC (2030-01-31T18:00:00Z) [default: the end]
+    /// Stop at this tick, or at a time before the end (90s) or of day (2030-01-31T18:00:00+01:00, or else in UTC) [default: the end]
     #[arg(long, value_name = "TICK")]
     pub to: Option<Moment>,
     /// List who did what from this tick or time on, instead of printing the world; with --verify, start there
@@ -62,9 +62,15 @@ pub fn write(
     let history = History::new(&connection, callbacks);
     let (first, end) = history.span()?;
     let to = arguments.to.map_or(Ok(end), |moment| moment.tick(&connection, end))?;
-    let from = arguments.from.map(|moment| moment.tick(&connection, end)).transpose()?;
+    let from = arguments.from.map(|moment| moment.tick_or_first(&connection, end)).transpose()?;
     ensure!(to >= first, "tick {to} is no longer kept; history starts at tick {first}");
     ensure!(from.is_none_or(|from| from <= to), "--from is after --to");
+
+    for (flag, moment) in [("--from", arguments.from), ("--to", arguments.to)] {
+        if let Some(time @ Moment::Time(_)) = moment {
+            eprintln!("{flag} is a time{}", time.zone_note());
+        }
+    }
 
     let mut is_sound = true;
     if arguments.verify {

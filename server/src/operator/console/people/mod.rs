@@ -1,0 +1,98 @@
+//! Commands about who may be here, and what they may do.
+
+mod names;
+mod order;
+mod sanctions;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Error};
+use coldflame_sim::text::{quoted, suggestion};
+use serde_json::json;
+
+pub(super) use self::order::PeopleOrder;
+use super::Reply;
+use crate::net::access::{Gate, Name};
+use crate::settings::LiveSettings;
+use crate::tick::{Link, TickHandle};
+
+/// What they work on.
+pub(crate) struct People {
+    pub(crate) gate: Arc<Gate>,
+    pub(crate) tick: TickHandle,
+    pub(crate) settings: LiveSettings,
+}
+
+impl People {
+    pub(super) async fn carry_out(&self, order: PeopleOrder) -> anyhow::Result<Reply> {
+        match order {
+            PeopleOrder::Tell { name, text } => self.tell(name, text).await,
+            PeopleOrder::Kick { name, reason } => self.kick(name, reason).await,
+            PeopleOrder::Impose { sanction, whom, length, reason } => self.impose(sanction, whom, length, reason).await,
+            PeopleOrder::Lift(sanction, whom) => self.lift(sanction, whom).await,
+            PeopleOrder::Sanctions(sanction) => Ok(self.sanctions(sanction)),
+            PeopleOrder::Allow(name) => self.allow(name).await,
+            PeopleOrder::Disallow(name) => self.disallow(name).await,
+            PeopleOrder::Allowed => Ok(self.allowed()),
+            PeopleOrder::SetRole(name, role) => self.set_role(name, role).await,
+            PeopleOrder::Admins => Ok(self.admins()),
+            PeopleOrder::Ticket { name, lifetime, is_reserved } => self.ticket(name, lifetime, is_reserved),
+            PeopleOrder::Release(name) => self.release(name).await,
+            PeopleOrder::Names(part) => self.names(&part).await,
+        }
+    }
+
+    async fn link_of(&self, name: &Name) -> anyhow::Result<Arc<Link>> {
+        let links: Vec<_> = self.tick.players().await?.into_iter().map(|(link, _)| link).collect();
+        let link = links.iter().find(|link| Name::new(&link.name).is_ok_and(|theirs| theirs.folded == name.folded));
+        link.cloned().with_context(|| {
+            let hint = suggestion(&name.shown, links.iter().map(|link| link.name.as_str()));
+            format!("no player {} is connected{hint}", quoted(&name.shown))
+        })
+    }
+
+    async fn tell(&self, name: Name, text: String) -> anyhow::Result<Reply> {
+        let link = self.link_of(&name).await?;
+        self.tick.tell(&link.name, text).await?;
+        Ok(Reply::saying(format!("told {}", link.name)))
+    }
+
+    /// A line to add to an answer about a name that has never joined, which may well be a slip.
+    fn note_if_unknown(&self, name: &Name) -> Option<String> {
+        let identities = &self.gate.identities;
+        identities.get(name).is_none().then(|| format!("\nnote: {}", identities.unknown(name)))
+    }
+
+    async fn allow(&self, name: Name) -> anyhow::Result<Reply> {
+        let text = format!("{} is on the allow list{}", name.shown, self.note_if_unknown(&name).unwrap_or_default());
+        self.gate.allow(name).await.map_err(Error::msg)?;
+        Ok(Reply::saying(text))
+    }
+
+    async fn disallow(&self, name: Name) -> anyhow::Result<Reply> {
+        let text = format!("{} is off the allow list", name.shown);
+        let removed = self.gate.disallow(name).await;
+        let closed = self.gate.enforce(&self.tick, &self.settings.get()).await?;
+        removed.map_err(Error::msg)?;
+        Ok(Reply::new(text + &closed_text(&closed), json!({ "closed": closed })))
+    }
+
+    fn allowed(&self) -> Reply {
+        let names = self.gate.allowed();
+        Reply::new(lines_or(names.clone(), "the allow list is empty"), names)
+    }
+
+    fn ticket(&self, name: Name, lifetime: Duration, is_reserved: bool) -> anyhow::Result<Reply> {
+        let ticket = self.gate.make_ticket(&name, lifetime, is_reserved, &self.settings.get()).map_err(Error::msg)?;
+        Ok(Reply::new(&ticket, json!({ "ticket": ticket })))
+    }
+}
+
+fn closed_text(closed: &[String]) -> String {
+    if closed.is_empty() { String::new() } else { format!("\ndisconnected {}", closed.join(", ")) }
+}
+
+fn lines_or(lines: Vec<String>, none: &str) -> String {
+    if lines.is_empty() { none.to_owned() } else { lines.join("\n") }
+}

@@ -1,0 +1,53 @@
+//! Kicks, bans and mutes.
+
+use std::time::Duration;
+
+use anyhow::Error;
+use coldflame_host::Goodbye;
+use coldflame_protocol::CloseReason;
+use serde_json::json;
+
+use super::{People, Reply, closed_text, lines_or};
+use crate::net::access::{Banned, Name, Sanction};
+
+impl People {
+    pub(super) async fn kick(&self, name: Name, reason: String) -> anyhow::Result<Reply> {
+        let link = self.link_of(&name).await?;
+        let colon = if reason.is_empty() { "" } else { ": " };
+        link.dismiss(Goodbye::new(CloseReason::Kicked, format!("an operator kicked you{colon}{reason}")));
+        Ok(Reply::saying(format!("kicked {}", link.name)))
+    }
+
+    /// A name that has never joined can be banned ahead of time, as from another server's list.
+    pub(super) async fn impose(
+        &self,
+        sanction: Sanction,
+        whom: Banned,
+        length: Option<Duration>,
+        reason: String,
+    ) -> anyhow::Result<Reply> {
+        let name = whom.name().cloned();
+        let note = name.as_ref().and_then(|name| self.note_if_unknown(name));
+        let imposed = self.gate.impose(sanction, whom, length, reason).await;
+        // A ban is in force even while the disk cannot take it.
+        let closed = self.gate.enforce(&self.tick, &self.settings.get()).await?;
+        let ban = imposed.map_err(Error::msg)?;
+        if let (Sanction::Mute, Some(name)) = (sanction, name) {
+            let name = self.gate.identities.spelling(name.shown);
+            self.tick.tell(&name, format!("You are muted{}", ban.terms())).await?;
+        }
+        let text = ban.describe(sanction) + &closed_text(&closed) + note.as_deref().unwrap_or_default();
+        Ok(Reply::new(text, json!({ sanction.noun(): ban, "closed": closed, "unknown_name": note.is_some() })))
+    }
+
+    pub(super) async fn lift(&self, sanction: Sanction, whom: Banned) -> anyhow::Result<Reply> {
+        self.gate.list(sanction).lift(&whom).await.map_err(Error::msg)?;
+        Ok(Reply::saying(format!("the {} is lifted", sanction.noun())))
+    }
+
+    pub(super) fn sanctions(&self, sanction: Sanction) -> Reply {
+        let all = self.gate.list(sanction).in_force();
+        let lines = all.iter().map(|each| each.describe(sanction)).collect();
+        Reply::new(lines_or(lines, &format!("nobody is {}", sanction.participle())), all)
+    }
+}

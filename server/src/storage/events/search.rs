@@ -1,0 +1,177 @@
+//! Finds events, a block at a time.
+
+use std::ops::Range;
+
+use coldflame_protocol::Position;
+use rusqlite::types::Value;
+use rusqlite::{Connection, params_from_iter};
+use serde::Serialize;
+
+use super::{BLOCK_BITS, StoredEvent, first_id_from, next_id};
+use crate::storage::limits::FEED_PAGE_EVENTS;
+use crate::storage::{Moment, Store, history, moment};
+
+/// Which events are wanted. The default is all.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Of this player.
+    pub player: Option<String>,
+    /// Within so many thousandths of a unit of this place.
+    pub near: Option<(Position, u32)>,
+    /// Of any of these kinds.
+    pub kinds: Vec<String>,
+}
+
+/// A filter, and a stretch of history.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    /// Which events.
+    pub filter: Filter,
+    /// From this moment on. One from before history starts means its start.
+    pub since: Option<Moment>,
+    /// Up to this moment.
+    pub until: Option<Moment>,
+    /// With lower ids than this, to go on from an earlier search.
+    pub before: Option<u64>,
+}
+
+/// How many events there are in each of some equal spans of ticks.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Counts {
+    /// The first tick of the first span.
+    pub since: u64,
+    /// The tick after the last.
+    pub until: u64,
+    /// Oldest first.
+    pub counts: Vec<u64>,
+}
+
+/// A filter as SQL, whose first three parameters are the block and a range of ids within it.
+struct Query<'a> {
+    connection: &'a Connection,
+    clauses: String,
+    values: Vec<Value>,
+}
+
+impl<'a> Query<'a> {
+    /// SQLite keeps no statistics here, so it is told which index narrows the search most.
+    fn new(connection: &'a Connection, Filter { player, near, kinds }: &Filter) -> Self {
+        let index = match (player, &kinds[..], near) {
+            (Some(_), ..) => "INDEXED BY events_by_player",
+            (_, [_, ..], _) => "INDEXED BY events_by_kind",
+            (.., Some(_)) => "INDEXED BY events_by_place",
+            _ => "NOT INDEXED",
+        };
+        let mut clauses = format!("FROM events {index} WHERE id >> {BLOCK_BITS} = ? AND id >= ? AND id < ?");
+        let mut values: Vec<Value> = player.iter().chain(kinds).cloned().map(Value::from).collect();
+        if player.is_some() {
+            clauses += " AND player = ?";
+        }
+        if !kinds.is_empty() {
+            clauses += &format!(" AND what IN ({})", vec!["?"; kinds.len()].join(", "));
+        }
+        if let Some((centre, radius)) = near {
+            let [x, z, radius] = [centre.x.into(), centre.z.into(), i64::from(*radius)];
+            clauses += " AND x BETWEEN ? AND ? AND (x - ?) * (x - ?) + (z - ?) * (z - ?) <= ?";
+            values.extend([x - radius, x + radius, x, x, z, z, radius.saturating_mul(radius)].map(Value::from));
+        }
+        Self { connection, clauses, values }
+    }
+
+    /// Takes the ids of one block off an end of the range, or gives `None` once no event is left in it.
+    fn take_block(&self, ids: &mut Range<u64>, is_newest: bool) -> rusqlite::Result<Option<Range<u64>>> {
+        let query =
+            format!("SELECT {}(id) FROM events WHERE id >= ? AND id < ?", if is_newest { "max" } else { "min" });
+        let id: Option<u64> =
+            self.connection.prepare_cached(&query)?.query_row([ids.start, ids.end], |row| row.get(0))?;
+        Ok(id.map(|id| {
+            let start = id >> BLOCK_BITS << BLOCK_BITS;
+            let block = start.max(ids.start)..(start + (1 << BLOCK_BITS)).min(ids.end);
+            *ids = if is_newest { ids.start..block.start } else { block.end..ids.end };
+            block
+        }))
+    }
+
+    fn parameters(&self, block: Range<u64>) -> impl rusqlite::Params {
+        let ids = [block.start >> BLOCK_BITS, block.start, block.end].map(|id| Value::from(id.cast_signed()));
+        params_from_iter(ids.into_iter().chain(self.values.clone()))
+    }
+
+    fn events(&self, block: Range<u64>) -> rusqlite::Result<Vec<StoredEvent>> {
+        let mut query = self.connection.prepare_cached(&format!("SELECT * {} ORDER BY id", self.clauses))?;
+        query.query_map(self.parameters(block), StoredEvent::from_row)?.collect()
+    }
+
+    fn count(&self, mut ids: Range<u64>) -> rusqlite::Result<u64> {
+        if self.values.is_empty() {
+            return Ok(ids.end.saturating_sub(ids.start));
+        }
+        let (mut query, mut count) = (self.connection.prepare_cached(&format!("SELECT count(*) {}", self.clauses))?, 0);
+        while let Some(block) = self.take_block(&mut ids, false)? {
+            count += query.query_row(self.parameters(block), |row| row.get::<_, u64>(0))?;
+        }
+        Ok(count)
+    }
+}
+
+/// The id of the first event from that moment on.
+fn first_id(connection: &Connection, moment: Moment) -> anyhow::Result<u64> {
+    Ok(match moment {
+        Moment::Time(time) => first_id_from(connection, "time_ms", moment::milliseconds(time))?,
+        other => first_id_from(connection, "tick", other.nearest_tick(connection)?)?,
+    })
+}
+
+impl Store {
+    /// The newest `limit` events that fit, oldest first.
+    pub async fn events(&self, search: Search, limit: usize) -> Result<Vec<StoredEvent>, String> {
+        self.look_up(move |connection| {
+            let Search { filter, since, until, before } = search;
+            let start = since.map_or(Ok(0), |since| first_id(connection, since))?;
+            let end = until.map_or_else(|| Ok(next_id(connection)?), |until| first_id(connection, until))?;
+            let (query, mut ids) = (Query::new(connection, &filter), start..end.min(before.unwrap_or(end)));
+            let mut found = Vec::new();
+            while found.len() < limit
+                && let Some(block) = query.take_block(&mut ids, true)?
+            {
+                found.extend(query.events(block)?.into_iter().rev());
+            }
+            Ok(found.into_iter().take(limit).rev().collect())
+        })
+        .await
+    }
+
+    /// How many events fit in each of so many spans.
+    pub async fn count_events(&self, search: Search, spans: u32) -> Result<Counts, String> {
+        self.look_up(move |connection| {
+            let (first, last) = history::span(connection)?;
+            let since = search.since.map_or(Ok(first), |since| since.nearest_tick(connection))?;
+            let until = search.until.map_or(Ok(last), |until| until.nearest_tick(connection))?.max(since);
+            let oldest: Option<u64> = connection.query_row("SELECT min(id) FROM events", [], |row| row.get(0))?;
+            let border = |span| {
+                let ticks = (u128::from(until - since) * u128::from(span)).div_ceil(spans.max(1).into());
+                Ok(first_id_from(connection, "tick", since + ticks as u64)?.max(oldest.unwrap_or(1)))
+            };
+            let borders = (0..=spans).map(border).collect::<rusqlite::Result<Vec<u64>>>()?;
+            let query = Query::new(connection, &search.filter);
+            let counts = borders.windows(2).map(|pair| query.count(pair[0]..pair[1])).collect::<Result<_, _>>()?;
+            Ok(Counts { since, until, counts })
+        })
+        .await
+    }
+
+    /// Some of the events that fit from `after` on, and the id to go on after. With no id, it only gives the newest id.
+    pub async fn events_after(&self, filter: Filter, after: Option<u64>) -> Result<(Vec<StoredEvent>, u64), String> {
+        self.look_up(move |connection| {
+            let end = next_id(connection)?;
+            let mut ids = after.map_or(end, |after| after.saturating_add(1).min(end))..end;
+            let (query, mut found) = (Query::new(connection, &filter), Vec::new());
+            while found.len() < FEED_PAGE_EVENTS {
+                let Some(block) = query.take_block(&mut ids, false)? else { return Ok((found, end - 1)) };
+                found.extend(query.events(block)?);
+            }
+            Ok((found, ids.start - 1))
+        })
+        .await
+    }
+}

@@ -1,0 +1,189 @@
+//! What a restore puts back, and what it leaves alone.
+
+use coldflame_protocol::{EntityId, component};
+use coldflame_sim::{Command, World};
+
+use crate::timeline::{Timeline, area, character};
+
+/// Ann keeps 10 logs in a chest at the origin, and has gone elsewhere. Bob stands by with 4 of his own.
+fn with_a_chest() -> Timeline {
+    let mut game = Timeline::new("empty", 1);
+    game.run("join ann; join bob; join cy; spawn box chest 1 1");
+    let logs = game.scatter("log", 10, 0, 0);
+    game.run(&format!("do ann pick_up {logs}; do ann store box log; teleport ann 40 40"));
+    let logs = game.scatter("log", 4, 0, 0);
+    game.run(&format!("do bob pick_up {logs}"));
+    game
+}
+
+#[test]
+fn a_wrecked_vault_is_put_back_whole_and_that_can_be_undone() {
+    let mut game = Timeline::new("empty", 1);
+    game.run("join ann; spawn _ vault 0 0; spawn far rock 30 0");
+    let torches = game.all("vault_torch");
+    let look = |game: &Timeline| -> (Vec<Option<component::Torch>>, usize) {
+        let flames =
+            game.world.entities().filter(|entity| entity.parent().is_some_and(|torch| torches.contains(&torch)));
+        (torches.iter().map(|id| game.world.entity(*id)?.torch()).collect(), flames.count())
+    };
+    let (moment, whole) = (game.wait(30), look(&game));
+    game.run(&format!("torch {} toggle; remove {}; spawn junk rock 1 1", torches[4], torches[0]));
+    game.run("teleport far 31 0; teleport ann 2 2; spawn new tree 20 20");
+    let (_, wrecked) = (game.wait(120), look(&game));
+
+    // The circle holds only the middle torch.
+    let (undo, said) = game.restore(area(0, 0, 3), moment);
+    assert!(said.contains("brought back:") && said.contains("rock") && !said.contains("players"), "{said}");
+    assert_eq!(look(&game), whole);
+    assert_eq!(
+        [game.get("far"), game.get("ann")].map(|entity| entity.position().to_units()),
+        [[31.0, 0.0], [2.0, 2.0]]
+    );
+    assert_eq!((game.all("rock").len(), game.all("tree").len()), (1, 1));
+    assert_eq!(game.restore(area(0, 0, 3), moment).1, "nothing had changed");
+
+    game.restore(area(0, 0, 3), undo);
+    assert_eq!((look(&game), game.all("rock").len()), (wrecked, 2));
+}
+
+#[test]
+fn loot_comes_back_though_it_was_merged_shared_built_with_and_taken_offline() {
+    let mut game = with_a_chest();
+    let moment = game.world.tick();
+    let stones = game.scatter("stone", 5, 50, 50);
+    game.run("do bob take box log 7; teleport bob 50 50; teleport cy 50 51");
+    game.run(&format!("do cy pick_up {stones}; do bob give cy log 2; do bob craft_chest; leave bob"));
+    assert_eq!(
+        (game.bag("box"), game.bag("cy"), game.all("chest").len()),
+        ("3 log".into(), "2 log, 5 stone".into(), 2)
+    );
+
+    let (undo, said) = game.restore(area(0, 0, 5), moment);
+    assert!(said.contains("removed: chest, log") && said.ends_with("players affected: bob, cy"), "{said}");
+    assert!(game.world.account("bob").is_none());
+    game.run("join bob");
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "4 log", "5 stone"]);
+    assert_eq!((game.all("chest").len(), game.get("cy").position().to_units()), (1, [50.0, 51.0]));
+
+    game.restore(area(0, 0, 5), undo);
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["3 log", "3 log", "2 log, 5 stone"]);
+    assert_eq!(game.all("chest").len(), 2);
+}
+
+#[test]
+fn what_is_taken_while_the_restore_is_worked_out_comes_back_too() {
+    let mut game = with_a_chest();
+    let steal = |game: &mut Timeline| _ = game.run("do bob take box log 3; do cy take box log; leave cy");
+    game.restore_during(area(0, 0, 5), game.world.tick(), steal).unwrap();
+    game.run("join cy");
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "4 log", ""]);
+}
+
+#[test]
+fn a_character_gets_its_place_health_things_and_followers_back() {
+    let mut game = with_a_chest();
+    let moment = game.run("spawn pig pigman 1 0; spawn hog pigman 0 1; recruit bob pig");
+    let (pig, health) = (game.get("pig").id(), game.get("bob").health());
+    game.run("recruit bob hog; kill pig; teleport bob 20 0; kill bob; teleport cy 20 0");
+    let spilled = game.all("log")[1];
+    game.run(&format!("do cy pick_up {spilled}; teleport cy 0 0; do cy store box log"));
+    assert_eq!((game.bag("box"), game.all("meat").len()), ("14 log".into(), 1));
+
+    let (undo, _) = game.restore(character("bob"), moment);
+    let bob = game.get("bob");
+    assert_eq!((bob.position().to_units(), bob.health(), game.world.has_tag(bob, "dead")), ([0.0, 0.0], health, false));
+    assert_eq!(Vec::from_iter(game.world.followers(bob).map(|follower| follower.id())), [pig]);
+    assert_eq!(["box", "bob"].map(|name| game.bag(name)), ["10 log", "4 log"]);
+    assert_eq!((game.all("pigman").len(), game.all("meat").len(), game.get("hog").leader()), (2, 0, None));
+
+    game.restore(character("bob"), undo);
+    assert_eq!((game.bag("box"), game.get("bob").health(), game.all("pigman").len()), ("14 log".into(), Some(0), 1));
+}
+
+#[test]
+fn a_character_can_be_away_then_or_now() {
+    let mut game = with_a_chest();
+    let (present, away) = (game.world.tick(), game.run("do bob take box log 1; leave bob"));
+    game.run("join bob; do bob take box log 2; teleport bob 9 9");
+    game.restore(character("bob"), away);
+    assert_eq!((game.bag("bob"), game.get("bob").position().to_units()), ("5 log".into(), [0.0, 0.0]));
+
+    game.run("leave bob");
+    game.restore(character("bob"), present);
+    game.run("join bob");
+    assert_eq!(["box", "bob"].map(|name| game.bag(name)), ["10 log", "4 log"]);
+
+    let refusal = |game: &mut Timeline, name| game.restore_during(character(name), present, |_| {}).unwrap_err();
+    assert!(refusal(&mut game, "dee").contains("had no character"));
+    game.run("forget bob; join bob");
+    assert!(refusal(&mut game, "bob").contains("ended for good"));
+}
+
+#[test]
+fn a_creature_that_comes_back_takes_the_place_of_its_replacement() {
+    let mut game = Timeline::new("glade", 1);
+    game.run("spawn _ pig_village 15 15");
+    let (moment, pigs) = (game.wait(1), game.all("pigman"));
+    let [x, z] = game.world.entity(pigs[0]).unwrap().position().to_units().map(|units| units.round() as i32);
+    game.run(&format!("kill {}", pigs[0]));
+    game.wait(400);
+    let replacement: EntityId = *game.all("pigman").last().unwrap();
+    assert!(!pigs.contains(&replacement));
+    game.run(&format!("teleport {replacement} -20 -20"));
+
+    game.restore(area(x, z, 1), moment);
+    game.wait(400);
+    assert_eq!((game.all("pigman"), game.all("meat").len()), (pigs, 0));
+}
+
+#[test]
+fn a_timer_that_is_put_back_has_the_time_that_it_had() {
+    let mut game = Timeline::new("empty", 1);
+    let moment = game.run("spawn fire campfire 0 0");
+    let left = |world: &mut World| world.apply(&world.parse("eval game.entity('fire'):time_left('burn')").unwrap());
+    game.run("tag fire old on; remove fire");
+    game.wait(200);
+    game.restore(area(0, 0, 1), moment);
+    assert_eq!(
+        left(&mut game.world).unwrap().text.unwrap(),
+        left(&mut game.world_at(moment + 1)).unwrap().text.unwrap()
+    );
+}
+
+#[test]
+fn a_restore_follows_rollbacks_and_refuses_a_moment_that_one_has_cut_off() {
+    let mut game = with_a_chest();
+    let start = game.world.tick();
+    let one_taken = game.run("do bob take box log 1");
+    let (both_taken, undo) = (game.run("do cy take box log 2"), game.wait(1));
+    game.roll_back(one_taken);
+    let refusal = game.restore_during(area(0, 0, 5), both_taken, |_| {}).unwrap_err();
+    assert!(refusal.contains(&format!("up to tick {one_taken} or after tick {undo}")), "{refusal}");
+
+    game.roll_back(undo);
+    game.restore(area(0, 0, 5), both_taken);
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["7 log", "5 log", "2 log"]);
+    game.restore(area(0, 0, 5), start);
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "4 log", ""]);
+}
+
+#[test]
+fn a_restore_from_a_damaged_journal_is_refused_or_leaves_a_world_that_runs() {
+    let mut game = with_a_chest();
+    let moment = game.world.tick();
+    game.run("do bob take box log 7; do cy take box log; leave cy; remove box");
+    let planned = game.plan(area(0, 0, 5), moment).unwrap().finish(&mut game.world);
+    let Ok((Command::Restore { scope, tick, changes }, _)) = planned else { panic!("{planned:?}") };
+    let (copy, mut refused) = (game.world.forks(), 0);
+    for (place, flip) in (0..changes.len()).flat_map(|place| [(place, 1), (place, 6)]) {
+        let (mut world, mut bytes) = (copy(), changes.to_vec());
+        bytes[place] ^= flip;
+        if world.apply(&Command::Restore { scope: scope.clone(), tick, changes: bytes.into() }).is_err() {
+            assert_eq!(world.hash(), game.world.hash());
+            refused += 1;
+        }
+        world.apply(&"join cy".parse().unwrap()).unwrap();
+        world.advance();
+    }
+    assert!(refused > 0);
+}
