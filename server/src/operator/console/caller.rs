@@ -5,12 +5,11 @@ use std::net::SocketAddr;
 
 use coldflame_sim::HistoryEvent;
 
-/// Who gave a command.
 #[derive(Clone, Debug)]
 pub(crate) enum Caller {
-    /// The server's terminal, or its standard input.
-    Console,
-    Ctl,
+    Terminal,
+    StandardInput,
+    Ctl(SocketAddr),
     Http(SocketAddr),
     /// An admin or a moderator, in chat.
     Player(String),
@@ -19,16 +18,17 @@ pub(crate) enum Caller {
 impl Caller {
     /// The event that says so in history.
     pub(super) fn event(&self, line: &str) -> HistoryEvent {
-        HistoryEvent::new("command", format!("{self}: {}", line.trim()))
+        let who = if let Self::Ctl(_) = self { "ctl".to_owned() } else { self.to_string() };
+        HistoryEvent::new("command", format!("{who}: {}", line.trim()))
     }
 }
 
 impl fmt::Display for Caller {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Console => formatter.write_str("console"),
-            Self::Ctl => formatter.write_str("ctl"),
-            Self::Http(address) => write!(formatter, "http {address}"),
+            Self::Terminal => formatter.write_str("terminal"),
+            Self::StandardInput => formatter.write_str("standard input"),
+            Self::Ctl(address) | Self::Http(address) => write!(formatter, "http {address}"),
             Self::Player(name) => write!(formatter, "player {name}"),
         }
     }

@@ -58,7 +58,7 @@ pub(crate) fn open_terminal(console: Arc<Console>, history: PathBuf) -> Option<T
 /// The server outlasts its input, which a service has none of. Commands count even if nobody reads their answers.
 fn obey_lines(console: &Console, runtime: &Handle) {
     for lines in input::batches().map_while(Result::ok) {
-        show(runtime.block_on(console.execute(&lines, &Caller::Console))).ok();
+        show(runtime.block_on(console.execute(&lines, &Caller::StandardInput))).ok();
     }
 }
 
@@ -96,7 +96,7 @@ fn converse(console: &Console, history: &Path, runtime: &Handle) -> rustyline::R
         };
         editor.append_history(history).ok();
         let lines: Vec<String> = line.lines().map(str::to_owned).collect();
-        show(runtime.block_on(console.execute(&lines, &Caller::Console)))?;
+        show(runtime.block_on(console.execute(&lines, &Caller::Terminal)))?;
     }
     Ok(())
 }

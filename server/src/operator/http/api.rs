@@ -15,7 +15,7 @@ use super::{Peer, problem};
 use crate::limits::{COMMANDS_PER_REQUEST_MAX, HTTP_BODY_BYTES_MAX};
 use crate::operator::console::{Caller, Console, Reply};
 
-/// The `User-Agent` by which `ctl` is told from other programs in the log and in history.
+/// The `User-Agent` by which `ctl` is told from other programs in history.
 pub(crate) const CTL_AGENT: &str = "coldflame-ctl";
 
 #[derive(Serialize, Deserialize)]
@@ -59,7 +59,7 @@ async fn commands(
         }
     };
     let is_ctl = address.ip().is_loopback() && headers.get(header::USER_AGENT).is_some_and(|agent| agent == CTL_AGENT);
-    let caller = if is_ctl { Caller::Ctl } else { Caller::Http(address) };
+    let caller = if is_ctl { Caller::Ctl(address) } else { Caller::Http(address) };
     // A task of its own, so that a caller who hangs up does not leave a command half done.
     let work = tokio::spawn(async move { console.execute(&commands, &caller).await });
     match work.await {
