@@ -88,6 +88,13 @@ export class Server {
     return results.at(-1).data;
   }
 
+  /** Stops the server, and checks that its whole history replays exactly. */
+  async verify() {
+    await this.stop("SIGTERM");
+    const replay = this.#run(this.binary, ["replay", "--verify", "--data-dir", join(this.folder, "data")]);
+    assert.deepEqual(await replay.ended, [0, null], replay.log);
+  }
+
   /** Starts `coldflame-stub`. */
   stub(verb, ...flags) {
     const stub = this.#run("coldflame-stub", [
@@ -170,6 +177,13 @@ export async function joinGame(t, browser, server, query, device) {
   await shows(page, "#player-name", query.name);
   // A newcomer is shown the help.
   await page.getByRole("button", { name: "Close" }).click();
+  return page;
+}
+
+export async function openMap(t, browser, server, device = { viewport: { width: 1100, height: 700 } }) {
+  const page = await newPage(t, browser, device);
+  await page.goto(`${server.url}/admin#token=${server.token}`);
+  await shows(page, "#totals", "entities");
   return page;
 }
 

@@ -3,17 +3,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { Server, inPage, launchBrowser, newPage, shows, until } from "./harness.js";
+import { PHONE, Server, inPage, launchBrowser, newPage, openMap, shows, until } from "./harness.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
-
-async function openMap(t, server, viewport = { width: 1100, height: 700 }) {
-  const page = await newPage(t, browser, { viewport });
-  await page.goto(`${server.url}/admin#token=${server.token}`);
-  await shows(page, "#totals", "entities");
-  return page;
-}
 
 test("without the token, the operator's routes give nothing", async (t) => {
   const server = await Server.start(t);
@@ -64,7 +57,7 @@ test("the map shows players, corpses, countdowns and an entity's state, and has 
     "source add trophies hound",
     "spawn lamp vault_torch -40 20",
   );
-  const page = await openMap(t, server);
+  const page = await openMap(t, browser, server);
   assert.equal(page.url(), `${server.url}/admin`);
   await shows(page, "#players", name);
   assert.equal(await page.locator("aside img").count(), 0);
@@ -101,7 +94,7 @@ test("watching a whole world wakes nothing and changes nothing", async (t) => {
   const server = await Server.start(t, { "world.preset": "default" });
   await server.command("pause");
   const before = await server.command("entities");
-  const page = await openMap(t, server);
+  const page = await openMap(t, browser, server);
   await page.click("#map");
   await shows(page, "#details", "asleepyes");
   await shows(page, "#totals", `${before.length.toLocaleString("en")} entities · 0 awake`);
@@ -111,7 +104,7 @@ test("watching a whole world wakes nothing and changes nothing", async (t) => {
 test("lists can be searched, say what they leave out, and hold still under the pointer", async (t) => {
   const server = await Server.start(t);
   await server.command(...Array.from({ length: 202 }, (_, index) => `join p${index}`), "join Zoë");
-  const page = await openMap(t, server);
+  const page = await openMap(t, browser, server);
   await shows(page, "#players-more", "3 more");
   const second = page.locator("#players button").nth(1);
   await second.hover();
@@ -123,34 +116,83 @@ test("lists can be searched, say what they leave out, and hold still under the p
   assert.deepEqual(await page.locator("#players bdi").allTextContents(), ["Zoë"]);
 });
 
-test("an operator follows, kicks and bans a player, keeps the log over a reload, and signs out", async (t) => {
+test("an operator follows and bans a player, keeps the log over a reload, and signs out", async (t) => {
   const [server, name] = [await Server.start(t), 'Ann "Lee"'];
   const ann = server.stub("play", "--name", name);
-  const page = await openMap(t, server);
+  const page = await openMap(t, browser, server);
   await page.locator("#players button").click();
   await page.check("#follow");
   await server.command('teleport "Ann ""Lee""" 70 -30');
   await until("the map follows", () => inPage(page, ({ map }) => map.viewport.centre.x === 70));
-  page.once("dialog", (question) => question.dismiss());
   await page.click("#kick");
-  page.once("dialog", (question) => question.accept("2h griefing"));
+  await page.click("#cancel");
   await page.click("#ban");
+  await page.fill("#reason", "griefing #2");
+  await page.keyboard.press("Enter");
   await ann.ended;
-  await shows(page, "#console-log", /Ann "Lee" is banned for .*griefing/);
+  await shows(page, "#console-log", /Ann "Lee" is banned for 2h.*griefing #2/);
 
   await page.reload();
   await shows(page, "#console-log", "is banned");
   assert.equal(await page.locator("#console-log .typed").count(), 1);
   await page.press("#command", "ArrowUp");
-  assert.equal(await page.inputValue("#command"), 'ban "Ann ""Lee""" 2h griefing');
-  await page.click("#sign-out");
+  assert.equal(await page.inputValue("#command"), 'ban "Ann ""Lee""" 2h "griefing #2"');
+  await Promise.all([page.waitForEvent("load"), page.click("#sign-out")]);
   await page.locator("#token").waitFor();
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });
 
+test("an operator reads the chat and answers, and mutes, unmutes and kicks whoever spoke", async (t) => {
+  const server = await Server.start(t);
+  const ann = server.stub("play", "--name", "ann");
+  ann.type("say <i>help</i>");
+  const page = await openMap(t, browser, server);
+  await page.check("#chat-tab");
+  await page.fill("#announcement", '"On" my way #1');
+  await shows(page, "#chat", "<i>help</i>");
+  await page.keyboard.press("Enter");
+  await ann.sees("the answer", ({ text }) => text === '"On" my way #1');
+
+  await page.click("#chat button");
+  for (const [button, outcome] of [
+    ["#mute", "ann is muted"],
+    ["#undo", "the mute is lifted"],
+    ["#kick", "kicked ann"],
+  ]) {
+    await page.click(button);
+    await page.click("#confirm");
+    await shows(page, "#outcome", outcome);
+  }
+  await ann.ended;
+});
+
+test("`/admin/` leads to the map, which shows long work and a shutdown's countdown", async (t) => {
+  const server = await Server.start(t);
+  const page = await newPage(t, browser);
+  await page.route("**/api/progress", (route) => route.fulfill({ json: [{ what: "copying", percent: 40 }] }));
+  await page.goto(`${server.url}/admin/#token=${server.token}`);
+  await shows(page, "#progress", "copying: 40%");
+  await server.command("shutdown 10m");
+  await shows(page, "#trouble", "shuts down in 10 min");
+});
+
+test("players who stand together are all named, and a label is not taken for a player of its name", async (t) => {
+  const server = await Server.start(t);
+  const { id } = await server.command("join ann");
+  await server.command("join bob", "teleport ann 0 0", "teleport bob 0 0", "spawn ann rock 50 50");
+  const page = await openMap(t, browser, server);
+  await page.locator("#map").evaluate((canvas) => {
+    globalThis.heights = {};
+    canvas.getContext("2d").strokeText = (text, x, y) => (globalThis.heights[text] = y);
+  });
+  await page.waitForFunction(() => Math.abs(globalThis.heights.ann - globalThis.heights.bob) > 10);
+  await page.locator("#players button", { hasText: "ann" }).click();
+  await shows(page, "#details", `id${id}prefabwilson`);
+});
+
 test("the map owns up to failing storage, overload and a hung server, and plots nothing across an outage", async (t) => {
   const server = await Server.start(t);
-  const page = await openMap(t, server);
+  const page = await openMap(t, browser, server);
   const paintedColumns = () =>
     page
       .locator("figure canvas")
@@ -176,11 +218,14 @@ test("the map owns up to failing storage, overload and a hung server, and plots 
 test("on a phone, nothing but a few buttons covers the map", async (t) => {
   const server = await Server.start(t);
   await server.command("join ann");
-  const page = await openMap(t, server, { width: 360, height: 640 });
+  const page = await openMap(t, browser, server, { ...PHONE, viewport: { width: 360, height: 640 } });
   await page.locator("#players button").click();
   await shows(page, "#details", "wilson");
   const [map, ...covers] = await page
     .locator("main > *")
     .evaluateAll((all) => all.map((it) => it.clientWidth * it.clientHeight));
   assert.ok(map > (360 * 640) / 3 && covers.reduce((sum, area) => sum + area) < map / 8, String([map, covers]));
+  const { y } = await page.locator("#map").boundingBox();
+  assert.ok(y >= 0, "the map stays in sight while the panels scroll");
+  assert.equal(await page.locator("#desk").evaluate((desk) => desk.scrollWidth), 360);
 });

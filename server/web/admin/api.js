@@ -7,6 +7,7 @@
  *
  * @typedef {object} Chart What `api/map` answers. Lengths are in units.
  * @property {number} tick
+ * @property {string} [time] Only of the past.
  * @property {boolean} paused
  * @property {number} edge
  * @property {number} cell_side
@@ -21,16 +22,27 @@
  *
  * @typedef {{name: string, tick: number, players: number, entities: number, ticks_late: number,
  *   tick_ms: {p50: number, p99: number}, bytes_sent: number, overloaded: boolean, send_rate: number,
- *   storage: {error: string | null, last_save_age_seconds: number}}} Status
- * @typedef {{ok: boolean, text?: string, data?: unknown, error?: string}} Outcome
+ *   shutdown_in_seconds: number | null, storage: {error: string | null, last_save_age_seconds: number}}} Status
+ * @typedef {{what: string, percent: number}} Progress
+ * @typedef {{ok: boolean, text?: string, data?: {undo?: string, undo_tick?: number}, error?: string}} Outcome
+ *
+ * @typedef {{first_tick: number, last_tick: number, clock: [tick: number, timeMs: number][]}} Range
+ * @typedef {{x: number, z: number, radius: number}} Area
+ * @typedef {Partial<Area & {player: string, what: string, since: number, until: number, before: number}>} Search
+ * @typedef {{id: number, tick: number, time: string, what: string, player: string | null, x: number | null,
+ *   z: number | null, entity: number | null, text: string}} HistoryEvent
+ * @typedef {{since: number, until: number, counts: number[]}} Counts
+ * @typedef {{lines: [tick: number, x: number, z: number][][]}} Trail
  */
 
 const STORAGE_KEY = "coldflame.token";
-/** Longer than any command takes. */
 const TIMEOUT_MS = 30000;
 
 /** The server wants a token, or another one. */
 export class Unauthorised extends Error {}
+
+/** The server says why it has no answer. */
+export class Refused extends Error {}
 
 /** @param {string} token Kept for this tab alone. */
 export function signIn(token) {
@@ -55,36 +67,70 @@ export function hasToken() {
 
 /**
  * @param {string} route
- * @param {unknown} [body]
+ * @param {RequestInit} [options]
  */
-async function call(route, body) {
+async function call(route, options) {
   const token = sessionStorage.getItem(STORAGE_KEY) ?? "";
   // Anything else cannot be put in a header.
   if (!/^[ -~]+$/.test(token)) throw new Unauthorised();
   const response = await fetch(`api/${route}`, {
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
     signal: AbortSignal.timeout(TIMEOUT_MS),
-    ...(body === undefined ? {} : { method: "POST", body: JSON.stringify(body) }),
+    ...options,
   });
   if (response.status === 401) throw new Unauthorised();
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.json();
+  const answer = await response.json();
+  if (!response.ok) throw new Refused(answer.error);
+  return answer;
 }
 
-/** @returns {Promise<Chart>} */
-export const fetchChart = () => call("map");
-
 /**
- * @param {number} id
- * @returns {Promise<Summary | null>}
+ * @param {string} route
+ * @param {object} parameters Those that are undefined or empty are left out.
  */
-export const fetchEntity = (id) => call(`map/${id}`);
+function query(route, parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== "");
+  return call(`${route}?${new URLSearchParams(given)}`);
+}
 
-/** @returns {Promise<Status>} */
+/** @type {(at: number | null) => Promise<Chart>} At a tick, or now. */
+export const fetchChart = (at) => (at === null ? call("map") : query("history/map", { at }));
+
+/** @type {(id: number, at: number | null) => Promise<Summary | null>} */
+export const fetchEntity = (id, at) => (at === null ? call(`map/${id}`) : query(`history/map/${id}`, { at }));
+
+/** @type {() => Promise<Status>} */
 export const fetchStatus = () => call("status");
+
+/** @type {() => Promise<Progress[]>} */
+export const fetchProgress = () => call("progress");
+
+/** @type {() => Promise<Range>} */
+export const fetchRange = () => call("history/range");
+
+/** @type {(search: Search, limit: number) => Promise<HistoryEvent[]>} The newest that fit, oldest first. */
+export const fetchEvents = (search, limit) => query("history", { ...search, limit });
+
+/** @type {(search: Search, buckets: number) => Promise<Counts>} */
+export const fetchCounts = (search, buckets) => query("history/counts", { ...search, buckets });
+
+/** @type {(player: string, since: number, until: number) => Promise<Trail>} */
+export const fetchTrail = (player, since, until) => query("history/trail", { player, since, until });
 
 /**
  * @param {string} command
  * @returns {Promise<Outcome>}
  */
-export const runCommand = async (command) => (await call("commands", { commands: [command] })).results[0];
+export async function runCommand(command) {
+  // No timeout: a rollback or a backup takes as long as it takes.
+  const options = { method: "POST", body: JSON.stringify({ commands: [command] }), signal: null };
+  return (await call("commands", options)).results[0];
+}
+
+/**
+ * Text as one word of a command.
+ * @param {string} text
+ */
+export function quoted(text) {
+  return `"${text.replaceAll('"', '""')}"`;
+}

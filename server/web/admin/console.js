@@ -3,6 +3,8 @@
 import { appendLine, byId, element, inputById } from "../dom.js";
 import { runCommand } from "./api.js";
 
+/** @import { Outcome } from "./api.js" */
+
 const STORAGE_KEY = "coldflame.console";
 const LINES_MAX = 200;
 /** `entities` can answer with megabytes, which a page is slow to lay out. */
@@ -10,6 +12,7 @@ const ANSWER_CHARS_MAX = 20000;
 /** Of each line. All of them together must fit a tab's storage. */
 const KEPT_CHARS_MAX = 5000;
 const PROMPT = "> ";
+const NO_ANSWER = "The server gave no answer. The command may or may not have run.";
 
 export function startConsole() {
   const input = inputById("command");
@@ -37,15 +40,16 @@ export function clearConsole() {
   sessionStorage.removeItem(STORAGE_KEY);
 }
 
-/** @param {string} command */
+/**
+ * @param {string} command
+ * @returns {Promise<Outcome>}
+ */
 export async function run(command) {
   print("typed", PROMPT + command);
-  try {
-    const { ok, text, error } = await runCommand(command);
-    print(ok ? "" : "failed", (ok ? text : error) || "done");
-  } catch {
-    print("failed", "The server gave no answer. The command may or may not have run.");
-  }
+  /** @type {Outcome} */
+  const outcome = await runCommand(command).catch(() => ({ ok: false, error: NO_ANSWER }));
+  print(outcome.ok ? "" : "failed", outcome.error || outcome.text || "done");
+  return outcome;
 }
 
 /**

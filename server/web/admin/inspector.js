@@ -1,72 +1,61 @@
-// The selected entity's state, and what an operator can do about a player.
+// The selected entity's state, and what an operator can do about it.
 
 import { byId, element, inputById, setText } from "../dom.js";
-import { run } from "./console.js";
 import { titleOf } from "./list.js";
 
 /** @import { Summary } from "./api.js" */
 
 export class Inspector {
-  /** @type {string | undefined} */
-  #player;
+  /** @type {string | undefined} It outlasts the entity, so that a player who has left can still be banned. */
+  player;
+  /** @type {Summary | null} */
+  entity = null;
   #shownJson = "";
-
-  constructor() {
-    byId("kick").addEventListener("click", () => this.#dismiss("kick", "Give a reason, if you like."));
-    byId("ban").addEventListener("click", () =>
-      this.#dismiss("ban", "Give a time and a reason, such as: 2h griefing. With no time, it is for good."),
-    );
-  }
 
   get isFollowing() {
     return inputById("follow").checked;
   }
 
-  /** @param {number | null} id */
-  select(id) {
+  /**
+   * @param {number | null} id
+   * @param {string} [player]
+   */
+  select(id, player) {
     byId("inspector").hidden = id === null;
     inputById("follow").checked = false;
-    setText(byId("inspected"), `Entity ${id}`);
-    this.#say("…");
+    setText(byId("inspected"), player ?? `Entity ${id}`);
+    setText(byId("details"), "…");
+    this.#shownJson = "";
+    this.#offer(null, player);
   }
 
-  /** @param {(Summary & {internal?: unknown}) | null} details */
-  show(details) {
-    const json = JSON.stringify(details);
+  /**
+   * @param {(Summary & {internal?: unknown}) | null} details
+   * @param {boolean} isLive
+   */
+  show(details, isLive) {
+    const json = JSON.stringify([details, isLive]);
     // Unchanged text stays selected.
     if (json === this.#shownJson) return;
+    this.#shownJson = json;
+    this.#offer(details, details?.name ?? this.player);
     if (details) {
       const { id, prefab, x, z, internal, ...rest } = details;
       setText(byId("inspected"), titleOf(details));
       byId("details").replaceChildren(outline({ id, prefab, at: [x, z], ...rest, "only on the server": internal }));
-      this.#offer(details.name);
     } else {
-      this.#say("It is no longer in the world.");
+      setText(byId("details"), isLive ? "It is no longer in the world." : "It is not in the world at this moment.");
     }
-    this.#shownJson = json;
-  }
-
-  /** @param {string} text */
-  #say(text) {
-    this.#shownJson = "";
-    setText(byId("details"), text);
-    this.#offer(undefined);
-  }
-
-  /** @param {string | undefined} player */
-  #offer(player) {
-    this.#player = player;
-    byId("kick").hidden = byId("ban").hidden = player === undefined;
   }
 
   /**
-   * @param {string} verb
-   * @param {string} advice
+   * @param {Summary | null} entity
+   * @param {string | undefined} player
    */
-  #dismiss(verb, advice) {
-    const command = `${verb} "${this.#player?.replaceAll('"', '""')}"`;
-    const terms = prompt(`Really ${command}? ${advice}`);
-    if (terms !== null) run(`${command} ${terms}`.trim());
+  #offer(entity, player) {
+    [this.entity, this.player] = [entity, player];
+    byId("about-player").hidden = player === undefined;
+    inputById("events-around").disabled = !entity;
   }
 }
 

@@ -12,6 +12,14 @@ export function titleOf({ name, prefab, id }) {
   return name ?? `${prefab} ${id}`;
 }
 
+/**
+ * Whether the operator is about to pick one of its rows. A finger leaves `:hover` behind, so that does not count.
+ * @param {HTMLElement} list
+ */
+export function isHeld(list) {
+  return list.matches(":has(:focus-visible)") || (list.matches(":hover") && matchMedia("(hover)").matches);
+}
+
 export class List {
   #id;
   #describe;
@@ -41,9 +49,7 @@ export class List {
     const [list, wanted] = [byId(this.#id), folded(search.trim())];
     const found = entities.filter((entity) => folded(titleOf(entity)).includes(wanted));
     // The pointer on one list holds them all, as a row that is added above would move it.
-    const isHeld =
-      list.matches(":has(:focus-visible)") || (byId("lists").matches(":hover") && matchMedia("(hover)").matches);
-    if (!isHeld || wanted !== this.#wanted) this.#shown = found.slice(0, ROWS_MAX).map(({ id }) => id);
+    if (!isHeld(byId("lists")) || wanted !== this.#wanted) this.#shown = found.slice(0, ROWS_MAX).map(({ id }) => id);
     this.#wanted = wanted;
     setText(byId(`${this.#id}-count`), String(entities.length));
     setText(

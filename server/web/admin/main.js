@@ -1,97 +1,182 @@
-// The operator's page: it signs in, and then asks the server for the world once a second.
+// The operator's page: it joins the map, the timeline and the panels to what the server says.
 
-import { byId, inputById, setText } from "../dom.js";
+import { byId, inputById } from "../dom.js";
 import * as api from "./api.js";
-import { clearConsole, startConsole } from "./console.js";
+import { run, startConsole } from "./console.js";
+import { EventList, PAGE_EVENTS } from "./events.js";
+import { Filter } from "./filter.js";
 import { Inspector } from "./inspector.js";
+import { Job } from "./job.js";
 import { WorldMap } from "./map.js";
+import { Orders } from "./orders.js";
 import { Panels } from "./panels.js";
+import { Playhead } from "./playhead.js";
+import { reportRefusalTo, showDesk, startSession } from "./session.js";
+import { Timeline } from "./timeline.js";
+import { Trails } from "./trail.js";
 
-const REFRESH_MS = 1000;
-/** An answer that takes longer is still waited for, but the page no longer passes for live. */
-const LATE_MS = 3000;
-/** The units in view after picking something from a list. */
-const CLOSE_UP_SPAN = 180;
+/** @import { Chart, HistoryEvent } from "./api.js" */
+/** @import { Moment } from "./orders.js" */
 
-export const map = new WorldMap(/** @type {HTMLCanvasElement} */ (byId("map")), select);
-const inspector = new Inspector();
-const panels = new Panels((entity) => {
-  map.viewport.frame(entity, CLOSE_UP_SPAN);
-  select(entity.id);
+/** The units in view after picking an entity from a list, and an event. */
+const [ENTITY_SPAN, EVENT_SPAN] = [180, 60];
+const TIMELINE_BARS = 150;
+
+export const map = new WorldMap(/** @type {HTMLCanvasElement} */ (byId("map")), (id) => {
+  select(id);
+  byId("inspector").scrollIntoView({ block: "nearest" });
 });
+export const playhead = new Playhead(() => {
+  timeline.refresh();
+  worldJob.run();
+});
+const timeline = new Timeline(playhead, searchAnew);
+const filter = new Filter(map, searchAnew);
+const inspector = new Inspector();
+const orders = new Orders(() => playhead.seek(null));
+const trails = new Trails();
+const panels = new Panels((entity) => {
+  map.viewport.frame(entity, ENTITY_SPAN);
+  select(entity.id, entity.name);
+  byId("inspector").scrollIntoView({ block: "nearest" });
+});
+const events = new EventList("events", goToEvent, () => eventsJob.run());
+const chat = new EventList("chat", goToEvent, () => chatJob.run());
 
-/** @param {number | null} id */
-function select(id) {
-  map.selected = id;
-  map.redraw();
-  inspector.select(id);
-  byId("inspector").scrollIntoView();
-  inspect().catch(report);
-}
+const worldJob = new Job(showWorld, reportRefusalTo(timeline.say.bind(timeline)));
+const eventsJob = new Job(showEvents, reportRefusalTo(events.say.bind(events)));
+const chatJob = new Job(showChat, reportRefusalTo(chat.say.bind(chat)));
+const trailJob = new Job(showTrail, reportRefusalTo(timeline.say.bind(timeline)));
 
-async function inspect() {
-  const id = map.selected;
-  if (id === null) return;
-  const details = await api.fetchEntity(id);
-  if (id !== map.selected) return;
-  inspector.show(details);
-  if (details && inspector.isFollowing) map.viewport.centreOn(details);
-}
+/** @type {Chart | undefined} The one on the map. */
+let shown;
 
 async function refresh() {
-  const [status, chart] = await Promise.all([api.fetchStatus(), api.fetchChart(), inspect()]);
-  if (!api.hasToken()) return;
-  byId("sign-in").hidden = true;
-  byId("desk").hidden = false;
-  byId("desk").classList.remove("stale");
+  const [status, progress, range] = await Promise.all([api.fetchStatus(), api.fetchProgress(), api.fetchRange()]);
+  showDesk();
+  panels.showStatus(status, progress);
+  playhead.range = range;
+  timeline.refresh();
+  eventsJob.poll();
+  if (inputById("chat-tab").checked) chatJob.poll();
+  if (playhead.tick === null) await worldJob.run();
+  else if (shown?.tick === playhead.tick) timeline.showMoment(shown);
+}
+
+async function showWorld() {
+  const [at, id] = [playhead.tick, map.selected];
+  const [chart, details] = await Promise.all([api.fetchChart(at), id === null ? null : api.fetchEntity(id, at)]);
+  shown = chart;
   map.show(chart);
   panels.showChart(chart);
-  panels.showStatus(status);
+  timeline.showMoment(chart);
+  if (id !== null && id === map.selected) {
+    inspector.show(details, at === null);
+    if (details && inspector.isFollowing) map.viewport.centreOn(details);
+  }
+  trailJob.run();
 }
 
-/** @param {unknown} error */
-function report(error) {
-  if (error instanceof api.Unauthorised) signOut("That is not this server's token.");
-  else warn("The server is out of reach. Trying again…");
+async function showTrail() {
+  const [{ player }, { tick, range }] = [inspector, playhead];
+  map.trail = player === undefined || tick === null ? null : await trails.around(player, tick, range.last_tick);
+  map.redraw();
 }
 
-/** @param {string} text */
-function warn(text) {
-  for (const id of ["trouble", "sign-in-message"]) setText(byId(id), text);
-  byId("desk").classList.add("stale");
+async function showEvents() {
+  const searchNow = () => JSON.stringify([filter.search, events.before]);
+  const [asked, search] = [searchNow(), { ...filter.search, ...timeline.stretch }];
+  const [found, counts] = await Promise.all([
+    api.fetchEvents({ ...search, before: events.before }, PAGE_EVENTS + 1),
+    api.fetchCounts(search, TIMELINE_BARS),
+  ]);
+  if (asked !== searchNow()) return;
+  events.show(found);
+  timeline.mark(counts, found);
+  filter.learnFrom(found);
+  map.events = found;
 }
 
-/** @param {string} message */
-function signOut(message) {
-  api.signOut();
-  select(null);
-  byId("desk").hidden = true;
-  byId("sign-in").hidden = false;
-  setText(byId("sign-in-message"), message);
+async function showChat() {
+  const { before } = chat;
+  const found = await api.fetchEvents({ what: "chat", before }, PAGE_EVENTS + 1);
+  if (before === chat.before) chat.show(found);
 }
 
-byId("sign-out").addEventListener("click", () => {
-  clearConsole();
-  signOut("");
-});
-byId("sign-in").addEventListener("submit", (event) => {
+function searchAnew() {
+  events.turnTo();
+  eventsJob.run();
+}
+
+/**
+ * @param {number | null} id
+ * @param {string} [player]
+ */
+function select(id, player) {
+  Object.assign(map, { selected: id, trail: null }).redraw();
+  inspector.select(id, player);
+  if (id !== null) worldJob.run();
+}
+
+/**
+ * Shows the moment before it, with whoever did it selected.
+ * @param {HistoryEvent} event
+ */
+async function goToEvent({ tick, x, z, player, entity }) {
+  if (x !== null && z !== null) map.viewport.frame({ x, z }, EVENT_SPAN);
+  playhead.seek(tick);
+  await worldJob.run();
+  if (playhead.tick !== tick) return;
+  // A player who is not there yet is the event's own entity, as it joins.
+  select(shown?.players.find(({ name }) => name === player)?.id ?? entity, player ?? undefined);
+}
+
+/**
+ * Stops the playhead, and acts once the map shows that very moment.
+ * @param {(moment: Moment) => unknown} act
+ */
+async function atThisMoment(act) {
+  playhead.pause();
+  await worldJob.run();
+  if (shown?.time && shown.tick === playhead.tick) act({ tick: shown.tick, time: shown.time });
+}
+
+/** @type {Record<string, (player: string) => unknown>} */
+const PLAYER_BUTTONS = {
+  kick: (player) => orders.sanction("kick", player),
+  mute: (player) => orders.sanction("mute", player),
+  ban: (player) => orders.sanction("ban", player),
+  "restore-player": (player) => atThisMoment((moment) => orders.restorePlayer(player, moment)),
+  "events-by": (player) => {
+    filter.setPlayer(player);
+    byId("history-tab").click();
+  },
+};
+const BUTTONS = {
+  "zoom-in": () => map.viewport.zoom(2),
+  "zoom-out": () => map.viewport.zoom(0.5),
+  "zoom-all": () => map.frameAll(),
+  "close-inspector": () => select(null),
+  "chat-tab": () => chatJob.run(),
+  "events-around": () => {
+    filter.setArea(inspector.entity);
+    byId("history-tab").click();
+  },
+  "roll-back": () => atThisMoment((moment) => orders.rollBack(moment)),
+  "restore-area": () => {
+    const { area } = map;
+    if (area) atThisMoment((moment) => orders.restoreArea(area, moment));
+    else filter.awaitArea(true);
+  },
+};
+for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
+for (const [id, act] of Object.entries(PLAYER_BUTTONS)) {
+  byId(id).addEventListener("click", () => inspector.player !== undefined && act(inspector.player));
+}
+byId("announce").addEventListener("submit", (event) => {
   event.preventDefault();
-  api.signIn(inputById("token").value.trim());
-  inputById("token").value = "";
+  run(`announce ${api.quoted(inputById("announcement").value.trim())}`);
+  inputById("announcement").value = "";
 });
-addEventListener("hashchange", api.signInFromLink);
-byId("zoom-in").addEventListener("click", () => map.viewport.zoom(2));
-byId("zoom-out").addEventListener("click", () => map.viewport.zoom(0.5));
-byId("zoom-all").addEventListener("click", () => map.frameAll());
-byId("close-inspector").addEventListener("click", () => select(null));
-api.signInFromLink();
 startConsole();
-byId("key").toggleAttribute("open", matchMedia("(width > 760px)").matches);
-
-async function keepRefreshing() {
-  const late = setTimeout(warn, LATE_MS, "The server is not answering. What you see is out of date.");
-  if (api.hasToken() && !document.hidden) await refresh().catch(report);
-  clearTimeout(late);
-  setTimeout(keepRefreshing, REFRESH_MS);
-}
-keepRefreshing();
+startSession(refresh);

@@ -3,18 +3,21 @@
 import { TAU, contextOf } from "../art/pen.js";
 import { distance } from "../protocol/motion.js";
 import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
-import { directionOf } from "../text.js";
+import { colourOf } from "./kinds.js";
+import { Overlay } from "./overlay.js";
+import { countdown } from "./times.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Point } from "../protocol/motion.js" */
-/** @import { Chart, EntityRow } from "./api.js" */
+/** @import { Area, Chart, EntityRow, HistoryEvent, Trail } from "./api.js" */
 
 /** Later marks are drawn over earlier ones. `pixels` is the least radius, `units` the true one. */
 export const MARKS = {
+  vault: { colour: "#394466", pixels: 5, units: 10 },
   tree: { colour: "#3c7d5c", pixels: 0.7, units: 0.6 },
   scenery: { colour: "#7a869e", pixels: 0.7, units: 0.8 },
-  torch: { colour: "#6b8cc4", pixels: 1.2, units: 0.6 },
-  lit: { colour: "#8fe3ff", pixels: 1.4, units: 0.7 },
+  torch: { colour: "#6377a3", pixels: 1.2, units: 0.6 },
+  lit: { colour: "#8fe3ff", pixels: 1.4, units: 1 },
   creature: { colour: "#f0b9c8", pixels: 1.3, units: 0.6 },
   hostile: { colour: "#ff6b5c", pixels: 1.3, units: 0.6 },
   giant: { colour: "#ff9a3c", pixels: 4, units: 2 },
@@ -25,6 +28,8 @@ const GOLD = "#ffd66b";
 const CLICK_PIXELS = 12;
 /** From this many pixels to a unit, there is room to name things. */
 const NAMING_SCALE = 9;
+/** How long an event is marked, while the past is played. */
+const EVENT_TICKS = 1.5 * TICKS_PER_SECOND;
 
 /**
  * @param {Chart} chart
@@ -32,7 +37,8 @@ const NAMING_SCALE = 9;
  * @returns {keyof typeof MARKS | null}
  */
 function markOf(chart, [, prefab, , , , tags]) {
-  if (tags.includes("FX") || tags.includes("vault")) return null;
+  if (tags.includes("FX")) return null;
+  if (tags.includes("vault")) return "vault";
   if (tags.includes("player")) return "player";
   if (tags.includes("corpse")) return "corpse";
   if (tags.includes("creature"))
@@ -45,6 +51,12 @@ function markOf(chart, [, prefab, , , , tags]) {
 export class WorldMap {
   /** @type {number | null} */
   selected = null;
+  /** @type {Area | null} */
+  area = null;
+  /** @type {Trail | null} */
+  trail = null;
+  /** @type {HistoryEvent[]} */
+  events = [];
   viewport;
   /** @type {Chart | null} */
   #chart = null;
@@ -122,14 +134,14 @@ export class WorldMap {
         if (left < -radius || top < -radius || left > size.width + radius || top > size.height + radius) continue;
         context.globalAlpha = asleep ? 0.6 : 1;
         context.fillStyle = colour;
-        if (radius < 2) {
+        if (radius < 2 || mark === "vault") {
           context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
           continue;
         }
         context.beginPath();
         context.arc(left, top, radius, 0, TAU);
         context.fill();
-        if (scale >= NAMING_SCALE && mark !== "player")
+        if (scale >= NAMING_SCALE && mark !== "player" && mark !== "vault")
           context.fillText(chart.prefabs[prefab], left, top + radius + 12);
       }
     }
@@ -160,49 +172,28 @@ export class WorldMap {
   }
 
   /** @param {Chart} chart */
-  #annotate({ players, vanishing, corpses, entities }) {
-    /** @type {number[][]} */
-    const taken = [];
-    /** @type {(point: Point, text: string, colour: string) => void} */
-    const label = (point, text, colour) => {
-      const [context, pixel] = [this.#context, this.viewport.toPixel(point)];
-      const [x, y, half] = [pixel.x, pixel.y - this.#ringRadius - 4, context.measureText(text).width / 2];
-      if (taken.some((other) => Math.abs(other[1] - y) < 12 && Math.abs(other[0] - x) < other[2] + half + 4)) return;
-      taken.push([x, y, half]);
-      Object.assign(context, { strokeStyle: "#0e1322", lineWidth: 3, fillStyle: colour, direction: directionOf(text) });
-      context.strokeText(text, x, y);
-      context.fillText(text, x, y);
-    };
-    for (const each of vanishing) {
-      this.#ring(each, GOLD);
-      label(each, countdown(each.vanishes_in_ticks), GOLD);
-    }
-    for (const player of players) label(player, player.name ?? "", player.tags.includes("coaching") ? GOLD : "#ffffff");
-    for (const corpse of this.viewport.scale >= NAMING_SCALE / 3 ? corpses : []) {
-      label(corpse, corpse.sources?.join(", ") ?? "", MARKS.corpse.colour);
-    }
+  #annotate({ tick, time, players, vanishing, corpses, entities }) {
+    const { scale } = this.viewport;
+    const overlay = new Overlay(this.#context, this.viewport);
+    if (this.area) overlay.area(this.area, GOLD);
+    if (this.trail) overlay.trail(this.trail, tick, MARKS.lit.colour);
     const selected = entities.find(([id]) => id === this.selected);
-    if (selected) this.#ring({ x: selected[2], z: selected[3] }, MARKS.lit.colour);
+    if (selected) overlay.ring({ x: selected[2], z: selected[3] }, MARKS.lit.colour);
+    // The first label gets the best place.
+    for (const player of players.toSorted((a, b) => Number(b.id === this.selected) - Number(a.id === this.selected))) {
+      overlay.label(player, player.name ?? "", player.tags.includes("coaching") ? GOLD : "#ffffff");
+    }
+    for (const { x, z, what, tick: then } of time ? this.events : []) {
+      if (x === null || z === null || tick < then || tick > then + EVENT_TICKS) continue;
+      overlay.ring({ x, z }, colourOf(what), 1.3 + (tick - then) / EVENT_TICKS);
+      overlay.label({ x, z }, what, colourOf(what));
+    }
+    for (const each of vanishing) {
+      overlay.ring(each, GOLD);
+      overlay.label(each, countdown(each.vanishes_in_ticks), GOLD);
+    }
+    for (const corpse of scale >= NAMING_SCALE / 3 ? corpses : []) {
+      overlay.label(corpse, corpse.sources?.join(", ") ?? "", MARKS.corpse.colour);
+    }
   }
-
-  get #ringRadius() {
-    return Math.max(7, 1.1 * this.viewport.scale);
-  }
-
-  /**
-   * @param {Point} point
-   * @param {string} colour
-   */
-  #ring(point, colour) {
-    const [context, { x, y }] = [this.#context, this.viewport.toPixel(point)];
-    Object.assign(context, { strokeStyle: colour, lineWidth: 1.5 });
-    context.beginPath();
-    context.arc(x, y, this.#ringRadius, 0, TAU);
-    context.stroke();
-  }
-}
-
-/** @param {number} [ticks] */
-export function countdown(ticks = 0) {
-  return `${Math.ceil(ticks / TICKS_PER_SECOND)} s`;
 }

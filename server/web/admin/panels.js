@@ -2,10 +2,11 @@
 
 import { byId, element, inputById, setText } from "../dom.js";
 import { List } from "./list.js";
-import { MARKS, countdown } from "./map.js";
+import { MARKS } from "./map.js";
 import { Plot } from "./plot.js";
+import { countdown, duration } from "./times.js";
 
-/** @import { Chart, Status, Summary } from "./api.js" */
+/** @import { Chart, Progress, Status, Summary } from "./api.js" */
 
 export class Panels {
   #lists;
@@ -43,21 +44,27 @@ export class Panels {
     }
   }
 
-  /** @param {Status} status */
-  showStatus(status) {
+  /**
+   * @param {Status} status
+   * @param {Progress[]} progress
+   */
+  showStatus(status, progress) {
     const {
       name,
       players,
       ticks_late: late,
       tick_ms: { p50, p99 },
       bytes_sent: bytes,
+      shutdown_in_seconds: secondsLeft,
       storage,
     } = status;
     const troubles = [
       storage.error &&
         `Saving is failing. The last save was ${Math.round(storage.last_save_age_seconds)} s ago: ${storage.error}`,
       status.overloaded && `The server is overloaded, and sends only ${status.send_rate} frames a second.`,
+      secondsLeft !== null && `The server shuts down in ${duration(secondsLeft)}.`,
     ];
+    setText(byId("progress"), progress.map(({ what, percent }) => `${what}: ${percent}%`).join(" · "));
     setText(byId("trouble"), troubles.filter(Boolean).join("\n"));
     setText(byId("server-name"), name);
     this.#tickTime.add([p50, p99], `p50 ${p50.toFixed(2)} · p99 ${p99.toFixed(2)} · ${late} late`);

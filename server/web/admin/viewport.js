@@ -14,6 +14,9 @@ const PAN_KEYS = new Map(
 export class Viewport {
   scale = 1;
   centre = { x: 0, z: 0 };
+  /** @type {((from: Point, to: Point, isDone: boolean) => void) | null} While it is set, a drag goes to it. */
+  onStroke = null;
+  #strokeStart = { x: 0, z: 0 };
   #canvas;
   #onChange;
   /** @type {Map<number, Pixel>} */
@@ -32,11 +35,15 @@ export class Viewport {
       canvas.setPointerCapture(event.pointerId);
       this.#presses.set(event.pointerId, pixelOf(event));
       this.#dragged = 0;
+      this.#strokeStart = this.toGround(pixelOf(event));
     });
     canvas.addEventListener("pointermove", (event) => this.#drag(event));
     canvas.addEventListener("pointercancel", (event) => this.#presses.delete(event.pointerId));
     canvas.addEventListener("pointerup", (event) => {
-      if (this.#presses.delete(event.pointerId) && this.#dragged < CLICK_SLACK) onClick(this.toGround(pixelOf(event)));
+      if (!this.#presses.delete(event.pointerId)) return;
+      const [point, isClick] = [this.toGround(pixelOf(event)), this.#dragged < CLICK_SLACK];
+      if (this.onStroke) this.onStroke(this.#strokeStart, isClick ? this.#strokeStart : point, true);
+      else if (isClick) onClick(point);
     });
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -110,6 +117,7 @@ export class Viewport {
     this.#dragged += apart(from, to);
     const other = [...this.#presses.values()].find((press) => press !== to);
     if (other) this.zoom(apart(to, other) / Math.max(1, apart(from, other)), other);
+    else if (this.onStroke) this.onStroke(this.#strokeStart, this.toGround(to), false);
     else this.#pan(to.x - from.x, to.y - from.y);
   }
 }
