@@ -68,6 +68,9 @@ test("from the map alone, an operator finds who wrecked a vault, watches it, res
   await page.click("#play");
   await until("the torch turns", async () => (await isShownLit()) !== whole.includes(first.id));
 
+  await page.click("#restore-area");
+  await shows(page, "#question", "NOT undone");
+  await page.click("#cancel");
   await firstUse.click();
   await confirm(page, "#restore-area", /since then: .*Mal Lory/);
   await shows(page, "#outcome", /put back: .*vault_torch/);
@@ -112,7 +115,7 @@ test("the timeline is dragged and played, and a rollback asks first and can be u
 
   await page.check("#history-tab");
   await page.locator("#events button", { hasText: "spawn _ rock" }).click();
-  await shows(page, "#details", "not in the world at this moment");
+  await shows(page, "#totals", "1 entities");
   await page.click("#roll-back");
   await page.click("#cancel");
   assert.equal(await rocks(), 1);
@@ -123,6 +126,29 @@ test("the timeline is dragged and played, and a rollback asks first and can be u
   assert.equal(await rocks(), 0);
   await confirm(page, "#undo", "rollback");
   await until("the rock is back", rocks);
+});
+
+test("the timeline narrows to the minute around the playhead, and says what a crash has lost", async (t) => {
+  const server = await Server.start(t);
+  const { tick } = await server.command("join ann", "save");
+  await server.stop("SIGKILL");
+  await server.launch();
+  const page = await openMap(t, browser, server);
+  const { clock } = await inPage(page, ({ playhead }) => playhead.range);
+  await inPage(page, ({ playhead }, tick) => playhead.seek(tick), clock.find(([then]) => then > tick + 59)[0] - 30);
+  await shows(page, "#when", "cannot be rebuilt");
+  assert.equal(await page.textContent("#trouble"), "");
+
+  await page.route("**/api/history/range", (route) =>
+    route.fulfill({ json: { first_tick: 0, last_tick: 90000, clock } }),
+  );
+  await until("history is long", async () => (await page.getAttribute("#moment", "max")) === "90000");
+  const stretch = () => page.locator("#moment").evaluate(({ min, max }) => [Number(min), Number(max)]);
+  await page.fill("#moment", "30000");
+  await page.selectOption("#span", "1 min");
+  assert.deepEqual(await stretch(), [29100, 30900]);
+  await page.click("#live");
+  assert.deepEqual(await stretch(), [88200, 90000]);
 });
 
 test("events are found by player, kind and place, come in pages, and hold still under the pointer", async (t) => {

@@ -168,9 +168,9 @@ test("an operator reads the chat and answers, and mutes, unmutes and kicks whoev
 
 test("`/admin/` leads to the map, which shows long work and a shutdown's countdown", async (t) => {
   const server = await Server.start(t);
-  const page = await newPage(t, browser);
+  assert.equal((await fetch(`${server.url}/admin/`)).url, `${server.url}/admin`);
+  const page = await openMap(t, browser, server);
   await page.route("**/api/progress", (route) => route.fulfill({ json: [{ what: "copying", percent: 40 }] }));
-  await page.goto(`${server.url}/admin/#token=${server.token}`);
   await shows(page, "#progress", "copying: 40%");
   await server.command("shutdown 10m");
   await shows(page, "#trouble", "shuts down in 10 min");
@@ -178,8 +178,9 @@ test("`/admin/` leads to the map, which shows long work and a shutdown's countdo
 
 test("players who stand together are all named, and a label is not taken for a player of its name", async (t) => {
   const server = await Server.start(t);
+  await server.command("spawn ann rock 50 50");
   const { id } = await server.command("join ann");
-  await server.command("join bob", "teleport ann 0 0", "teleport bob 0 0", "spawn ann rock 50 50");
+  await server.command("join bob", `teleport ${id} 0 0`, "teleport bob 0 0");
   const page = await openMap(t, browser, server);
   await page.locator("#map").evaluate((canvas) => {
     globalThis.heights = {};

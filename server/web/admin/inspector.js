@@ -21,7 +21,7 @@ export class Inspector {
    * @param {string} [player]
    */
   select(id, player) {
-    byId("inspector").hidden = id === null;
+    byId("inspector").hidden = id === null && player === undefined;
     inputById("follow").checked = false;
     setText(byId("inspected"), player ?? `Entity ${id}`);
     setText(byId("details"), "…");
@@ -66,6 +66,7 @@ export class Inspector {
  */
 function outline(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "number") return String(Number(value.toFixed(3)));
   if (value === null || typeof value !== "object") return String(value ?? "none");
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   if (entries.length === 0) return "none";

@@ -50,6 +50,8 @@ const trailJob = new Job(showTrail, reportRefusalTo(timeline.say.bind(timeline))
 
 /** @type {Chart | undefined} The one on the map. */
 let shown;
+/** Of the event that was picked last. */
+let pickedTick = Infinity;
 
 async function refresh() {
   const [status, progress, range] = await Promise.all([api.fetchStatus(), api.fetchProgress(), api.fetchRange()]);
@@ -64,17 +66,19 @@ async function refresh() {
 }
 
 async function showWorld() {
-  const [at, id] = [playhead.tick, map.selected];
-  const [chart, details] = await Promise.all([api.fetchChart(at), id === null ? null : api.fetchEntity(id, at)]);
-  shown = chart;
-  map.show(chart);
-  panels.showChart(chart);
-  timeline.showMoment(chart);
-  if (id !== null && id === map.selected) {
-    inspector.show(details, at === null);
-    if (details && inspector.isFollowing) map.viewport.centreOn(details);
-  }
+  const at = playhead.tick;
+  shown = await api.fetchChart(at);
+  // An event gives its player's name, and no id.
+  map.selected ??= shown.players.find(({ name }) => name === inspector.player)?.id ?? null;
+  map.show(shown);
+  panels.showChart(shown);
+  timeline.showMoment(shown);
   trailJob.run();
+  const id = map.selected;
+  const details = id === null ? null : await api.fetchEntity(id, at);
+  if (id !== map.selected) return;
+  inspector.show(details, at === null);
+  if (details && inspector.isFollowing) map.viewport.centreOn(details);
 }
 
 async function showTrail() {
@@ -115,20 +119,18 @@ function searchAnew() {
 function select(id, player) {
   Object.assign(map, { selected: id, trail: null }).redraw();
   inspector.select(id, player);
-  if (id !== null) worldJob.run();
+  worldJob.run();
 }
 
 /**
  * Shows the moment before it, with whoever did it selected.
  * @param {HistoryEvent} event
  */
-async function goToEvent({ tick, x, z, player, entity }) {
+function goToEvent({ tick, x, z, player, entity }) {
   if (x !== null && z !== null) map.viewport.frame({ x, z }, EVENT_SPAN);
+  pickedTick = tick;
   playhead.seek(tick);
-  await worldJob.run();
-  if (playhead.tick !== tick) return;
-  // A player who is not there yet is the event's own entity, as it joins.
-  select(shown?.players.find(({ name }) => name === player)?.id ?? entity, player ?? undefined);
+  select(player === null ? entity : null, player ?? undefined);
 }
 
 /**
@@ -138,7 +140,8 @@ async function goToEvent({ tick, x, z, player, entity }) {
 async function atThisMoment(act) {
   playhead.pause();
   await worldJob.run();
-  if (shown?.time && shown.tick === playhead.tick) act({ tick: shown.tick, time: shown.time });
+  if (!shown?.time || shown.tick !== playhead.tick) return;
+  act({ tick: shown.tick, time: shown.time, isAfterPick: shown.tick > pickedTick });
 }
 
 /** @type {Record<string, (player: string) => unknown>} */

@@ -13,10 +13,10 @@ import { Viewport } from "./viewport.js";
 
 /** Later marks are drawn over earlier ones. `pixels` is the least radius, `units` the true one. */
 export const MARKS = {
-  vault: { colour: "#394466", pixels: 5, units: 10 },
+  vault: { colour: "#2b3350", pixels: 5, units: 10 },
   tree: { colour: "#3c7d5c", pixels: 0.7, units: 0.6 },
   scenery: { colour: "#7a869e", pixels: 0.7, units: 0.8 },
-  torch: { colour: "#6377a3", pixels: 1.2, units: 0.6 },
+  torch: { colour: "#7189bd", pixels: 1.2, units: 0.6 },
   lit: { colour: "#8fe3ff", pixels: 1.4, units: 1 },
   creature: { colour: "#f0b9c8", pixels: 1.3, units: 0.6 },
   hostile: { colour: "#ff6b5c", pixels: 1.3, units: 0.6 },
@@ -27,7 +27,7 @@ export const MARKS = {
 const GOLD = "#ffd66b";
 const CLICK_PIXELS = 12;
 /** From this many pixels to a unit, there is room to name things. */
-const NAMING_SCALE = 9;
+const NAMING_SCALE = 13;
 /** How long an event is marked, while the past is played. */
 const EVENT_TICKS = 1.5 * TICKS_PER_SECOND;
 
@@ -192,7 +192,7 @@ export class WorldMap {
       overlay.ring(each, GOLD);
       overlay.label(each, countdown(each.vanishes_in_ticks), GOLD);
     }
-    for (const corpse of scale >= NAMING_SCALE / 3 ? corpses : []) {
+    for (const corpse of scale >= NAMING_SCALE / 4 ? corpses : []) {
       overlay.label(corpse, corpse.sources?.join(", ") ?? "", MARKS.corpse.colour);
     }
   }

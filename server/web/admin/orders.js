@@ -6,8 +6,8 @@ import { fetchEvents, quoted } from "./api.js";
 import { run } from "./console.js";
 import { clockTime } from "./times.js";
 
-/** @import { Area, Search } from "./api.js" */
-/** @typedef {{tick: number, time: string}} Moment */
+/** @import { Area } from "./api.js" */
+/** @typedef {{tick: number, time: string, isAfterPick: boolean}} Moment */
 /** @typedef {{verb: string, title: string, text: string, fields?: string[]}} Question */
 
 /** How many events a question looks through, and how many of their players it names. */
@@ -40,9 +40,10 @@ export class Orders {
   }
 
   /** @param {Moment} moment */
-  async rollBack({ tick, time }) {
+  async rollBack(moment) {
+    const { tick, time } = moment;
     const title = `Roll the whole world back to ${clockTime(time)}?`;
-    const text = `Everyone loses all that they have done since. ${await stakes({ since: tick })}`;
+    const text = `Everyone loses all that they have done since. ${await stakes(moment)}`;
     if (await ask({ verb: "Roll back", title, text })) await this.#carryOut(`rollback ${tick}`);
   }
 
@@ -50,12 +51,12 @@ export class Orders {
    * @param {Area} area
    * @param {Moment} moment
    */
-  async restoreArea(area, { tick, time }) {
-    const { x, z, radius } = area;
+  async restoreArea(area, moment) {
+    const [{ x, z, radius }, { tick, time }] = [area, moment];
     const title = `Restore this area to ${clockTime(time)}?`;
     const text =
       `All within ${radius} units of ${x}, ${z} goes back, and whatever was taken from there is taken back. ` +
-      `The rest of the world plays on. ${await stakes({ ...area, since: tick })}`;
+      `The rest of the world plays on. ${await stakes(moment, area)}`;
     if (await ask({ verb: "Restore", title, text })) await this.#carryOut(`restore ${x} ${z} ${radius} ${tick}`);
   }
 
@@ -110,14 +111,19 @@ function ask({ verb, title, text, fields = [] }) {
 }
 
 /**
- * A sentence on whose deeds are at stake.
- * @param {Search} search
+ * Whose deeds are at stake. Whoever has just watched the damage is easily left at a moment after it.
+ * @param {Moment} moment
+ * @param {Area} [area]
  */
-async function stakes(search) {
-  const events = await fetchEvents(search, STAKES_MAX).catch(() => []);
+async function stakes({ tick, isAfterPick }, area) {
+  const events = await fetchEvents({ ...area, since: tick }, STAKES_MAX).catch(() => []);
   const names = [...new Set(events.flatMap(({ player }) => player ?? []))].map(isolated);
   const more = names.length > NAMES_MAX || events.length === STAKES_MAX ? ", and others" : "";
-  return names.length > 0 ? `\n\nActive there since then: ${names.slice(0, NAMES_MAX).join(", ")}${more}.` : "";
+  const notes = [
+    names.length > 0 && `Active there since then: ${names.slice(0, NAMES_MAX).join(", ")}${more}.`,
+    isAfterPick && "The event that you picked is earlier, so it is NOT undone. To undo it, cancel and pick it again.",
+  ];
+  return notes.map((note) => (note ? `\n\n${note}` : "")).join("");
 }
 
 /**

@@ -10,6 +10,8 @@ import { directionOf } from "../text.js";
 const LINE_PIXELS = 13;
 /** Labels that would overlap are stacked this high. A crowd has more names than anyone could read. */
 const STACK_MAX = 4;
+/** With fewer pixels to a unit, a stacked name would seem to belong to somewhere else. */
+const STACKING_SCALE = 1.5;
 
 export class Overlay {
   #context;
@@ -37,7 +39,8 @@ export class Overlay {
     const [context, { x, y: feet }] = [this.#context, this.#viewport.toPixel(point)];
     const half = context.measureText(text).width / 2;
     const beside = this.#labels.filter((other) => Math.abs(other.x - x) < other.half + half + 4);
-    const places = Array.from({ length: STACK_MAX }, (_, line) => feet - this.#ringRadius - 4 - line * LINE_PIXELS);
+    const length = this.#viewport.scale < STACKING_SCALE ? 1 : STACK_MAX;
+    const places = Array.from({ length }, (_, line) => feet - this.#ringRadius - 4 - line * LINE_PIXELS);
     const y = places.find((y) => beside.every((other) => Math.abs(other.y - y) >= LINE_PIXELS - 1));
     if (y === undefined) return;
     this.#labels.push({ x, y, half });
