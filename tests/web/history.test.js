@@ -128,17 +128,18 @@ test("the timeline is dragged and played, and a rollback asks first and can be u
   await until("the rock is back", rocks);
 });
 
-test("the timeline narrows to the minute around the playhead, and says what a crash has lost", async (t) => {
+test("the timeline narrows to the minute around the playhead, and copes with the ticks that a crash skips", async (t) => {
   const server = await Server.start(t);
-  const { tick } = await server.command("join ann", "save");
+  await server.command("join ann");
   await server.stop("SIGKILL");
   await server.launch();
+  const { tick } = await server.command("save");
   const page = await openMap(t, browser, server);
-  const { clock } = await inPage(page, ({ playhead }) => playhead.range);
-  await inPage(page, ({ playhead }, tick) => playhead.seek(tick), clock.find(([then]) => then > tick + 59)[0] - 30);
-  await shows(page, "#when", "cannot be rebuilt");
-  assert.equal(await page.textContent("#trouble"), "");
+  await page.fill("#moment", String(Math.round(tick / 2)));
+  await confirm(page, "#roll-back", "Everyone loses");
+  await shows(page, "#outcome", "as it was");
 
+  const { clock } = await inPage(page, ({ playhead }) => playhead.range);
   await page.route("**/api/history/range", (route) =>
     route.fulfill({ json: { first_tick: 0, last_tick: 90000, clock } }),
   );

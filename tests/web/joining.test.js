@@ -63,7 +63,7 @@ testNearAndFar("after a reload the form shows the character that the name has", 
   const page = await joinGame(t, browser, server, { name: "ann", character: "wolfgang" });
   await page.reload();
   await shows(page, "#player-name", "ann");
-  await page.goto(server.pageUrl);
+  await page.goto(`${server.pageUrl}/`);
   assert.equal(await chosenCharacter(page), "wolfgang");
   await page.getByText("Wilson").click();
   await join(page);

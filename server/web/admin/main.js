@@ -48,7 +48,7 @@ const eventsJob = new Job(showEvents, reportRefusalTo(events.say.bind(events)));
 const chatJob = new Job(showChat, reportRefusalTo(chat.say.bind(chat)));
 const trailJob = new Job(showTrail, reportRefusalTo(timeline.say.bind(timeline)));
 
-/** @type {Chart | undefined} The one on the map. */
+/** @type {Chart & {at: number | null} | undefined} The one on the map. If a crash skipped `at`, `tick` is earlier. */
 let shown;
 /** Of the event that was picked last. */
 let pickedTick = Infinity;
@@ -62,12 +62,12 @@ async function refresh() {
   eventsJob.poll();
   if (inputById("chat-tab").checked) chatJob.poll();
   if (playhead.tick === null) await worldJob.run();
-  else if (shown?.tick === playhead.tick) timeline.showMoment(shown);
+  else if (shown?.at === playhead.tick) timeline.showMoment(shown);
 }
 
 async function showWorld() {
   const at = playhead.tick;
-  shown = await api.fetchChart(at);
+  shown = { ...(await api.fetchChart(at)), at };
   // An event gives its player's name, and no id.
   map.selected ??= shown.players.find(({ name }) => name === inspector.player)?.id ?? null;
   map.show(shown);
@@ -140,7 +140,7 @@ function goToEvent({ tick, x, z, player, entity }) {
 async function atThisMoment(act) {
   playhead.pause();
   await worldJob.run();
-  if (!shown?.time || shown.tick !== playhead.tick) return;
+  if (!shown?.time || shown.at !== playhead.tick) return;
   act({ tick: shown.tick, time: shown.time, isAfterPick: shown.tick > pickedTick });
 }
 

@@ -28,11 +28,11 @@ export function clockTime(time) {
 }
 
 /**
- * About when a tick was run, in milliseconds since 1970.
+ * About when a tick was run, in milliseconds since 1970. It counts backwards, as a server saves just before it stops.
  * @param {number} tick
  * @param {Range} range
  */
 export function timeOf(tick, { clock }) {
-  const [known, timeMs] = clock.findLast(([known]) => known <= tick) ?? clock[0];
+  const [known, timeMs] = clock.find(([known]) => known >= tick) ?? clock[clock.length - 1];
   return timeMs + ((tick - known) * 1000) / TICKS_PER_SECOND;
 }
