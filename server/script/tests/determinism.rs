@@ -26,14 +26,17 @@ fn mods(version: u32) -> Vec<coldflame_sim::content::ModSource> {
     vec![unruly, a_mod("tally", &format!("version = '{version}'"), &[("init.luau", TALLY)])]
 }
 
-/// Each tick's snapshot from before it, journal entry, and hash after it; and how many calls failed.
-fn play(seed: u64) -> (Vec<(Vec<u8>, Vec<u8>, u64)>, usize) {
+/// The snapshot from before it, its journal entry, and the hash after it.
+type Tick = (Vec<u8>, Vec<u8>, u64);
+
+/// Gives each tick, and how many calls failed.
+fn play(seed: u64) -> (Vec<Tick>, usize) {
     let (Game(mut world), mut random) = (Game::of(mods(1)), StdRng::seed_from_u64(seed));
     // A call that is undone gives its draws back, so something else has to move the generator on.
     world.apply(&"spawn _ jitterer 100 100".parse().unwrap()).unwrap();
     (0..seed).for_each(|_| _ = world.apply(&world.parse("eval math.random()").unwrap()));
     world.advance();
-    let (mut history, mut faults) = (Vec::<(Vec<u8>, _, _)>::new(), 0);
+    let (mut history, mut faults) = (Vec::<Tick>::new(), 0);
     let lines =
         ["join ann", "join bob", "do ann act", "do ann act", "do bob act", "leave ann", "whistle bob", "mod unruly on"];
     for _ in 0..TICKS {
@@ -52,7 +55,7 @@ fn play(seed: u64) -> (Vec<(Vec<u8>, Vec<u8>, u64)>, usize) {
     (history, faults)
 }
 
-fn replay(history: &[(Vec<u8>, Vec<u8>, u64)], playback: Playback, mut restores: impl FnMut() -> bool) {
+fn replay(history: &[Tick], playback: Playback, mut restores: impl FnMut() -> bool) {
     let mut world = World::load(&history[0].0, callbacks()).unwrap();
     for (tick, (_, commands, hash)) in history.iter().enumerate() {
         if restores() {
