@@ -88,6 +88,7 @@ test("a player inspects, recruits and attacks, and is told why an action is refu
   );
   await page.keyboard.press("q");
   await shows(page, "#toast", "Only a coach");
+  assert.doesNotMatch(await page.textContent("#tip"), /torch/, "a broken torch is not suggested");
   await clickOn(page, torch.id, { button: "right" });
   await shows(page, "#menu", /Vault torch\s+Off\s+Broken/);
   await page.keyboard.press("Escape");
@@ -185,6 +186,29 @@ test("names and messages full of markup stay text", async (t) => {
   assert.equal(await page.textContent("#server-name"), "<u>home</u>");
   assert.equal(await page.locator("#hud img, body script, i, u").count(), 0);
   assert.equal(await inPage(page, ({ scene }) => scene.me.speech.text), text);
+});
+
+test("a flame is drawn over the night, but under whoever stands in front of it", async (t) => {
+  const server = await Server.start(t);
+  await server.command("spawn lamp vault_torch 0 -1.5", "torch lamp on");
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const { id } = await sees(page, "the flame", ofPrefab("vault_torch_flame"));
+  const lastDrawn = () =>
+    inPage(
+      page,
+      ({ scene, renderer }, id) => {
+        let last;
+        scene.me.look = { ...scene.me.look, body: () => (last = "player") };
+        scene.sprites.get(id).look = { ...scene.sprites.get(id).look, glow: () => (last = "flame") };
+        renderer.draw(scene, performance.now());
+        return last;
+      },
+      id,
+    );
+  await server.command("teleport ann 0 0");
+  await until("the player is in front", async () => (await lastDrawn()) === "player");
+  await server.command("teleport ann 5 0");
+  await until("the flame is over all", async () => (await lastDrawn()) === "flame");
 });
 
 test("prefabs that the page has never heard of are drawn", async (t) => {

@@ -13,7 +13,7 @@ for (const [where, device] of [
   ["on a desktop", {}],
   ["on a phone", PHONE],
 ]) {
-  test(`${where}, a newcomer gathers, and crafts a spear and a fire`, async (t) => {
+  test(`${where}, a newcomer gathers, crafts a spear and a fire, and is safe by it at night`, async (t) => {
     const server = await Server.start(t, { "world.preset": "default" });
     const page = await joinGame(t, browser, server, { name: "ann" }, device);
     const press = (name) => page.getByRole("button", { name }).first()[device.hasTouch ? "tap" : "click"]();
@@ -21,6 +21,7 @@ for (const [where, device] of [
       if (!(await page.locator("#actions").isVisible())) await press("Craft");
       await page.locator("#actions button", { hasText: recipe }).click();
     };
+    const showsWhatWasMade = () => page.locator("#sheet").waitFor({ state: device.hasTouch ? "hidden" : "visible" });
     const gather = async (prefab, times) => {
       for (let done = 0; done < times; done++) {
         const [all, bag] = [await entitiesOf(page), await page.textContent("#bag")];
@@ -38,11 +39,23 @@ for (const [where, device] of [
     await gather("rock", 1);
     await craft("Spear");
     await shows(page, "#bag", "Spear");
+    await showsWhatWasMade();
     await craft("Campfire");
     const fire = await sees(page, "a fire burns", ({ tags }) => tags.includes("burning"));
     assert.ok(fire.light);
+    await showsWhatWasMade();
     await craft("Campfire");
     await shows(page, "#toast", "First gather 3 logs");
+
+    // The first pulse in the dark warns, and the second bites. Bob has no light, so he shows that both have come.
+    await server.command("join bob", "teleport bob -60 0", "time night");
+    await shows(page, "#phase", "Night");
+    await until("the dark has bitten bob", async () => (await server.command("inspect bob")).health < 150);
+    await server.command("time day");
+    await shows(page, "#phase", "Day");
+    assert.equal(await page.textContent("#health-value"), "150");
+    assert.doesNotMatch(await page.textContent("#chat-log"), /stirs in the dark/);
+    assert.match(await page.textContent("#own-fields"), /Food\d+(?![\d.])/);
     assert.equal((await countsOf(page)).divergences, 0);
     if (device.hasTouch) await assertRoomy(page);
   });

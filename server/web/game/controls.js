@@ -84,8 +84,11 @@ export class Controls {
     return choices.length > 0 ? subject : undefined;
   }
 
-  /** @param {Entity} entity */
-  #uses = (entity) => likelyChoicesFor(this.#game.scene.replica, entity).filter((choice) => !isAttack(choice));
+  /** @param {Entity} entity A broken torch can be clicked, but is not suggested, as it always refuses. */
+  #uses = (entity) =>
+    likelyChoicesFor(this.#game.scene.replica, entity).filter(
+      (choice) => !isAttack(choice) && !(choice.action.kind === "use" && entity.components.torch?.mode === "broken"),
+    );
 
   /** @param {Entity} entity */
   #attacks = (entity) => likelyChoicesFor(this.#game.scene.replica, entity).filter(isAttack);

@@ -10,6 +10,8 @@ import { prefabTitle, spelledOut, titleOf } from "./wording.js";
 /** @typedef {{label: string, text: string, share?: number}} Reading With a share, it is best shown as a meter. */
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+/** A meter this long shows whole numbers, as health does. */
+const WHOLE_METER_MIN = 100;
 
 /**
  * The size of a stack, or 1.
@@ -46,7 +48,12 @@ export function readingsOf(replica, id) {
       // The size of a stack is in its title.
       if (value === undefined || (name === "count" && isStackable)) return [];
       const reading = { label: label || spelledOut(name), text: valueText(replica, value) };
-      return max && typeof value === "number" ? { ...reading, share: value / max } : reading;
+      if (!max || typeof value !== "number") return reading;
+      return {
+        ...reading,
+        share: value / max,
+        ...(max >= WHOLE_METER_MIN && { text: NUMBERS.format(Math.ceil(value)) }),
+      };
     });
   });
 }

@@ -86,6 +86,11 @@ export class Hud {
     for (const sheet of SHEETS) if (!byId(sheet).hidden) this.toggleSheet(sheet);
   }
 
+  /** Closes the sheet if it hides the player, as it does on a phone. */
+  revealPlayer() {
+    if (document.elementFromPoint(innerWidth / 2, innerHeight / 2)?.closest("#sheet")) this.closeSheet();
+  }
+
   /** @param {string | null} shown */
   #showSheet(shown) {
     byId("sheet").hidden = shown === null;

@@ -80,6 +80,7 @@ function heed(action, { refusal, reason, status = "" }) {
     if (action.kind === "inspect") menu.addStatus(action.entity, status);
     else if (status) hud.toast(wording.sentence(status));
     if (action.kind === "do") scene.showHandling(action.target, performance.now());
+    if (action.kind === "do" && action.target === null) hud.revealPlayer();
   } else if (action.kind === "walk" || action.kind === "stop") {
     pilot.forgetHeading();
   } else if (action.kind === "inspect") {

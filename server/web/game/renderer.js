@@ -57,13 +57,17 @@ export class Renderer {
     this.#drawBeyondEdge(scene.replica.edge);
     layer((sprite, pose) => sprite.look.floor?.(pen, pose));
     layer((sprite, pose) => drawFootprint(pen, sprite, pose, me, sprite === pointedAt));
-    layer((sprite, pose) => drawBody(pen, sprite, pose, sprite.strength("hurt", nowMs), hides(sprite, me)));
+    const covered = coveredFlames(this.#visible);
+    layer((sprite, pose) => {
+      drawBody(pen, sprite, pose, sprite.strength("hurt", nowMs), hides(sprite, me));
+      if (covered.has(sprite)) drawGlow(pen, sprite, pose);
+    });
     this.#lighting.apply(pen.context, scene.sky, this.#pools(me, nowMs));
     for (const sprite of scene.sprites.values()) {
       if (!sprite.has("coaching")) continue;
       this.#from(sprite.at, () => drawCoachRing(pen, scene.replica.private.ranges?.coach ?? 0, nowMs));
     }
-    layer((sprite, pose) => drawGlow(pen, sprite, pose));
+    layer((sprite, pose) => covered.has(sprite) || drawGlow(pen, sprite, pose));
     for (const effect of scene.effects) this.#from(effect.at, () => drawEffect(pen, effect, nowMs));
     drawCaptions(pen.context, camera, this.#visible, nowMs);
   }
@@ -159,6 +163,21 @@ function hides({ at, look }, me) {
   if (!me || look.height < 40) return false;
   const ahead = (at.z - me.at.z) * SLANT * PEN_LENGTH;
   return ahead > 0 && ahead < look.height - 8 && Math.abs(at.x - me.at.x) * PEN_LENGTH < look.width + 2;
+}
+
+/**
+ * The flames that somebody stands in front of. Drawn over all, as other flames are, they would set that one alight.
+ * @param {Sprite[]} sprites
+ */
+function coveredFlames(sprites) {
+  const people = sprites.filter((sprite) => sprite.has("player") || sprite.has("creature"));
+  /** @type {(flame: Sprite, person: Sprite) => boolean} */
+  const isBehind = (flame, { at, look }) => {
+    const ahead = (at.z - flame.at.z) * SLANT * PEN_LENGTH;
+    return ahead > 0 && ahead < look.height && Math.abs(at.x - flame.at.x) * PEN_LENGTH < 2 * look.width;
+  };
+  const flames = sprites.filter(({ entity, look }) => entity.components.light && look.glow);
+  return new Set(flames.filter((flame) => people.some((person) => isBehind(flame, person))));
 }
 
 /**
