@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use coldflame_protocol::{Change, Divergence};
+use coldflame_protocol::{Change, Divergence, EntityId};
 
 use crate::{Error, Fingerprint};
 
@@ -32,6 +32,16 @@ pub struct FrameUpdate {
     pub delay: Option<Duration>,
     /// What changed, with the answers to actions. A heartbeat has nothing.
     pub changes: Vec<Change>,
+}
+
+impl FrameUpdate {
+    /// The entity of the player whose chat in this frame is `from` that name. The first release's server does not say.
+    pub fn speaker(&self, from: &str) -> Option<EntityId> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Speaker { id, name } if name == from => Some(*id),
+            _ => None,
+        })
+    }
 }
 
 /// What a server says of itself.

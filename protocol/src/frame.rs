@@ -28,9 +28,10 @@ const SCHEMA: u8 = 14;
 const PRIVATE_PATCH: u8 = 15;
 const PATCH: u8 = 16;
 const REASON: u8 = 17;
+const SPEAKER: u8 = 18;
 
 /// The kinds of group, in the order that a frame has them.
-const ORDER: [u8; 17] = [
+const ORDER: [u8; 18] = [
     NAME,
     SCHEMA,
     PRIVATE,
@@ -46,6 +47,7 @@ const ORDER: [u8; 17] = [
     EVENT,
     REASON,
     ANSWER,
+    SPEAKER,
     NOTICE,
     CHECKSUM,
 ];
@@ -99,7 +101,7 @@ pub enum Record<'a> {
     Notice { kind: NoticeKind, from: &'a str, text: &'a str },
     /// The [`Checksum`](crate::Checksum) of the view after this frame.
     Checksum(u32),
-    /// The whole [`Schema`](crate::schema::Schema). Like those below, it is only for clients that offer to read it.
+    /// The whole [`Schema`](crate::schema::Schema). Like the next three, it is only for clients that offer to read it.
     Schema { json: &'a str },
     /// A [patch](crate::Components::patch_to) to the client's private components.
     PrivatePatch { patch: &'a [u8] },
@@ -107,6 +109,8 @@ pub enum Record<'a> {
     Patch { id: EntityId, patch: &'a [u8] },
     /// Why the action of this number is refused later in this frame, in words for the player.
     Reason { number: u64, text: &'a str },
+    /// Which entity is the player of this name, whose chat is later in this frame. Older clients skip it.
+    Speaker { id: EntityId, name: &'a str },
 }
 
 impl<'a> Record<'a> {
@@ -130,6 +134,7 @@ impl<'a> Record<'a> {
             Self::PrivatePatch { .. } => PRIVATE_PATCH,
             Self::Patch { .. } => PATCH,
             Self::Reason { .. } => REASON,
+            Self::Speaker { .. } => SPEAKER,
         }
     }
 
@@ -159,6 +164,7 @@ impl<'a> Record<'a> {
             Self::Checksum(sum) => put(out, sum.to_le_bytes()),
             Self::Schema { json } => put(out, json),
             Self::Reason { number, text } => put(out, (number, text)),
+            Self::Speaker { id, name } => put(out, (id, name)),
         }
     }
 
@@ -192,6 +198,7 @@ impl<'a> Record<'a> {
             PRIVATE_PATCH => Self::PrivatePatch { patch: group.take()? },
             PATCH => Self::Patch { id: group.take()?, patch: group.take()? },
             REASON => Self::Reason { number: group.take()?, text: group.take()? },
+            SPEAKER => Self::Speaker { id: group.take()?, name: group.take()? },
             _ => {
                 group.0 = &[];
                 return Ok(None);

@@ -53,6 +53,8 @@ pub enum Change {
     Schema,
     /// Why the action of this number is refused, in words for the player. Its answer follows.
     Reason { number: u64, text: String },
+    /// Which entity, in view or not, is the player of this name. A [`Notice`](Self::Notice) from that name follows.
+    Speaker { id: EntityId, name: String },
 }
 
 /// Proof that a replica is not what the server has. Only a fresh view mends it.
@@ -171,6 +173,7 @@ impl Replica {
                 changes.push(Change::Updated { id, before: std::mem::replace(components, after) });
             }
             Record::Reason { number, text } => changes.push(Change::Reason { number, text: text.to_owned() }),
+            Record::Speaker { id, name } => changes.push(Change::Speaker { id, name: name.to_owned() }),
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
         }

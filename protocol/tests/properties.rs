@@ -143,6 +143,7 @@ proptest! {
             Record::Turn { id, heading: placement.heading },
             Record::Event { id, event: Event::Speech(text.clone().into()) },
             Record::Answer { number: id.0, outcome: if code < 128 { Err(code.into()) } else { Ok(&text) } },
+            Record::Speaker { id, name: &text },
             Record::Notice { kind: code.into(), from: &text, text: &text },
         ];
         let (mut stream, mut builder, mut queue) = (Vec::new(), FrameBuilder::default(), FrameQueue::default());

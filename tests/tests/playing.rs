@@ -158,8 +158,10 @@ fn chat_reaches_players_at_any_distance_as_it_was_written() {
     let text = "<b>héllo</b> # 👋";
     assert_eq!(ann.act(Action::Chat(text.into())), Ok(None));
     let line = Change::Notice { kind: NoticeKind::Chat, from: "ann".into(), text: text.into() };
+    let speaker = Change::Speaker { id: ann.id(), name: "ann".into() };
     for player in [&mut ann, &mut bob] {
         player.wait_for_change("the line", |change| *change == line);
+        assert!(player.changes.iter().any(|(_, change)| *change == speaker));
     }
 }
 

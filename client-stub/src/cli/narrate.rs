@@ -5,7 +5,7 @@ use std::io;
 
 use coldflame_stub::protocol::component::{Clock, Sanity};
 use coldflame_stub::protocol::{Change, Components, Entity, EntityId, Event, NoticeKind, Refusal, Replica};
-use coldflame_stub::{Update, Welcome};
+use coldflame_stub::{FrameUpdate, Update, Welcome};
 use serde_json::{Value, json};
 
 use crate::describe::{
@@ -83,7 +83,7 @@ impl Narrator {
                 });
                 view.into_iter().try_for_each(|line| self.say(replica, line))?;
                 for change in &frame.changes {
-                    let lines = [changed(replica, change, &frame.changes), self.updated(replica, change)];
+                    let lines = [changed(replica, change, frame), self.updated(replica, change)];
                     lines.into_iter().flatten().try_for_each(|line| self.say(replica, line))?;
                 }
                 self.new_time_of_day(replica)
@@ -150,7 +150,7 @@ fn trouble(kind: &'static str, why: &impl ToString, remedy: &str) -> Line {
     Line::new(kind, json!({ "reason": why.to_string() }), format!("{}; {remedy}", why.to_string()))
 }
 
-fn changed(replica: &Replica, change: &Change, frame: &[Change]) -> Option<Line> {
+fn changed(replica: &Replica, change: &Change, frame: &FrameUpdate) -> Option<Line> {
     Some(match change {
         Change::Entered(id) => {
             let entity = replica.entity(*id)?;
@@ -172,9 +172,10 @@ fn changed(replica: &Replica, change: &Change, frame: &[Change]) -> Option<Line>
             (before != Some(now))
                 .then(|| line.detail_if(before.is_some_and(|before| before.current / 1000 == now.current / 1000)))?
         }
-        Change::Event { id, event } => happened(replica, *id, event, frame)?,
+        Change::Event { id, event } => happened(replica, *id, event, &frame.changes)?,
         Change::Notice { kind: NoticeKind::Chat, from, text } => {
-            Line::new("chat", json!({ "from": from, "text": text }), format!("chat <{from}> {text}"))
+            let id = frame.speaker(from);
+            Line::new("chat", json!({ "from": from, "id": id, "text": text }), format!("chat <{from}> {text}"))
         }
         Change::Notice { text, .. } => {
             Line::new("announcement", json!({ "text": text }), format!("announcement: {text}"))

@@ -65,6 +65,8 @@ pub struct Notice {
     pub kind: NoticeKind,
     /// The player who said it; empty for the operator.
     pub from: String,
+    /// That player's entity.
+    pub speaker: Option<EntityId>,
     /// What was said.
     pub text: String,
     /// The one player that it is for, if it is not for all.

@@ -263,9 +263,13 @@ impl Replicator {
             tell(&mut self.viewers, watchers, &mut self.record, &record, |_| true);
         }
         for notice in &changes.notices {
-            let record = self.record.set(&Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text });
-            let hearers = served(&mut self.viewers).filter(|viewer| notice.to.is_none_or(|to| to == viewer.player));
-            hearers.for_each(|viewer| viewer.frame.push_encoded(record));
+            let speaker = notice.speaker.map(|id| Record::Speaker { id, name: &notice.from });
+            let line = Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text };
+            for record in speaker.into_iter().chain([line]) {
+                let record = self.record.set(&record);
+                let hearers = served(&mut self.viewers).filter(|viewer| notice.to.is_none_or(|to| to == viewer.player));
+                hearers.for_each(|viewer| viewer.frame.push_encoded(record));
+            }
         }
     }
 

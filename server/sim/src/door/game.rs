@@ -295,7 +295,7 @@ impl<'a> Game<'a> {
         self.world().check_room_to_pass()?;
         let (kind, from, text) = (NoticeKind::Announcement, String::new(), line_for_players(text));
         self.change_a("a player", (player, |entity| entity.parts.player.is_some()), |world| {
-            world.changes.notices.push(Notice { kind, from, text, to: Some(player) });
+            world.changes.notices.push(Notice { kind, from, speaker: None, text, to: Some(player) });
         })
     }
 

@@ -39,13 +39,14 @@ pub(crate) fn say(world: &mut World, id: EntityId, text: &str) -> Result<(), Com
     player.chat_paid_at = paid_at;
     world.ask("chat", id, &mut [text.as_str().into()])?;
     world.record("chat", Some(id), id, |_| text.clone());
-    world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, text, to: None });
+    world.changes.notices.push(Notice { kind: NoticeKind::Chat, from, speaker: Some(id), text, to: None });
     Ok(())
 }
 
 pub(crate) fn announce(world: &mut World, text: &str) -> Result<(), String> {
     let text = check(text, ANNOUNCEMENT_CHARS_MAX)
         .map_err(|_| format!("an announcement is 1 to {ANNOUNCEMENT_CHARS_MAX} characters of plain text"))?;
-    world.changes.notices.push(Notice { kind: NoticeKind::Announcement, from: String::new(), text, to: None });
+    let (kind, from) = (NoticeKind::Announcement, String::new());
+    world.changes.notices.push(Notice { kind, from, speaker: None, text, to: None });
     Ok(())
 }
