@@ -1,0 +1,98 @@
+#nullable enable
+using System.Runtime.InteropServices;
+using Coldflame.Native;
+
+namespace Coldflame
+{
+    public sealed unsafe partial class ColdflameClient
+    {
+        /// <summary>
+        /// Walks in a direction until told otherwise; 0, 0 stops. Call it as often as you like: only changes are sent,
+        /// and the walk goes on after a death or a reconnection.
+        /// </summary>
+        public void Walk(double x, double z)
+        {
+            using var lease = Handle.Borrow();
+            ColdflameException.Check(Calls.coldflame_walk(lease.Client, x, z));
+        }
+
+        /// <summary>Turns a torch the other way.</summary>
+        /// <returns>The number that <see cref="Answered"/> will have, or null if nothing can be sent now.</returns>
+        public ulong? Use(Entity torch) => Act("use", torch);
+
+        /// <summary>Asks for an entity's status.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Inspect(Entity entity) => Act("inspect", entity);
+
+        /// <summary>Strikes one blow.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Attack(Entity creature) => Act("attack", creature);
+
+        /// <summary>Makes a creature the player's follower.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Recruit(Entity creature) => Act("recruit", creature);
+
+        /// <summary>Starts or stops coaching.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Whistle() => Act("whistle", default);
+
+        /// <summary>Says up to 200 characters to all players.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Say(string text)
+        {
+            using var lease = Handle.Borrow();
+            ulong number;
+            fixed (byte* line = Utf8.Copy(text)) return Sent(Calls.coldflame_say(lease.Client, line, &number), &number);
+        }
+
+        /// <summary>Does an action that a mod adds.</summary>
+        /// <inheritdoc cref="Use" path="/returns"/>
+        public ulong? Do(string action, Entity target = default, params Value[] arguments)
+        {
+            using var lease = Handle.Borrow();
+            var values = new Native.Value[arguments.Length];
+            var pins = new GCHandle[arguments.Length];
+            try
+            {
+                for (int index = 0; index < values.Length; index++)
+                {
+                    pins[index] = GCHandle.Alloc(Utf8.Copy(arguments[index].Text), GCHandleType.Pinned);
+                    values[index] = arguments[index].ToNative();
+                    values[index].text = (byte*)pins[index].AddrOfPinnedObject();
+                }
+                ulong number;
+                fixed (byte* name = Utf8.First(action))
+                fixed (Native.Value* first = values)
+                {
+                    Code code = Calls.coldflame_do(lease.Client, name, target.Id, first, (nuint)values.Length, &number);
+                    return Sent(code, &number);
+                }
+            }
+            finally
+            {
+                foreach (GCHandle pin in pins)
+                {
+                    if (pin.IsAllocated) pin.Free();
+                }
+            }
+        }
+
+        private ulong? Act(string action, Entity target)
+        {
+            using var lease = Handle.Borrow();
+            ulong number;
+            fixed (byte* name = Utf8.First(action))
+            {
+                return Sent(Calls.coldflame_act(lease.Client, name, target.Id, &number), &number);
+            }
+        }
+
+        // A connection can go at any moment, so that is no mistake of the caller's.
+        private static ulong? Sent(Code code, ulong* number)
+        {
+            if (code == Code.NotConnected || code == Code.Backlog) return null;
+            ColdflameException.Check(code);
+            return *number;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+#nullable enable
+using System;
+using Coldflame.Native;
+
+namespace Coldflame
+{
+    /// <summary>Takes the reason, such as <c>wrong-password</c>, and the same in words.</summary>
+    public delegate void TroubleHandler(string reason, string message);
+
+    /// <summary>Takes the entity, and <c>removed</c>, <c>vanished</c>, <c>died</c> or <c>eroded</c>.</summary>
+    public delegate void RemovalHandler(Entity entity, string cause);
+
+    /// <summary>Takes its number, the refusal or null if it was done, and a mod's reason or a status.</summary>
+    public delegate void AnswerHandler(ulong action, string? refusal, string text);
+
+    /// <summary>Takes the speaker, who may be out of view, the speaker's name, and the line.</summary>
+    public delegate void ChatHandler(Entity speaker, string name, string text);
+
+    /// <summary>Takes who struck, who was struck, and how hard.</summary>
+    public delegate void BlowHandler(Entity attacker, Entity target, double damage);
+
+    public sealed unsafe partial class ColdflameClient
+    {
+        /// <summary>The player is in the world, for the first time or again.</summary>
+        public event Action<Entity>? Joined;
+
+        /// <summary>The connection is lost, and is being made again.</summary>
+        public event TroubleHandler? Disconnected;
+
+        /// <summary>The last event: the join failed, or the server said not to come back.</summary>
+        public event TroubleHandler? Ended;
+
+        /// <summary>An entity came into view.</summary>
+        public event Action<Entity>? Entered;
+
+        /// <summary>An entity went out of view.</summary>
+        public event Action<Entity>? Left;
+
+        /// <summary>An entity is gone from the world.</summary>
+        public event RemovalHandler? Removed;
+
+        /// <summary>Its tags or components changed. For the player, also what is held, or the world's.</summary>
+        public event Action<Entity>? Changed;
+
+        /// <summary>The server has answered an action.</summary>
+        public event AnswerHandler? Answered;
+
+        /// <summary>A player said something.</summary>
+        public event ChatHandler? Chatted;
+
+        /// <summary>The operator or a mod said something.</summary>
+        public event Action<string>? Announced;
+
+        /// <summary>An entity plays the animation of this name.</summary>
+        public event Action<Entity, string>? Animated;
+
+        /// <summary>An entity makes the sound of this name.</summary>
+        public event Action<Entity, string>? Sounded;
+
+        /// <summary>An entity says a mod's words, or the built-in line with this key.</summary>
+        public event Action<Entity, string>? Spoke;
+
+        /// <summary>A follower cheers its coach.</summary>
+        public event Action<Entity>? Cheered;
+
+        /// <summary>A player's coaching reached someone.</summary>
+        public event Action<Entity>? Coached;
+
+        /// <summary>An entity struck another. A killing blow comes after the target's removal.</summary>
+        public event BlowHandler? Struck;
+
+        /// <summary><see cref="ReadSchema"/> has something new.</summary>
+        public event Action? SchemaChanged;
+
+        /// <summary>Applies what has arrived, and raises the events on this thread. Call it for each picture.</summary>
+        public void Poll()
+        {
+            // A handler may dispose of the client.
+            do
+            {
+                using var lease = Handle.Borrow();
+                var next = new Event { size = (nuint)sizeof(Event) };
+                Code code = Calls.coldflame_poll(lease.Client, &next);
+                if (code == Code.NoEvent) return;
+                ColdflameException.Check(code);
+                entities.IsCurrent = held.IsCurrent = false;
+                Raise(next);
+            } while (!isDisposed);
+        }
+
+        private void Raise(in Event raw)
+        {
+            Entity entity = GetEntity(raw.entity);
+            string name = Utf8.Name(raw.name), text = Utf8.Name(raw.text);
+            switch (raw.kind)
+            {
+                case EventKind.Joined: Joined?.Invoke(entity); break;
+                case EventKind.Disconnected: Disconnected?.Invoke(name, text); break;
+                case EventKind.Ended: Ended?.Invoke(name, text); break;
+                case EventKind.Entered: Entered?.Invoke(entity); break;
+                case EventKind.Left: Left?.Invoke(entity); break;
+                case EventKind.Removed: Removed?.Invoke(entity, text); break;
+                case EventKind.Changed: Changed?.Invoke(entity); break;
+                case EventKind.Answer: Answered?.Invoke(raw.action, name == "" ? null : name, text); break;
+                case EventKind.Chat: Chatted?.Invoke(entity, name, text); break;
+                case EventKind.Announcement: Announced?.Invoke(text); break;
+                case EventKind.Animation: Animated?.Invoke(entity, name); break;
+                case EventKind.Sound: Sounded?.Invoke(entity, name); break;
+                case EventKind.Speech: Spoke?.Invoke(entity, text); break;
+                case EventKind.Cheer: Cheered?.Invoke(entity); break;
+                case EventKind.Coach: Coached?.Invoke(entity); break;
+                case EventKind.Blow: Struck?.Invoke(entity, GetEntity(raw.target), raw.damage); break;
+                case EventKind.Schema: SchemaChanged?.Invoke(); break;
+            }
+        }
+    }
+}
