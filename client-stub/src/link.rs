@@ -1,7 +1,7 @@
 //! The path to the server: what has crossed it, and how much worse a test wants it to be.
 
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -12,7 +12,11 @@ const REORDER_DELAY: Duration = Duration::from_millis(40);
 /// The most that a delay or a jitter can be. No connection survives it, and sums of it cannot overflow.
 const DELAY_MAX: Duration = Duration::from_secs(60);
 
-/// A bad link of the client's own making, under QUIC. Everything applies to each direction on its own.
+/// A thin link's queue, and what it counts for each packet beside QUIC's bytes: the headers of IPv4 and UDP.
+const QUEUE: Duration = Duration::from_millis(250);
+const HEADER_BYTES: usize = 28;
+
+/// A bad link of the client's own making, under QUIC. All but the bandwidth applies to each direction on its own.
 ///
 /// ```
 /// # use std::time::Duration;
@@ -25,6 +29,7 @@ pub struct Impairment {
     delay: Duration,
     jitter: Duration,
     reorder: f64,
+    bits_per_second: u32,
     seed: u64,
 }
 
@@ -54,6 +59,12 @@ impl Impairment {
         Self { reorder, ..self }
     }
 
+    /// Lets so many bits a second through to the client, behind a queue of 250 ms that drops what does not fit. 0 is no
+    /// limit.
+    pub fn bandwidth(self, bits_per_second: u32) -> Self {
+        Self { bits_per_second, ..self }
+    }
+
     /// Seeds the choice of packets.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -79,6 +90,8 @@ impl Traffic {
 pub(crate) struct Link {
     impairment: Impairment,
     dice: SmallRng,
+    /// When the queue of a thin link will be empty.
+    drained_at: Instant,
     pub(crate) down: Traffic,
     pub(crate) up: Traffic,
     pub(crate) local_address: Option<SocketAddr>,
@@ -87,7 +100,8 @@ pub(crate) struct Link {
 impl Link {
     pub(crate) fn new(impairment: Impairment) -> Self {
         let dice = SmallRng::seed_from_u64(impairment.seed);
-        Self { impairment, dice, down: Traffic::default(), up: Traffic::default(), local_address: None }
+        let (down, up, local_address) = Default::default();
+        Self { impairment, dice, drained_at: Instant::now(), down, up, local_address }
     }
 
     pub(crate) fn impair(&mut self, impairment: Impairment) {
@@ -101,6 +115,18 @@ impl Link {
         let overtaken = if reordered < reorder { REORDER_DELAY } else { Duration::ZERO };
         (lost >= loss).then(|| delay + jitter.mul_f64(jittered) + overtaken)
     }
+
+    /// The same for a packet of this length that is on its way to the client.
+    pub(crate) fn fate_of_arriving(&mut self, bytes: usize, now: impl FnOnce() -> Instant) -> Option<Duration> {
+        let (delay, bits_per_second) = (self.fate()?, self.impairment.bits_per_second);
+        if bits_per_second == 0 {
+            return Some(delay);
+        }
+        let now = now();
+        let wait = Some(self.drained_at.saturating_duration_since(now)).filter(|wait| *wait <= QUEUE)?;
+        self.drained_at = now + wait + Duration::from_secs(8 * (bytes + HEADER_BYTES) as u64) / bits_per_second;
+        Some(delay + (self.drained_at - now))
+    }
 }
 
 #[cfg(test)]
@@ -110,6 +136,14 @@ mod tests {
     fn fates(impairment: Impairment) -> Vec<u128> {
         let mut link = Link::new(impairment);
         (0..10_000).filter_map(|_| link.fate()).map(|delay| delay.as_millis()).collect()
+    }
+
+    #[test]
+    fn a_thin_link_queues_for_a_quarter_of_a_second_and_drops_the_rest() {
+        let (mut link, now) = (Link::new(Impairment::default().bandwidth(80_000)), Instant::now());
+        let mut arrive = |at| link.fate_of_arriving(972, || at).map(|delay| delay.as_millis());
+        assert_eq!([now; 4].map(&mut arrive), [Some(100), Some(200), Some(300), None]);
+        assert_eq!(arrive(now + Duration::from_millis(250)), Some(150));
     }
 
     #[test]

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use coldflame_protocol::message::Features;
+
 use crate::{Fingerprint, Identity, Impairment};
 
 /// What [`Client::connect`](crate::Client::connect) needs to know.
@@ -14,6 +16,7 @@ pub struct Options {
     pub(crate) character: String,
     pub(crate) password: String,
     pub(crate) ticket: String,
+    pub(crate) features: Features,
     pub(crate) fingerprint: Option<Fingerprint>,
     pub(crate) identity_dir: Option<PathBuf>,
     pub(crate) identity: Option<Identity>,
@@ -30,6 +33,7 @@ impl Options {
             character: String::new(),
             password: String::new(),
             ticket: String::new(),
+            features: Features::ALL,
             fingerprint: None,
             identity_dir: None,
             identity: None,
@@ -51,6 +55,11 @@ impl Options {
     /// A ticket from the game's login, for a server that asks for one. The player gets the name that it carries.
     pub fn ticket(self, ticket: impl Into<String>) -> Self {
         Self { ticket: ticket.into(), ..self }
+    }
+
+    /// Has the server forget a new name and its character once they have been away a while, as suits a test.
+    pub fn guest(self) -> Self {
+        Self { features: self.features.with(Features::GUEST), ..self }
     }
 
     /// The key that the server must have. By default it is the one that its address had on first use.

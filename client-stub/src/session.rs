@@ -4,9 +4,7 @@ use std::future::pending;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use coldflame_protocol::message::{
-    ClientMessage, Features, Join, MessageBuffer, ServerMessage, join_statement, preamble,
-};
+use coldflame_protocol::message::{ClientMessage, Join, MessageBuffer, ServerMessage, join_statement, preamble};
 use coldflame_protocol::{CloseReason, DecodeError, FrameQueue, VERSION};
 use quinn::{Connection, RecvStream, SendStream};
 use tokio::sync::mpsc;
@@ -55,7 +53,7 @@ impl Session {
             let signature = identity.sign(&join_statement(&fingerprint.0, &nonce, &options.name));
             let mut join = Join::new(options.name.clone(), identity.public_key(), signature);
             (join.character, join.password) = (options.character.clone(), options.password.clone());
-            (join.features, join.ticket) = (Features::ALL, options.ticket.clone());
+            (join.features, join.ticket) = (options.features, options.ticket.clone());
             let _ = send.write_all(&encoded(&ClientMessage::Join(Box::new(join)))).await;
             let ServerMessage::Welcome { server_name, player_name, world } = receive.message().await? else {
                 return Err(Error::Protocol("it sent no welcome".into()));

@@ -61,7 +61,7 @@ impl Socket {
         loop {
             let mut received = ReadBuf::new(buffer);
             let Poll::Ready(peer) = self.udp.poll_recv_from(context, &mut received)? else { break };
-            match lock(&self.link).fate() {
+            match lock(&self.link).fate_of_arriving(received.filled().len(), std::time::Instant::now) {
                 Some(Duration::ZERO) => return Poll::Ready(Ok((received.filled().len(), peer))),
                 Some(delay) => arriving.push(Packet::new(delay, peer, received.filled())),
                 None => {}

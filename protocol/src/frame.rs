@@ -8,6 +8,7 @@
 //! Groups come in the order to apply them in. Unknown kinds are skipped.
 
 use crate::codec::{Reader, put, put_bytes};
+use crate::message::Features;
 use crate::view_stream::put_parts;
 use crate::{DecodeError, EntityId, Event, Heading, NoticeKind, Placement, PrefabId, Refusal, RemovalCause};
 
@@ -29,9 +30,11 @@ const PRIVATE_PATCH: u8 = 15;
 const PATCH: u8 = 16;
 const REASON: u8 = 17;
 const SPEAKER: u8 = 18;
+const DENSE_TURN: u8 = 19;
+const HORIZON: u8 = 20;
 
 /// The kinds of group, in the order that a frame has them.
-const ORDER: [u8; 18] = [
+const ORDER: [u8; 20] = [
     NAME,
     SCHEMA,
     PRIVATE,
@@ -43,7 +46,9 @@ const ORDER: [u8; 18] = [
     PATCH,
     PLACE,
     TURN,
+    DENSE_TURN,
     HALT,
+    HORIZON,
     EVENT,
     REASON,
     ANSWER,
@@ -53,8 +58,8 @@ const ORDER: [u8; 18] = [
 ];
 
 /// Each kind's place in [`ORDER`].
-const PLACES: [u8; ORDER.len() + 1] = {
-    let (mut places, mut place) = ([0; ORDER.len() + 1], 0);
+const PLACES: [u8; u32::BITS as usize] = {
+    let (mut places, mut place) = ([0; _], 0);
     while place < ORDER.len() {
         places[ORDER[place] as usize] = place as u8;
         place += 1;
@@ -111,6 +116,8 @@ pub enum Record<'a> {
     Reason { number: u64, text: &'a str },
     /// Which entity is the player of this name, whose chat is later in this frame. Older clients skip it.
     Speaker { id: EntityId, name: &'a str },
+    /// The view is reduced, and whole only to about this distance from the player; or it is whole again.
+    Horizon(Option<u32>),
 }
 
 impl<'a> Record<'a> {
@@ -135,6 +142,7 @@ impl<'a> Record<'a> {
             Self::Patch { .. } => PATCH,
             Self::Reason { .. } => REASON,
             Self::Speaker { .. } => SPEAKER,
+            Self::Horizon(_) => HORIZON,
         }
     }
 
@@ -165,11 +173,12 @@ impl<'a> Record<'a> {
             Self::Schema { json } => put(out, json),
             Self::Reason { number, text } => put(out, (number, text)),
             Self::Speaker { id, name } => put(out, (id, name)),
+            Self::Horizon(distance) => put(out, distance),
         }
     }
 
-    /// Gives `None` for what only a later release understands.
-    fn decode(kind: u8, group: &mut Reader<'a>) -> Result<Option<Self>, DecodeError> {
+    /// Gives `None` for what only a later release understands. `last_id` is that of the group's last dense turn.
+    fn decode(kind: u8, group: &mut Reader<'a>, last_id: &mut u64) -> Result<Option<Self>, DecodeError> {
         Ok(Some(match kind {
             NAME => match group.take()? {
                 (0u8, name) => Self::Name { table: Table::Prefab, name },
@@ -186,6 +195,11 @@ impl<'a> Record<'a> {
             UPDATE => Self::Update { id: group.take()?, components: group.take()? },
             PLACE => Self::Place { id: group.take()?, placement: group.take()? },
             TURN => Self::Turn { id: group.take()?, heading: Some(group.take()?) },
+            DENSE_TURN => {
+                *last_id = last_id.wrapping_add(group.take()?);
+                Self::Turn { id: EntityId(*last_id), heading: Some(group.take()?) }
+            }
+            HORIZON => Self::Horizon(group.take()?),
             HALT => Self::Turn { id: group.take()?, heading: None },
             EVENT => match (group.take()?, Event::decode(group)?) {
                 (id, Some(event)) => Self::Event { id, event },
@@ -209,16 +223,16 @@ impl<'a> Record<'a> {
 
 /// The records in a frame's groups, in order. It ends after the first error.
 pub fn records(groups: &[u8]) -> impl Iterator<Item = Result<Record<'_>, DecodeError>> {
-    let (mut groups, mut kind, mut group) = (Reader(groups), 0, Reader(&[]));
+    let (mut groups, mut kind, mut group, mut last_id) = (Reader(groups), 0, Reader(&[]), 0);
     std::iter::from_fn(move || {
         let mut next = || loop {
             while group.is_empty() {
                 if groups.is_empty() {
                     return Ok(None);
                 }
-                (kind, group.0) = groups.take()?;
+                ((kind, group.0), last_id) = (groups.take()?, 0);
             }
-            if let Some(record) = Record::decode(kind, &mut group)? {
+            if let Some(record) = Record::decode(kind, &mut group, &mut last_id)? {
                 return Ok(Some(record));
             }
         };
@@ -231,11 +245,13 @@ pub fn records(groups: &[u8]) -> impl Iterator<Item = Result<Record<'_>, DecodeE
 pub struct EncodedRecord {
     kind: u8,
     bytes: Vec<u8>,
+    /// A turn's dense form depends on the frame that it goes into.
+    turn: Option<(EntityId, Heading)>,
 }
 
 impl Default for EncodedRecord {
     fn default() -> Self {
-        Self { kind: NAME, bytes: Vec::new() }
+        Self { kind: NAME, bytes: Vec::new(), turn: None }
     }
 }
 
@@ -245,6 +261,7 @@ impl EncodedRecord {
     pub fn set(&mut self, record: &Record<'_>) -> &Self {
         self.bytes.clear();
         self.kind = record.kind();
+        self.turn = if let Record::Turn { id, heading } = record { heading.map(|to| (*id, to)) } else { None };
         record.encode(&mut self.bytes);
         self
     }
@@ -257,12 +274,19 @@ pub struct FrameBuilder {
     groups: [Vec<u8>; ORDER.len()],
     /// A bit for each group that holds something.
     filled: u32,
+    /// The id of the frame's last dense turn, if the client reads those.
+    last_turned: Option<u64>,
     scratch: Vec<u8>,
 }
 
 impl FrameBuilder {
     /// What a buffer keeps of its memory between frames, so that one large view does not cost for ever.
     const RETAINED_BYTES: usize = 1024;
+
+    /// One for a client that offers these features. The default is for one that offers none.
+    pub fn new(features: Features) -> Self {
+        Self { last_turned: features.contains(Features::DENSE_TURNS).then_some(0), ..Self::default() }
+    }
 
     /// Adds a record.
     #[inline]
@@ -273,7 +297,13 @@ impl FrameBuilder {
     /// Adds a record that is already bytes.
     #[inline]
     pub fn push_encoded(&mut self, record: &EncodedRecord) {
-        self.group(record.kind).extend_from_slice(&record.bytes);
+        match (record.turn, self.last_turned) {
+            (Some((EntityId(id), heading)), Some(last)) if id > last => {
+                self.last_turned = Some(id);
+                put(self.group(DENSE_TURN), (id - last, heading));
+            }
+            _ => self.group(record.kind).extend_from_slice(&record.bytes),
+        }
     }
 
     #[inline]
@@ -292,6 +322,7 @@ impl FrameBuilder {
     /// Appends the frame as it goes on a view stream, and starts an empty one.
     pub fn finish(&mut self, ticks_since_last: u64, ms_since_last: u64, out: &mut Vec<u8>) {
         put(&mut self.scratch, (ticks_since_last, ms_since_last));
+        self.last_turned = self.last_turned.and(Some(0));
         while self.filled != 0 {
             let index = self.filled.trailing_zeros() as usize;
             self.filled &= self.filled - 1;

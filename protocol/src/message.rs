@@ -123,8 +123,20 @@ impl Features {
     /// The schema, patches in place of whole lists of components, and the reasons of refusals.
     pub const SCHEMA: Self = Self(1);
 
+    /// Turns whose ids are differences, which take a byte where ids take three or more.
+    pub const DENSE_TURNS: Self = Self(2);
+
+    /// Not an offer but a request: if the name is new, forget it and its character once they have been away a while.
+    pub const GUEST: Self = Self(4);
+
     /// All that this release's [`Replica`](crate::Replica) reads.
-    pub const ALL: Self = Self::SCHEMA;
+    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0);
+
+    /// All that either has.
+    #[must_use]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 
     /// Whether it has all of `other`.
     pub fn contains(self, other: Self) -> bool {

@@ -94,6 +94,7 @@ pub struct Replica {
     prefab_names: Vec<String>,
     tag_names: Vec<String>,
     schema: Schema,
+    horizon: Option<u32>,
     checksums_verified: u64,
 }
 
@@ -109,6 +110,7 @@ impl Replica {
         let mut leaving = BTreeMap::new();
         if frame.fresh {
             leaving = std::mem::take(&mut self.entities);
+            self.horizon = None;
             self.prefab_names.clear();
             self.tag_names.clear();
             if !records.iter().any(|record| matches!(record, Record::Schema { .. })) {
@@ -174,6 +176,7 @@ impl Replica {
             }
             Record::Reason { number, text } => changes.push(Change::Reason { number, text: text.to_owned() }),
             Record::Speaker { id, name } => changes.push(Change::Speaker { id, name: name.to_owned() }),
+            Record::Horizon(distance) => self.horizon = distance,
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
         }
@@ -287,6 +290,12 @@ impl Replica {
     /// What the server's mechanics and mods have added to the game.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// Set while the link is too thin for the whole view: about how far around the player nothing is left out, in
+    /// thousandths of a unit. Farther off, what moves or changes may be missing. All that is there is still true.
+    pub fn horizon(&self) -> Option<u32> {
+        self.horizon
     }
 
     /// How far the world reaches from its centre, in thousandths of a unit.

@@ -36,8 +36,15 @@ pub(crate) const UNIDIRECTIONAL_STREAMS_MAX: u8 = 4;
 /// What a client may send ahead of being read: several seconds of actions at the limit.
 pub(crate) const RECEIVE_WINDOW_BYTES: u32 = 16 * 1024;
 
-/// What QUIC holds for one client until it is acknowledged. At a round trip of 100 ms it carries 1.3 MB a second.
+/// The most that QUIC holds for one client until it is acknowledged. At a round trip of 100 ms it carries 1.3 MB a second.
 pub(crate) const SEND_WINDOW_BYTES: u64 = 128 * 1024;
+
+/// How long a client may hold back an acknowledgement, so that one covers three or four packets.
+pub(crate) const ACK_DELAY: Duration = Duration::from_millis(100);
+
+/// Loss with no queue behind it is a radio's rather than a crowd's, so it shrinks the congestion window no further than
+/// this. It is half of what a new connection starts with, and holds a game's packets and their repeats.
+pub(crate) const UNQUEUED_WINDOW_BYTES_MIN: u64 = 6000;
 
 /// Datagrams that wait in either direction. A repeat that has to wait is of no use.
 pub(crate) const DATAGRAM_BUFFER_BYTES: usize = 2048;
@@ -75,6 +82,9 @@ pub(crate) const MESSAGE_BURST_SECONDS: u32 = 8;
 /// The least time between fresh views that a client asks for, as each costs a hundred frames' work.
 pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);
 
+/// The time between looks for guests to forget. Each goes through all names.
+pub(crate) const GUEST_SWEEP_GAP: Duration = Duration::from_secs(60);
+
 /// Commands from chat that wait for the console.
 pub(crate) const CHAT_COMMANDS_MAX: usize = 64;
 
@@ -103,6 +113,9 @@ pub(crate) const MECHANIC_LINES_PER_SECOND_MAX: u32 = 50;
 
 /// Lines of chat and deaths in the log, which is more than anyone can read. History has them all.
 pub(crate) const PLAYER_LINES_PER_SECOND_MAX: u32 = 20;
+
+/// Lines about players whose views are reduced. `players` lists them all.
+pub(crate) const REDUCTION_LINES_PER_SECOND_MAX: u32 = 1;
 
 /// Seconds' worth of any of these that may come at once.
 pub(crate) const LOG_BURST_SECONDS: u32 = 10;

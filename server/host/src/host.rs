@@ -10,7 +10,7 @@ use crate::chat::ChatBudget;
 use crate::latency::Halted;
 use crate::replication::Replicator;
 use crate::sessions::Sessions;
-use crate::{Config, Event, Goodbye, Input, Outputs, SessionId, Start};
+use crate::{Config, Event, Goodbye, Input, Outputs, Reduction, SessionId, Start};
 
 /// The world, and the clients that play in it. The same inputs at the same times give the same outputs.
 pub struct Host {
@@ -86,6 +86,7 @@ impl Host {
         ended(Phase::Simulation);
 
         self.drop_sessions_of_removed_players(&changes);
+        self.update_budgets();
         self.replicator.publish(&self.world, &changes, now.as_millis() as u64);
         self.send_frames(changes.tick);
         ended(Phase::Replication);
@@ -118,6 +119,16 @@ impl Host {
     /// The bytes of frames that wait for room on the session's link.
     pub fn backlog_bytes(&self, session: SessionId) -> usize {
         self.sessions.get(session).map_or(0, |session| self.replicator.outbox(session.viewer).backlog_bytes())
+    }
+
+    /// Set if the session's view is reduced.
+    pub fn reduction(&self, session: SessionId) -> Option<Reduction> {
+        self.sessions.get(session)?.reduction
+    }
+
+    /// How many sessions' views are.
+    pub fn reduced_count(&self) -> usize {
+        self.sessions.reduced_count
     }
 
     fn take(&mut self, input: Input, now: Duration) {

@@ -104,6 +104,25 @@ pub struct LinkState {
     pub silent_for: Duration,
     /// Its round trip, if that has been measured anew. The last one holds until then.
     pub round_trip: Option<Duration>,
+    /// Likewise, about four times a second.
+    pub delivery: Option<Delivery>,
+}
+
+/// What a link has done since the last such reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// What the client has acknowledged, with all headers.
+    pub bytes_per_second: u32,
+    /// The least that any of those packets waited in a queue.
+    pub queue_delay: Duration,
+}
+
+impl Delivery {
+    /// From its two fields.
+    pub fn new(bytes_per_second: u32, queue_delay: Duration) -> Self {
+        Self { bytes_per_second, queue_delay }
+    }
 }
 
 /// The settings that the host goes by.
@@ -118,6 +137,8 @@ pub struct Config {
     pub pause_when_empty: bool,
     /// Packets a second to each client, from 1 to the tick rate.
     pub send_rate: u32,
+    /// The most bytes a second to each client, headers included; 0 is whatever its link carries.
+    pub bytes_per_client: u32,
     /// Lines of chat a second, from all players together; 0 is no limit.
     pub chat_lines_per_second: u32,
     /// The number of each session's first frame. Tests raise it, to cross the bounds of 16 and 32 bits.
@@ -131,6 +152,7 @@ impl Default for Config {
             reserved_slots: 0,
             pause_when_empty: false,
             send_rate: TICKS_PER_SECOND,
+            bytes_per_client: 0,
             chat_lines_per_second: 0,
             first_frame: 0,
         }

@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod budget;
 mod chat;
 mod host;
 mod input;
@@ -26,9 +27,11 @@ mod latency;
 mod limits;
 mod output;
 mod replication;
+mod sending;
 mod sessions;
 
 pub use self::host::{Host, Phase};
-pub use self::input::{Applicant, Config, Input, LinkState, SessionId, Start};
-pub use self::output::{Event, Goodbye, JournalEntry, Outputs};
+pub use self::input::{Applicant, Config, Delivery, Input, LinkState, SessionId, Start};
+pub use self::limits::QUEUE_DELAY_MAX;
+pub use self::output::{Event, Goodbye, JournalEntry, Outputs, Reduction};
 pub use self::replication::Packet;

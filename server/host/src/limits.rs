@@ -19,3 +19,18 @@ pub(crate) const CHAT_BURST_SECONDS: u64 = 4;
 
 /// Half of that is kept for those who have been quiet this long, so that a few who never stop cannot silence the rest.
 pub(crate) const CHAT_QUIET_SECONDS: u64 = 10;
+
+/// A link in whose queue every packet waits longer than this is being given too much. It is well above the noise in a
+/// round trip, and well below what a player notices.
+pub const QUEUE_DELAY_MAX: Duration = Duration::from_millis(50);
+
+/// A link with this many bytes of frames waiting for it gets no news of other entities until it has taken them. The
+/// first counts once it has been full for a second, which a large view on a good link does not cause.
+pub(crate) const BEHIND_BYTES: usize = 4 * 1024;
+pub(crate) const FAR_BEHIND_BYTES: usize = BACKLOG_BYTES_MAX / 4;
+
+/// The least that any link is taken to carry in a second, headers included: 24 kbit.
+pub(crate) const BUDGET_BYTES_MIN: u32 = 3000;
+
+/// What IP, UDP and QUIC add to a packet.
+pub(crate) const PACKET_OVERHEAD_BYTES: u32 = 60;

@@ -50,12 +50,24 @@ pub enum Event {
     Acted { refusal: Option<Refusal> },
     /// This player's client found its replica wrong.
     Diverged { name: String },
+    /// This player's view has been reduced, as the link carries or is allowed only so much.
+    ViewReduced { name: String, bytes_per_second: u32 },
     /// A command of the host's own, which has nobody to answer to, failed.
     CommandFailed { line: String, error: CommandError },
     /// A mechanic's call failed, and was undone.
     Fault(Fault),
     /// A mechanic wrote a line for the log.
     Logged(LogLine),
+}
+
+/// How a client whose view is reduced is served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reduction {
+    /// Its budget, headers included.
+    pub bytes_per_second: u32,
+    /// About how far around its player nothing is left out, in thousandths of a unit.
+    pub horizon: u32,
 }
 
 /// Why the server is closing a connection.

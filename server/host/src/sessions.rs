@@ -1,37 +1,42 @@
-//! Each connected player: joining, acting, being sent frames, and leaving.
+//! Each connected player: joining, acting and leaving.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use coldflame_protocol::{Action, CloseReason, EntityId, Refusal, TICKS_PER_SECOND};
+use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
 use coldflame_sim::{Changes, Command, CommandError, Done};
 
+use crate::budget::{Allowance, Budget};
 use crate::latency::Latency;
-use crate::limits::STALL_MAX;
 use crate::replication::ViewerId;
-use crate::{Applicant, Event, Goodbye, Host, LinkState, SessionId};
+use crate::{Applicant, Event, Goodbye, Host, LinkState, Reduction, SessionId};
 
 pub(crate) struct Session {
-    name: String,
+    pub(crate) name: String,
     pub(crate) player: EntityId,
     /// What the player is spawned as if a rollback goes to before the first visit.
     character: String,
     pub(crate) viewer: ViewerId,
     /// The epoch that the link has been told of.
-    epoch: u64,
+    pub(crate) epoch: u64,
     /// As reported in the step that is under way.
     pub(crate) link: LinkState,
     pub(crate) latency: Latency,
+    pub(crate) budget: Budget,
+    /// Set while that limits it.
+    pub(crate) allowance: Option<Allowance>,
+    pub(crate) reduction: Option<Reduction>,
     /// The tick of its last line of chat.
     spoke_at: Option<u64>,
     /// While the link is full: the bytes that it has taken, and since when it has taken no more.
-    stall: Option<(u64, Duration)>,
+    pub(crate) stall: Option<(u64, Duration)>,
 }
 
 #[derive(Default)]
 pub(crate) struct Sessions {
-    by_id: BTreeMap<SessionId, Session>,
+    pub(crate) by_id: BTreeMap<SessionId, Session>,
     by_name: BTreeMap<String, SessionId>,
+    pub(crate) reduced_count: usize,
 }
 
 impl Sessions {
@@ -75,8 +80,21 @@ impl Host {
         let player = self.join(&name, character)?;
         let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
         let viewer = self.replicator.add_viewer(player, features, self.config.first_frame);
-        let (epoch, link, latency, spoke_at, stall) = Default::default();
-        let session = Session { name: name.clone(), player, character, viewer, epoch, link, latency, spoke_at, stall };
+        let (epoch, link, latency, budget, allowance, reduction, spoke_at, stall) = Default::default();
+        let session = Session {
+            name: name.clone(),
+            player,
+            character,
+            viewer,
+            epoch,
+            link,
+            latency,
+            budget,
+            allowance,
+            reduction,
+            spoke_at,
+            stall,
+        };
         self.sessions.by_name.insert(name, id);
         self.sessions.by_id.insert(id, session);
         Ok(())
@@ -181,23 +199,6 @@ impl Host {
         }
     }
 
-    /// Notes how a link is doing, and drops a client that has stopped reading.
-    pub(crate) fn watch_link(&mut self, id: SessionId, link: LinkState, now: Duration) {
-        let Some(session) = self.sessions.by_id.get_mut(&id) else { return };
-        session.latency.round_trip = link.round_trip.unwrap_or(session.latency.round_trip);
-        let unmoved = session.stall.filter(|(bytes, _)| Some(*bytes) == link.full_at_bytes);
-        (session.link, session.stall) = (link, unmoved.or(link.full_at_bytes.map(|bytes| (bytes, now))));
-        match unmoved {
-            None => self.replicator.outbox_mut(session.viewer).resume(),
-            Some((_, since)) if now.saturating_sub(since) > STALL_MAX => {
-                let goodbye = Goodbye::new(CloseReason::TooSlow, "your client stopped reading its frames");
-                self.end_session(id, Some(goodbye));
-            }
-            Some(_) => {}
-        }
-        self.halt_if_silent(id);
-    }
-
     /// Makes the players of the earlier world be those who are connected now.
     pub(crate) fn rejoin_after_rollback(&mut self) {
         let gone = self.world.accounts().filter(|(name, _)| !self.sessions.by_name.contains_key(*name));
@@ -214,28 +215,6 @@ impl Host {
                     self.replicator.refresh(session.viewer, player);
                 }
                 (joined, _) => self.end_session(id, joined.err()),
-            }
-        }
-    }
-
-    /// Makes packets for the sessions whose turn it is. Below 30 sends a second, they take turns evenly.
-    pub(crate) fn send_frames(&mut self, tick: u64) {
-        let (rate, per_second) = (u64::from(self.config.send_rate.max(1)), u64::from(TICKS_PER_SECOND));
-        self.outputs.packets.reserve(self.sessions.by_id.len());
-        for (&id, session) in &mut self.sessions.by_id {
-            let (link, outbox) = (std::mem::take(&mut session.link), self.replicator.outbox_mut(session.viewer));
-            if link.full_at_bytes.is_none() {
-                session.stall = None;
-                outbox.resume();
-            }
-            if !outbox.is_fresh() && std::mem::replace(&mut session.epoch, outbox.epoch()) != session.epoch {
-                self.outputs.epochs.push((id, session.epoch));
-            } else if tick.wrapping_add(id.0) % per_second * rate % per_second >= rate {
-                continue;
-            }
-            if link.full_at_bytes.is_none() {
-                let packet = outbox.take_packet((link.repeat_bytes_per_second / rate) as usize);
-                self.outputs.packets.extend(packet.map(|packet| (id, packet)));
             }
         }
     }

@@ -13,12 +13,15 @@ use ring::hmac;
 use socket2::{Domain, Protocol, Socket, Type};
 
 use super::Certificates;
+use super::acknowledgements::Unhurried;
 use super::certificates::provider;
 use super::connection_ids::MarkedIds;
+use super::gauge::Gauges;
 use crate::limits::{
-    BIDIRECTIONAL_STREAMS_MAX, DATAGRAM_BUFFER_BYTES, HANDSHAKES_MAX, RECEIVE_WINDOW_BYTES, SEND_WINDOW_BYTES,
-    SOCKET_BUFFER_BYTES, UNIDIRECTIONAL_STREAMS_MAX,
+    ACK_DELAY, BIDIRECTIONAL_STREAMS_MAX, DATAGRAM_BUFFER_BYTES, HANDSHAKES_MAX, RECEIVE_WINDOW_BYTES,
+    SEND_WINDOW_BYTES, SOCKET_BUFFER_BYTES, UNIDIRECTIONAL_STREAMS_MAX,
 };
+use crate::tick::Readings;
 
 /// Binds the game's port. `[::]` means IPv4 too, and only IPv4 on a machine without IPv6.
 pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<UdpSocket> {
@@ -61,7 +64,7 @@ pub fn transport_config() -> TransportConfig {
     let mut acknowledgements = AckFrequencyConfig::default();
     acknowledgements
         .ack_eliciting_threshold(4u8.into())
-        .max_ack_delay(Some(Duration::from_millis(100)))
+        .max_ack_delay(Some(ACK_DELAY))
         .reordering_threshold(2u8.into());
     let mut transport = TransportConfig::default();
     transport
@@ -83,12 +86,20 @@ pub fn transport_config() -> TransportConfig {
     transport
 }
 
+/// A copy of the endpoint's settings, for one connection whose link is to be measured.
+pub(super) fn gauged(config: &ServerConfig, readings: Arc<Readings>) -> Arc<ServerConfig> {
+    let (mut config, mut transport) = (config.clone(), transport_config());
+    transport.congestion_controller_factory(Arc::new(Gauges(readings)));
+    config.transport_config(Arc::new(transport));
+    Arc::new(config)
+}
+
 /// `restart_key` outlives the process, so that a new one can tell the old one's clients at once that it has gone.
 pub(crate) fn open_endpoint(
     socket: UdpSocket,
     certificates: Arc<Certificates>,
     restart_key: &[u8],
-) -> anyhow::Result<Endpoint> {
+) -> anyhow::Result<(Endpoint, ServerConfig)> {
     let mut tls = rustls::ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_no_client_auth()
@@ -96,7 +107,7 @@ pub(crate) fn open_endpoint(
     tls.alpn_protocols = vec![coldflame_protocol::ALPN.to_vec(), web_transport_quinn::ALPN.as_bytes().to_vec()];
     // A resumed session shows no certificate, and a join is bound to one.
     tls.send_tls13_tickets = 0;
-    let mut server = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
+    let mut server = ServerConfig::with_crypto(Arc::new(Unhurried(Arc::new(QuicServerConfig::try_from(tls)?))));
     server
         .transport_config(Arc::new(transport_config()))
         .max_incoming(HANDSHAKES_MAX)
@@ -110,5 +121,6 @@ pub(crate) fn open_endpoint(
         .cid_generator(move || Box::new(ids.clone()))
         // By default only 50 clients a second would hear of a restart. A reset is smaller than what prompts it.
         .min_reset_interval(Duration::ZERO);
-    Endpoint::new(endpoint, Some(server), socket, Arc::new(TokioRuntime)).context("cannot start QUIC")
+    let opened = Endpoint::new(endpoint, Some(server.clone()), socket, Arc::new(TokioRuntime));
+    Ok((opened.context("cannot start QUIC")?, server))
 }

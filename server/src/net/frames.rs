@@ -1,4 +1,4 @@
-//! Writes a client's packets to its view streams, and watches how the link is doing.
+//! Writes a client's packets to its view streams, and counts its traffic.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -10,30 +10,25 @@ use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
 use super::gone;
+use crate::limits::SEND_WINDOW_BYTES;
 use crate::tick::Link;
 use crate::tick::metrics::Metrics;
 
-/// A link counts as lossy for this long after it has lost a packet.
-const LOSSY_FOR: Duration = Duration::from_secs(30);
+const SAMPLE_GAP: Duration = Duration::from_millis(500);
 
-const SAMPLE_GAP: Duration = Duration::from_millis(250);
-const SAMPLES_PER_ROUND_TRIP_REPORT: u32 = 4;
+/// How many congestion windows QUIC may hold: one on the way, and enough behind it for that to double.
+const SEND_WINDOW_FACTOR: u64 = 3;
 
 /// A task apart from the session's, so that waking for a frame does not poll the control stream as well.
 pub(super) struct FrameTask(JoinHandle<()>);
 
 impl FrameTask {
     pub(super) fn start(session: Session, link: Arc<Link>, metrics: Arc<Metrics>) -> Self {
-        let (samples, totals, last_loss) = Default::default();
-        let mut sampler =
-            Sampler { link: Arc::clone(&link), metrics, samples, totals, last_loss, heard_at: Instant::now() };
-        let mut writer = FrameWriter { session, latest_epoch: link.latest_epoch(), link, stream: None };
+        let sampler = Sampler { link: Arc::clone(&link), metrics, due: Instant::now(), totals: [0; 4], window: 0 };
+        let mut writer = FrameWriter { session, latest_epoch: link.latest_epoch(), sampler, stream: None };
         Self(tokio::spawn(async move {
-            tokio::select! {
-                biased;
-                Err(goodbye) = writer.write_all() => writer.link.dismiss(goodbye),
-                never = sampler.run() => match never {},
-            }
+            let Err(goodbye) = writer.write_all().await;
+            link.dismiss(goodbye);
         }))
     }
 
@@ -46,7 +41,7 @@ impl FrameTask {
 
 struct FrameWriter {
     session: Session,
-    link: Arc<Link>,
+    sampler: Sampler,
     latest_epoch: watch::Receiver<u64>,
     /// The open stream, and its epoch.
     stream: Option<(u64, SendStream)>,
@@ -57,14 +52,14 @@ impl FrameWriter {
         // A stream whose write was cut short must get nothing more.
         let mut given_up = None;
         loop {
-            let packet = self.link.next_packet().await;
+            let packet = self.sampler.link.next_packet().await;
             let epoch = packet.epoch;
             if given_up == Some(epoch) {
                 continue;
             }
             tokio::select! {
                 biased;
-                written = write(&self.session, &self.link, &mut self.stream, packet) => written?,
+                written = write(&self.session, &mut self.sampler, &mut self.stream, packet) => written?,
                 _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => given_up = Some(epoch),
             }
         }
@@ -77,23 +72,23 @@ impl Drop for FrameWriter {
     }
 }
 
-/// Goes by the clock, as a link that is dead or full takes no writes to go by.
+/// It looks only when something has been written, as a timer for each connection costs more than the looks do.
 struct Sampler {
     link: Arc<Link>,
     metrics: Arc<Metrics>,
-    samples: u32,
+    due: Instant,
     /// Bytes sent and received and packets sent and lost, as last sampled.
     totals: [u64; 4],
-    last_loss: Option<Instant>,
-    /// The last sample that found more bytes received.
-    heard_at: Instant,
+    window: u64,
 }
 
 impl Sampler {
-    async fn run(&mut self) -> Infallible {
-        loop {
+    fn count_taken(&mut self, bytes: usize) {
+        self.link.count_taken(bytes);
+        let now = Instant::now();
+        if now >= self.due {
+            self.due = now + SAMPLE_GAP;
             self.sample();
-            tokio::time::sleep(SAMPLE_GAP).await;
         }
     }
 
@@ -104,21 +99,12 @@ impl Sampler {
         for ((counter, now), before) in counters.into_iter().zip(totals).zip(self.totals) {
             counter.inc_by(now.saturating_sub(before));
         }
-        let ([_, received_before, _, lost_before], now) = (std::mem::replace(&mut self.totals, totals), Instant::now());
-        if stats.path.lost_packets > lost_before {
-            self.last_loss = Some(now);
-        }
-        if stats.udp_rx.bytes > received_before {
-            self.heard_at = now;
-        }
-        self.link.report_timing(stats.path.rtt, now - self.heard_at);
-        // Datagrams go ahead of the stream, out of the same congestion window, so they get at most half of it.
-        let spare = stats.path.cwnd as f64 / stats.path.rtt.as_secs_f64().max(0.001) / 2.0;
-        let is_lossy = self.last_loss.is_some_and(|at| now - at < LOSSY_FOR);
-        self.link.spare_for_repeats(if is_lossy { spare as u64 } else { 0 });
-        self.samples = self.samples.wrapping_add(1);
-        if self.samples.is_multiple_of(SAMPLES_PER_ROUND_TRIP_REPORT) {
-            metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
+        self.totals = totals;
+        metrics.round_trip_seconds.observe(stats.path.rtt.as_secs_f64());
+        // What QUIC cannot send soon has to wait in the host, which then knows that the link is behind.
+        let window = (SEND_WINDOW_FACTOR * stats.path.cwnd).min(SEND_WINDOW_BYTES);
+        if std::mem::replace(&mut self.window, window) != window {
+            self.link.connection.set_send_window(window);
         }
     }
 }
@@ -131,7 +117,7 @@ impl Drop for Sampler {
 
 async fn write(
     session: &Session,
-    link: &Link,
+    sampler: &mut Sampler,
     open: &mut Option<(u64, SendStream)>,
     packet: Packet,
 ) -> Result<(), Goodbye> {
@@ -149,7 +135,7 @@ async fn write(
     let mut unwritten = [bytes::Bytes::from(packet.stream)];
     while !unwritten[0].is_empty() {
         match stream.write_chunks(&mut unwritten).await {
-            Ok(written) => link.count_taken(written.bytes),
+            Ok(written) => sampler.count_taken(written.bytes),
             // A client that has diverged may drop its stream before it has the next one.
             Err(web_transport_quinn::WriteError::Stopped(_)) => break,
             Err(error) => return Err(gone(error)),

@@ -11,11 +11,14 @@ use web_transport_quinn::Session;
 use super::Reception;
 use super::control::Control;
 use crate::settings::secret::random_bytes;
-use crate::tick::Link;
+use crate::tick::{Link, Readings};
 
 /// Gives native clients and browsers the same face.
-pub(super) async fn open_session(incoming: quinn::Incoming) -> anyhow::Result<Session> {
-    let connection = incoming.await?;
+pub(super) async fn open_session(
+    incoming: quinn::Incoming,
+    config: Arc<quinn::ServerConfig>,
+) -> anyhow::Result<Session> {
+    let connection = incoming.accept_with(config)?.await?;
     let handshake =
         connection.handshake_data().and_then(|data| data.downcast::<quinn::crypto::rustls::HandshakeData>().ok());
     if handshake.is_some_and(|data| data.protocol.as_deref() == Some(web_transport_quinn::ALPN.as_bytes())) {
@@ -57,10 +60,11 @@ pub(super) struct Admitted {
 pub(super) async fn admit(
     join: Join,
     connection: &quinn::Connection,
+    readings: Arc<Readings>,
     reception: &Reception,
 ) -> Result<Admitted, Goodbye> {
     let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await?;
-    let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone()));
+    let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone(), readings));
     let mut applicant = Applicant::new(&link.name, join.character);
     (applicant.is_privileged, applicant.features) = (pass.is_privileged, join.features);
     let (id, preset) = reception.tick.join(applicant, Arc::clone(&link)).await?;

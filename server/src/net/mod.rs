@@ -1,12 +1,15 @@
 //! QUIC and WebTransport on one UDP port: accepting connections, and a task for each.
 
 pub(crate) mod access;
+mod acknowledgements;
 mod certificates;
 mod chat;
 mod connection_ids;
 mod control;
 mod endpoint;
 mod frames;
+mod gauge;
+mod guests;
 mod handshake;
 mod idle;
 mod occupancy;
@@ -18,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
-use quinn::Endpoint;
+use quinn::{Endpoint, ServerConfig};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use self::access::Gate;
@@ -26,6 +29,7 @@ pub(crate) use self::certificates::Certificates;
 pub(crate) use self::chat::{ChatCommand, ChatCommands};
 pub use self::endpoint::transport_config;
 pub(crate) use self::endpoint::{bind, cannot_listen, open_endpoint};
+pub(crate) use self::guests::forget_guests;
 pub(crate) use self::idle::dismiss_idle;
 pub(crate) use self::occupancy::Occupancy;
 use self::occupancy::{Place, network};
@@ -48,6 +52,7 @@ pub(crate) struct ServerInfo {
 
 /// What a connection needs to let a player in.
 struct Reception {
+    quic: ServerConfig,
     info: ServerInfo,
     gate: Arc<Gate>,
     tick: TickHandle,
@@ -68,13 +73,13 @@ struct Handshake {
 
 /// Accepts connections until the endpoint is closed.
 pub(crate) async fn accept(
-    endpoint: Endpoint,
+    (endpoint, quic): (Endpoint, ServerConfig),
     info: ServerInfo,
     gate: Arc<Gate>,
     tick: TickHandle,
     commands: ChatCommands,
 ) {
-    let reception = Arc::new(Reception { info, gate, tick, commands, refusals: RefusalLog::default() });
+    let reception = Arc::new(Reception { quic, info, gate, tick, commands, refusals: RefusalLog::default() });
     let (handshakes, by_network) = (Arc::new(Semaphore::new(HANDSHAKES_MAX)), Occupancy::default());
     let (connections, connections_by_network) = (Occupancy::default(), Occupancy::default());
     while let Some(incoming) = endpoint.accept().await {

@@ -16,10 +16,10 @@ use super::control::Control;
 use super::frames::FrameTask;
 use super::handshake::{self, Admitted};
 use super::occupancy::Place;
-use super::{Handshake, Reception, gone};
+use super::{Handshake, Reception, endpoint, gone};
 use crate::limits::{ACTION_BURST_SECONDS, CLOSE_PATIENCE, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
 use crate::rate::Allowance;
-use crate::tick::Link;
+use crate::tick::{Link, Readings};
 
 pub(super) async fn serve(
     incoming: quinn::Incoming,
@@ -30,8 +30,10 @@ pub(super) async fn serve(
     let (address, deadline) = (incoming.remote_address(), Instant::now() + HANDSHAKE_TIMEOUT);
     let too_slow =
         |_| Goodbye::new(CloseReason::TimedOut, format!("joining took over {} s", HANDSHAKE_TIMEOUT.as_secs()));
+    let readings = Arc::new(Readings::new());
+    let config = endpoint::gauged(&reception.quic, Arc::clone(&readings));
     // Boxed, so that a session does not carry the handshake's memory for all its life.
-    let session = match timeout_at(deadline, Box::pin(handshake::open_session(incoming))).await {
+    let session = match timeout_at(deadline, Box::pin(handshake::open_session(incoming, config))).await {
         Ok(Ok(session)) => session,
         Ok(Err(error)) => return debug!(%address, error = printable(&error.to_string()), "a QUIC handshake failed"),
         Err(_) => {
@@ -44,7 +46,7 @@ pub(super) async fn serve(
         let streams = timeout_at(deadline, session.accept_bi()).await.map_err(too_slow)?.map_err(gone)?;
         let control = control.insert(Control::new(streams));
         let join = timeout_at(deadline, handshake::identify(control, &reception)).await.map_err(too_slow)??;
-        handshake::admit(join, &session, &reception).await
+        handshake::admit(join, &session, readings, &reception).await
     });
     let goodbye = match (admission.await, &mut control) {
         (Ok(admitted), Some(control)) => {

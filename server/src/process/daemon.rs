@@ -99,7 +99,7 @@ async fn start(
     let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
     let tickets = Tickets::new(lasting_key(&store, "ticket", || Ok(random_bytes().to_vec())).await?);
     let certificates = Arc::new(Certificates::new(&own_certificate, &settings.network)?);
-    let endpoint = {
+    let (endpoint, quic) = {
         let _on_the_networks_threads = network.enter();
         net::open_endpoint(socket, Arc::clone(&certificates), &restart_key)?
     };
@@ -116,8 +116,9 @@ async fn start(
     let (tick, tick_ended) = tick::spawn(start)?;
     report_orphans(&tick).await?;
     let (chat_commands, from_chat) = ChatCommands::new(console::is_command);
-    network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone(), chat_commands));
+    network.spawn(net::accept((endpoint.clone(), quic), info.clone(), Arc::clone(&gate), tick.clone(), chat_commands));
     network.spawn(net::dismiss_idle(tick.clone(), Arc::clone(&gate), settings.clone()));
+    tokio::spawn(net::forget_guests(tick.clone(), Arc::clone(&gate), settings.clone()));
     let backups = Backups { tick: tick.clone(), store: store.clone(), settings: settings.clone() };
     tokio::spawn(backups.clone().run_on_schedule());
 

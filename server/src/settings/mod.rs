@@ -83,6 +83,7 @@ sections! {
         allow_list_only: bool = false,
         reserved_slots: Count<0, 100_000> = Count(0),
         new_names_per_hour: Count<0, 100_000> = Count(64),
+        guest_seconds: Count<1, 31_536_000> = Count(600),
         ticket_keys: Vec<PathBuf> = Vec::new(),
         ticket_audience: String = String::new(),
         #[serde(skip)]
@@ -93,6 +94,7 @@ sections! {
         public_host: String = String::new(),
         public_port: Count<0, 65_535> = Count(0),
         send_rate: Count<1, 30> = Count(30),
+        bytes_per_client: Count<0, 1_000_000_000> = Count(0),
         threads: Count<0, 256> = Count(0),
         connections_per_address: Count<1, 100_000> = Count(32),
         certificate_file: MaybePath = MaybePath::default(),

@@ -11,6 +11,7 @@ use tracing::{error, info, warn};
 use super::metrics::Metrics;
 use crate::limits::{
     FAULT_LINES_PER_SECOND_MAX, LOG_BURST_SECONDS, MECHANIC_LINES_PER_SECOND_MAX, PLAYER_LINES_PER_SECOND_MAX,
+    REDUCTION_LINES_PER_SECOND_MAX,
 };
 use crate::rate::{Allowance, Ration};
 
@@ -19,6 +20,7 @@ pub(super) struct EventLog {
     faults: Ration,
     lines: Ration,
     players: Ration,
+    reductions: Ration,
 }
 
 impl EventLog {
@@ -28,6 +30,7 @@ impl EventLog {
             faults: ration(FAULT_LINES_PER_SECOND_MAX),
             lines: ration(MECHANIC_LINES_PER_SECOND_MAX),
             players: ration(PLAYER_LINES_PER_SECOND_MAX),
+            reductions: ration(REDUCTION_LINES_PER_SECOND_MAX),
         }
     }
 
@@ -46,6 +49,11 @@ impl EventLog {
             Event::Diverged { name } => {
                 warn!(name, tick, "a client reports a divergence");
                 metrics.divergences.inc();
+            }
+            Event::ViewReduced { name, bytes_per_second } => {
+                if let Some(left_out) = self.reductions.take(Instant::now()) {
+                    info!(name, bytes_per_second, left_out, "a player's link is too thin for the whole view");
+                }
             }
             Event::CommandFailed { line, error } => {
                 warn!(command = line, %error, "a command of the server's own failed");

@@ -1,9 +1,10 @@
 //! How other threads ask things of the tick.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use coldflame_host::{Applicant, Goodbye, Input, SessionId};
+use coldflame_host::{Applicant, Goodbye, Input, Reduction, SessionId};
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
 use coldflame_sim::{Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
 use tokio::sync::{mpsc, oneshot};
@@ -36,6 +37,7 @@ pub(super) enum Query {
     Read(Box<dyn FnOnce(&World) + Send>),
     Status(oneshot::Sender<Status>),
     Players(oneshot::Sender<Vec<(Arc<Link>, EntityId)>>),
+    Reductions(oneshot::Sender<BTreeMap<EntityId, Reduction>>),
     Save(oneshot::Sender<Result<u64, String>>),
     Flush(oneshot::Sender<(u64, Durable)>),
     WatchSteps(bool, oneshot::Sender<u64>),
@@ -204,6 +206,11 @@ impl TickHandle {
     /// Each connected player's link and entity, in the order that they joined.
     pub(crate) async fn players(&self) -> Result<Vec<(Arc<Link>, EntityId)>, Stopped> {
         self.query(Query::Players).await
+    }
+
+    /// The players whose views are reduced.
+    pub(crate) async fn reductions(&self) -> Result<BTreeMap<EntityId, Reduction>, Stopped> {
+        self.query(Query::Reductions).await
     }
 
     /// Takes a snapshot. Gives its tick once it is on disk, or the reason why it is not.

@@ -1,13 +1,14 @@
 //! What the tick, the console and a connection's task share about one player's connection.
 
 use std::net::SocketAddr;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use coldflame_host::{Goodbye, LinkState, Packet};
 use tokio::sync::{Notify, watch};
 
+use super::Readings;
 use super::mailbox::Mailbox;
 
 pub(crate) struct Link {
@@ -19,10 +20,7 @@ pub(crate) struct Link {
     packets: Mailbox<Packet>,
     epoch: watch::Sender<u64>,
     bytes_taken: AtomicU64,
-    repeat_bytes_per_second: AtomicU64,
-    silent_us: AtomicU64,
-    /// Zero once the tick has taken it.
-    round_trip_us: AtomicU64,
+    readings: Arc<Readings>,
     /// When the player last acted, counted from `since`.
     acted_ms: AtomicU64,
     goodbye: OnceLock<Goodbye>,
@@ -30,8 +28,13 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(crate) fn new(name: String, public_key: [u8; 32], connection: quinn::Connection) -> Self {
-        let (packets, epoch, bytes_taken, repeat_bytes_per_second, goodbye, dismissal) = Default::default();
+    pub(crate) fn new(
+        name: String,
+        public_key: [u8; 32],
+        connection: quinn::Connection,
+        readings: Arc<Readings>,
+    ) -> Self {
+        let (packets, epoch, bytes_taken, goodbye, dismissal) = Default::default();
         Self {
             name,
             public_key,
@@ -40,9 +43,7 @@ impl Link {
             packets,
             epoch,
             bytes_taken,
-            repeat_bytes_per_second,
-            silent_us: AtomicU64::new(0),
-            round_trip_us: AtomicU64::new(0),
+            readings,
             acted_ms: AtomicU64::new(0),
             goodbye,
             dismissal,
@@ -69,13 +70,9 @@ impl Link {
 
 /// The tick's end.
 impl Link {
-    pub(super) fn state(&self) -> LinkState {
-        let mut state = LinkState::default();
+    pub(super) fn state(&self, now: Instant) -> LinkState {
+        let mut state = self.readings.take(now);
         state.full_at_bytes = self.packets.is_full().then(|| self.bytes_taken.load(Ordering::Relaxed));
-        state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Ordering::Relaxed);
-        state.silent_for = Duration::from_micros(self.silent_us.load(Ordering::Relaxed));
-        let round_trip_us = self.round_trip_us.swap(0, Ordering::Relaxed);
-        state.round_trip = (round_trip_us > 0).then(|| Duration::from_micros(round_trip_us));
         state
     }
 
@@ -107,17 +104,6 @@ impl Link {
     /// Notes that QUIC has had room for so many more bytes of a view stream.
     pub(crate) fn count_taken(&self, bytes: usize) {
         self.bytes_taken.fetch_add(bytes as u64, Ordering::Relaxed);
-    }
-
-    /// Says how much the link can spare for repeated frames.
-    pub(crate) fn spare_for_repeats(&self, bytes_per_second: u64) {
-        self.repeat_bytes_per_second.store(bytes_per_second, Ordering::Relaxed);
-    }
-
-    /// Says what has just been measured.
-    pub(crate) fn report_timing(&self, round_trip: Duration, silent_for: Duration) {
-        self.round_trip_us.store(round_trip.as_micros() as u64, Ordering::Relaxed);
-        self.silent_us.store(silent_for.as_micros() as u64, Ordering::Relaxed);
     }
 
     pub(crate) async fn dismissed(&self) -> Goodbye {

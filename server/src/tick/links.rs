@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use coldflame_host::{Goodbye, Input, LinkState, Outputs, SessionId};
 use tokio::sync::oneshot;
@@ -42,7 +43,8 @@ impl Links {
     /// Adds what the host has to know of the links, which is nothing of those that are doing well.
     pub(super) fn report(&mut self, inputs: &mut Vec<Input>) {
         inputs.extend(std::mem::take(&mut self.abandoned).into_iter().map(|id| self.remove(id)));
-        let states = self.by_session.iter().map(|(id, link)| (*id, link.state()));
+        let now = Instant::now();
+        let states = self.by_session.iter().map(|(id, link)| (*id, link.state(now)));
         inputs.extend(
             states.filter(|(_, state)| *state != LinkState::default()).map(|(id, state)| Input::Link(id, state)),
         );

@@ -10,6 +10,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::limits::TICK_STALL;
 use crate::storage::StorageStatus;
@@ -47,6 +48,7 @@ pub(crate) struct Metrics {
     pub(crate) ticks_late: Counter,
     pub(crate) ticks_given_up: Counter,
     pub(crate) players: Gauge,
+    pub(crate) players_limited: Gauge,
     pub(crate) entities_awake: Gauge,
     pub(crate) entities_asleep: Gauge,
     pub(crate) corpses: Gauge,
@@ -65,6 +67,7 @@ pub(crate) struct Metrics {
     mechanic_seconds: Family<MechanicLabel, Counter<f64, AtomicU64>>,
     mechanic_faults: Family<MechanicLabel, Counter>,
     mechanics_off: Gauge,
+    cpu_seconds: Counter<f64, AtomicU64>,
     last_save_age_seconds: Gauge<f64, AtomicU64>,
     storage_failing: Gauge,
     storage_bytes: Gauge,
@@ -102,6 +105,7 @@ impl Metrics {
             ticks_late: add(all, "ticks_late", "Ticks that ended after the next was due"),
             ticks_given_up: add(all, "ticks_given_up", "Ticks that were not caught up after a stall"),
             players: add(all, "players", "Connected players"),
+            players_limited: add(all, "players_limited", "Players whose links are too thin for their whole views"),
             entities_awake: entities.get_or_create_owned(&[("state", "awake")]),
             entities_asleep: entities.get_or_create_owned(&[("state", "asleep")]),
             corpses: add(all, "corpses", "Corpses that the manager tracks"),
@@ -114,7 +118,7 @@ impl Metrics {
             round_trip_seconds: add_made(
                 all,
                 "round_trip_seconds",
-                "Each player's round trip, once a second",
+                "Each player's round trip, twice a second",
                 round_trips,
             ),
             divergences: add(all, "divergences", "Replicas that clients found to be wrong"),
@@ -125,6 +129,7 @@ impl Metrics {
             mechanic_seconds: add(all, "mechanic_seconds", "Time in the calls of mods"),
             mechanics_off: add(all, "mechanics_off", "Mechanics and mods that are switched off"),
             mechanic_faults: add(all, "mechanic_faults", "Calls of mechanics and mods that failed and were undone"),
+            cpu_seconds: add(all, "cpu_seconds", "Processor time of the whole process"),
             last_save_age_seconds: add(all, "last_save_age_seconds", "Time since the last write reached the disk"),
             storage_failing: add(all, "storage_failing", "1 while writes to the disk fail"),
             storage_bytes: add(all, "storage_bytes", "Size of the saved world and its history"),
@@ -180,6 +185,8 @@ impl Metrics {
 
     /// In the OpenMetrics text format.
     pub(crate) fn render(&self, storage: &StorageStatus) -> String {
+        let cpu = Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default();
+        self.cpu_seconds.inner().store(cpu.as_secs_f64().to_bits(), Ordering::Relaxed);
         self.last_save_age_seconds.set(storage.last_save_age_seconds);
         self.storage_failing.set(storage.error.is_some().into());
         self.storage_bytes.set(storage.bytes as i64);

@@ -9,6 +9,7 @@ mod load;
 mod mailbox;
 pub(crate) mod metrics;
 mod pace;
+mod readings;
 mod status;
 
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use self::links::Links;
 use self::load::LoadControl;
 use self::metrics::{Metrics, Phase};
 use self::pace::Pace;
+pub(crate) use self::readings::Readings;
 pub(crate) use self::status::Status;
 use crate::limits::INBOX_REQUESTS_MAX;
 use crate::settings::{LiveSettings, Settings};
@@ -154,6 +156,7 @@ impl Tick {
         let (mut config, Settings { server, access, .. }) = (Config::default(), &*self.settings);
         (config.max_players, config.reserved_slots) = (server.max_players.0, access.reserved_slots.0);
         (config.pause_when_empty, config.send_rate) = (server.pause_when_empty, self.send_rate());
+        config.bytes_per_client = self.settings.network.bytes_per_client.0;
         config.chat_lines_per_second = server.chat_lines_per_second.0;
         config
     }
@@ -166,6 +169,10 @@ impl Tick {
             Query::Players(reply) => {
                 let players = self.host.sessions().filter_map(|(id, player)| Some((self.links.get(id)?, player)));
                 reply.send(players.collect()).ok();
+            }
+            Query::Reductions(reply) => {
+                let reduced = self.host.sessions().filter_map(|(id, player)| Some((player, self.host.reduction(id)?)));
+                reply.send(reduced.collect()).ok();
             }
             Query::Save(done) => self.journal.save(world, done),
             Query::Flush(reply) => drop(reply.send((world.tick(), self.when_durable()))),

@@ -15,6 +15,8 @@ pub(crate) struct Status {
     pub(crate) phase: &'static str,
     pub(crate) paused: bool,
     pub(crate) players: usize,
+    /// Those whose links are too thin for their whole views.
+    pub(crate) players_limited: usize,
     pub(crate) max_players: u32,
     pub(crate) entities: usize,
     pub(crate) awake: usize,
@@ -51,6 +53,7 @@ impl Tick {
             phase: world.clock().phase(world.tick()).name(),
             paused: world.is_paused(),
             players: self.host.sessions().len(),
+            players_limited: self.host.reduced_count(),
             max_players: self.settings.server.max_players.0,
             entities: world.entity_count(),
             awake: world.entity_count() - world.asleep_count(),
@@ -79,7 +82,8 @@ impl Tick {
             warn!(ticks = punctuality.given_up, "the server stalled, and the world has fallen behind the clock");
         }
         let rate_before = self.send_rate();
-        self.load.tick_ended(ended, punctuality.is_late);
+        // With nobody to send to, a late tick is the machine's doing, and sending less would not help.
+        self.load.tick_ended(ended, punctuality.is_late && self.host.sessions().len() > 0);
         match self.send_rate() {
             send_rate if send_rate < rate_before => warn!(send_rate, "overloaded: sending less often"),
             send_rate if send_rate > rate_before => info!(send_rate, "the load has eased: sending more often"),
@@ -90,6 +94,7 @@ impl Tick {
         metrics.ticks_late.inc_by(punctuality.is_late.into());
         metrics.ticks_given_up.inc_by(punctuality.given_up);
         metrics.players.set(self.host.sessions().len() as i64);
+        metrics.players_limited.set(self.host.reduced_count() as i64);
         metrics.entities_asleep.set(world.asleep_count() as i64);
         metrics.entities_awake.set((world.entity_count() - world.asleep_count()) as i64);
         metrics.corpses.set(world.corpses().len() as i64);

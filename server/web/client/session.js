@@ -3,7 +3,7 @@
 import { ProtocolError, fromHex } from "../protocol/codec.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../protocol/messages.js";
 import { ViewStream } from "../protocol/view-stream.js";
-import { CLOSE_REASONS, SCHEMA_FEATURE, VERSION } from "../protocol/vocabulary.js";
+import { CLOSE_REASONS, FEATURES, VERSION } from "../protocol/vocabulary.js";
 import {
   ANSWER_TIMEOUT_MS,
   DATAGRAM_BLAME_MS,
@@ -136,7 +136,7 @@ export class Session {
     } else if (message.kind === "challenge") {
       const { identity, ...player } = this.#credentials;
       const signature = await identity.sign(joinStatement(this.#certificateHash, message.nonce, player.name));
-      this.send({ kind: "join", ...player, publicKey: identity.publicKey, signature, features: SCHEMA_FEATURE });
+      this.send({ kind: "join", ...player, publicKey: identity.publicKey, signature, features: FEATURES });
     } else if (message.kind === "goodbye") {
       this.#end(message.reason, message.text);
     } else if (message.kind === "pong") {

@@ -49,8 +49,9 @@ export class Hud {
     const followers = [...replica.entities.values()].filter(({ components }) => components.leader === me.id).length;
     setText(byId("followers"), followers > 0 ? `${followers} follower${followers === 1 ? "" : "s"}` : "");
     const diverged = counts.divergences > 0 ? ` · ${counts.divergences} diverged` : "";
+    const reduced = replica.horizon === null ? "" : " · slow link: far things are left out";
     const roundTrip = Math.round(session?.roundTripMs ?? 0);
-    setText(byId("link"), `${roundTrip} ms · ${counts.checksumsVerified} checksums verified${diverged}`);
+    setText(byId("link"), `${roundTrip} ms · ${counts.checksumsVerified} checksums verified${diverged}${reduced}`);
     if (isLive) this.#interruption = "";
     const banners = [
       this.#interruption,

@@ -28,7 +28,8 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "schema", json: string}
  *   | {kind: "private-patch", patch: Uint8Array}
  *   | {kind: "patch", entity: number, patch: Uint8Array}
- *   | {kind: "reason", number: number, text: string}} FrameRecord
+ *   | {kind: "reason", number: number, text: string}
+ *   | {kind: "horizon", distance: number | null}} FrameRecord
  */
 
 const TABLES = /** @type {const} */ (["prefabs", "tags"]);
@@ -43,7 +44,10 @@ const EVENTS = {
   6: (fields) => ({ kind: "blow", target: fields.uint(), damage: fields.uint() }),
 };
 
-/** @type {Record<number, ((group: Reader) => FrameRecord | undefined) | undefined>} */
+/**
+ * Each is also given the entity of the group's last record, or 0.
+ * @type {Record<number, ((group: Reader, last: number) => FrameRecord | undefined) | undefined>}
+ */
 const RECORDS = {
   1: (group) => {
     const [table, name] = [TABLES.at(group.u8()), group.text()];
@@ -78,6 +82,8 @@ const RECORDS = {
   15: (group) => ({ kind: "private-patch", patch: group.bytes() }),
   16: (group) => ({ kind: "patch", entity: group.uint(), patch: group.bytes() }),
   17: (group) => ({ kind: "reason", number: group.uint(), text: group.text() }),
+  19: (group, last) => ({ kind: "turn", entity: last + group.uint(), heading: group.u8() }),
+  20: (group) => ({ kind: "horizon", distance: group.bool() ? group.uint() : null }),
 };
 
 /**
@@ -89,9 +95,10 @@ export function readRecords(groups) {
   const records = [];
   while (!groups.isDone) {
     const [read, group] = [RECORDS[groups.u8()], new Reader(groups.bytes())];
-    while (read && !group.isDone) {
-      const record = read(group);
+    for (let last = 0; read && !group.isDone; ) {
+      const record = read(group, last);
       if (record) records.push(record);
+      if (record && "entity" in record) last = record.entity;
     }
   }
   return records;

@@ -46,6 +46,8 @@ export class Replica {
   /** @type {Map<number, Held>} What the player holds, in the order that it was taken. */
   held = new Map();
   schema = readSchema("{}");
+  /** @type {number | null} Set while the link is too thin for the whole view: about how far nothing is left out. */
+  horizon = null;
   /** @type {{prefabs: string[], tags: string[]}} */
   #names = { prefabs: [], tags: [] };
 
@@ -125,6 +127,9 @@ export class Replica {
         break;
       case "schema":
         this.schema = readSchema(record.json);
+        break;
+      case "horizon":
+        this.horizon = record.distance;
         break;
       case "private":
         this.#setPrivate(record.components.slice());

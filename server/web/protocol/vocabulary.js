@@ -5,8 +5,8 @@ export const TICKS_PER_SECOND = 30;
 /** Lengths, health, sanity and damage count thousandths. */
 export const UNIT = 1000;
 
-/** The feature bit for the schema, patches and reasons. */
-export const SCHEMA_FEATURE = 1;
+/** The feature bits of what this client reads: the schema with patches and reasons, and dense turns. */
+export const FEATURES = 0b11;
 /** The entity that stands for the world itself. */
 export const WORLD = 0;
 

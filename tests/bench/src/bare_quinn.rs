@@ -18,8 +18,8 @@ const PING_GAP: Duration = Duration::from_secs(2);
 /// What each client is sent, as measured from Coldflame.
 #[derive(clap::Args)]
 pub struct Traffic {
-    messages_per_second: f64,
-    message_bytes: usize,
+    pub messages_per_second: f64,
+    pub message_bytes: usize,
 }
 
 #[derive(clap::Args)]
@@ -30,7 +30,28 @@ pub struct Clients {
     seconds: u64,
 }
 
-fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+impl Clients {
+    /// `play` is given the server, an index and when to end, and gives the packets that it received and sent.
+    pub async fn run<F>(&self, play: impl Fn(SocketAddr, u64, Instant) -> F) -> anyhow::Result<()>
+    where
+        F: Future<Output = anyhow::Result<[u64; 2]>> + Send + 'static,
+    {
+        let (end, mut tasks) = (Instant::now() + Duration::from_secs(self.seconds), Vec::new());
+        for index in 0..self.count {
+            tasks.push((Instant::now(), tokio::spawn(play(self.server, index, end))));
+            sleep(Duration::from_millis(4)).await;
+        }
+        let mut rates = [0.0; 2];
+        for (started, task) in tasks {
+            let client_seconds = (end - started).as_secs_f64() * self.count as f64;
+            rates.iter_mut().zip(task.await??).for_each(|(sum, packets)| *sum += packets as f64 / client_seconds);
+        }
+        println!("{rates:?}");
+        Ok(())
+    }
+}
+
+pub fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
@@ -87,22 +108,12 @@ pub fn connect(clients: Clients) -> anyhow::Result<()> {
         roots.add(hex::decode(&clients.certificate_hex)?.into())?;
         let mut config = ClientConfig::with_root_certificates(Arc::new(roots))?;
         config.transport_config(coldflame_stub::transport_config());
-        let (end, mut tasks) = (Instant::now() + Duration::from_secs(clients.seconds), Vec::new());
-        for seed in 0..clients.count {
-            tasks.push(tokio::spawn(play(config.clone(), clients.server, seed, end)));
-            sleep(Duration::from_millis(4)).await;
-        }
-        let mut rates = [0.0; 2];
-        for task in tasks {
-            rates.iter_mut().zip(task.await??).for_each(|(sum, rate)| *sum += rate / clients.count as f64);
-        }
-        println!("{rates:?}");
-        Ok(())
+        clients.run(|server, seed, end| play(config.clone(), server, seed, end)).await
     })
 }
 
 /// Like a bot of the swarm: a socket of its own, an action a second on average, and a ping every two.
-async fn play(config: ClientConfig, server: SocketAddr, seed: u64, end: Instant) -> anyhow::Result<[f64; 2]> {
+async fn play(config: ClientConfig, server: SocketAddr, seed: u64, end: Instant) -> anyhow::Result<[u64; 2]> {
     let connection = Endpoint::client((Ipv4Addr::LOCALHOST, 0).into())?.connect_with(config, server, "bare")?.await?;
     let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
     let (mut send, mut pongs) = connection.open_bi().await?;
@@ -121,5 +132,5 @@ async fn play(config: ClientConfig, server: SocketAddr, seed: u64, end: Instant)
         }
     }
     let stats = connection.stats();
-    Ok([stats.udp_rx.datagrams, stats.udp_tx.datagrams].map(|packets| packets as f64 / started.elapsed().as_secs_f64()))
+    Ok([stats.udp_rx.datagrams, stats.udp_tx.datagrams])
 }

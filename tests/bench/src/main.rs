@@ -7,11 +7,14 @@ mod large_world;
 mod machine;
 mod mods;
 mod network;
+mod plain_udp;
 mod playing;
+mod released;
 mod replication;
 mod replicon;
 mod report;
 mod stalls;
+mod thin;
 mod village;
 
 use std::os::unix::process::CommandExt;
@@ -49,11 +52,9 @@ enum Group {
     LargeWorld,
     /// Reloads and rollbacks of that world
     Stalls,
-    /// Searches in three days of events
-    History,
     /// A mod's call against bare mlua, and what the survival mod costs
     Mods,
-    /// Against bare quinn
+    /// Against bare quinn and plain UDP
     Cpu,
     /// 1,000 real clients
     Thousand,
@@ -61,7 +62,18 @@ enum Group {
     Play,
     /// Five minutes of 20 % loss, beside `play`
     BadLink,
+    /// Only if named: searches in three days of events
+    History,
+    /// Only if named: links that carry less than the scene needs
+    Thin,
+    /// Only if named: 2,000 real clients
+    Capacity,
+    /// Only if named: against the release's binaries
+    Released,
 }
+
+/// These would take a run past ten minutes.
+const ONLY_IF_NAMED: [Group; 4] = [Group::History, Group::Thin, Group::Capacity, Group::Released];
 
 /// What needs a process of its own.
 #[derive(Subcommand)]
@@ -72,6 +84,10 @@ enum Child {
     BareServer(bare_quinn::Traffic),
     #[command(hide = true)]
     BareClients(bare_quinn::Clients),
+    #[command(hide = true)]
+    PlainServer(bare_quinn::Traffic),
+    #[command(hide = true)]
+    PlainClients(bare_quinn::Clients),
 }
 
 type Measure = fn(&mut Report) -> anyhow::Result<()>;
@@ -82,11 +98,14 @@ fn main() -> anyhow::Result<()> {
         Some(Child::Replicate { others }) => return replication::measure_alone(others),
         Some(Child::BareServer(traffic)) => return bare_quinn::serve(traffic),
         Some(Child::BareClients(clients)) => return bare_quinn::connect(clients),
+        Some(Child::PlainServer(traffic)) => return plain_udp::serve(traffic),
+        Some(Child::PlainClients(clients)) => return plain_udp::connect(clients),
         None if std::env::var_os("TEST_BIN_DIR").is_none() => return build_and_start_again(),
         None => {}
     }
-    let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
-    let groups: [(Group, Measure); 8] = [
+    let wants = |group| only.contains(&group) || only.is_empty() && !ONLY_IF_NAMED.contains(&group);
+    let mut report = Report::default();
+    let groups: [(Group, Measure); _] = [
         (Group::Replicon, replication::against_replicon),
         (Group::Scaling, replication::scaling),
         (Group::LargeWorld, large_world::measure),
@@ -95,6 +114,9 @@ fn main() -> anyhow::Result<()> {
         (Group::Mods, mods::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
+        (Group::Thin, thin::measure),
+        (Group::Capacity, network::two_thousand_clients),
+        (Group::Released, released::measure),
     ];
     groups.into_iter().filter(|(group, _)| wants(*group)).try_for_each(|(_, measure)| measure(&mut report))?;
     // No ratio is measured from here on, so the long run can share the machine.

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use coldflame_tests::{Process, Server, Setup, eventually};
+use coldflame_tests::{Build, Process, Server, Setup, eventually};
 use serde_json::Value;
 
 use crate::machine::{cpu_seconds, on_core, peak_memory_mib};
@@ -13,14 +13,14 @@ use crate::report::{Report, Target};
 
 /// Clients join and settle, are measured for a window, and leave a moment after it.
 #[derive(Clone, Copy)]
-struct Schedule {
+pub struct Schedule {
     settle: Duration,
     window: Duration,
 }
 
 impl Schedule {
     const ALONE: Self = Self { settle: Duration::from_secs(8), window: Duration::from_secs(15) };
-    const IN_TURNS: Self = Self { settle: Duration::from_secs(5), window: Duration::from_secs(5) };
+    pub const IN_TURNS: Self = Self { settle: Duration::from_secs(5), window: Duration::from_secs(5) };
 
     fn seconds(self) -> u64 {
         (self.settle + self.window).as_secs() + 1
@@ -33,7 +33,11 @@ fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
 }
 
 pub fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
-    let mut command = server.stub(&format!("swarm --json --clients {clients} --for {seconds}s {more}"));
+    swarm_of(Build::Today, server, clients, seconds, more)
+}
+
+fn swarm_of(build: Build, server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
+    let mut command = server.stub_of(build, &format!("swarm --json --clients {clients} --for {seconds}s {more}"));
     Ok(on_core(1, || command.stdout(Stdio::piped()).spawn())??)
 }
 
@@ -61,20 +65,20 @@ fn lowest_send_rate(server: &Server, window: Duration) -> anyhow::Result<f64> {
     })
 }
 
-struct Load {
-    core_share: f64,
+pub struct Load {
+    pub core_share: f64,
     /// From the first join on.
     tick_rate: f64,
     late_share: f64,
     /// The lowest in the window.
-    send_rate: f64,
+    pub send_rate: f64,
     status: Value,
     swarm: Value,
 }
 
-fn load(server: &Server, clients: u32, schedule: Schedule) -> anyhow::Result<Load> {
+pub fn load(server: &Server, bots: Build, clients: u32, schedule: Schedule) -> anyhow::Result<Load> {
     let (first, started) = (server.status(), Instant::now());
-    let bots = swarm(server, clients, schedule.seconds(), "")?;
+    let bots = swarm_of(bots, server, clients, schedule.seconds(), "")?;
     sleep(schedule.settle);
     let (core_share, send_rate) = core_share(server.process.id(), || lowest_send_rate(server, schedule.window))?;
     let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());
@@ -82,6 +86,7 @@ fn load(server: &Server, clients: u32, schedule: Schedule) -> anyhow::Result<Loa
     let (tick_rate, late_share) = (gained("/tick")? / seconds, gained("/ticks_late")? / gained("/tick")?);
     let swarm = last_line(bots)?;
     ensure!(swarm["passed"] == true && status["players"] == clients, "the swarm failed: {swarm}");
+    ensure!(status["players_limited"].as_u64().unwrap_or(0) == 0, "views were reduced, which eases the server");
     Ok(Load { core_share, tick_rate, late_share, send_rate: send_rate?, status, swarm })
 }
 
@@ -114,60 +119,75 @@ struct Effort {
     packets_per_client_s: f64,
 }
 
-/// The two take turns, so that the machine's moods touch both alike.
+/// The three take turns, so that the machine's moods touch all alike.
 pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
-    const ROUNDS: u32 = 6;
-    let mut means = [Effort::default(), Effort::default()];
+    const ROUNDS: u32 = 4;
+    let mut means: [Effort; 3] = Default::default();
     for _ in 0..ROUNDS {
-        for (mean, effort) in means.iter_mut().zip(round_against_bare_quinn()?) {
+        for (mean, effort) in means.iter_mut().zip(round_against_peers()?) {
             mean.core_share += effort.core_share / f64::from(ROUNDS);
             mean.packets_per_client_s += effort.packets_per_client_s / f64::from(ROUNDS);
         }
     }
-    let [ours, theirs] = means;
+    let [ours, bare, plain] = means;
     let mut add = |key, what, value, target| report.add(key, &format!("500 clients: {what}"), value, target);
     add("packets", "packets a second for each, both ways", ours.packets_per_client_s, Target::None);
-    add("bare_packets", "bare quinn's", theirs.packets_per_client_s, Target::None);
+    add("bare_packets", "bare quinn's", bare.packets_per_client_s, Target::None);
+    add("plain_packets", "plain UDP's", plain.packets_per_client_s, Target::None);
     add("cpu_percent", "% of a core for the whole server", 100.0 * ours.core_share, Target::None);
-    add("bare_cpu_percent", "% of a core for bare quinn", 100.0 * theirs.core_share, Target::None);
-    add("cpu_ratio", "ratio of CPU", ours.core_share / theirs.core_share, Target::AtMost(1.25));
+    add("bare_cpu_percent", "% of a core for bare quinn", 100.0 * bare.core_share, Target::None);
+    add("plain_cpu_percent", "% of a core for plain UDP", 100.0 * plain.core_share, Target::None);
+    add("cpu_ratio", "ratio of CPU to bare quinn's", ours.core_share / bare.core_share, Target::AtMost(0.95));
+    add("plain_cpu_ratio", "ratio of CPU to plain UDP's", ours.core_share / plain.core_share, Target::None);
     Ok(())
 }
 
-fn round_against_bare_quinn() -> anyhow::Result<[Effort; 2]> {
+fn round_against_peers() -> anyhow::Result<[Effort; 3]> {
     const CLIENTS: u32 = 500;
     let schedule = Schedule::IN_TURNS;
-    let ours = load(&start("village", 30)?, CLIENTS, schedule)?;
+    let ours = load(&start("village", 30)?, Build::Today, CLIENTS, schedule)?;
     ensure!(ours.send_rate == 30.0, "the server lowered its send rate");
     let client_seconds =
         f64::from(CLIENTS) * (number(&ours.swarm, "/duration_s")? - number(&ours.swarm, "/all_joined_s")? / 2.0);
     let frames_per_second = number(&ours.swarm, "/frames")? / client_seconds;
     let frame_bytes = (number(&ours.swarm, "/frame_bytes_per_client_s")? / frames_per_second).round();
+    let packets_per_client_s =
+        number(&ours.swarm, "/down_packets_per_client_s")? + number(&ours.swarm, "/up_packets_per_client_s")?;
 
     let again = |arguments: String| {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(arguments.split(' '));
         anyhow::Ok(command)
     };
-    let mut command = again(format!("bare-server {frames_per_second} {frame_bytes}"))?;
-    let mut server = on_core(0, || Process::start(&mut command))?;
-    let whereabouts = server.wait_for_line("the bare server", |_| true);
-    let mut command = again(format!("bare-clients {whereabouts} {CLIENTS} {}", schedule.seconds()))?;
-    let clients = on_core(1, || command.stdout(Stdio::piped()).spawn())??;
-    sleep(schedule.settle);
-    let (theirs, ()) = core_share(server.id(), || sleep(schedule.window))?;
-    let their_packets = last_line(clients)?;
+    let peer = |kind: &str| {
+        let mut command = again(format!("{kind}-server {frames_per_second} {frame_bytes}"))?;
+        let mut server = on_core(0, || Process::start(&mut command))?;
+        let whereabouts = server.wait_for_line("the peer's server", |_| true);
+        let mut command = again(format!("{kind}-clients {whereabouts} {CLIENTS} {}", schedule.seconds()))?;
+        let clients = on_core(1, || command.stdout(Stdio::piped()).spawn())??;
+        sleep(schedule.settle);
+        let ((core_share, ()), packets) = (core_share(server.id(), || sleep(schedule.window))?, last_line(clients)?);
+        anyhow::Ok(Effort { core_share, packets_per_client_s: number(&packets, "/0")? + number(&packets, "/1")? })
+    };
+    Ok([Effort { core_share: ours.core_share, packets_per_client_s }, peer("bare")?, peer("plain")?])
+}
 
-    let our_packets =
-        number(&ours.swarm, "/down_packets_per_client_s")? + number(&ours.swarm, "/up_packets_per_client_s")?;
-    let their_packets = number(&their_packets, "/0")? + number(&their_packets, "/1")?;
-    Ok([(ours.core_share, our_packets), (theirs, their_packets)]
-        .map(|(core_share, packets_per_client_s)| Effort { core_share, packets_per_client_s }))
+/// The swarm has to keep up, or it would ease the server by acknowledging less than real clients do.
+pub fn two_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
+    let setup = Setup::default_world().set("world.preset", "village").set("server.max_players", 2000);
+    let server = on_core(0, || setup.set("network.send_rate", 15).start())?;
+    let schedule = Schedule { settle: Duration::from_secs(15), window: Duration::from_secs(30) };
+    let load = load(&server, Build::Today, 2000, schedule)?;
+    load.report(report, "capacity", "2,000 clients", 15)?;
+    let busy_percent = 100.0 * number(&load.swarm, "/swarm_busy")?;
+    report.add("capacity_swarm_percent", "2,000 clients: % of the swarm's core", busy_percent, Target::AtMost(90.0));
+    report.add("capacity_mib", "2,000 clients: most MiB", peak_memory_mib(server.process.id()), Target::None);
+    Ok(())
 }
 
 pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
     let server = start("village", 15)?;
-    let load = load(&server, 1000, Schedule::ALONE)?;
+    let load = load(&server, Build::Today, 1000, Schedule::ALONE)?;
     load.report(report, "thousand", "1,000 clients", 15)?;
     report.add("thousand_mib", "1,000 clients: most MiB", peak_memory_mib(server.process.id()), Target::AtMost(200.0));
     report.add(
@@ -180,8 +200,8 @@ pub fn a_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
 }
 
 pub fn play(report: &mut Report) -> anyhow::Result<()> {
-    load(&start("crowd", 30)?, 200, Schedule::ALONE)?.report(report, "crowd", "crowd of 200", 30)?;
-    load(&start("default", 30)?, 200, Schedule::ALONE)?.report(
+    load(&start("crowd", 30)?, Build::Today, 200, Schedule::ALONE)?.report(report, "crowd", "crowd of 200", 30)?;
+    load(&start("default", 30)?, Build::Today, 200, Schedule::ALONE)?.report(
         report,
         "default",
         "default with 200 bots playing",
@@ -222,7 +242,7 @@ pub fn play(report: &mut Report) -> anyhow::Result<()> {
         "lossy_delay_p99_ms",
         "5 % loss, 100 ms round trip: frame delay in ms, p99",
         number(&lossy, "/frame_delay_ms/p99")?,
-        Target::AtMost(110.0),
+        Target::AtMost(90.0),
     );
     Ok(())
 }

@@ -73,7 +73,7 @@ fn check_stream(stream: &[u8]) -> anyhow::Result<()> {
 
 pub fn against_replicon(report: &mut Report) -> anyhow::Result<()> {
     for (gait, name, prefix, bytes_limit) in
-        [(Gait::Village, "village", "", 0.2), (Gait::Jitter, "jitter", "jitter_", 1.0)]
+        [(Gait::Village, "village", "", 0.2), (Gait::Jitter, "jitter", "jitter_", 0.3)]
     {
         let ours = measure(Village::new(gait, OTHERS)?)?;
         let theirs = replicon::measure(Village::new(gait, OTHERS)?)?;

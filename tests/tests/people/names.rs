@@ -1,7 +1,7 @@
 //! Commands find the player who is meant, here or away, and say so when there is none.
 
 use coldflame_protocol::{CloseReason, Position};
-use coldflame_tests::{Setup, eventually, run};
+use coldflame_tests::{Player, Setup, eventually, run};
 use serde_json::{Value, json};
 
 #[test]
@@ -100,4 +100,18 @@ fn status_has_the_countdown_and_the_maps_address_may_end_in_a_slash() {
     let agent = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build());
     let page = |path| agent.get(format!("http://{}{path}", server.http)).call().unwrap().into_body().read_to_string();
     assert_eq!(page("/admin/").unwrap(), page("/admin").unwrap());
+}
+
+#[test]
+fn guests_are_forgotten_with_their_characters_and_nobody_else_is() {
+    let server = Setup::empty_world().set("access.guest_seconds", 1).start();
+    let as_guest = |name| Player::join(server.options(name).guest());
+    let _staying = as_guest("staying");
+    server.join("regular").leave();
+    as_guest("regular").leave();
+    run(&mut server.stub("swarm --clients 3 --for 1s"), "").success();
+    let names = || Vec::from_iter(server.ctl_json("names").as_array().unwrap().iter().map(|row| row["name"].clone()));
+    eventually("the bots to be forgotten", || (names() == ["regular", "staying"]).then_some(()));
+    eventually("their characters to go", || (!server.try_ctl("inspect bot-2").status.success()).then_some(()));
+    server.ctl("inspect regular");
 }

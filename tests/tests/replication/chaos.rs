@@ -61,6 +61,7 @@ pub fn run(seed: u64) -> u64 {
             71 => arena.config.pause_when_empty ^= true,
             72 => arena.config.send_rate = *[30, 15, 5].choose(&mut random).unwrap(),
             73 => arena.command(&format!("leave {}", NAMES.choose(&mut random).unwrap())),
+            74 | 75 => arena.config.bytes_per_client = *[0, 0, 1300, 4000].choose(&mut random).unwrap(),
             _ => {}
         }
         while random.random_bool(0.6) {
@@ -86,6 +87,7 @@ fn join(arena: &mut Arena, random: &mut StdRng) {
             delay_ticks: random.random_range(0..4),
             jitter_ticks: random.random_range(0..6),
             stall: 0.02,
+            bytes_per_second: *[0, 0, 3000, 6000].choose(random).unwrap(),
         };
         arena.join(name, ["wilson", "wolfgang"].choose(random).unwrap(), faults);
         arena.clients.last_mut().unwrap().link.write_every_ticks = random.random_range(1..=3);

@@ -64,7 +64,7 @@ impl Client {
     /// Adds what has reached the server by now, and the state of the link.
     pub fn report(&mut self, now: u64, inputs: &mut Vec<Input>) {
         inputs.extend(std::iter::from_fn(|| self.sent.pop_front_if(|(due, _)| *due <= now)).map(|(_, input)| input));
-        inputs.push(Input::Link(self.session, self.link.state()));
+        inputs.push(Input::Link(self.session, self.link.state(now)));
     }
 
     pub fn expect(&mut self, tick: u64, picture: Picture) {

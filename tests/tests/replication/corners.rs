@@ -8,7 +8,8 @@ use coldflame_sim::Command;
 use crate::arena::Arena;
 use crate::link::Faults;
 
-const BAD_LINK: Faults = Faults { loss: 0.2, repeat: 0.1, delay_ticks: 2, jitter_ticks: 3, stall: 0.01 };
+const BAD_LINK: Faults =
+    Faults { loss: 0.2, repeat: 0.1, delay_ticks: 2, jitter_ticks: 3, stall: 0.01, bytes_per_second: 0 };
 
 fn with_ann(faults: Faults) -> Arena {
     let mut arena = Arena::of_preset("empty");

@@ -14,6 +14,7 @@ mod oracle;
 mod over_quic;
 mod sessions;
 mod survival;
+mod thin;
 
 use std::panic::catch_unwind;
 

@@ -49,7 +49,7 @@ impl Picture {
         Self { entities, private, schema: json.map(|json| serde_json::from_str(json).unwrap()).unwrap_or_default() }
     }
 
-    /// Panics unless the replica, carried on to `tick`, is exactly this.
+    /// Panics unless the replica, carried on to `tick`, is exactly this; or a part of it, if it knows that it is.
     pub fn assert_matches(&self, replica: &Replica, tick: u64) {
         for entity in replica.entities() {
             let seen = Seen {
@@ -62,7 +62,8 @@ impl Picture {
             assert_eq!(Some(&seen), self.entities.get(&entity.id), "entity {} at tick {tick}", entity.id);
         }
         let missing: Vec<_> = self.entities.keys().filter(|id| replica.entity(**id).is_none()).collect();
-        assert!(missing.is_empty(), "{missing:?} should be in view at tick {tick}");
+        assert_eq!(missing.is_empty(), replica.horizon().is_none(), "{missing:?} are not in view at tick {tick}");
+        assert!(replica.player().is_some());
         assert_eq!(replica.private(), &self.private, "the private state at tick {tick}");
         assert_eq!(replica.schema(), &self.schema, "the schema at tick {tick}");
     }

@@ -1,6 +1,6 @@
 //! What only a real connection can show.
 
-use coldflame_protocol::{Action, Heading};
+use coldflame_protocol::{Action, Change, Heading};
 use coldflame_stub::Impairment;
 use coldflame_tests::{Player, Server, Setup};
 
@@ -70,13 +70,12 @@ fn large_views_arrive_whole_over_a_lossy_link() {
     let mut ann = Player::join(server.options("ann").impairment(Impairment::default().loss(0.05).reorder(0.05)));
     assert_eq!(ann.all("pigman").len(), 2000);
     server.ctl("teleport ann 1000 0");
-    let seen = ann.wait_for("the other crowd", |ann| Some(ann.all("pigman").len()).filter(|seen| *seen != 2000));
-    assert_eq!(seen, 3000);
+    ann.wait_until("the other crowd", |ann| ann.all("pigman").len() == 3000);
     assert_in_step(&mut ann, &server);
 }
 
 #[test]
-fn a_client_that_stops_reading_holds_up_nobody_and_gets_a_fresh_view() {
+fn a_client_that_stops_reading_holds_up_nobody_and_catches_up() {
     let server = Setup::empty_world().start();
     crowd_at(&server, 1000, 3000);
     let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
@@ -88,5 +87,19 @@ fn a_client_that_stops_reading_holds_up_nobody_and_gets_a_fresh_view() {
     }
     assert_in_step(&mut bob, &server);
     assert_in_step(&mut ann, &server);
-    assert!(ann.replica().epoch() > 1);
+    server.ctl("teleport ann 1000 0");
+    ann.wait_until("the whole crowd", |ann| ann.all("pigman").len() == 3000);
+}
+
+#[test]
+fn a_thin_link_gets_a_reduced_view_and_the_operator_sees_that() {
+    let server = Setup::empty_world().start();
+    server.ctl_lines(&String::from_iter((0..300).map(|index| format!("spawn _ jitterer {} 20\n", index % 100 - 50))));
+    let mut ann = Player::join(server.options("ann").impairment(Impairment::default().bandwidth(64_000)));
+    server.ctl("announce hear ye");
+    ann.wait_until("a reduced view", |ann| ann.replica().horizon().is_some() && ann.all("jitterer").len() < 200);
+    assert_in_step(&mut ann, &server);
+    assert!(ann.changes.iter().any(|(_, change)| matches!(change, Change::Notice { .. })));
+    assert!(server.ctl_json("players")[0]["limited_to"].is_u64() && server.status()["players_limited"] == 1);
+    server.process.wait_for_log("too thin");
 }

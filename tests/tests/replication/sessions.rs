@@ -20,6 +20,8 @@ fn a_client_that_stops_reading_costs_bounded_memory_delays_nobody_and_gets_a_fre
     let mut arena = scene(200);
     arena.clients[0].link.stream_blocked = true;
     for _ in 0..600 {
+        // News of entities can be withheld, but this has to wait.
+        (0..3).for_each(|_| arena.command(&format!("announce {}", "a".repeat(200))));
         arena.tick();
         assert!(arena.host.backlog_bytes(arena.clients[0].session) < 140 * 1024);
         assert_eq!(arena.clients[1].replica.tick(), arena.world().tick() - 1);
@@ -35,7 +37,7 @@ fn a_client_that_never_reads_is_dropped_half_a_minute_after_its_link_is_full_how
         let mut arena = scene(jitterers);
         arena.has_oracle = false;
         arena.clients[0].link.stream_blocked = true;
-        while arena.clients[0].link.state().full_at_bytes.is_none() {
+        while arena.clients[0].link.state(1).full_at_bytes.is_none() {
             arena.tick();
         }
         arena.run(901);

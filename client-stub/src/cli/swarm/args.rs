@@ -56,6 +56,15 @@ pub struct SwarmArgs {
     /// The share of packets to hold back by 40 ms, so that others overtake them
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share, help_heading = "A bad link")]
     reorder: f64,
+    /// Bits a second that reach each bot, such as 64k or 1.5M, behind a queue of 250 ms
+    #[arg(long, value_name = "BITS", value_parser = bits, help_heading = "A bad link")]
+    bandwidth: Option<u32>,
+    /// Leave this much of the start out of delays and rates
+    #[arg(long, value_name = "TIME", value_parser = duration, conflicts_with = "find_limit", help_heading = "Results")]
+    pub warm_up: Option<Duration>,
+    /// The server's metrics, such as http://127.0.0.1:11998/metrics, to report its CPU and tick time too
+    #[arg(long, value_name = "URL", help_heading = "Results")]
+    pub metrics: Option<String>,
     /// Fail unless a figure of the JSON report keeps to this, such as 'frame_delay_ms.p99<=110'; may be repeated
     #[arg(long = "threshold", value_name = "RULE", help_heading = "Results")]
     pub thresholds: Vec<Threshold>,
@@ -76,7 +85,8 @@ pub struct SwarmArgs {
 
 impl SwarmArgs {
     pub fn impairment(&self) -> Impairment {
-        Impairment::default().loss(self.loss).round_trip(self.rtt).jitter(self.jitter).reorder(self.reorder)
+        let delayed = Impairment::default().round_trip(self.rtt).jitter(self.jitter).reorder(self.reorder);
+        delayed.loss(self.loss).bandwidth(self.bandwidth.unwrap_or(0))
     }
 
     pub fn ramp_for(&self, clients: u32) -> Duration {
@@ -92,6 +102,7 @@ impl SwarmArgs {
         words.extend((!rtt.is_zero()).then(|| format!("{rtt:?} added round trip")));
         words.extend((!jitter.is_zero()).then(|| format!("{jitter:?} jitter")));
         words.extend((*reorder > 0.0).then(|| format!("{:.1} % reordered", reorder * 100.0)));
+        words.extend(self.bandwidth.map(|bits| format!("{} kbit/s", f64::from(bits) / 1000.0)));
         words.join("; ")
     }
 }
@@ -109,6 +120,16 @@ fn rate(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|rate| (0.0..=CLIENTS_MAX as f64).contains(rate))
         .ok_or_else(|| format!("write a number from 0 to {CLIENTS_MAX}"))
+}
+
+fn bits(text: &str) -> Result<u32, String> {
+    let text = text.to_lowercase();
+    let text = ["bit/s", "bit", "bps"].iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
+    let scaled =
+        [('k', 1e3), ('m', 1e6)].iter().find_map(|(prefix, scale)| Some((text.strip_suffix(*prefix)?, *scale)));
+    let (number, scale) = scaled.unwrap_or((text, 1.0));
+    let bits = number.trim().parse().ok().map(|number: f64| number * scale).filter(|bits| (8e3..=1e9).contains(bits));
+    bits.map(|bits| bits as u32).ok_or_else(|| "write bits a second from 8k to 1000M, such as 64k".into())
 }
 
 /// A bare `100` would be seconds, which nobody means.

@@ -7,6 +7,7 @@ mod member;
 mod plot;
 mod report;
 mod run;
+mod scrape;
 mod sightings;
 mod stay;
 mod table;
@@ -27,6 +28,7 @@ use tokio::sync::watch;
 
 pub use args::SwarmArgs;
 use run::{Plan, Swarm};
+use scrape::Scrape;
 
 use crate::args::Cli;
 use crate::{interrupted, output};
@@ -40,6 +42,8 @@ pub fn main(args: SwarmArgs) -> Result<ExitCode> {
         misuse("--for must be more than 0");
     } else if !args.find_limit && args.ramp.is_some_and(|ramp| ramp >= duration) {
         misuse("--ramp must be shorter than --for, which includes it");
+    } else if args.warm_up.is_some_and(|warm_up| warm_up >= duration) {
+        misuse("--warm-up must be shorter than --for, which includes it");
     }
     allow_sockets(if args.find_limit { args.max_clients } else { args.clients });
     // Better to learn of a bad path now than after an hour's run.
@@ -56,13 +60,15 @@ pub fn main(args: SwarmArgs) -> Result<ExitCode> {
         interrupt.send_replace(true);
     });
     let swarm = Swarm::new(&args, is_interrupted)?;
+    args.metrics.clone().map(|url| runtime.block_on(Scrape::of(url))).transpose()?;
     let report = if args.find_limit {
         runtime.block_on(limit::find(&swarm))
     } else {
         let ramp = args.ramp.unwrap_or(args.ramp_for(args.clients).min(duration / 2));
-        runtime.block_on(
-            swarm.run(Plan { clients: args.clients, ramp, warm_up: Duration::ZERO, duration }, &args.thresholds),
-        )
+        runtime.block_on(swarm.run(
+            Plan { clients: args.clients, ramp, warm_up: args.warm_up.unwrap_or_default(), duration },
+            &args.thresholds,
+        ))
     };
     runtime.shutdown_background();
 

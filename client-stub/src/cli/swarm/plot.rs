@@ -12,7 +12,9 @@ const POINTS_MAX: usize = 400;
 pub type Series = (&'static str, fn(&Sample) -> Option<f64>);
 
 pub fn figure(title: &str, samples: &[Sample], series: &[Series]) -> String {
-    let seconds = samples.last().map_or(1.0, |sample| sample.second);
+    // Each sample is of the second before it, and a warm-up has none.
+    let start = samples.first().map_or(0.0, |sample| (sample.second - 1.0).max(0.0).round());
+    let seconds = samples.last().map_or(1.0, |sample| sample.second - start);
     let highest = series.iter().flat_map(|(_, value)| samples.iter().filter_map(value)).fold(1.0, f64::max);
     let (x_step, y_step) = (round_step(seconds / 6.0), round_step(highest / 4.0));
     let top = (highest / y_step).ceil() * y_step;
@@ -34,7 +36,7 @@ pub fn figure(title: &str, samples: &[Sample], series: &[Series]) -> String {
         for stretch in samples.chunks(samples.len().div_ceil(POINTS_MAX).max(1)) {
             // A second with nothing measured is a gap, and `h0` draws a lone point as a dot.
             let point = stretch.iter().filter_map(value).reduce(f64::max);
-            path.extend(point.map(|value| format!("{pen}{:.1} {:.1}h0", x(stretch[0].second), y(value))));
+            path.extend(point.map(|value| format!("{pen}{:.1} {:.1}h0", x(stretch[0].second - start), y(value))));
             pen = if point.is_some() { 'L' } else { 'M' };
         }
         svg += &format!(r#"<path class="line series-{index}" d="{path}"/>"#);

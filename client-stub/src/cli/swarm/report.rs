@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::run::Plan;
+use super::scrape::ServerLoad;
 use super::tally::{Percentiles, Tally};
 use super::threshold::{Threshold, Verdict};
 
@@ -74,10 +75,13 @@ pub struct Report {
     pub frame_bytes_per_client_s: Option<f64>,
     pub down_packets_per_client_s: Option<f64>,
     pub up_packets_per_client_s: Option<f64>,
+    pub reduced_share: Option<f64>,
+    pub near_reduced_share: Option<f64>,
     pub frame_delay_ms: Percentiles,
     pub action_ms: Percentiles,
     pub join_ms: Percentiles,
     pub reconnect_ms: Percentiles,
+    pub server: ServerLoad,
     pub swarm_lag_ms: Percentiles,
     pub swarm_busy: Option<f64>,
     pub swarm_is_bottleneck: bool,
@@ -125,6 +129,8 @@ impl Report {
             frame_bytes_per_client_s: rate(flow.frame_bytes),
             down_packets_per_client_s: rate(flow.down_packets),
             up_packets_per_client_s: rate(flow.up_packets),
+            reduced_share: per(flow.reduced_seconds, flow.client_seconds),
+            near_reduced_share: per(flow.near_reduced_seconds, flow.client_seconds),
             frame_delay_ms: tally.frame_delay.of_run(),
             action_ms: tally.action.of_run(),
             join_ms: tally.join.of_run(),
@@ -177,7 +183,10 @@ impl Report {
         let lost = (self.disconnects > 0).then(|| {
             format!("connections were lost {} times, and made again {} times", self.disconnects, self.reconnects)
         });
-        bottleneck.into_iter().chain(lost).collect()
+        let reduced = self.reduced_share.filter(|share| *share > 0.0).map(|share| {
+            format!("bots' views were reduced {:.1} % of the time, as they or their links fell behind", share * 100.0)
+        });
+        bottleneck.into_iter().chain(lost).chain(reduced).collect()
     }
 }
 

@@ -16,9 +16,11 @@ use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until, timeout
 use super::SwarmArgs;
 use super::member::{Hive, Member, Stage};
 use super::report::{Report, Sample, per};
+use super::scrape::Scrape;
 use super::table::milliseconds;
 use super::tally::{Flow, Tally};
 use super::threshold::Threshold;
+use crate::output;
 
 const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -29,7 +31,7 @@ const GRACE: Duration = Duration::from_secs(6);
 pub struct Plan {
     pub clients: u32,
     pub ramp: Duration,
-    /// Delays and rates before this are left out of the report.
+    /// Delays and rates before this are left out of the report and its plots.
     pub warm_up: Duration,
     pub duration: Duration,
 }
@@ -64,6 +66,7 @@ impl<'a> Swarm<'a> {
             );
         }
 
+        let first_scrape = tokio::spawn(self.scrape_at(hive.started + plan.ramp.max(plan.warm_up)));
         let (mut sampler, progress) = (Sampler::new(hive.started), progress_bar(plan.duration));
         let mut seconds = interval_at(hive.started + SAMPLE_INTERVAL, SAMPLE_INTERVAL);
         seconds.set_missed_tick_behavior(MissedTickBehavior::Skip);
@@ -77,6 +80,7 @@ impl<'a> Swarm<'a> {
                     progress.set_message(progress_text(sample, plan.clients));
                     if is_warming_up && hive.started.elapsed() >= plan.warm_up {
                         hive.tally().end_warm_up();
+                        sampler.samples.clear();
                         (sampler.flow, is_warming_up) = (Flow::default(), false);
                     }
                 }
@@ -89,12 +93,24 @@ impl<'a> Swarm<'a> {
 
         let duration = hive.started.elapsed();
         progress.finish_and_clear();
+        first_scrape.abort();
+        let scrapes = first_scrape.await.ok().flatten().zip(self.scrape_at(Instant::now()).await);
         hive.stage.send_replace(Stage::Ending);
         let grace = if self.is_interrupted() { Duration::ZERO } else { GRACE };
         let _some_are_late = timeout(grace, hive.undecided.closed()).await;
         hive.stage.send_replace(Stage::Over);
         members.join_all().await;
-        Report::new(&hive.tally(), plan, duration, sampler.samples).judged(thresholds)
+        let server = scrapes.map(|(first, last)| last.since(&first)).unwrap_or_default();
+        Report { server, ..Report::new(&hive.tally(), plan, duration, sampler.samples) }.judged(thresholds)
+    }
+
+    fn scrape_at(&self, time: Instant) -> impl Future<Output = Option<Scrape>> + use<> {
+        let url = self.args.metrics.clone();
+        async move {
+            let url = url?;
+            sleep_until(time).await;
+            Scrape::of(url).await.inspect_err(|error| output::note(&format!("warning: {error:#}"))).ok()
+        }
     }
 
     fn member(&self, hive: &Arc<Hive>, number: u32, seed: u64) -> Member {
@@ -102,6 +118,7 @@ impl<'a> Swarm<'a> {
         let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
         let options = (self.options)(&name)
             .identity(self.key.derive(&name))
+            .guest()
             .ticket(self.tickets.get(number as usize - 1).cloned().unwrap_or_default())
             .character(args.character.as_deref().unwrap_or(bot.character()));
         let (churn, undecided) = (args.churn / f64::from(hive.clients), Some(hive.undecided.subscribe()));

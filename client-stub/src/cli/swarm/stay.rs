@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::pin::pin;
 use std::time::Duration;
 
-use coldflame_stub::protocol::{Change, CloseReason, Refusal, TICKS_PER_SECOND};
+use coldflame_stub::protocol::{Change, CloseReason, Refusal, TICKS_PER_SECOND, UNIT};
 use coldflame_stub::{Client, FrameUpdate, Stats, Status, Update};
 use rand::Rng;
 use tokio::time::{Instant, sleep};
@@ -20,6 +20,9 @@ const TRANSIT_MAX: Duration = Duration::from_secs(2);
 
 /// The frames that queued behind a first view come in a rush, which says nothing of the server's rate.
 const CATCHING_UP: Duration = Duration::from_millis(500);
+
+/// What a player is likely to act on lies within this.
+const NEAR: u32 = 16 * UNIT as u32;
 
 /// How a stay on the server ended.
 pub enum Parting {
@@ -149,6 +152,10 @@ impl<'a> Stay<'a> {
         let (stats, now) = (self.client.stats(), Instant::now());
         let (before, then) = std::mem::replace(&mut self.counted, (stats, now));
         tally.count_stats(&before, &stats, now - then);
+        if let Some(horizon) = self.client.replica().horizon() {
+            tally.flow.reduced_seconds += (now - then).as_secs_f64();
+            tally.flow.near_reduced_seconds += if horizon < NEAR { (now - then).as_secs_f64() } else { 0.0 };
+        }
         if let Some(lost_at) = self.lost_at.take() {
             tally.reconnect.record(now - lost_at);
             tally.reconnects += 1;

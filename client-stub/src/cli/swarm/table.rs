@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::report::{Report, Search};
+use super::scrape::ServerLoad;
 use super::tally::Percentiles;
 
-pub const DELAY_COLUMNS: [&str; 6] = ["p50", "p90", "p99", "p99.9", "max", "count"];
+pub const DELAY_COLUMNS: [&str; 7] = ["p50", "p90", "p95", "p99", "p99.9", "max", "count"];
 
 pub fn milliseconds(value: Option<f64>) -> String {
     rounded(value, 1)
@@ -24,8 +25,8 @@ pub fn delays(report: &Report) -> Vec<(&'static str, Vec<String>)> {
         ("reconnect", report.reconnect_ms),
         ("swarm's lag", report.swarm_lag_ms),
     ];
-    let cells = |Percentiles { count, p50, p90, p99, p999, max }| {
-        [p50, p90, p99, p999, max].into_iter().map(milliseconds).chain([count.to_string()]).collect()
+    let cells = |Percentiles { count, p50, p90, p95, p99, p999, max }| {
+        [p50, p90, p95, p99, p999, max].into_iter().map(milliseconds).chain([count.to_string()]).collect()
     };
     rows.into_iter().filter(|(_, delays)| delays.count > 0).map(|(name, delays)| (name, cells(delays))).collect()
 }
@@ -73,6 +74,11 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("saw", counts(&report.saw)),
         ("swarm", format!("busy {} % of the time", rounded(report.swarm_busy.map(|busy| busy * 100.0), 0))),
     ];
+    let ServerLoad { cpu_percent, tick_ms, ticks_late_percent } = report.server;
+    facts.extend(tick_ms.map(|tick_ms| {
+        let (cpu, late) = (rounded(cpu_percent, 0), rounded(ticks_late_percent, 1));
+        ("server", format!("{cpu} % of a core, {tick_ms:.2} ms a tick, {late} % of ticks late"))
+    }));
     facts.extend(
         report
             .errors

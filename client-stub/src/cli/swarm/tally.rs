@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::sightings::Sightings;
 
 /// The names of the actions that bots take.
-const DEEDS: [&str; 7] = ["walk", "stop", "use", "whistle", "attack", "recruit", "chat"];
+const DEEDS: [&str; 8] = ["walk", "stop", "use", "whistle", "attack", "recruit", "chat", "do"];
 
 /// The most different texts of errors that are kept. A server chooses them, so they could be endless.
 const REASONS_MAX: usize = 32;
@@ -28,6 +28,7 @@ pub struct Percentiles {
     pub count: u64,
     pub p50: Option<f64>,
     pub p90: Option<f64>,
+    pub p95: Option<f64>,
     pub p99: Option<f64>,
     pub p999: Option<f64>,
     pub max: Option<f64>,
@@ -36,7 +37,15 @@ pub struct Percentiles {
 impl Percentiles {
     fn of<C: hdrhistogram::Counter>(histogram: &Histogram<C>) -> Self {
         let at = |quantile| (!histogram.is_empty()).then(|| histogram.value_at_quantile(quantile) as f64 / 1000.0);
-        Self { count: histogram.len(), p50: at(0.5), p90: at(0.9), p99: at(0.99), p999: at(0.999), max: at(1.0) }
+        Self {
+            count: histogram.len(),
+            p50: at(0.5),
+            p90: at(0.9),
+            p95: at(0.95),
+            p99: at(0.99),
+            p999: at(0.999),
+            max: at(1.0),
+        }
     }
 }
 
@@ -81,6 +90,9 @@ pub struct Flow {
     /// Ticks between one frame and the next, and the time between their arrivals.
     pub ticks: f64,
     pub tick_seconds: f64,
+    /// Time with a reduced view, and with one whose horizon was nearer than 16 units.
+    pub reduced_seconds: f64,
+    pub near_reduced_seconds: f64,
 }
 
 #[derive(Default)]
@@ -122,6 +134,7 @@ impl Tally {
             Action::Attack(_) => 4,
             Action::Recruit(_) => 5,
             Action::Chat(_) => 6,
+            Action::Do { .. } => 7,
             _ => return None,
         })
     }

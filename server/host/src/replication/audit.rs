@@ -3,7 +3,7 @@
 
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::limits::CHECKSUM_TICKS;
-use coldflame_protocol::{Checksum, Components, Position, UNIT};
+use coldflame_protocol::{Checksum, Components, EntityId, Position, UNIT};
 use coldflame_sim::{Cell, Entity, World};
 use rustc_hash::FxHashMap;
 
@@ -32,7 +32,12 @@ impl Audit {
         self.cells.clear();
     }
 
-    pub(super) fn checksum(&mut self, world: &World, player: &Entity) -> Checksum {
+    pub(super) fn checksum(
+        &mut self,
+        world: &World,
+        player: &Entity,
+        withheld: impl Iterator<Item = EntityId>,
+    ) -> Checksum {
         let Self { cells, components, bytes } = self;
         world.private_components(player, components);
         let mut sum = Checksum::of(&Record::Private { components: components.as_bytes() }, bytes);
@@ -44,7 +49,7 @@ impl Audit {
         for cell in player.view().into_iter().flat_map(|view| view.cells()) {
             sum += *cells.entry(cell).or_insert_with(|| world.entities_in(cell).map(&mut hash).sum());
         }
-        sum
+        Checksum(sum.0.wrapping_sub(withheld.filter_map(|id| world.entity(id)).map(hash).sum::<Checksum>().0))
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, VecDeque};
 
 use coldflame_protocol::frame::Record;
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, TICKS_PER_SECOND};
 use coldflame_sim::limits::REWIND_SECONDS_MAX;
 use coldflame_sim::{Cell, Entity, World};
@@ -17,6 +18,35 @@ struct Published {
     cell: Cell,
     motion: Motion,
     components: Components,
+    traffic: Traffic,
+}
+
+/// What an entity's changes cost each of its watchers in about the last second.
+#[derive(Default)]
+struct Traffic {
+    last_tick: Option<u64>,
+    turns: f32,
+    other_bytes: f32,
+}
+
+impl Traffic {
+    /// One that has not changed for this long, and is not walking, counts as costing nothing.
+    const STILL_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
+    const PLACE_BYTES: usize = 14;
+
+    /// The share of the counts that is left at that tick.
+    fn fading(&self, tick: u64) -> f32 {
+        self.last_tick.map_or(0.0, |last| (1.0 - (tick - last) as f32 / TICKS_PER_SECOND as f32).max(0.0))
+    }
+
+    fn count(&mut self, tick: u64, motion: Option<&Record<'_>>, component_bytes: usize) {
+        let (is_a_turn, fading) = (matches!(motion, Some(Record::Turn { .. })), self.fading(tick));
+        let bytes = component_bytes + if motion.is_some() && !is_a_turn { Self::PLACE_BYTES } else { 0 };
+        if is_a_turn || bytes > 0 {
+            let (turns, other_bytes) = (self.turns * fading + f32::from(is_a_turn), self.other_bytes * fading);
+            *self = Self { last_tick: Some(tick), turns, other_bytes: other_bytes + bytes as f32 };
+        }
+    }
 }
 
 #[derive(Default)]
@@ -50,8 +80,8 @@ impl Mirror {
         let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.position()));
         let placed = Motion::new(placement, tick, world.edge());
         let Some(known) = self.entities.get_mut(&id) else {
-            let components = components.clone();
-            self.entities.insert(id, Published { prefab: entity.prefab(), cell, motion: placed, components });
+            let (components, traffic) = (components.clone(), Traffic::default());
+            self.entities.insert(id, Published { prefab: entity.prefab(), cell, motion: placed, components, traffic });
             self.add_member(cell, id);
             return Difference::default();
         };
@@ -67,6 +97,7 @@ impl Mirror {
         });
         let components_before =
             (known.components != *components).then(|| std::mem::replace(&mut known.components, components.clone()));
+        known.traffic.count(tick, motion.as_ref(), components_before.as_ref().map_or(0, |old| old.as_bytes().len()));
         let before = std::mem::replace(&mut known.cell, cell);
         if before != cell {
             self.take_member(before, id);
@@ -80,6 +111,17 @@ impl Mirror {
         let mut ended_since = self.past_walks.range(self.past_walks.partition_point(|(ended, ..)| *ended <= tick)..);
         let past = ended_since.find(|(_, walker, _)| *walker == id).map(|(.., walk)| walk);
         Some(past.unwrap_or(&self.entities.get(&id)?.motion).at(tick).position)
+    }
+
+    /// Where the entity is, and about how many bytes a second it costs a client, unless it is still.
+    pub(super) fn cost(&self, id: EntityId, tick: u64, features: Features) -> Option<(Position, Option<u32>)> {
+        let Published { motion, traffic, .. } = self.entities.get(&id)?;
+        let (placement, turn_bytes) =
+            (motion.at(tick), if features.contains(Features::DENSE_TURNS) { 2.0 } else { 4.0 });
+        let is_astir =
+            placement.heading.is_some() || traffic.last_tick.is_some_and(|at| tick - at < Traffic::STILL_TICKS);
+        let bytes = (traffic.turns * turn_bytes + traffic.other_bytes) * traffic.fading(tick);
+        Some((placement.position, is_astir.then_some(bytes as u32)))
     }
 
     /// Whether any client is told of a change to the entity.

@@ -7,12 +7,15 @@
 //! 2. changes go to the views that have kept their cells;
 //! 3. views take in the cells that they have gained, as those are after it.
 //!
+//! A client on a thin link is told of fewer: its ration withholds entities before step 1, and shows them after step 3.
+//!
 //! The mirror only saves work: the world is the truth. Before a fresh view is made, its cells are compared with the world
 //! whole, and what differs is one more change. So if a change was ever missed, one client's Resync puts it right for all.
 
 mod audit;
 mod mirror;
 mod outbox;
+mod ration;
 #[cfg(test)]
 mod tests;
 mod viewer;
@@ -85,7 +88,7 @@ impl Replicator {
     /// Answers an action in the frame of the tick that is under way. A refusal can have a reason in words.
     pub(crate) fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>, reason: Option<&str>) {
         let viewer = &mut self.viewers[id.0];
-        if let Some(text) = reason.filter(|_| viewer.reads_schema) {
+        if let Some(text) = reason.filter(|_| viewer.reads_schema()) {
             viewer.frame.push(&Record::Reason { number, text });
         }
         viewer.frame.push(&Record::Answer { number, outcome });
@@ -104,6 +107,16 @@ impl Replicator {
         self.mirror.position_at(id, tick)
     }
 
+    /// Sets the most that the client's frames may take in a second.
+    pub(crate) fn limit(&mut self, id: ViewerId, bytes_per_second: Option<u32>) {
+        self.viewers[id.0].limit_to(bytes_per_second);
+    }
+
+    /// Set if the client's view is reduced.
+    pub(crate) fn horizon(&self, id: ViewerId) -> Option<u32> {
+        self.viewers[id.0].horizon
+    }
+
     /// The frames that wait for the client.
     pub(crate) fn outbox(&self, id: ViewerId) -> &Outbox {
         &self.viewers[id.0].outbox
@@ -116,6 +129,7 @@ impl Replicator {
     /// Makes the frames of the tick that has just ended, at `clock_ms` on the server's clock.
     pub(crate) fn publish(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
         self.restart_where_needed(changes);
+        served(&mut self.viewers).for_each(Viewer::withhold_surplus);
         let unsettled = self.unsettled_viewers(world, changes);
         let gains: Vec<_> = unsettled.into_iter().map(|id| (id, self.drop_lost_cells(world, id))).collect();
         self.send_changes(world, changes);
@@ -156,7 +170,11 @@ impl Replicator {
         let viewer = &mut self.viewers[id.0];
         let wanted = view_of(world, viewer.player);
         for cell in viewer.view.without(&wanted).cells() {
-            self.mirror.members(cell).for_each(|id| viewer.frame.push(&Record::Leave { id }));
+            for id in self.mirror.members(cell) {
+                if viewer.forgets(id) {
+                    viewer.frame.push(&Record::Leave { id });
+                }
+            }
             self.mirror.unsubscribe(cell, id);
         }
         let gained = wanted.without(&viewer.view);
@@ -168,8 +186,11 @@ impl Replicator {
         let viewer = &mut self.viewers[id.0];
         for cell in gained.cells() {
             self.mirror.subscribe(cell, id, world, tick, &mut self.components);
-            let entering = self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick));
-            entering.for_each(|record| viewer.frame.push(&record));
+            for record in self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick)) {
+                if viewer.admits(&record) {
+                    viewer.frame.push(&record);
+                }
+            }
         }
         viewer.view = view_of(world, viewer.player);
         viewer.update_private(world, &mut self.components, &mut self.patch);
@@ -207,7 +228,7 @@ impl Replicator {
     fn send_removal(&mut self, id: EntityId, cause: RemovalCause) {
         if let Some(cell) = self.mirror.forget(id) {
             let record = Record::Remove { id, cause };
-            tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |_| true);
+            tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |viewer| viewer.forgets(id));
         }
     }
 
@@ -221,25 +242,28 @@ impl Replicator {
         let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
         if let Some(before) = difference.cell_before {
             let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);
+            let follows = |viewer: &mut Viewer| stays(viewer) && viewer.is_shown(id);
             if let Some(old) = &difference.components_before {
                 old.patch_to(&self.components, &mut self.patch);
                 let update = Record::Update { id, components: self.components.as_bytes() };
                 for (record, reads_schema) in [(Record::Patch { id, patch: &self.patch }, true), (update, false)] {
-                    let concerns = |viewer: &Viewer| viewer.reads_schema == reads_schema && stays(viewer);
+                    let concerns = |viewer: &mut Viewer| viewer.reads_schema() == reads_schema && follows(viewer);
                     tell(viewers, mirror.viewers(before), scratch, &record, concerns);
                 }
             }
             if let Some(record) = &difference.motion {
-                tell(viewers, mirror.viewers(before), scratch, record, stays);
+                tell(viewers, mirror.viewers(before), scratch, record, follows);
             }
             if before == cell {
                 return;
             }
-            tell(viewers, mirror.viewers(before), scratch, &Record::Leave { id }, |viewer| !stays(viewer));
+            tell(viewers, mirror.viewers(before), scratch, &Record::Leave { id }, |viewer| {
+                !stays(viewer) && viewer.forgets(id)
+            });
         }
         let is_new = |viewer: &Viewer| difference.cell_before.is_none_or(|before| !viewer.view.contains(before));
         if let Some(record) = mirror.enter_record(id, tick) {
-            tell(viewers, mirror.viewers(cell), scratch, &record, is_new);
+            tell(viewers, mirror.viewers(cell), scratch, &record, |viewer| is_new(viewer) && viewer.admits(&record));
         }
     }
 
@@ -249,7 +273,8 @@ impl Replicator {
         let has_changed = schema != self.schema.as_ref();
         self.schema = schema.cloned();
         let needs_it = |viewer: &Viewer| if viewer.outbox.is_fresh() { schema.is_some() } else { has_changed };
-        let mut readers = served(&mut self.viewers).filter(|viewer| viewer.reads_schema && needs_it(viewer)).peekable();
+        let mut readers =
+            served(&mut self.viewers).filter(|viewer| viewer.reads_schema() && needs_it(viewer)).peekable();
         if readers.peek().is_some() {
             let record = self.record.set(&Record::Schema { json: schema.map_or("{}", |json| json) });
             readers.for_each(|viewer| viewer.frame.push_encoded(record));
@@ -260,7 +285,7 @@ impl Replicator {
         for happening in &changes.events {
             let record = Record::Event { id: happening.id, event: happening.event.clone() };
             let watchers = self.mirror.viewers(Cell::of(happening.position));
-            tell(&mut self.viewers, watchers, &mut self.record, &record, |_| true);
+            tell(&mut self.viewers, watchers, &mut self.record, &record, |viewer| viewer.is_shown(happening.id));
         }
         for notice in &changes.notices {
             let speaker = notice.speaker.map(|id| Record::Speaker { id, name: &notice.from });
@@ -277,13 +302,15 @@ impl Replicator {
         self.audit.start_tick();
         for viewer in served(&mut self.viewers) {
             viewer.update_names(world);
+            viewer.spend_ration(world, &self.mirror, tick);
             if tick >= viewer.checksum_due
                 && let Some(player) = world.entity(viewer.player)
             {
-                viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player).0));
+                let withheld = viewer.ration.iter().flat_map(|ration| ration.withheld()).copied();
+                viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player, withheld).0));
                 viewer.checksum_due = audit::next_due(tick, player.position());
             }
-            viewer.outbox.add_frame(&mut viewer.frame, tick, clock_ms);
+            viewer.finish_frame(tick, clock_ms);
         }
     }
 }
@@ -308,7 +335,7 @@ fn tell(
     watchers: &[ViewerId],
     scratch: &mut EncodedRecord,
     record: &Record<'_>,
-    concerns: impl Fn(&Viewer) -> bool,
+    concerns: impl Fn(&mut Viewer) -> bool,
 ) {
     if watchers.is_empty() {
         return;

@@ -78,9 +78,13 @@ impl Outbox {
         self.unsent.len()
     }
 
-    /// One frame never counts against the limit, or a large view on a slow link could never arrive.
+    /// Those beside the largest frame. One never counts against a limit, or a large view could never cross a slow link.
+    pub(crate) fn arrears_bytes(&self) -> usize {
+        self.unsent.len() - self.largest_unsent_bytes
+    }
+
     pub(super) fn is_overflowing(&self) -> bool {
-        self.unsent.len() > self.largest_unsent_bytes + BACKLOG_BYTES_MAX
+        self.arrears_bytes() > BACKLOG_BYTES_MAX
     }
 
     /// After an overflow, no frames are made until the link takes something again. A new stream has room of its own, so
@@ -94,11 +98,11 @@ impl Outbox {
         self.is_suspended = false;
     }
 
-    /// Takes this tick's frame, unless it is empty and no heartbeat is due.
-    pub(super) fn add_frame(&mut self, frame: &mut FrameBuilder, tick: u64, clock_ms: u64) {
+    /// Takes this tick's frame, unless it is empty and no heartbeat is due, and gives its length.
+    pub(super) fn add_frame(&mut self, frame: &mut FrameBuilder, tick: u64, clock_ms: u64) -> usize {
         let start = self.unsent.len();
         let (last_tick, last_clock_ms) = match self.last_frame {
-            Some((last_tick, _)) if frame.is_empty() && tick - last_tick < HEARTBEAT_TICKS => return,
+            Some((last_tick, _)) if frame.is_empty() && tick - last_tick < HEARTBEAT_TICKS => return 0,
             Some(last) => last,
             None => {
                 ViewHeader { epoch: self.epoch, first_frame: self.next_frame, tick, clock_ms }.encode(&mut self.unsent);
@@ -113,6 +117,7 @@ impl Outbox {
         self.largest_unsent_bytes = self.largest_unsent_bytes.max(self.unsent.len() - start);
         self.last_frame = Some((tick, clock_ms.max(last_clock_ms)));
         self.next_frame += 1;
+        self.unsent.len() - start
     }
 
     /// Takes what should be sent now. `repeat_bytes` is how much the link can spare for repeats: none unless it is lossy.

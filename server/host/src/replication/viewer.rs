@@ -6,15 +6,23 @@ use coldflame_protocol::{Components, EntityId};
 use coldflame_sim::{View, World};
 
 use super::Outbox;
+use super::mirror::Mirror;
+use super::ration::{Candidate, Ration, distance};
+
+/// About what an entity takes to enter, beside its components.
+const ENTER_BYTES: usize = 16;
 
 pub(super) struct Viewer {
     pub(super) player: EntityId,
     /// The cells that it is subscribed to.
     pub(super) view: View,
-    /// Its client reads the schema, patches and reasons.
-    pub(super) reads_schema: bool,
+    features: Features,
     pub(super) frame: FrameBuilder,
     pub(super) outbox: Outbox,
+    /// Set while its link is limited, and until its view is whole again.
+    pub(super) ration: Option<Box<Ration>>,
+    /// As its client was last told.
+    pub(super) horizon: Option<u32>,
     /// The tick of its next checksum. A fresh view has one at once.
     pub(super) checksum_due: u64,
     private: Components,
@@ -24,16 +32,84 @@ pub(super) struct Viewer {
 
 impl Viewer {
     pub(super) fn new(player: EntityId, features: Features, first_frame: u64) -> Self {
-        Self::knowing_nothing(player, features.contains(Features::SCHEMA), Outbox::new(first_frame))
+        Self::knowing_nothing(player, features, Outbox::new(first_frame), None)
     }
 
     pub(super) fn start_afresh(&mut self, player: EntityId) {
-        *self = Self::knowing_nothing(player, self.reads_schema, self.outbox.next_epoch());
+        let ration = self.ration.as_ref().map(|ration| Box::new(ration.afresh()));
+        *self = Self::knowing_nothing(player, self.features, self.outbox.next_epoch(), ration);
     }
 
-    fn knowing_nothing(player: EntityId, reads_schema: bool, outbox: Outbox) -> Self {
-        let (view, frame, private, names_known) = Default::default();
-        Self { player, view, reads_schema, frame, outbox, checksum_due: 0, private, names_known }
+    fn knowing_nothing(player: EntityId, features: Features, outbox: Outbox, ration: Option<Box<Ration>>) -> Self {
+        let ((view, horizon, private, names_known), frame) = (Default::default(), FrameBuilder::new(features));
+        Self { player, view, features, frame, outbox, ration, horizon, checksum_due: 0, private, names_known }
+    }
+
+    /// Its client reads the schema, patches and reasons.
+    pub(super) fn reads_schema(&self) -> bool {
+        self.features.contains(Features::SCHEMA)
+    }
+
+    pub(super) fn limit_to(&mut self, bytes_per_second: Option<u32>) {
+        let is_new = self.ration.is_none();
+        let ration = self.ration.get_or_insert_default();
+        ration.bytes_per_second = bytes_per_second;
+        if is_new && self.outbox.is_fresh() {
+            **ration = ration.afresh();
+        }
+    }
+
+    /// Whether an entity that is in its cells is in its replica too.
+    pub(super) fn is_shown(&self, id: EntityId) -> bool {
+        self.ration.as_ref().is_none_or(|ration| !ration.withheld().contains(&id))
+    }
+
+    /// Notes that the entity of this record has come into its cells, and says whether to send the record.
+    pub(super) fn admits(&mut self, record: &Record<'_>) -> bool {
+        match (&mut self.ration, record) {
+            (Some(ration), Record::Enter { id, placement, components, .. }) if *id != self.player => {
+                ration.admits(*id, placement.position, ENTER_BYTES + components.len())
+            }
+            _ => true,
+        }
+    }
+
+    /// Notes that the entity has gone from its cells, and says whether its client has to be told.
+    pub(super) fn forgets(&mut self, id: EntityId) -> bool {
+        self.ration.as_mut().is_none_or(|ration| ration.forget(id))
+    }
+
+    /// This comes before any other record of the tick, as nothing more can be said of an entity that leaves.
+    pub(super) fn withhold_surplus(&mut self) {
+        let surplus = self.ration.iter_mut().flat_map(|ration| ration.withhold_surplus());
+        surplus.for_each(|id| self.frame.push(&Record::Leave { id }));
+    }
+
+    /// This comes after the tick's changes, which an entity that enters already has.
+    pub(super) fn spend_ration(&mut self, world: &World, mirror: &Mirror, tick: u64) {
+        let Some(ration) = &mut self.ration else { return };
+        if let Some(player) = world.entity(self.player).filter(|_| ration.needs_a_choice(tick)) {
+            let others = self.view.cells().flat_map(|cell| mirror.members(cell)).filter(|id| *id != self.player);
+            let candidates = others.filter_map(|id| {
+                let (position, bytes_per_second) = mirror.cost(id, tick, self.features)?;
+                Some(Candidate { distance: distance(position, player.position()), id, bytes_per_second })
+            });
+            ration.choose(tick, player.position(), candidates.collect());
+        }
+        ration.show_wanted(|id| {
+            let Some(record @ Record::Enter { components, .. }) = mirror.enter_record(id, tick) else { return 0 };
+            self.frame.push(&record);
+            ENTER_BYTES + components.len()
+        });
+        if std::mem::replace(&mut self.horizon, ration.horizon()) != self.horizon {
+            self.frame.push(&Record::Horizon(self.horizon));
+        }
+    }
+
+    pub(super) fn finish_frame(&mut self, tick: u64, clock_ms: u64) {
+        let bytes = self.outbox.add_frame(&mut self.frame, tick, clock_ms);
+        self.ration.iter_mut().for_each(|ration| ration.charge(bytes));
+        self.ration.take_if(|ration| ration.bytes_per_second.is_none() && ration.horizon().is_none());
     }
 
     pub(super) fn update_private(&mut self, world: &World, scratch: &mut Components, patch: &mut Vec<u8>) {
@@ -42,7 +118,7 @@ impl Viewer {
         if *scratch == self.private {
             return;
         }
-        if self.reads_schema && !self.outbox.is_fresh() {
+        if self.reads_schema() && !self.outbox.is_fresh() {
             self.private.patch_to(scratch, patch);
             self.frame.push(&Record::PrivatePatch { patch });
         } else {

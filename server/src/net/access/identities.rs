@@ -40,9 +40,16 @@ pub(crate) struct Identity {
     pub(crate) address: Option<IpAddr>,
     /// The digest of its last ticket, and until when its key may come back with that.
     ticket: Option<(String, u64)>,
+    /// It has only ever joined as a guest.
+    #[serde(default)]
+    is_guest: bool,
 }
 
 impl Identity {
+    fn is_a_guest_unseen_for(&self, time: Duration) -> bool {
+        self.is_guest && self.role.is_none() && self.last_seen.is_some_and(|seen| seen < seconds_now() - time.as_secs())
+    }
+
     fn is_open_to(&self, visitor: &Visitor) -> bool {
         match &visitor.account {
             Some(account) => self.account.as_ref().is_none_or(|owner| owner == account),
@@ -72,15 +79,16 @@ impl Claim<'_> {
     }
 
     /// `ticket` is the digest of the one that the player came with. Only a change of owner waits for the disk.
-    pub(super) async fn keep(self, ticket: Option<String>) {
+    pub(super) async fn keep(self, ticket: Option<String>, is_guest: bool) {
         let (Identities { owners, newcomers, .. }, Visitor { name, public_key, account, address }) =
             (self.identities, self.visitor.clone());
         let has_new_owner = {
             let mut rows = owners.rows();
             let row = rows.entry(name.folded.clone()).or_insert_with(|| {
                 newcomers.lock().count(address);
-                Identity { name: name.shown, ..Identity::default() }
+                Identity { name: name.shown, is_guest, ..Identity::default() }
             });
+            row.is_guest &= is_guest;
             let has_new_key = row.public_key.replace(public_key.clone()) != Some(public_key);
             let has_new_account = account.is_some_and(|new| row.account.replace(new.clone()) != Some(new));
             // A ticket can take over a name from before there were tickets, but not the trust in its earlier owner.
@@ -209,6 +217,22 @@ impl Identities {
         self.owners.save(name.folded).await
     }
 
+    pub(crate) fn guests_unseen_for(&self, time: Duration) -> Vec<String> {
+        self.owners.rows().values().filter(|row| row.is_a_guest_unseen_for(time)).map(|row| row.name.clone()).collect()
+    }
+
+    /// Frees the name of one of those, unless it is coming back just now, and says whether it did.
+    pub(crate) fn forget_guest(&self, name: &str, time: Duration) -> bool {
+        let (joining, Ok(Name { folded, .. })) = (self.joining.lock(), Name::new(name)) else { return false };
+        let is_gone =
+            !joining.contains_key(&folded) && self.find(name).is_some_and(|it| it.is_a_guest_unseen_for(time));
+        if is_gone {
+            self.owners.rows().remove(&folded);
+            self.owners.save_later(folded).ok();
+        }
+        is_gone
+    }
+
     /// Frees the name at once. Gives the step that saves that, if it had an owner.
     pub(crate) fn forget(&self, name: &str) -> Option<impl Future<Output = Result<(), String>> + use<'_>> {
         let folded = Name::new(name).ok()?.folded;
@@ -239,7 +263,7 @@ mod tests {
         let (failing, succeeding) = (claim("ann", "2").unwrap(), claim("ann", "2").unwrap());
         drop(failing);
         assert!(claim("ann", "1").is_err());
-        succeeding.keep(None).await;
+        succeeding.keep(None, false).await;
         assert!(claim("ann", "1").is_err() && claim("ann", "2").is_ok() && claim("bob", "2").is_err());
         assert_eq!(opened.store.records("identities").unwrap().len(), 1);
     }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
-use coldflame_protocol::message::Join;
+use coldflame_protocol::message::{Features, Join};
 
 use self::bans::{Ban, Bans};
 pub(crate) use self::bans::{Banned, Sanction};
@@ -47,6 +47,7 @@ pub(crate) struct Pass<'a> {
     /// It may take one of the reserved places.
     pub(crate) is_privileged: bool,
     ticket_digest: Option<String>,
+    is_guest: bool,
 }
 
 /// All that a player can be known by.
@@ -101,6 +102,7 @@ impl Gate {
             claim: self.identities.claim(visitor, (!is_on_allow_list).then_some(access.new_names_per_hour.0))?,
             is_privileged: is_on_allow_list || ticket.as_ref().is_some_and(|ticket| ticket.is_reserved),
             ticket_digest: ticket.map(|ticket| ticket.digest),
+            is_guest: join.features.contains(Features::GUEST),
         })
     }
 
@@ -126,7 +128,7 @@ impl Gate {
     /// Notes that the player has got in, which makes the name theirs.
     pub(crate) async fn enter(&self, pass: Pass<'_>) {
         self.visits.fetch_add(1, Ordering::Relaxed);
-        pass.claim.keep(pass.ticket_digest).await;
+        pass.claim.keep(pass.ticket_digest, pass.is_guest).await;
     }
 
     async fn check_password(&self, guess: &str, address: IpAddr, settings: &Settings) -> Result<(), Goodbye> {

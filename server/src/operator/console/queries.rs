@@ -104,17 +104,34 @@ impl Queries {
     }
 
     pub(super) async fn players(&self) -> anyhow::Result<Reply> {
-        let players = self.tick.players().await?.into_iter();
+        let (players, reductions) = tokio::try_join!(self.tick.players(), self.tick.reductions())?;
         let connected = self.tick.read(|world| {
-            players.filter_map(|(link, player)| Some((link, world.summary(world.entity(player)?)))).collect::<Vec<_>>()
+            let summed_up = |(link, player)| Some((link, player, world.summary(world.entity(player)?)));
+            players.into_iter().filter_map(summed_up).collect::<Vec<_>>()
         });
-        let rows = connected.await?.into_iter().map(|(link, mut row)| {
+        let rows = connected.await?.into_iter().map(|(link, player, mut row)| {
+            let reduction = reductions.get(&player);
+            row["limited_to"] = reduction.map(|reduced| reduced.bytes_per_second).into();
+            row["horizon"] = reduction.map(|reduced| reduced.horizon / coldflame_protocol::UNIT as u32).into();
             row["address"] = link.address().to_string().into();
             row["rtt_ms"] = (link.connection.rtt().as_micros() as f64 / 1000.0).into();
             row["connected_seconds"] = link.since.elapsed().as_secs().into();
             row
         });
-        let columns = ["name", "prefab", "id", "x", "z", "health", "sanity", "address", "rtt_ms", "connected_seconds"];
+        let columns = [
+            "name",
+            "prefab",
+            "id",
+            "x",
+            "z",
+            "health",
+            "sanity",
+            "address",
+            "rtt_ms",
+            "connected_seconds",
+            "limited_to",
+            "horizon",
+        ];
         Ok(listing(columns, rows.collect()))
     }
 
