@@ -129,6 +129,7 @@ fn the_feed_needs_the_token_and_resumes_where_it_was_even_after_a_restart() {
     assert_eq!(chat.next().unwrap()["text"], "one");
 
     server.terminate().success();
+    drop(ann);
     server.restart();
     let mut resumed = follow(&server, "", Some(&spawned["id"]));
     server.join("bob").leave();
