@@ -11,7 +11,7 @@ local Builder = game.component("builder", { server = { built = {} } })
 
 --- Buildings stand on a grid as wide as a wall, so that a row of walls has no gaps.
 local GRID = 1.5
-local SIDES = { { 0, GRID }, { GRID, 0 }, { -GRID, 0 }, { 0, -GRID } }
+local SIDES = { { GRID, 0 }, { -GRID, 0 }, { 0, GRID }, { 0, -GRID } }
 
 local Building = {}
 
