@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Value};
 use coldflame_sim::door::Search;
-use mlua::{BorrowedStr, Error, Function, MetaMethod, UserData, UserDataMethods};
+use mlua::{Error, Function, MetaMethod, UserData, UserDataMethods};
 
 use super::{charge, register, with_game, world};
 use crate::convert::{Handle, from_lua, to_lua};
@@ -53,7 +53,8 @@ impl ComponentRef {
     }
 }
 
-/// Holds nothing itself: each field is read from the world, and written to it.
+/// Holds nothing itself: each field is read from the world, and written to it. Its name is copied out of Luau, which
+/// mlua does more quickly than it lends one.
 struct State {
     id: EntityId,
     component: Arc<str>,
@@ -70,14 +71,14 @@ fn size(value: &Value) -> u64 {
 
 impl UserData for State {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_meta_method(MetaMethod::Index, |lua, this, field: BorrowedStr| {
+        methods.add_meta_method(MetaMethod::Index, |lua, this, field: String| {
             let value = with_game(|game| game.get(this.id, &this.component, &field).cloned())?;
             if let steps @ 1.. = size(&value) {
                 charge(lua, steps)?;
             }
             to_lua(lua, &value)
         });
-        methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (field, value): (BorrowedStr, mlua::Value)| {
+        methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (field, value): (String, mlua::Value)| {
             let value = from_lua(&value)?;
             if let steps @ 1.. = size(&value) {
                 charge(lua, steps)?;

@@ -5,12 +5,13 @@ use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND, T
 use coldflame_sim::door::Game;
 use coldflame_sim::text::{quoted, suggestion};
 use coldflame_sim::{Callback, Command, Entity, TorchOrder};
-use mlua::{BorrowedStr, IntoLua, LightUserData, Lua, LuaString, Value, Variadic};
+use mlua::{Function, IntoLua, LightUserData, Lua, Value, Variadic};
 use serde::Deserialize;
 
 use super::world::{emit, handles};
 use super::{Library, Mistake, obey, with_game};
 use crate::convert::{Handle, options, position, seconds, thousandths, ticks, whole};
+use crate::sandbox::PRELUDE;
 
 pub(super) fn existing<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Entity, Mistake> {
     let why = if id == EntityId::WORLD {
@@ -26,20 +27,21 @@ pub(super) fn place_of(game: &Game<'_>, id: EntityId) -> Result<Position, Mistak
     Ok(game.world().carrier(id).unwrap_or(existing(game, id)?).position())
 }
 
+/// In Luau, as finding a method there takes a fraction of a call into Rust.
+const INDEX: &str = "local methods, property = ...
+    return function(entity, key) return methods[key] or property(entity, key) end";
+
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
     for add in [being, timers, moving, living, showing, core_mechanics] {
         add(&methods)?;
     }
     let (methods, metatable) = (methods.table, Library { lua, table: lua.create_table()? });
-    metatable.add_plain("__index", move |lua, (Handle(id), key): (Handle, LuaString)| {
-        match methods.raw_get(&key)? {
-            Value::Nil => with_game(|game| {
-                property(lua, game, id, &key.to_str().map_err(|error| error.to_string())?).map_err(|mistake| mistake.0)
-            }),
-            method => Ok(method),
-        }
+    let property = lua.create_function(|lua, (Handle(id), key): (Handle, String)| {
+        with_game(|game| property(lua, game, id, &key).map_err(|Mistake(failure)| failure))
     })?;
+    let index = lua.load(INDEX).set_name(format!("={PRELUDE}")).call::<Function>((methods, property))?;
+    metatable.table.set("__index", index)?;
     metatable.add_plain("__newindex", |_, (_, key): (Handle, String)| -> mlua::Result<()> {
         Err(mlua::Error::runtime(format!(
             "an entity's {} cannot be assigned; use a method, or a component",
@@ -95,7 +97,7 @@ properties!(|game, entity| {
 });
 
 fn being(entity: &Library<'_>) -> mlua::Result<()> {
-    entity.add("has_tag", |_, game, (Handle(id), tag): (_, BorrowedStr)| {
+    entity.add("has_tag", |_, game, (Handle(id), tag): (_, String)| {
         Ok(game.world().has_tag(existing(game, id)?, &tag))
     })?;
     for (name, on) in [("add_tag", true), ("remove_tag", false)] {
@@ -103,7 +105,7 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
     }
     entity.add("remove", |_, game, Handle(id)| obey(game, &Command::Remove { target: id.into() }))?;
     entity.add("emit", |_, game, (Handle(id), event, rest): (_, String, Variadic<_>)| emit(game, &event, id, &rest))?;
-    entity.add("record", |_, game, (Handle(id), what, text): (_, BorrowedStr, Option<String>)| {
+    entity.add("record", |_, game, (Handle(id), what, text): (_, String, Option<String>)| {
         Ok(game.record(id, &what, &text.unwrap_or_default())?)
     })?;
     entity.add("hold", |_, game, (Handle(holder), Handle(id))| Ok(game.hold(holder, id)?))?;
@@ -111,11 +113,11 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
 }
 
 fn timers(entity: &Library<'_>) -> mlua::Result<()> {
-    entity.add("after", |_, game, (Handle(id), delay, name): (_, f64, BorrowedStr)| {
+    entity.add("after", |_, game, (Handle(id), delay, name): (_, f64, String)| {
         Ok(game.after(id, ticks(delay)?, &name)?)
     })?;
-    entity.add("cancel", |_, game, (Handle(id), name): (_, BorrowedStr)| Ok(game.cancel(id, &name)?))?;
-    entity.add("time_left", |_, game, (Handle(id), name): (_, BorrowedStr)| Ok(game.ticks_left(id, &name).map(seconds)))
+    entity.add("cancel", |_, game, (Handle(id), name): (_, String)| Ok(game.cancel(id, &name)?))?;
+    entity.add("time_left", |_, game, (Handle(id), name): (_, String)| Ok(game.ticks_left(id, &name).map(seconds)))
 }
 
 fn moving(entity: &Library<'_>) -> mlua::Result<()> {
@@ -172,7 +174,7 @@ fn showing(entity: &Library<'_>) -> mlua::Result<()> {
     for (name, event) in [("say", Event::Speech as Show), ("play", Event::Animation), ("sound", Event::Sound)] {
         entity.add(name, move |_, game, (Handle(id), text): (_, String)| Ok(game.emit(id, event(text.into()))?))?;
     }
-    entity.add("tell", |_, game, (Handle(id), text): (_, BorrowedStr)| Ok(game.tell(id, &text)?))?;
+    entity.add("tell", |_, game, (Handle(id), text): (_, String)| Ok(game.tell(id, &text)?))?;
     entity.add("set_light", |_, game, (Handle(id), radius, wanted): (_, Option<f64>, Value)| {
         let LightOptions { colour, intensity, falloff } = options(&wanted)?;
         let [intensity, falloff] = [intensity, falloff].map(|share| (share.clamp(0.0, 1.0) * 100.0).round() as u8);
@@ -186,7 +188,7 @@ fn core_mechanics(entity: &Library<'_>) -> mlua::Result<()> {
     for (name, order) in turns.into_iter().chain([("toggle", TorchOrder::Toggle)]) {
         entity.add(name, move |_, game, Handle(id)| obey(game, &Command::Torch { target: id.into(), order }))?;
     }
-    entity.add("set_mode", |_, game, (Handle(id), name): (_, BorrowedStr)| {
+    entity.add("set_mode", |_, game, (Handle(id), name): (_, String)| {
         let unknown = || format!("{} is not normal, stuck-on, stuck-off or broken", quoted(&name));
         let order = TorchOrder::Mode { mode: TorchMode::from_name(&name).ok_or_else(unknown)? };
         obey(game, &Command::Torch { target: id.into(), order })

@@ -3,7 +3,7 @@
 use coldflame_protocol::{EntityId, WALKER_RADIUS};
 use coldflame_sim::door::{Game, Search};
 use coldflame_sim::{Callback, Command, Entity, Target};
-use mlua::{BorrowedStr, Lua, MultiValue, Variadic};
+use mlua::{Lua, MultiValue, Variadic};
 use serde::Deserialize;
 
 use super::component::ComponentRef;
@@ -54,14 +54,14 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.table.set("world", Handle(EntityId::WORLD))?;
     game.table.set("settings", game.lua.create_table()?)?;
     game.table.set("corpses", corpses(game.lua)?)?;
-    game.add_plain("component_named", |_, name: BorrowedStr| Ok(ComponentRef((*name).into())))?;
+    game.add_plain("component_named", |_, name: String| Ok(ComponentRef((*name).into())))?;
     game.add_plain("log", |lua, values: MultiValue| {
         let text = crate::eval::shown(lua, values)?;
         // While a mod loads there is no tick to carry a line, and each restore would write it again.
         GAME.is_set().then(|| GAME.with(|mut lent| lent.0.log(&text)));
         Ok(())
     })?;
-    game.add("spawn", |lua, game, (prefab, x, z): (BorrowedStr, f64, f64)| {
+    game.add("spawn", |lua, game, (prefab, x, z): (String, f64, f64)| {
         let last_id = game.world().last_id();
         let id = game.spawn(&prefab, position(x, z, game.world().edge())?)?;
         charge(lua, (game.world().last_id() - last_id) * SPAWN_STEPS)?;
@@ -85,7 +85,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add("announce", |_, game, text| obey(game, &Command::Announce { text }))?;
     game.add("emit", |_, game, (event, rest): (String, Variadic<_>)| emit(game, &event, EntityId::WORLD, &rest))?;
-    game.add("record", |_, game, (what, text): (BorrowedStr, Option<String>)| {
+    game.add("record", |_, game, (what, text): (String, Option<String>)| {
         Ok(game.record(EntityId::WORLD, &what, &text.unwrap_or_default())?)
     })?;
     game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
