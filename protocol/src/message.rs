@@ -167,6 +167,27 @@ impl fmt::Debug for Join {
     }
 }
 
+/// Another world of the server's cluster, and how to get there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Destination {
+    /// The world's name.
+    pub world: String,
+    /// A host and a UDP port. With no host, as in `:12000`, it is the one that the client has dialled.
+    pub address: String,
+    /// The hash by which a native client pins its key.
+    pub fingerprint: [u8; 32],
+    /// The hash by which a browser pins its certificate.
+    pub certificate_hash: [u8; 32],
+}
+
+impl Destination {
+    /// One with all of its fields.
+    pub fn new(world: String, address: String, fingerprint: [u8; 32], certificate_hash: [u8; 32]) -> Self {
+        Self { world, address, fingerprint, certificate_hash }
+    }
+}
+
 /// From a client to the server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -226,6 +247,8 @@ pub enum ServerMessage {
         /// The clock that frames are stamped with, in microseconds.
         clock_us: u64,
     },
+    /// The player's character is in this world. A goodbye with [`CloseReason::Moved`] follows.
+    Move(Box<Destination>),
 }
 
 impl ClientMessage {
@@ -278,6 +301,7 @@ impl ServerMessage {
             Self::Welcome { server_name, player_name, world } => put(out, (2u8, server_name, player_name, world)),
             Self::Goodbye { reason, text } => put(out, (3u8, reason, text)),
             Self::Pong { token, clock_us } => put(out, (4u8, token, clock_us)),
+            Self::Move(to) => put(out, (5u8, &to.world, &to.address, to.fingerprint, to.certificate_hash)),
         });
     }
 
@@ -291,6 +315,9 @@ impl ServerMessage {
             },
             3 => Self::Goodbye { reason: body.take()?, text: body.take_text()? },
             4 => Self::Pong { token: body.take()?, clock_us: body.take()? },
+            5 => {
+                Self::Move(Box::new(Destination::new(body.take_text()?, body.take_text()?, body.take()?, body.take()?)))
+            }
             _ => return Ok(None),
         }))
     }

@@ -201,6 +201,8 @@ vocabulary! {
         BadTicket = 17 "bad-ticket",
         /// The player did nothing for longer than the server allows.
         Idle = 18 "idle",
+        /// The player's character is in another world, and the client has been told where.
+        Moved = 19 "moved",
     }
 }
 

@@ -43,7 +43,7 @@ impl Host {
     /// Takes a world that is between two ticks. Nobody is connected yet, so any players in it leave.
     pub fn new(mut world: World, config: Config, start: Start) -> Self {
         world.set_playback(Playback::Live);
-        let Start { mut first_commands, is_paused_while_empty } = start;
+        let Start { mut first_commands, is_paused_while_empty, .. } = start;
         first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
         let (sessions, halted, chat, outputs) = Default::default();
         let replicator = Replicator::new(&world);
@@ -100,6 +100,11 @@ impl Host {
         &self.world
     }
 
+    /// How travel is going, if the world is linked to others.
+    pub fn travel_status(&self) -> Option<crate::TravelStatus> {
+        None
+    }
+
     /// Has the world note its steps for a restore, or stop.
     pub fn watch_steps(&mut self, on: bool) {
         self.world.watch_steps(on);
@@ -126,6 +131,8 @@ impl Host {
             Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
             Input::Answer { session, epoch, number, outcome } => self.answer(session, epoch, number, outcome),
             Input::Tell { name, text } => self.tell(&name, &text),
+            Input::Relay { kind, from, text } => self.replicator.tell_all(kind, &from, &text),
+            Input::Cluster(_) => {}
             Input::Resync { session, epoch } => self.resync(session, epoch),
             Input::Link(session, state) => self.watch_link(session, state, now),
             Input::Left(session) => self.end_session(session, None),

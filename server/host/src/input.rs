@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Action, Refusal, TICKS_PER_SECOND};
+use coldflame_protocol::{Action, NoticeKind, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Command, HistoryEvent, Prepared};
+
+use crate::{ClusterInput, Membership};
 
 /// One visit of one player. The caller numbers them, and uses no number twice, so that a late input cannot reach
 /// another's session.
@@ -15,7 +17,8 @@ pub struct SessionId(pub u64);
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Input {
-    /// A client wants to play. The step's outputs have the session as admitted, or as closed.
+    /// A client wants to play. The step's outputs have the session as admitted, or as closed. In a cluster, it may be
+    /// those of a later step.
     Join(SessionId, Applicant),
     /// A client has acted.
     Act {
@@ -46,6 +49,17 @@ pub enum Input {
         /// Plain text.
         text: String,
     },
+    /// Chat or an announcement from another world, for all players. It is not in the journal either.
+    Relay {
+        /// Which of the two.
+        kind: NoticeKind,
+        /// The player who said it; empty for an operator.
+        from: String,
+        /// Plain text.
+        text: String,
+    },
+    /// For a world that is linked to others.
+    Cluster(Box<ClusterInput>),
     /// A client has found its replica wrong, and asks for a fresh view.
     Resync {
         /// Who asks.
@@ -145,4 +159,6 @@ pub struct Start {
     pub first_commands: Vec<Command>,
     /// The world's pause is for want of players, not an operator's, so the first to join ends it.
     pub is_paused_while_empty: bool,
+    /// Set if the world is linked to others.
+    pub cluster: Option<Membership>,
 }

@@ -20,6 +20,7 @@
 //! ```
 
 mod chat;
+mod cluster;
 mod host;
 mod input;
 mod latency;
@@ -28,7 +29,9 @@ mod output;
 mod replication;
 mod sessions;
 
+pub use self::cluster::{ClusterInput, Head, Membership, Parcel, Peer, Reply, Request, TravelStatus, Traveller};
 pub use self::host::{Host, Phase};
 pub use self::input::{Applicant, Config, Input, LinkState, SessionId, Start};
+pub use self::limits::{BATCH_MAX, LEDGER_BYTES_MAX};
 pub use self::output::{Event, Goodbye, JournalEntry, Outputs};
 pub use self::replication::Packet;

@@ -19,3 +19,9 @@ pub(crate) const CHAT_BURST_SECONDS: u64 = 4;
 
 /// Half of that is kept for those who have been quiet this long, so that a few who never stop cannot silence the rest.
 pub(crate) const CHAT_QUIET_SECONDS: u64 = 10;
+
+/// The most crossings, names, travellers or messages in one request to the store or one reply, of each.
+pub const BATCH_MAX: usize = 128;
+
+/// How much of the ledger is kept, which is some 50,000 crossings. A rollback cannot go back beyond it.
+pub const LEDGER_BYTES_MAX: usize = 64 * 1024 * 1024;

@@ -1,11 +1,12 @@
 //! What the host asks its caller to do.
 
+use coldflame_protocol::message::Destination;
 use coldflame_protocol::{CloseReason, DecodeError, Refusal};
 use coldflame_sim::door::{Fault, LogLine};
-use coldflame_sim::{Command, CommandError, Done, HistoryEvent, Prepared};
+use coldflame_sim::{Command, CommandError, Crossing, Done, HistoryEvent, Prepared};
 
 use crate::limits::GOODBYE_BYTES_MAX;
-use crate::{Packet, SessionId};
+use crate::{Packet, Request, SessionId};
 
 /// All that came of one step. Carry the lists out in the order of their fields.
 #[derive(Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Outputs {
     pub packets: Vec<(SessionId, Packet)>,
     /// One for each of the operator's commands, in order.
     pub outcomes: Vec<Result<Done, CommandError>>,
+    /// For the cluster's store. There is no other until this one has been answered.
+    pub request: Option<Request>,
     /// For the log and the metrics.
     pub events: Vec<Event>,
     /// Prepared commands. They hold what they replaced, which may be a whole world: drop them on another thread.
@@ -39,6 +42,8 @@ pub struct JournalEntry {
     pub commands: Vec<Command>,
     /// Who did what in it. A replay has no need of this.
     pub history: Vec<HistoryEvent>,
+    /// What the ledger gains. It has to reach the disk no later than the commands, and the host is then told so.
+    pub ledger: Vec<Crossing>,
 }
 
 /// Something worth logging or counting.
@@ -56,6 +61,14 @@ pub enum Event {
     Fault(Fault),
     /// A mechanic wrote a line for the log.
     Logged(LogLine),
+    /// A character has left for another world and the store knows it, or it stays for this reason.
+    Sent { name: String, to: String, outcome: Result<(), String> },
+    /// A character has come from another world.
+    Arrived { name: String, from: String },
+    /// So many crossings were made again, as the world had gone back to before them.
+    Corrected { crossings: u64 },
+    /// The store disagrees with the ledger, so travel has stopped.
+    Halted { reason: String },
 }
 
 /// Why the server is closing a connection.
@@ -66,6 +79,8 @@ pub struct Goodbye {
     pub reason: CloseReason,
     /// For the player.
     pub text: String,
+    /// With [`CloseReason::Moved`], where to. The client is told that first.
+    pub destination: Option<Box<Destination>>,
 }
 
 impl Goodbye {
@@ -73,7 +88,7 @@ impl Goodbye {
     pub fn new(reason: CloseReason, text: impl Into<String>) -> Self {
         let mut text = text.into();
         text.truncate(text.floor_char_boundary(GOODBYE_BYTES_MAX));
-        Self { reason, text }
+        Self { reason, text, destination: None }
     }
 }
 

@@ -38,6 +38,7 @@ mod save;
 pub mod scenario;
 pub mod text;
 mod timers;
+mod travel;
 mod view;
 mod world;
 
@@ -52,5 +53,7 @@ pub use prepare::{Prepared, Preparer};
 #[doc(hidden)]
 pub use restore::{RestorePlan, RestoreScope, Restored};
 pub use save::{LoadError, RULES_VERSION, SAVE_FORMAT, Snapshot, decode_commands, encode_commands};
+#[doc(hidden)]
+pub use travel::{Crossing, Way};
 pub use view::View;
 pub use world::World;

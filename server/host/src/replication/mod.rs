@@ -99,6 +99,12 @@ impl Replicator {
         }
     }
 
+    /// As [`Self::tell`], to every client.
+    pub(crate) fn tell_all(&mut self, kind: NoticeKind, from: &str, text: &str) {
+        let record = self.record.set(&Record::Notice { kind, from, text });
+        served(&mut self.viewers).for_each(|viewer| viewer.frame.push_encoded(record));
+    }
+
     /// Where clients were told that a creature was at the end of a recent tick.
     pub(crate) fn position_at(&self, id: EntityId, tick: u64) -> Option<Position> {
         self.mirror.position_at(id, tick)

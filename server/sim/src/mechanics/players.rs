@@ -57,6 +57,16 @@ impl World {
         self.index.accounts.get(name).copied()
     }
 
+    /// The name of each player who has a character here, in the world or away.
+    pub fn character_names(&self) -> impl Iterator<Item = &str> {
+        self.index.accounts.keys().chain(self.state.absent.keys()).map(String::as_str)
+    }
+
+    /// Whether the player has one.
+    pub fn has_character(&self, name: &str) -> bool {
+        self.index.accounts.contains_key(name) || self.state.absent.contains_key(name)
+    }
+
     /// The players in the world who joined by name, sorted by it.
     pub fn accounts(&self) -> impl Iterator<Item = (&str, EntityId)> {
         self.index.accounts.iter().map(|(name, id)| (name.as_str(), *id))

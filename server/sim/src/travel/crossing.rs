@@ -1,0 +1,54 @@
+//! An entry of a world's ledger.
+
+use std::sync::Arc;
+
+use crate::LoadError;
+use crate::save::{self, saved};
+
+/// What crossed, and which way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// A character left for another world.
+    Left,
+    /// One came from another.
+    Came,
+    /// A mod's message went out.
+    Sent,
+    /// One came in.
+    Heard,
+}
+
+saved!(enum Way { 1: Left, 2: Came, 3: Sent, 4: Heard });
+
+/// Something that has entered or left a world. No rollback undoes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Crossing {
+    /// Its place in the world's ledger, from 1.
+    pub number: u64,
+    /// Stands for the process that made it.
+    pub run: u64,
+    /// What crossed, and which way.
+    pub way: Way,
+    /// The other world.
+    pub world: String,
+    /// The player; empty for a message.
+    pub name: String,
+    /// The generation that the character had in this world, or the sender's number for a message that was heard.
+    pub generation: u64,
+    /// The character with all that it takes along, or the message.
+    pub payload: Arc<[u8]>,
+}
+
+saved!(Crossing { 1: number, 2: run, 3: way, 4: world, 5: name, 6: generation, 7: payload });
+
+impl Crossing {
+    /// Bytes that every later release can read.
+    pub fn encode(&self) -> Vec<u8> {
+        save::encode_one(self)
+    }
+
+    /// Reads what [`Self::encode`] wrote.
+    pub fn decode(bytes: &[u8]) -> Result<Self, LoadError> {
+        save::decode(bytes)
+    }
+}

@@ -1,0 +1,5 @@
+//! Travel between linked worlds.
+
+mod crossing;
+
+pub use self::crossing::{Crossing, Way};
