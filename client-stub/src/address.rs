@@ -45,6 +45,19 @@ impl Address {
         }
     }
 
+    /// An address that a server at this one has given. One with only a port is on the same host.
+    pub(crate) fn join(&self, text: &str) -> Result<Self, Error> {
+        let port = text.strip_prefix(':').and_then(|port| port.parse().ok()).filter(|port| *port != 0);
+        match (port, self.clone()) {
+            (Some(port), Self::Named(host, _)) => Ok(Self::Named(host, port)),
+            (Some(port), Self::Numeric(mut address)) => {
+                address.set_port(port);
+                Ok(Self::Numeric(address))
+            }
+            (None, _) => Self::parse(text),
+        }
+    }
+
     pub(crate) async fn resolve(&self) -> Result<Vec<SocketAddr>, Error> {
         match self {
             Self::Numeric(address) => Ok(vec![*address]),
@@ -87,6 +100,15 @@ mod tests {
         ] {
             assert_eq!(Address::parse(typed).unwrap().to_string(), spelt);
         }
+    }
+
+    #[test]
+    fn a_port_alone_is_on_the_host_that_gave_it() {
+        let join = |base, given| Address::parse(base).unwrap().join(given).map(|address| address.to_string());
+        assert_eq!(join("host:7", ":8").unwrap(), "host:8");
+        assert_eq!(join("[::1]:7", ":8").unwrap(), "[::1]:8");
+        assert_eq!(join("host:7", "other:8").unwrap(), "other:8");
+        assert!(join("host:7", ":0").is_err());
     }
 
     #[test]

@@ -142,7 +142,8 @@ impl Client {
             Some(Inbound::Frame { frame, arrived, .. }) => self.take_frame(&frame, arrived),
             Some(Inbound::Pong(sample)) => self.view.clock.pong(sample),
             Some(Inbound::Joined { welcome, outbox }) => {
-                self.stats.reconnects += u64::from(self.welcome.replace((*welcome).clone()).is_some());
+                let has_joined_before = self.welcome.replace((*welcome).clone()).is_some();
+                self.stats.reconnects += u64::from(has_joined_before && !self.view.has_moved);
                 self.outbox = Some(outbox);
                 self.view.clock.forget_pongs();
                 self.updates.push_back(Update::Joined(*welcome));
@@ -150,6 +151,10 @@ impl Client {
             Some(Inbound::Lost(error)) => {
                 (self.outbox, self.health) = (None, Health::AwaitingView);
                 self.updates.push_back(Update::Disconnected(*error));
+            }
+            Some(Inbound::Moved(destination)) => {
+                (self.outbox, self.health, self.view.has_moved) = (None, Health::AwaitingView, true);
+                self.updates.push_back(Update::Moved(destination));
             }
             Some(Inbound::Ended(error)) => (self.outbox, self.ended) = (None, Some(*error)),
             None => (self.outbox, self.ended) = (None, Some(Error::Lost("its runtime has stopped".into()))),

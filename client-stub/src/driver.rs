@@ -5,16 +5,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use coldflame_protocol::limits::{NAME_CHARS_MAX, PASSWORD_BYTES_MAX, TICKET_BYTES_MAX};
+use coldflame_protocol::message::Destination;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep_until};
 
 use crate::address::Address;
 use crate::inbox::{Inbound, Inbox};
+use crate::limits::{FALLBACK_AFTER, HOPS_MAX};
 use crate::link::Link;
 use crate::quic::Dialler;
 use crate::session::Session;
 use crate::trust::{KnownServers, Pin};
-use crate::{Error, Identity, Options};
+use crate::{Error, Fingerprint, Identity, Options};
 
 /// The longest name or character that is sent for the server to judge. More would not fit in a join.
 const NAME_BYTES_MAX: usize = 512;
@@ -27,17 +29,28 @@ pub(crate) async fn drive(options: Options, link: Arc<Mutex<Link>>, inbox: Inbox
 }
 
 async fn keep_connected(options: Options, link: &Arc<Mutex<Link>>, inbox: &Inbox) -> Result<(), Error> {
-    let (driver, mut session) = tokio::select! {
-        first = Box::pin(Driver::join_first(options, link.clone())) => first?,
+    let (mut driver, mut session) = tokio::select! {
+        first = Box::pin(Driver::join_first(options, link.clone(), inbox)) => first?,
         () = inbox.abandoned() => return Ok(()),
     };
     while let Some(error) = session.run(inbox, link).await {
-        if !(driver.options.reconnect && error.is_temporary()) {
-            return Err(error);
-        }
-        inbox.send(Inbound::Lost(Box::new(error))).await;
+        let next = async {
+            match error {
+                Error::Moved(to) if !driver.options.reconnect => driver.follow(Err(Error::Moved(to)), inbox).await,
+                Error::Moved(to) => {
+                    driver.turn_to(driver.dialler.clone(), to, inbox).await?;
+                    driver.join_again(Duration::ZERO, inbox).await
+                }
+                error if driver.options.reconnect && error.is_temporary() => {
+                    inbox.send(Inbound::Lost(Box::new(error))).await;
+                    driver.join_again(backoff(Duration::ZERO, rand::random()), inbox).await
+                }
+                error => Err(error),
+            }
+        };
         session = tokio::select! {
-            next = Box::pin(driver.join_again()) => next?,
+            biased;
+            next = Box::pin(next) => next?,
             () = inbox.abandoned() => break,
         };
     }
@@ -48,10 +61,12 @@ struct Driver {
     options: Options,
     identity: Identity,
     dialler: Dialler,
+    /// In a cluster: the world that it first dialled, and the last that sent it on.
+    fallbacks: Vec<Dialler>,
 }
 
 impl Driver {
-    async fn join_first(options: Options, link: Arc<Mutex<Link>>) -> Result<(Self, Session), Error> {
+    async fn join_first(options: Options, link: Arc<Mutex<Link>>, inbox: &Inbox) -> Result<(Self, Session), Error> {
         let address = Address::parse(&options.address)?;
         check_lengths(&options)?;
         let identity = match options.identity.clone() {
@@ -68,7 +83,7 @@ impl Driver {
                 on_disk(move || known.pin(&address)).await?
             }
         };
-        let mut dialler = Dialler { address, pin, link };
+        let mut dialler = Dialler { address, pin, link, world: String::new() };
         let dialled = dialler.clone().dial().await?;
         let mut first_use = false;
         if dialler.pin.is_none() {
@@ -77,34 +92,84 @@ impl Driver {
             pin.check(&dialler.address, dialled.fingerprint)?;
             (dialler.pin, first_use) = (Some(pin), is_new);
         }
-        let session = Session::join(dialled, &options, &identity, first_use).await?;
-        Ok((Self { options, identity, dialler }, session))
+        let joined = Session::join(dialled, &options, &identity, first_use).await;
+        let mut driver = Self { options, identity, dialler, fallbacks: Vec::new() };
+        let session = driver.follow(joined, inbox).await?;
+        Ok((driver, session))
+    }
+
+    /// Goes where it is sent, and tries each world once.
+    async fn follow(&mut self, mut joined: Result<Session, Error>, inbox: &Inbox) -> Result<Session, Error> {
+        for _ in 0..HOPS_MAX {
+            let Err(Error::Moved(to)) = joined else { break };
+            self.turn_to(self.dialler.clone(), to, inbox).await?;
+            joined = Session::join(self.dialler.clone().dial().await?, &self.options, &self.identity, false).await;
+        }
+        joined
+    }
+
+    /// A server that has proved its key vouches for the next one's, so nothing is taken on trust, nor written down.
+    async fn turn_to(&mut self, from: Dialler, mut to: Box<Destination>, inbox: &Inbox) -> Result<(), Error> {
+        let address = from.address.join(&to.address).map_err(|error| Error::Protocol(error.to_string()))?;
+        to.address = address.to_string();
+        let pin = Some(Pin { fingerprint: Fingerprint(to.fingerprint), known_at: None });
+        self.dialler = Dialler { address, pin, link: from.link.clone(), world: to.world.clone() };
+        self.fallbacks.truncate(1);
+        self.fallbacks.push(from);
+        inbox.send(Inbound::Moved(to)).await;
+        Ok(())
     }
 
     /// Attempts overlap. One that QUIC has backed off from would be slow to find a server that is back, and one that
     /// was cut short could never finish on a slow link.
-    async fn join_again(&self) -> Result<Session, Error> {
-        let lost = Instant::now();
-        let (mut attempts, mut next_attempt) = (JoinSet::new(), lost + backoff(Duration::ZERO, rand::random()));
+    async fn join_again(&mut self, first_wait: Duration, inbox: &Inbox) -> Result<Session, Error> {
+        let (lost, mut hops) = (Instant::now(), 0);
+        let (mut attempts, mut next_attempt, mut next_fallback) =
+            (JoinSet::new(), lost + first_wait, lost + FALLBACK_AFTER);
+        let attempt = |dialler: Dialler| async move { (dialler.clone().dial().await, dialler) };
         loop {
-            let dialled = tokio::select! {
+            let (dialled, dialler) = tokio::select! {
                 () = sleep_until(next_attempt) => {
-                    attempts.spawn(self.dialler.clone().dial());
+                    attempts.spawn(attempt(self.dialler.clone()));
                     next_attempt = Instant::now() + backoff(lost.elapsed(), rand::random());
                     continue;
                 }
-                Some(Ok(dialled)) = attempts.join_next() => dialled,
+                // The character may have been brought back, or its world may have another address by now.
+                () = sleep_until(next_fallback), if !self.fallbacks.is_empty() => {
+                    let mut others = Vec::from_iter(self.fallbacks.iter().filter(|each| each.address != self.dialler.address));
+                    others.dedup_by_key(|other| other.address.clone());
+                    others.into_iter().for_each(|other| drop(attempts.spawn(attempt(other.clone()))));
+                    next_fallback = Instant::now() + FALLBACK_AFTER + backoff(lost.elapsed(), rand::random());
+                    continue;
+                }
+                Some(Ok(attempt)) = attempts.join_next() => attempt,
             };
+            let is_fallback = dialler.address != self.dialler.address;
             let joined = match dialled {
                 Ok(dialled) => {
-                    attempts.shutdown().await;
+                    if !is_fallback {
+                        attempts.shutdown().await;
+                    }
                     Session::join(dialled, &self.options, &self.identity, false).await
                 }
+                Err(_) if is_fallback => continue,
                 Err(error) => Err(error),
             };
             match joined {
+                Err(Error::Moved(to)) => {
+                    self.turn_to(dialler, to, inbox).await?;
+                    hops += 1;
+                    next_attempt = if hops <= HOPS_MAX { Instant::now() } else { next_attempt };
+                }
                 Err(error) if error.is_temporary() => tracing::debug!(%error, "not back yet"),
-                decided => return decided,
+                decided => {
+                    if is_fallback {
+                        self.fallbacks.truncate(1);
+                        self.fallbacks.push(std::mem::replace(&mut self.dialler, dialler));
+                        inbox.send(Inbound::Moved(Box::new(self.dialler.destination()))).await;
+                    }
+                    return decided;
+                }
             }
         }
     }

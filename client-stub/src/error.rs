@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use coldflame_protocol::limits::CHAT_CHARS_MAX;
+use coldflame_protocol::message::Destination;
 use coldflame_protocol::{CloseReason, DecodeError};
 use quinn::{ConnectionError, TransportErrorCode};
 
@@ -46,6 +47,10 @@ pub enum Error {
     /// The server refused the join or ended the session, and said why.
     #[error("the server closed the connection ({reason}): {}", explanation(*reason, text))]
     Closed { reason: CloseReason, text: String },
+    /// The server has sent the client on to another world. A client follows by itself, so a first join ends in this only
+    /// if it is sent on again and again.
+    #[error("the character is in the world {}, at {}", .0.world, .0.address)]
+    Moved(Box<Destination>),
     /// The connection ended with no reason given.
     #[error("the connection was lost: {0}")]
     Lost(String),
@@ -59,7 +64,7 @@ impl Error {
     pub fn is_temporary(&self) -> bool {
         match self {
             Self::Closed { reason, .. } => reason.is_temporary(),
-            Self::Unreachable { .. } | Self::NoAnswer { .. } | Self::Lost(_) => true,
+            Self::Unreachable { .. } | Self::NoAnswer { .. } | Self::Lost(_) | Self::Moved(_) => true,
             _ => false,
         }
     }
@@ -68,6 +73,7 @@ impl Error {
     pub fn close_reason(&self) -> Option<CloseReason> {
         match self {
             Self::Closed { reason, .. } => Some(*reason),
+            Self::Moved(_) => Some(CloseReason::Moved),
             Self::WrongVersion { .. } => Some(CloseReason::WrongVersion),
             _ => None,
         }
@@ -75,6 +81,11 @@ impl Error {
 
     pub(crate) fn closed(reason: CloseReason, text: &str) -> Self {
         Self::Closed { reason, text: plain(text) }
+    }
+
+    pub(crate) fn moved(mut destination: Box<Destination>) -> Self {
+        (destination.world, destination.address) = (plain(&destination.world), plain(&destination.address));
+        Self::Moved(destination)
     }
 
     pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {

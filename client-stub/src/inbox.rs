@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use coldflame_protocol::Frame;
+use coldflame_protocol::message::Destination;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::clock::Sample;
@@ -26,6 +27,8 @@ pub(crate) enum Inbound {
     Pong(Sample),
     /// The session is over, and another is being tried for.
     Lost(Box<Error>),
+    /// The session is over, or there was none, and the next is with this world.
+    Moved(Box<Destination>),
     /// The last message.
     Ended(Box<Error>),
 }

@@ -61,3 +61,9 @@ pub(crate) const DELAYED_PACKETS_MAX: usize = 1024;
 
 /// How far beyond the last frame positions are guessed, in ticks. After that things stand still.
 pub(crate) const FORECAST_TICKS_MAX: u32 = 30;
+
+/// How often in a row a client follows at once when it is sent on. One step is usual, and two if a journey is recalled.
+pub(crate) const HOPS_MAX: u32 = 4;
+
+/// How long a world of a cluster may be silent before the client also asks those that it came from.
+pub(crate) const FALLBACK_AFTER: Duration = Duration::from_secs(2);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use coldflame_protocol::ALPN;
 use coldflame_protocol::limits::IDLE_TIMEOUT;
+use coldflame_protocol::message::Destination;
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{AckFrequencyConfig, ClientConfig, Connection, Endpoint, EndpointConfig, TokioRuntime, TransportConfig};
 use rustls::client::Resumption;
@@ -66,6 +67,8 @@ pub(crate) struct Dialler {
     /// `None` until the first use has made one.
     pub(crate) pin: Option<Pin>,
     pub(crate) link: Arc<Mutex<Link>>,
+    /// Its name in its cluster, if another world has given that.
+    pub(crate) world: String,
 }
 
 /// A connection to a server that has proved to hold the key with this fingerprint.
@@ -76,6 +79,11 @@ pub(crate) struct Dialled {
 }
 
 impl Dialler {
+    pub(crate) fn destination(&self) -> Destination {
+        let fingerprint = self.pin.as_ref().map(|pin| pin.fingerprint.0).unwrap_or_default();
+        Destination::new(self.world.clone(), self.address.to_string(), fingerprint, [0; 32])
+    }
+
     /// Races the name's addresses, since a host may well have one that does not work.
     pub(crate) async fn dial(self) -> Result<Dialled, Error> {
         let race = async {

@@ -130,6 +130,7 @@ impl ControlReader {
     async fn message(&mut self) -> Result<ServerMessage, Error> {
         match self.next(MessageBuffer::server_message).await? {
             ServerMessage::Goodbye { reason, text } => Err(Error::closed(reason, &text)),
+            ServerMessage::Move(destination) => Err(Error::moved(destination)),
             message => Ok(message),
         }
     }

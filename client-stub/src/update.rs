@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use coldflame_protocol::message::Destination;
 use coldflame_protocol::{Change, Divergence};
 
 use crate::{Error, Fingerprint};
@@ -18,6 +19,10 @@ pub enum Update {
     Diverged(Divergence),
     /// The connection is lost, and is being made again. The replica stands still meanwhile.
     Disconnected(Error),
+    /// The character is in another world of the server's cluster, and the client is on its way there. The replica stands
+    /// still until the fresh view, in which every entity leaves or enters, as ids mean nothing across worlds. The
+    /// world's name is empty if the client is back at the address that it was given.
+    Moved(Box<Destination>),
 }
 
 /// What one tick changed.
@@ -58,7 +63,7 @@ pub enum Status {
     Connected,
     /// Three heartbeats have not come. The link may yet recover.
     Silent,
-    /// The connection is lost, and is being made again.
+    /// The connection is lost and is being made again, or the client is moving to another world.
     Reconnecting,
     /// The client has ended with an error.
     Ended,
@@ -76,7 +81,7 @@ pub struct Stats {
     pub checksums_verified: u64,
     /// Times that the replica was not what the server had.
     pub divergences: u64,
-    /// Times that it has joined again.
+    /// Times that it has joined again, other than in another world.
     pub reconnects: u64,
     /// UDP packets received.
     pub down_packets: u64,

@@ -28,6 +28,8 @@ struct Unanswered {
 pub(crate) struct View {
     pub(crate) replica: Replica,
     pub(crate) clock: Clock,
+    /// The next view is of another world.
+    pub(crate) has_moved: bool,
     unanswered: VecDeque<Unanswered>,
     /// Those of the last frame, by the number of their action.
     pub(crate) reasons: BTreeMap<u64, String>,
@@ -39,7 +41,15 @@ pub(crate) struct View {
 impl View {
     pub(crate) fn new() -> Self {
         let (unanswered, reasons, tracks, own_track) = Default::default();
-        Self { replica: Replica::default(), clock: Clock::new(), unanswered, reasons, tracks, own_track }
+        Self {
+            replica: Replica::default(),
+            clock: Clock::new(),
+            has_moved: false,
+            unanswered,
+            reasons,
+            tracks,
+            own_track,
+        }
     }
 
     pub(crate) fn unanswered(&self) -> usize {
@@ -68,6 +78,12 @@ impl View {
         if frame.fresh {
             let stale = |action: Unanswered| Change::Answer { number: action.number, outcome: Err(Refusal::Stale) };
             changes.extend(self.unanswered.drain(..).map(stale));
+        }
+        if std::mem::take(&mut self.has_moved) {
+            let mut nothing = frame.clone();
+            nothing.groups.clear();
+            let _cannot_diverge = self.replica.apply(&nothing, &mut changes);
+            *lock(&self.own_track) = None;
         }
         let divergence = self.replica.apply(frame, &mut changes).err();
         self.reasons.clear();

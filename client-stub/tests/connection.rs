@@ -190,3 +190,47 @@ async fn a_game_loop_predicts_its_walk_and_is_corrected() {
     assert!(matches!(soon(visitor.connection.closed()).await, ConnectionError::ApplicationClosed(_)));
     game.join().unwrap();
 }
+
+#[tokio::test]
+async fn a_client_moves_to_the_world_that_it_is_sent_to_and_pins_nothing_new() {
+    let (forest, caves, dir) = (Mock::start(), Mock::start(), tempfile::tempdir().unwrap());
+    let (mut client, mut visitor) = forest.joined(forest.unpinned().identity_dir(dir.path())).await;
+    while client.poll().unwrap().is_some() {}
+    visitor.send(caves.invitation("caves")).await;
+    let _visitor = soon(caves.admit()).await;
+
+    let Update::Moved(to) = soon(client.next()).await.unwrap() else { panic!("it has not moved") };
+    assert_eq!((to.world, to.address), ("caves".into(), caves.address()));
+    assert!(matches!(soon(client.next()).await, Ok(Update::Joined(welcome)) if !welcome.first_use));
+    let Update::Frame(frame) = soon(client.next()).await.unwrap() else { panic!("no view") };
+    assert!(matches!(frame.changes[..], [Change::Left(_), .., Change::Entered(PLAYER)]), "the id is another's");
+    assert_eq!(std::fs::read_to_string(dir.path().join("known_servers")).unwrap().lines().count(), 1);
+    assert_eq!(client.stats().reconnects, 0);
+}
+
+#[tokio::test]
+async fn a_client_refuses_a_world_whose_key_is_not_the_one_vouched_for() {
+    let (forest, mut caves, key) = (Mock::start(), Mock::start(), new_key());
+    let ((mut client, mut visitor), invitation) = (forest.joined(forest.options()).await, caves.invitation("caves"));
+    caves.present(&key, &key.signing_key);
+    visitor.send(invitation).await;
+    tokio::select! {
+        ended = soon(client.wait_until(|_| false)) => assert!(matches!(ended, Err(Error::WrongServer { .. }))),
+        _ = caves.admit() => panic!("it joined"),
+    }
+}
+
+#[tokio::test]
+async fn a_client_whose_new_world_is_silent_asks_the_one_that_it_came_from() {
+    let (forest, caves) = (Mock::start(), Mock::start());
+    let (mut client, mut visitor) = forest.joined(forest.options()).await;
+    visitor.send(caves.invitation("caves")).await;
+    let _visitor = soon(forest.admit()).await;
+    let mut addresses = Vec::new();
+    while addresses.len() < 2 {
+        if let Update::Moved(to) = soon(client.next()).await.unwrap() {
+            addresses.push(to.address);
+        }
+    }
+    assert_eq!(addresses, [caves.address(), forest.address()]);
+}

@@ -2,7 +2,9 @@
 
 mod support;
 
-use coldflame_protocol::message::{ClientMessage, Join, MessageBuffer, ServerMessage, join_statement, preamble};
+use coldflame_protocol::message::{
+    ClientMessage, Destination, Join, MessageBuffer, ServerMessage, join_statement, preamble,
+};
 use coldflame_protocol::{Action, CloseReason, Heading, NoticeKind, Pose, Refusal, RemovalCause, TorchMode, VERSION};
 use serde_json::Value;
 use support::{array, bytes, cases, entity, fixture, member, number, text};
@@ -56,6 +58,10 @@ fn server_message(json: &Value) -> ServerMessage {
             ServerMessage::Goodbye { reason: member(&json["reason"], CloseReason::from_name), text: field("text") }
         }
         "pong" => ServerMessage::Pong { token: number(&json["token"]), clock_us: number(&json["clock_us"]) },
+        "move" => {
+            let [fingerprint, hash] = ["fingerprint", "certificate_hash"].map(|key| array(&json[key]));
+            ServerMessage::Move(Box::new(Destination::new(field("world"), field("address"), fingerprint, hash)))
+        }
         other => panic!("no server message {other}"),
     }
 }

@@ -21,6 +21,7 @@ mod stroll;
 #[cfg(test)]
 mod tests;
 mod vault;
+mod wanderlust;
 
 use coldflame_protocol::{Action, Replica};
 use rand::rngs::SmallRng;
@@ -31,6 +32,7 @@ pub use mix::Mix;
 use play::Play;
 use sight::Sight;
 use stroll::Stroll;
+use wanderlust::Wanderlust;
 
 /// Ticks between the thoughts of a bot that plays: about a person's time to react.
 const THOUGHT_TICKS: u64 = 6;
@@ -42,6 +44,7 @@ pub struct Bot {
     is_coach: bool,
     stroll: Option<Stroll>,
     play: Play,
+    wanderlust: Option<Wanderlust>,
     last_tick: u64,
     next_tick: u64,
 }
@@ -52,7 +55,19 @@ impl Bot {
         let mut dice = SmallRng::seed_from_u64(seed);
         let first = mix.without_gathering().choose(&mut dice);
         let is_coach = first == Activity::Coach || (mix.has(Activity::Coach) && dice.random_ratio(1, 3));
-        Self { dice, is_coach, stroll: None, play: Play::new(mix, first), last_tick: 0, next_tick: 0 }
+        Self { dice, is_coach, stroll: None, play: Play::new(mix, first), wanderlust: None, last_tick: 0, next_tick: 0 }
+    }
+
+    /// Has it go to the nearest portal that it has seen, and use that, after about so many ticks in each world.
+    #[must_use]
+    pub fn travelling(self, stay_ticks: u64) -> Self {
+        Self { wanderlust: Some(Wanderlust::new(stay_ticks)), ..self }
+    }
+
+    /// Drops its plans, as it has to after an [`Update::Moved`](crate::Update::Moved).
+    pub fn forget(&mut self) {
+        self.play.forget();
+        self.wanderlust.iter_mut().for_each(|wanderlust| *wanderlust = Wanderlust::new(wanderlust.stay_ticks));
     }
 
     /// The character to join as: `wolfgang` for one that will coach, otherwise empty for the world's default.
@@ -75,12 +90,16 @@ impl Bot {
     pub fn think(&mut self, replica: &Replica, tick: u64) -> Vec<Action> {
         // A server that has crashed, or has another world now, can be behind the ticks that plans were made for.
         if tick.saturating_add(THOUGHT_TICKS * 5) < self.last_tick {
-            self.play.forget();
+            self.forget();
         } else if tick < self.next_tick {
             return Vec::new();
         }
         let mut actions = Vec::new();
-        let pause_ticks = match (Sight::new(replica, tick), self.stroll) {
+        let sight = Sight::new(replica, tick);
+        let traveller = self.wanderlust.as_mut().zip(sight.as_ref());
+        let is_leaving =
+            traveller.is_some_and(|(wanderlust, sight)| wanderlust.think(sight, &mut self.dice, &mut actions));
+        let pause_ticks = match (sight.filter(|_| !is_leaving), self.stroll) {
             (Some(sight), Some(stroll)) => stroll.turn(&sight, &mut self.dice, &mut actions),
             (Some(sight), None) => {
                 self.play.think(&sight, &mut self.dice, &mut actions);

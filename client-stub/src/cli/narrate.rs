@@ -76,6 +76,11 @@ impl Narrator {
             Update::Joined(welcome) => Some(joined(welcome)),
             Update::Diverged(why) => Some(trouble("diverged", why, "asking for a fresh view")),
             Update::Disconnected(why) => Some(trouble("disconnected", why, "reconnecting")),
+            Update::Moved(to) => {
+                let fields = json!({ "world": to.world, "address": to.address });
+                let place = if to.world.is_empty() { "back".to_owned() } else { format!("to {}", to.world) };
+                Some(Line::new("moved", fields, format!("travelling {place}, at {}", to.address)))
+            }
             Update::Frame(frame) => {
                 let entities = replica.entities().len();
                 let view = frame.fresh.then(|| {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use coldflame_stub::protocol::component::You;
 use coldflame_stub::protocol::frame::{FrameBuilder, Record};
 use coldflame_stub::protocol::message::{
-    ClientMessage, Features, MessageBuffer, ServerMessage, join_statement, preamble,
+    ClientMessage, Destination, Features, MessageBuffer, ServerMessage, join_statement, preamble,
 };
 use coldflame_stub::protocol::{ALPN, Checksum, Components, EntityId, Placement, PrefabId, VERSION, ViewHeader};
 use coldflame_stub::{Client, Identity, Options};
@@ -64,6 +64,12 @@ impl Mock {
 
     pub fn address(&self) -> String {
         self.endpoint.local_addr().unwrap().to_string()
+    }
+
+    /// Sends a client on to this server, by its port alone.
+    pub fn invitation(&self, world: &str) -> ServerMessage {
+        let address = format!(":{}", self.endpoint.local_addr().unwrap().port());
+        ServerMessage::Move(Box::new(Destination::new(world.into(), address, self.binding, [0; 32])))
     }
 
     /// Options that trust on first use.

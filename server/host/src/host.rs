@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use coldflame_protocol::{CloseReason, EntityId};
 use coldflame_sim::door::Playback;
-use coldflame_sim::{Changes, Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
+use coldflame_sim::{Changes, Command, CommandError, Done, HistoryEvent, Prepared, RestorePlan, Restored, World};
 
 use crate::chat::ChatBudget;
+use crate::cluster::Cluster;
 use crate::latency::Halted;
 use crate::replication::Replicator;
 use crate::sessions::Sessions;
@@ -20,6 +21,7 @@ pub struct Host {
     pub(crate) chat: ChatBudget,
     pub(crate) replicator: Replicator,
     pub(crate) config: Config,
+    pub(crate) cluster: Option<Box<Cluster>>,
     /// Those of the step that is under way.
     pub(crate) outputs: Outputs,
     /// The world was paused for want of players, not by an operator.
@@ -43,8 +45,10 @@ impl Host {
     /// Takes a world that is between two ticks. Nobody is connected yet, so any players in it leave.
     pub fn new(mut world: World, config: Config, start: Start) -> Self {
         world.set_playback(Playback::Live);
-        let Start { mut first_commands, is_paused_while_empty, .. } = start;
-        first_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
+        let Start { mut first_commands, is_paused_while_empty, cluster } = start;
+        let skips = first_commands.iter().take_while(|command| matches!(command, Command::Skip { .. })).count();
+        let mut later_commands = first_commands.split_off(skips);
+        later_commands.extend(world.accounts().map(|(name, _)| Command::Leave { name: name.to_owned() }));
         let (sessions, halted, chat, outputs) = Default::default();
         let replicator = Replicator::new(&world);
         let mut host = Self {
@@ -54,12 +58,17 @@ impl Host {
             chat,
             replicator,
             config,
+            cluster: None,
             outputs,
             is_paused_while_empty,
             is_stopping: false,
         };
         host.outputs.journal.tick = host.world.tick();
         first_commands.into_iter().for_each(|command| host.apply_or_log(command));
+        // Before anything is made, as a restored backup may give it the id of something that has left.
+        host.link(cluster);
+        later_commands.into_iter().for_each(|command| host.apply_or_log(command));
+        host.correct();
         host
     }
 
@@ -75,7 +84,9 @@ impl Host {
         inputs: impl IntoIterator<Item = Input>,
         mut ended: impl FnMut(Phase),
     ) -> Outputs {
+        self.begin_cluster_step(now);
         inputs.into_iter().for_each(|input| self.take(input, now));
+        self.send_letters();
         self.chat.tick(self.config.chat_lines_per_second);
         self.resume_halted();
         self.pause_while_empty();
@@ -83,6 +94,7 @@ impl Host {
 
         let mut changes = self.world.advance();
         self.report_calls(&mut changes);
+        self.end_cluster_step(std::mem::take(&mut changes.wishes));
         ended(Phase::Simulation);
 
         self.drop_sessions_of_removed_players(&changes);
@@ -98,11 +110,6 @@ impl Host {
     /// The world, as the last step left it.
     pub fn world(&self) -> &World {
         &self.world
-    }
-
-    /// How travel is going, if the world is linked to others.
-    pub fn travel_status(&self) -> Option<crate::TravelStatus> {
-        None
     }
 
     /// Has the world note its steps for a restore, or stop.
@@ -127,31 +134,35 @@ impl Host {
 
     fn take(&mut self, input: Input, now: Duration) {
         match input {
-            Input::Join(session, applicant) => self.admit(session, applicant),
+            Input::Join(session, applicant) => self.take_applicant(session, applicant),
             Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
             Input::Answer { session, epoch, number, outcome } => self.answer(session, epoch, number, outcome),
             Input::Tell { name, text } => self.tell(&name, &text),
             Input::Relay { kind, from, text } => self.replicator.tell_all(kind, &from, &text),
-            Input::Cluster(_) => {}
+            Input::Cluster(input) => self.take_cluster_input(*input),
             Input::Resync { session, epoch } => self.resync(session, epoch),
             Input::Link(session, state) => self.watch_link(session, state, now),
-            Input::Left(session) => self.end_session(session, None),
+            Input::Left(session) => {
+                self.forget_waiter(session);
+                self.end_session(session, None);
+            }
             Input::Command(command) => {
                 let checked = command.targets().try_for_each(|target| self.world.check_unambiguous(target));
                 let outcome = checked.and_then(|()| self.apply(command));
                 self.outputs.outcomes.push(outcome);
             }
             Input::Prepared(mut prepared) => {
-                let outcome = self.world.apply_prepared(&mut prepared);
-                self.outputs.outcomes.push(outcome.clone());
-                outcome.into_iter().for_each(|_| self.record(prepared.command().clone()));
+                let outcome = self.apply_prepared(&mut prepared);
+                self.outputs.outcomes.push(outcome);
                 self.outputs.spent.push(*prepared);
             }
             Input::Note(event, input) => self.take_noted(*event, input.map(|input| *input), now),
             Input::Configure(config) => self.config = config,
             Input::Stop => {
                 self.is_stopping = true;
-                self.end_all_sessions(&Goodbye::new(CloseReason::Shutdown, "the server is shutting down"));
+                let goodbye = Goodbye::new(CloseReason::Shutdown, "the server is shutting down");
+                self.end_all_sessions(&goodbye);
+                self.stop_travel(&goodbye);
             }
         }
     }
@@ -168,7 +179,15 @@ impl Host {
     }
 
     pub(crate) fn apply(&mut self, command: Command) -> Result<Done, CommandError> {
+        if matches!(command, Command::Rollback { .. }) {
+            return self.apply_prepared(&mut self.world.preparer().prepare(command)?);
+        }
         self.world.apply(&command).inspect(|_| self.record(command))
+    }
+
+    fn apply_prepared(&mut self, prepared: &mut Prepared) -> Result<Done, CommandError> {
+        self.check_can_correct(prepared.crossed())?;
+        self.world.apply_prepared(prepared).inspect(|_| self.record(prepared.command().clone()))
     }
 
     /// Every command that the world has carried out comes here, so that nothing escapes the journal.
@@ -179,6 +198,7 @@ impl Host {
         if is_rollback {
             // Nobody has really come or gone.
             let history = std::mem::take(self.world.history_mut());
+            self.correct();
             self.rejoin_after_rollback();
             *self.world.history_mut() = history;
         }

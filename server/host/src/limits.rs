@@ -25,3 +25,24 @@ pub const BATCH_MAX: usize = 128;
 
 /// How much of the ledger is kept, which is some 50,000 crossings. A rollback cannot go back beyond it.
 pub const LEDGER_BYTES_MAX: usize = 64 * 1024 * 1024;
+
+/// A request takes no further crossing once their payloads come to this, so that it is answered in time.
+pub(crate) const BATCH_BYTES_MAX: usize = 1024 * 1024;
+
+/// What a crossing costs beside its payload.
+pub(crate) const CROSSING_OVERHEAD_BYTES: usize = 128;
+
+/// The most crossings that wait for the disk or the store. Further travellers and messages wait where they are.
+pub(crate) const UNPUBLISHED_MAX: u64 = 512;
+
+/// How often an idle world asks the store, which is also its sign of life.
+pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// The wait after a request has failed.
+pub(crate) const RETRY_PAUSE: Duration = Duration::from_millis(250);
+
+/// How long a join or a journey waits for the store. A client waits three times as long for its welcome.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A disk that has taken no crossing for this long is failing, and whoever set out would be stuck on the way.
+pub(crate) const SYNC_LAG_MAX: Duration = Duration::from_secs(3);

@@ -43,6 +43,10 @@ impl Sessions {
         self.by_id.get(&id)
     }
 
+    pub(crate) fn named(&self, name: &str) -> Option<SessionId> {
+        self.by_name.get(name).copied()
+    }
+
     pub(crate) fn get_mut(&mut self, id: SessionId) -> Option<&mut Session> {
         self.by_id.get_mut(&id)
     }

@@ -80,6 +80,9 @@ declare extern type Entity with
 	function distance(self, other: Entity): number
 	--- Moves it at once. Something that is held is put down there.
 	function teleport(self, x: number, z: number): ()
+	--- Has a player go to a linked world, at that place or else at its spawn point. The journey begins a few ticks
+	--- later, and a player who cannot go is told why. Gives false if this world is not linked.
+	function travel(self, world: string, x: number?, z: number?): boolean
 	--- Has it walk until told otherwise: 0 degrees is east, and 90 south. A brain or a player soon steers it anew.
 	function walk(self, degrees: number): ()
 	--- Has it stand still.
@@ -299,6 +302,11 @@ declare game: {
 	announce: (text: string) -> (),
 	--- As `entity:emit`, for an event that is about no entity.
 	emit: (event: string, ...any) -> string?,
+	--- Raises an event of a mod's own in a linked world, once and in order. Its listeners get this world's name, and
+	--- then the values, which can hold no entity. Gives false if this world is not linked, or too many messages wait.
+	send: (world: string, event: string, ...any) -> boolean,
+	--- This world's name in its cluster, if it is linked to others.
+	linked_as: () -> string?,
 	--- As `entity:record`, for an event that has no place.
 	record: (what: string, text: string?) -> (),
 	--- Writes a line in the server's log, as `print` does. While a mod loads, it writes nothing.

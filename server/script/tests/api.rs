@@ -229,3 +229,28 @@ fn the_definitions_name_what_the_api_has() {
         assert!(declared("type Entity").contains(&name), "{name} is not in the definitions");
     }
 }
+
+#[test]
+fn a_mod_sends_players_and_messages_to_linked_worlds() {
+    use coldflame_sim::{Command, Crossing, Way};
+    const SCORES: &str = "game.on('m.score', function(from, name, score) game.log(from, name, score.points) end)";
+    let [mut forest, mut caves] = [(); 2].map(|()| Game::with(SCORES));
+    forest.run("join ann");
+    let (travel, send) =
+        ("game.entity('ann'):travel('caves', 1, 2)", "game.send('caves', 'm.score', 'ann', { points = 3 })");
+    assert_eq!([travel, send, "game.linked_as()"].map(|code| forest.eval(code)), ["false", "false", "nil"]);
+
+    forest.0.apply(&Command::Link { world: "forest".into(), run: 1 }).unwrap();
+    assert!(forest.eval(&format!("{travel}; {send}; error('undone')")).contains("undone"));
+    assert_eq!((forest.tick(1).wishes, forest.0.next_letter()), (Vec::new(), None));
+    assert!(forest.eval("game.send('caves', 'm.score', { game.entity('ann') })").contains("cannot hold an entity"));
+    assert_eq!([travel, send, "game.linked_as()"].map(|code| forest.eval(code)), ["true", "true", "forest"]);
+    let wish = forest.tick(1).wishes.remove(0);
+    assert_eq!((&*wish.name, &*wish.to, wish.at.unwrap().to_units()), ("ann", "caves", [1.0, 2.0]));
+
+    forest.restore();
+    let (world, name, payload) = ("forest".into(), String::new(), forest.0.next_letter().unwrap().1);
+    let crossing = Crossing { number: 1, run: 1, way: Way::Heard, world, name, generation: 1, payload }.into();
+    caves.0.apply(&Command::Cross { crossing, again: false }).unwrap();
+    assert_eq!(Vec::from_iter(caves.tick(1).lines[0].text.split_whitespace()), ["forest", "ann", "3"]);
+}

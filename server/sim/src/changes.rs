@@ -5,7 +5,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause};
 
 use crate::door::{Fault, LogLine};
-use crate::{Command, Entity, HistoryEvent};
+use crate::{Command, Entity, HistoryEvent, Wish};
 
 /// What one tick did. Walking straight on within a cell is no change.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,9 @@ pub struct Changes {
     pub lines: Vec<LogLine>,
     /// Who did what, in order. A replay leaves it empty.
     pub history: Vec<HistoryEvent>,
+    /// Players who are to travel.
+    #[doc(hidden)]
+    pub wishes: Vec<Wish>,
 }
 
 /// An entity's end.

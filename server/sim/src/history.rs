@@ -11,7 +11,7 @@ use crate::{Command, Entity, World};
 
 /// The kinds of event that the server records by itself. A mechanic's action is recorded under its own name.
 pub const EVENT_KINDS: &[&str] =
-    &["join", "leave", "chat", "use", "recruit", "kill", "death", "corpse", "vanish", "vault", "command"];
+    &["join", "leave", "chat", "use", "recruit", "kill", "death", "corpse", "vanish", "vault", "travel", "command"];
 
 /// Something that an operator may want to look up later.
 #[derive(Clone, Debug, PartialEq, Eq)]

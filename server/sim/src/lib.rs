@@ -54,6 +54,6 @@ pub use prepare::{Prepared, Preparer};
 pub use restore::{RestorePlan, RestoreScope, Restored};
 pub use save::{LoadError, RULES_VERSION, SAVE_FORMAT, Snapshot, decode_commands, encode_commands};
 #[doc(hidden)]
-pub use travel::{Crossing, Way};
+pub use travel::{Crossing, Head, Way, Wish};
 pub use view::View;
 pub use world::World;

@@ -98,3 +98,20 @@ pub(crate) const LOG_LINES_PER_TICK_MAX: usize = 64;
 
 /// Entity ids that a world can still give out while the one that is to replace it is being made.
 pub(crate) const IDS_LEFT_TO_PREDECESSOR: u64 = 10_000;
+
+// Linked worlds
+
+/// The largest payload of a traveller, which is copied into two journals, two ledgers and the cluster's store.
+pub const PARTY_BYTES_MAX: usize = 512 * 1024;
+
+/// The most mods' messages that wait to be sent, as they do while the cluster's store is away.
+pub const OUTBOX_MAX: usize = 1024;
+
+/// The most journeys that can be asked for in one tick: several for each player of a full server.
+pub(crate) const WISHES_PER_TICK_MAX: usize = 16_384;
+
+/// The most runs of ids that a stack keeps. Beyond that, its smallest get new ids.
+pub(crate) const LOTS_MAX: usize = 256;
+
+/// The most units of a stack that get ids, so that a world cannot run out of them.
+pub(crate) const STACK_UNITS_MAX: u64 = 1 << 32;

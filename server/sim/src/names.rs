@@ -42,7 +42,7 @@ impl Names {
     }
 
     /// Whether it could hold all of these different names, and no more than `limit`.
-    fn has_room_for<'a>(&self, names: impl IntoIterator<Item = &'a str>, limit: usize) -> bool {
+    pub(crate) fn has_room_for<'a>(&self, names: impl IntoIterator<Item = &'a str>, limit: usize) -> bool {
         names.into_iter().filter(|name| self.number(name).is_none()).count() <= limit.saturating_sub(self.all().len())
     }
 

@@ -10,7 +10,7 @@ use crate::door::Registry;
 use crate::mechanics::corpses;
 use crate::names::Names;
 use crate::save::Snapshot;
-use crate::{Callbacks, Changes, Command, CommandError, Content, Done, LoadError, World};
+use crate::{Callbacks, Changes, Command, CommandError, Content, Done, Head, LoadError, World};
 
 /// What a world's reloads and rollbacks can be prepared with, away from it.
 #[derive(Clone, Debug)]
@@ -42,6 +42,12 @@ impl Prepared {
     /// The command, for the journal.
     pub fn command(&self) -> &Command {
         &self.command
+    }
+
+    /// For a rollback, the last crossing that the earlier world has had.
+    #[doc(hidden)]
+    pub fn crossed(&self) -> Option<Head> {
+        if let Work::Rollback(past, ..) = &self.work { Some(past.crossed()) } else { None }
     }
 }
 
@@ -107,12 +113,14 @@ impl World {
         match std::mem::replace(&mut prepared.work, Work::None) {
             Work::Reload(content, registry) => self.reload(content, registry)?,
             Work::Rollback(mut past, own, by)
-                if Arc::ptr_eq(&by.content, &self.content) && by.sweeps == self.state.sweeps =>
+                if Arc::ptr_eq(&by.content, &self.content)
+                    && by.sweeps == self.state.sweeps
+                    && by.prefab_names.all().len() == self.prefab_names().len() =>
             {
                 self.swap_with_past(&mut past, own.as_deref())?;
                 prepared.work = Work::Rollback(past, own, by);
             }
-            // A reload or a sweep has overtaken it, or it has nothing to prepare.
+            // A reload, a sweep or an arrival with a new prefab has overtaken it, or it has nothing to prepare.
             _ => return self.apply(&prepared.command),
         }
         Ok(Done::default())
@@ -133,6 +141,7 @@ impl World {
                 Self { changes, calls, ..Self::assemble(snapshot, earlier, earlier_registry, self.callbacks.clone()) };
             return Err(fault.into());
         }
+        self.place_ways_out();
         Ok(())
     }
 
@@ -165,7 +174,7 @@ impl World {
         Ok(())
     }
 
-    /// Becomes the earlier world, but keeps what never goes back: tick, ids, names, content and a pause.
+    /// Becomes the earlier world, but keeps what never goes back: tick, ids, names, content, a pause and a link.
     fn swap_with_past(&mut self, past: &mut Self, own_content: Option<&Content>) -> Result<(), String> {
         let (now, then) = (&self.state, &mut past.state);
         if then.time > now.tick {
@@ -173,6 +182,7 @@ impl World {
         }
         self.calls.watch.iter_mut().for_each(|watch| watch.note_rollback(now.tick, then.tick));
         (then.tick, then.paused, then.last_id) = (now.tick, now.paused, now.last_id.max(then.last_id));
+        then.link.keep_up_with(&now.link);
         if then.sweeps == now.sweeps {
             then.tag_names = now.tag_names.clone();
         }
@@ -183,6 +193,7 @@ impl World {
         let (notices, history) = (std::mem::take(&mut past.changes.notices), std::mem::take(&mut past.changes.history));
         self.changes = Changes { rewound: true, notices, history, ..Changes::default() };
         self.start_mechanics(None);
+        self.place_ways_out();
         Ok(())
     }
 

@@ -18,6 +18,7 @@ use crate::mechanics::{Parts, Slot, movement, sleep};
 use crate::names::Names;
 use crate::random::Random;
 use crate::save::{Saved, saved};
+use crate::travel::Link;
 use crate::{Callbacks, Changes, CommandError, Content, Entity, Happening, Snapshot};
 
 /// The one true world.
@@ -60,6 +61,7 @@ pub(crate) struct State {
     pub(crate) mechanics: BTreeMap<String, Installed>,
     /// The ticks by which operators have moved the time of day ahead of `time`.
     pub(crate) day_skipped: u64,
+    pub(crate) link: Link,
 }
 
 saved!(State {
@@ -79,6 +81,7 @@ saved!(State {
     14: extras,
     15: mechanics,
     16: day_skipped,
+    17: link,
 });
 
 impl State {
@@ -112,7 +115,8 @@ impl World {
         let (content, callbacks) = (Arc::clone(&self.content), self.callbacks.clone());
         // It numbers its names for itself, as after a sweep.
         let (last_id, sweeps) = (self.state.last_id + IDS_LEFT_TO_PREDECESSOR, self.state.sweeps + 1);
-        let state = State { random: Random::new(seed), last_id, sweeps, ..State::zero() };
+        let link = self.state.link.of_successor();
+        let state = State { random: Random::new(seed), last_id, sweeps, link, ..State::zero() };
         move || Self::generate(state, content, callbacks, &preset)
     }
 
@@ -141,6 +145,7 @@ impl World {
             corpses::manage(self);
             self.state.time += 1;
         }
+        self.settle_stacks();
         self.end_calls();
         let mut changes = std::mem::take(&mut self.changes);
         changes.touched.sort_unstable();
@@ -308,6 +313,7 @@ impl World {
         let mut entity = Entity { id, prefab, position, asleep, tags, parts, ..Entity::default() };
         prepare(&mut entity);
         self.insert(Arc::new(entity));
+        self.note_stack(id, true);
         self.queue("spawn", id);
         Parts::on_spawn(self, id);
         id
@@ -324,6 +330,7 @@ impl World {
                 RemovalCause::Eroded => self.record("corpse", None, id, |world| format!("{} eroded", world.noun(id))),
                 _ => {}
             }
+            self.note_stack(id, false);
             let Some(entity) = self.take_out(id, cause) else { continue };
             self.let_go_of(&entity);
             if let Some(parent) = entity.parent.and_then(|parent| self.entity_mut(parent)) {

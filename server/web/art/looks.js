@@ -5,7 +5,7 @@ import { bearger, deerclops, hound, stranger } from "./beasts.js";
 import { clamp } from "./pen.js";
 import { coach, pigman, pirate, traveller } from "./people.js";
 import { pictured } from "./pictures.js";
-import { boat, bundle, cove, den, hearth, lair, landmark, rock, tree, village } from "./scenery.js";
+import { boat, bundle, cove, den, hearth, lair, landmark, rock, sinkhole, stairs, tree, village } from "./scenery.js";
 import { flame, torch, vault } from "./torches.js";
 
 /** @import { Entity } from "../protocol/replica.js" */
@@ -100,6 +100,7 @@ function drawingOf(kind, { tags, components, motion }) {
   if (components.torch) return torch;
   if (tags.includes("FX")) return flame;
   if (tags.includes("vault")) return vault;
+  if (tags.includes("portal")) return kind === "stairs" ? stairs : sinkhole;
   const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
   if (known) return known;
   if (components.health || tags.includes("corpse") || motion.speed > 0) {

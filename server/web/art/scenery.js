@@ -71,6 +71,37 @@ export const rock = {
   },
 };
 
+/** @type {Look} */
+export const sinkhole = {
+  width: 16,
+  height: 12,
+  extent: 22,
+  floor(pen) {
+    clearing(pen, 21, "#8a7355");
+    pen.oval(0, 0, 15, 15 * SLANT, "#4a3b33");
+    pen.spot(0, 2.2, 12.6, 11.6 * SLANT, "#12151f");
+  },
+  body(pen) {
+    pen.limb("M-3.6 5-4.4-12M3.6 5 4.4-12", "#b08a55", 1.2);
+    pen.line("M-3.7 2H3.7M-3.9-2.4H3.9M-4.1-6.8H4.1", "#b08a55", 1.1);
+  },
+};
+
+/** @type {Look} */
+export const stairs = {
+  width: 14,
+  height: 26,
+  body(pen) {
+    for (let step = 0; step < 5; step++) {
+      pen.at({ y: 3 - step * 5, wide: 1 - step * 0.1, tall: 1 }, () => {
+        pen.shape("M-14 0V-3L-12.6-5H12.6L14-3V0Z", "#6c7588");
+        pen.patch("M-13.4-3-12.4-4.6H12.4L13.4-3Z", "#b5bcc4");
+      });
+    }
+  },
+  glow: (pen) => pen.halo(0, -24, 20, [255, 244, 200], 0.5),
+};
+
 /**
  * Bare ground with a ragged rim.
  * @param {Pen} pen

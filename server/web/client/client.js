@@ -3,22 +3,23 @@
 import { encodeMessage } from "../protocol/messages.js";
 import { Divergence, Replica } from "../protocol/replica.js";
 import { MESSAGE_BYTES_MAX, TEMPORARY_CLOSE_REASONS } from "../protocol/vocabulary.js";
-import { UNANSWERED_MAX, backoffMs } from "./limits.js";
+import { HOPS_MAX, UNANSWERED_MAX, backoffMs } from "./limits.js";
 import { Session, fetchInvitation } from "./session.js";
 
 /** @import { Action } from "../protocol/messages.js" */
 /** @import { Answer } from "../protocol/records.js" */
 /** @import { Frame } from "../protocol/view-stream.js" */
-/** @import { Credentials, Ending } from "./session.js" */
+/** @import { Credentials, Door, Ending } from "./session.js" */
 
 /**
  * @typedef {object} Listener
  * @property {(frame: Frame, isFirst: boolean) => void} onFrame After the frame has been applied.
  * @property {(action: Action, answer: Answer) => void} onAnswer Once for each action that was sent.
  * @property {(ending: Ending) => void} onInterrupted The client will try again.
+ * @property {(world: string) => void} [onMoved] The character is in another world, and the client follows it.
  */
 
-const WORTH_RETRYING = new Set(["unreachable", "lost", ...TEMPORARY_CLOSE_REASONS]);
+const WORTH_RETRYING = new Set(["unreachable", "lost", "moved", ...TEMPORARY_CLOSE_REASONS]);
 
 export class Client {
   replica = new Replica();
@@ -50,11 +51,18 @@ export class Client {
   async play(credentials) {
     /** @type {Promise<Ending>} */
     const left = new Promise((resolve) => (this.#giveUp = resolve));
-    for (let lostAtMs = performance.now(); ;) {
-      const ending = await this.#visit(credentials, left);
-      if (this.#epoch !== null) lostAtMs = performance.now();
+    /** @type {Door | undefined} Good for one try: a certificate changes at each start, so others ask the way anew. */
+    let door;
+    for (let lostAtMs = performance.now(), hops = 0; ;) {
+      const ending = await this.#visit(credentials, left, door);
+      if (this.#epoch !== null) [lostAtMs, hops] = [performance.now(), 0];
       this.#epoch = null;
       this.#suspend();
+      door = ending.door;
+      if (door && ++hops <= HOPS_MAX) {
+        this.#listener.onMoved?.(ending.text);
+        continue;
+      }
       if (!WORTH_RETRYING.has(String(ending.reason))) return ending;
       this.#listener.onInterrupted(ending);
       const waitMs = backoffMs(performance.now() - lostAtMs, Math.random());
@@ -87,11 +95,12 @@ export class Client {
   /**
    * @param {Credentials} credentials
    * @param {Promise<Ending>} left
+   * @param {Door} [door] Without one, it goes to the page's own world.
    * @returns {Promise<Ending>}
    */
-  async #visit(credentials, left) {
+  async #visit(credentials, left, door) {
     const unreachable = { reason: "unreachable", text: location.host };
-    const invitation = await Promise.race([left, fetchInvitation().catch(() => unreachable)]);
+    const invitation = await Promise.race([left, door ?? fetchInvitation().catch(() => unreachable)]);
     if ("reason" in invitation) return invitation;
     this.session = new Session(invitation, credentials, {
       onFrame: (frame, epoch) => this.#apply(frame, epoch),

@@ -39,3 +39,6 @@ export function backoffMs(lostMs, chance) {
   const longest = lostMs < 30000 ? Math.max(200, Math.min(900, lostMs)) : Math.min(10000, lostMs / 20);
   return (longest * (1 + chance)) / 2;
 }
+
+/** How often in a row the client follows at once when it is sent on to another world. */
+export const HOPS_MAX = 4;

@@ -1,6 +1,6 @@
 // One connection, from its handshake to its end.
 
-import { ProtocolError, fromHex } from "../protocol/codec.js";
+import { ProtocolError, fromHex, toHex } from "../protocol/codec.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../protocol/messages.js";
 import { ViewStream } from "../protocol/view-stream.js";
 import { CLOSE_REASONS, SCHEMA_FEATURE, VERSION } from "../protocol/vocabulary.js";
@@ -21,7 +21,9 @@ import {
  * @typedef {{name: string, port: number, host: string | null, certificate_hash: string, characters: string[],
  *   password: boolean}} Invitation What `join.json` says.
  * @typedef {{name: string, character: string, password: string, ticket?: string, identity: Identity}} Credentials
- * @typedef {{reason: string | number, text: string}} Ending A close reason, or `unreachable` or `lost`.
+ * @typedef {Pick<Invitation, "host" | "port" | "certificate_hash">} Door How to reach one world.
+ * @typedef {{reason: string | number, text: string, door?: Door}} Ending A close reason, or `unreachable` or `lost`.
+ *   With `moved`, the text is the name of the world behind the door.
  */
 
 /** @returns {Promise<Invitation>} */
@@ -42,6 +44,7 @@ export class Session {
   #credentials;
   #onFrame;
   #readsDatagrams;
+  #host;
   #address;
   #certificateHash;
   #transport;
@@ -56,7 +59,7 @@ export class Session {
   #watchdog = setInterval(() => this.#watch(), PROBE_INTERVAL_MS);
 
   /**
-   * @param {Invitation} invitation
+   * @param {Door} door
    * @param {Credentials} credentials
    * @param {{onFrame: (frame: Frame, epoch: number) => void, readsDatagrams: boolean}} options
    */
@@ -67,6 +70,7 @@ export class Session {
     this.#readsDatagrams = readsDatagrams;
     this.#certificateHash = fromHex(certificate_hash);
     const name = host ?? location.hostname;
+    this.#host = name;
     this.#address = `${name.includes(":") && !name.startsWith("[") ? `[${name}]` : name}:${port}`;
     try {
       this.#transport = new WebTransport(`https://${this.#address}/`, {
@@ -139,6 +143,11 @@ export class Session {
       this.send({ kind: "join", ...player, publicKey: identity.publicKey, signature, features: SCHEMA_FEATURE });
     } else if (message.kind === "goodbye") {
       this.#end(message.reason, message.text);
+    } else if (message.kind === "move") {
+      const [, host, port] = message.address.match(/^(.*):(\d+)$/) ?? [];
+      if (!port) throw new ProtocolError("another world's address has no port");
+      const door = { host: host || this.#host, port: Number(port), certificate_hash: toHex(message.certificateHash) };
+      this.#end("moved", message.world, door);
     } else if (message.kind === "pong") {
       this.roundTripMs = Math.max(0, performance.now() - message.token);
     }
@@ -205,12 +214,13 @@ export class Session {
   /**
    * @param {string | number} reason
    * @param {string} text
+   * @param {Door} [door]
    */
-  #end(reason, text) {
+  #end(reason, text, door) {
     if (this.#isOver) return;
     this.#isOver = true;
     clearInterval(this.#watchdog);
-    this.#resolve({ reason, text });
+    this.#resolve(door ? { reason, text, door } : { reason, text });
     this.#transport?.close();
   }
 }

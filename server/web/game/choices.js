@@ -74,6 +74,7 @@ function builtInChoicesFor(replica, { id, tags, components }) {
   const isFree = components.leader === undefined;
   return [
     components.torch && choice("Use", "use", interact),
+    tags.includes("portal") && choice("Travel", "use", interact),
     isFree && tags.includes("recruitable") && choice("Recruit", "recruit", interact),
     isFree && tags.includes("creature") && choice("Attack", "attack", attack),
   ].flatMap((each) => each || []);

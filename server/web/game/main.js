@@ -35,6 +35,11 @@ export const client = new Client({
     show(scene);
   },
   onAnswer: heed,
+  onMoved(world) {
+    pilot.abandonErrand();
+    menu.close();
+    hud.interrupt(`Travelling to ${world}…`);
+  },
   onInterrupted(ending) {
     const text = `${wording.endingText(ending)} Trying again…`;
     hud.interrupt(text);

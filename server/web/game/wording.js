@@ -59,6 +59,7 @@ const ENDINGS = table({
   busy: "The server is busy",
   "bad-ticket": "This server needs a ticket",
   idle: "You were idle for too long",
+  moved: "Your character is in another world",
 });
 
 /** With these the server's own words say all that ours do, and more: who, why, or for how long. */

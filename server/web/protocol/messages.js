@@ -23,7 +23,8 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
  *   | {kind: "challenge", nonce: Uint8Array}
  *   | {kind: "welcome", serverName: string, playerName: string, world: string}
  *   | {kind: "goodbye", reason: string | number, text: string}
- *   | {kind: "pong", token: number, clockUs: number}} ServerMessage
+ *   | {kind: "pong", token: number, clockUs: number}
+ *   | {kind: "move", world: string, address: string, fingerprint: Uint8Array, certificateHash: Uint8Array}} ServerMessage
  */
 
 const MAGIC = utf8("coldflame");
@@ -126,6 +127,14 @@ function readMessage(body) {
       return { kind: "goodbye", reason: body.member(CLOSE_REASONS), text: body.text() };
     case 4:
       return { kind: "pong", token: body.uint(), clockUs: body.uint() };
+    case 5:
+      return {
+        kind: "move",
+        world: body.text(),
+        address: body.text(),
+        fingerprint: body.take(32),
+        certificateHash: body.take(32),
+      };
     default:
       return undefined;
   }

@@ -61,6 +61,7 @@ export const CLOSE_REASONS = [
   "busy",
   "bad-ticket",
   "idle",
+  "moved",
 ];
 
 /** After these a client connects again. */

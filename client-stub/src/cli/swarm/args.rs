@@ -35,6 +35,9 @@ pub struct SwarmArgs {
     /// The weights of what bots do
     #[arg(long, default_value_t, help_heading = "Bots")]
     pub mix: Mix,
+    /// Have each bot use the nearest portal after about this long in a world; the worlds have to be linked
+    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Bots")]
+    pub travel: Option<Duration>,
     /// Fixes the bots' choices, and which packets are lost
     #[arg(long, default_value_t = 1, help_heading = "Bots")]
     pub seed: u64,
@@ -88,6 +91,7 @@ impl SwarmArgs {
         let Self { seed, mix, churn, loss, rtt, jitter, reorder, .. } = self;
         let mut words = vec![format!("seed {seed}"), format!("mix {mix}")];
         words.extend((*churn > 0.0).then(|| format!("churn {churn} a second")));
+        words.extend(self.travel.map(|stay| format!("travel after {stay:?}")));
         words.extend((*loss > 0.0).then(|| format!("{:.1} % loss each way", loss * 100.0)));
         words.extend((!rtt.is_zero()).then(|| format!("{rtt:?} added round trip")));
         words.extend((!jitter.is_zero()).then(|| format!("{jitter:?} jitter")));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use coldflame_stub::bot::Bot;
+use coldflame_stub::protocol::TICKS_PER_SECOND;
 use coldflame_stub::{Identity, Options};
 use indicatif::{ProgressBar, ProgressStyle};
 use rand::rngs::SmallRng;
@@ -100,6 +101,8 @@ impl<'a> Swarm<'a> {
     fn member(&self, hive: &Arc<Hive>, number: u32, seed: u64) -> Member {
         let (args, mut dice) = (self.args, SmallRng::seed_from_u64(seed));
         let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
+        let ticks = args.travel.map(|stay| (stay.as_secs_f64() * f64::from(TICKS_PER_SECOND)) as u64);
+        let bot = ticks.into_iter().fold(bot, Bot::travelling);
         let options = (self.options)(&name)
             .identity(self.key.derive(&name))
             .ticket(self.tickets.get(number as usize - 1).cloned().unwrap_or_default())

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::pin::pin;
 use std::time::Duration;
 
-use coldflame_stub::protocol::{Change, CloseReason, Refusal, TICKS_PER_SECOND};
+use coldflame_stub::protocol::{Action, Change, CloseReason, Refusal, TICKS_PER_SECOND};
 use coldflame_stub::{Client, FrameUpdate, Stats, Status, Update};
 use rand::Rng;
 use tokio::time::{Instant, sleep};
@@ -37,6 +37,7 @@ fn has_restarted(server_time: Duration, gap: Duration) -> bool {
 struct Sent {
     number: u64,
     deed: Option<usize>,
+    is_for_a_portal: bool,
     due: Instant,
 }
 
@@ -50,6 +51,9 @@ pub struct Stay<'a> {
     steady_from: Instant,
     lost_at: Option<Instant>,
     heard_shutdown: bool,
+    /// When it used a portal: the last time that the server answered, or else the first.
+    set_out_at: Option<Instant>,
+    is_moving: bool,
     /// Where within a tick it acts, so that the swarm does not act all at once.
     phase: f64,
 }
@@ -67,6 +71,8 @@ impl<'a> Stay<'a> {
             steady_from: counted.1,
             lost_at: None,
             heard_shutdown: false,
+            set_out_at: None,
+            is_moving: false,
             phase,
         }
     }
@@ -88,7 +94,7 @@ impl<'a> Stay<'a> {
                     }
                 },
                 () = &mut alarm => {
-                    let (due, is_connected) = (alarm.deadline(), self.client.status() == Status::Connected && self.lost_at.is_none());
+                    let (due, is_connected) = (alarm.deadline(), self.client.status() == Status::Connected && self.lost_at.is_none() && !self.is_moving);
                     if is_ending && is_connected {
                         break Parting::Finished;
                     } else if is_ending && *hive.stage.borrow() == Stage::Over {
@@ -115,9 +121,12 @@ impl<'a> Stay<'a> {
     fn think(&mut self, due: Instant, hive: &Hive) -> Duration {
         let (tick, mut unsent) = (self.client.server_tick(), 0);
         for action in self.member.bot.think(self.client.replica(), tick as u64) {
-            let deed = Tally::deed(&action);
+            let (deed, replica) = (Tally::deed(&action), self.client.replica());
+            let is_portal = |id| replica.entity(id).is_some_and(|entity| replica.has_tag(entity, "portal"));
+            let is_for_a_portal = matches!(action, Action::Use(id) if is_portal(id));
+            self.set_out_at = self.set_out_at.or(is_for_a_portal.then_some(due));
             match self.client.act(action) {
-                Ok(number) => self.sent.push_back(Sent { number, deed, due }),
+                Ok(number) => self.sent.push_back(Sent { number, deed, is_for_a_portal, due }),
                 Err(_) => unsent += 1,
             }
         }
@@ -133,6 +142,10 @@ impl<'a> Stay<'a> {
         match update {
             Update::Frame(frame) => self.count_frame(&frame, &mut tally),
             Update::Joined(welcome) => self.member.bot.enter(&welcome.world),
+            Update::Moved(_) => {
+                self.is_moving = true;
+                self.member.bot.forget();
+            }
             Update::Diverged(divergence) => drop(tally.count_error(&divergence)),
             Update::Disconnected(error) => {
                 tally.disconnects += 1;
@@ -149,10 +162,15 @@ impl<'a> Stay<'a> {
         let (stats, now) = (self.client.stats(), Instant::now());
         let (before, then) = std::mem::replace(&mut self.counted, (stats, now));
         tally.count_stats(&before, &stats, now - then);
+        let has_moved = std::mem::take(&mut self.is_moving);
+        if let Some(set_out_at) = self.set_out_at.take_if(|_| has_moved) {
+            tally.journey.record(now - set_out_at);
+        }
         if let Some(lost_at) = self.lost_at.take() {
             tally.reconnect.record(now - lost_at);
             tally.reconnects += 1;
-            *self.was_dropped |= !self.heard_shutdown && !has_restarted(self.client.server_time(), now - then);
+            *self.was_dropped |=
+                !self.heard_shutdown && !has_moved && !has_restarted(self.client.server_time(), now - then);
             tally.connected += 1;
         }
         if frame.fresh {
@@ -173,6 +191,9 @@ impl<'a> Stay<'a> {
             else {
                 continue;
             };
+            if sent.is_for_a_portal && outcome.is_ok() {
+                self.set_out_at = Some(sent.due);
+            }
             match outcome {
                 Ok(_) => sent.deed.into_iter().for_each(|deed| tally.count_deed(deed)),
                 Err(refusal) => *tally.refused.entry(refusal.name()).or_default() += 1,

@@ -22,6 +22,7 @@ pub fn delays(report: &Report) -> Vec<(&'static str, Vec<String>)> {
         ("action", report.action_ms),
         ("join", report.join_ms),
         ("reconnect", report.reconnect_ms),
+        ("journey", report.journey_ms),
         ("swarm's lag", report.swarm_lag_ms),
     ];
     let cells = |Percentiles { count, p50, p90, p99, p999, max }| {

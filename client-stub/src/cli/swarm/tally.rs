@@ -104,6 +104,8 @@ pub struct Tally {
     pub action: Delays,
     pub join: Delays,
     pub reconnect: Delays,
+    /// From using a portal to the first view of another world.
+    pub journey: Delays,
     /// How late bots' own timers fire, which no server can cause.
     pub lag: Delays,
     did: [u64; DEEDS.len()],

@@ -22,22 +22,7 @@
 //! A request may be carried out late, twice or not at all, whatever its world was told.
 
 use coldflame_protocol::message::Destination;
-use coldflame_sim::Crossing;
-
-/// Where a ledger ends. Two ledgers with the same head are the same. That of an empty one is the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Head {
-    /// The [`Crossing::number`] of its last crossing.
-    pub number: u64,
-    /// That one's [`Crossing::run`].
-    pub run: u64,
-}
-
-impl From<&Crossing> for Head {
-    fn from(last: &Crossing) -> Self {
-        Self { number: last.number, run: last.run }
-    }
-}
+use coldflame_sim::{Crossing, Head};
 
 /// One transaction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! What can be read of an entity, and done to it.
 
 use coldflame_protocol::component::Light;
+use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND, TorchMode};
 use coldflame_sim::door::Game;
 use coldflame_sim::text::{quoted, suggestion};
@@ -124,6 +125,13 @@ fn moving(entity: &Library<'_>) -> mlua::Result<()> {
     })?;
     entity.add("teleport", |_, game, (Handle(id), x, z)| {
         obey(game, &Command::Teleport { target: id.into(), position: position(x, z, game.world().edge())? })
+    })?;
+    entity.add("travel", |_, game, (Handle(id), world, x, z): (_, BorrowedStr, Option<f64>, Option<f64>)| {
+        if x.is_some() != z.is_some() {
+            return Err("a place in another world needs both `x` and `z`".to_owned().into());
+        }
+        let place = x.zip(z).map(|(x, z)| position(x, z, COORDINATE_MAX as u32)).transpose()?;
+        Ok(game.travel(id, &world, place)?)
     })?;
     entity.add("walk", |_, game, (Handle(id), degrees): (_, f64)| {
         Ok(game.steer(id, Some(Heading((degrees / 360.0 * 256.0).round() as i64 as u8)))?)

@@ -85,6 +85,11 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add("announce", |_, game, text| obey(game, &Command::Announce { text }))?;
     game.add("emit", |_, game, (event, rest): (String, Variadic<_>)| emit(game, &event, EntityId::WORLD, &rest))?;
+    game.add("send", |_, game, (world, event, rest): (BorrowedStr, BorrowedStr, Variadic<mlua::Value>)| {
+        check_own_event(&event)?;
+        Ok(game.send(&world, &event, &rest.iter().map(from_lua).collect::<Result<Vec<_>, _>>()?)?)
+    })?;
+    game.add("linked_as", |_, game, ()| Ok(game.world().linked_as().map(str::to_owned)))?;
     game.add("record", |_, game, (what, text): (BorrowedStr, Option<String>)| {
         Ok(game.record(EntityId::WORLD, &what, &text.unwrap_or_default())?)
     })?;

@@ -75,7 +75,9 @@ impl World {
                 let (player, target) = (self.able_player(player)?, self.object(target)?);
                 self.ask_about_action(player, "use", Some(target))?;
                 self.record_deed("use", player, target);
-                self.use_torch(player, target)?;
+                if !self.use_portal(player, target)? {
+                    self.use_torch(player, target)?;
+                }
             }
             Command::Inspect { player, target } => {
                 let player = self.player(player)?;
@@ -105,6 +107,8 @@ impl World {
             Command::Stop { call, put_off } => self.calls.expect_stop(*call, *put_off),
             Command::Reload { .. } | Command::Rollback { .. } => return self.apply(command),
             Command::Restore { scope, changes, .. } => self.restore(scope, changes)?,
+            Command::Link { world, run } => self.link(world, *run),
+            Command::Cross { crossing, again } => return Ok(self.cross(crossing, *again)),
             Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),
         }
         Ok(done)

@@ -10,9 +10,9 @@ use coldflame_protocol::{Action, EntityId, Heading, Position, Refusal, TorchMode
 
 pub use self::text::USAGE;
 pub use self::words::{ParseError, Words};
-use crate::Callback;
 use crate::content::Source;
 use crate::save::{Decoder, Encoder, LoadError, Saved, saved};
+use crate::{Callback, Crossing};
 
 /// How a command names an entity.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,7 +115,7 @@ pub enum Command {
     Forget { name: String },
     /// A player walks, or stops.
     Walk { player: Target, heading: Option<Heading> },
-    /// A player uses a torch.
+    /// A player uses a torch or a portal.
     Use { player: Target, target: Target },
     /// A player asks for something's status.
     Inspect { player: Target, target: Target },
@@ -151,6 +151,11 @@ pub enum Command {
     SetTime { phase: String },
     /// Puts an area or a character back as it was at `tick`. The server works out the `changes` from the journal.
     Restore { scope: String, tick: u64, changes: Arc<[u8]> },
+    /// The world is linked to others under this name, or is not if that is empty. `run` stands for the process.
+    Link { world: String, run: u64 },
+    /// A character or a message leaves or arrives: for the first time, or `again` in a world that has gone back.
+    #[doc(hidden)]
+    Cross { crossing: Arc<Crossing>, again: bool },
 }
 
 saved!(enum Command {
@@ -191,6 +196,8 @@ saved!(enum Command {
     35: TeleportTo { 1: target, 2: other },
     36: SetTime { 1: phase },
     37: Restore { 1: scope, 2: tick, 3: changes },
+    38: Link { 1: world, 2: run },
+    39: Cross { 1: crossing, 2: again },
 });
 
 impl Command {

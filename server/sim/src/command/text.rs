@@ -277,6 +277,9 @@ impl fmt::Display for Command {
             Self::Reload { .. } => "reload (other content)".into(),
             Self::Rollback { snapshot } => format!("rollback (a world of {} bytes)", snapshot.len()),
             Self::Restore { scope, tick, .. } => format!("restore {scope} {tick}"),
+            Self::Link { world, .. } if world.is_empty() => "link (to no other world)".into(),
+            Self::Link { world, .. } => format!("link (as {world})"),
+            Self::Cross { crossing, again } => format!("{crossing}{}", if *again { " (again)" } else { "" }),
             Self::Skip { tick, last_id } => format!("skip (to tick {tick}, past entity {last_id})"),
         };
         formatter.write_str(&printable(&line))

@@ -106,6 +106,15 @@ impl Content {
         if let Some(torch) = &prefab.torch {
             require(!self.known(&torch.flame)?.player, &torch.flame, "is a player, not a flame")?;
         }
+        if let Some(portal) = &prefab.portal {
+            well_formed(&portal.to)?;
+            require(
+                portal.x.is_some() == portal.z.is_some(),
+                name,
+                "needs both `x` and `z` for its portal, or neither",
+            )?;
+            require(prefab.torch.is_none(), name, "cannot be both a torch and a portal")?;
+        }
         if let Some(vault) = &prefab.vault {
             require(self.known(&vault.torch)?.torch.is_some(), &vault.torch, "is not a torch")?;
         }
@@ -141,7 +150,7 @@ impl Content {
             require(self.sources.contains_key(source.get_ref()), source, &format!("is not a source{hint}"))?;
         }
         require(preset.size.is_some() || preset.scatter.is_empty(), name, "needs a `size` to scatter things over")?;
-        for place in &preset.place {
+        for place in preset.place.iter().chain(&preset.linked) {
             let inside = preset.size.is_none_or(|size| place.x.0.abs().max(place.z.0.abs()) <= size.0 / 2);
             require(inside, &place.prefab, "is placed beyond the world's edge")?;
             let is_torch = self.known(&place.prefab)?.torch.is_some();
@@ -151,7 +160,7 @@ impl Content {
                 require(is_mode, mode, "is not a mode: use normal, stuck-on, stuck-off or broken")?;
             }
         }
-        let placed = preset.place.iter().map(|place| (&place.prefab, 1));
+        let placed = preset.place.iter().chain(&preset.linked).map(|place| (&place.prefab, 1));
         let mut entities = 0usize;
         for (prefab, count) in placed.chain(preset.scatter.iter().map(|scatter| (&scatter.prefab, scatter.count.0))) {
             require(!self.known(prefab)?.player, prefab, "is a player, and players come by joining")?;

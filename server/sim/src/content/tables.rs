@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use coldflame_protocol::Value;
 use coldflame_protocol::limits::VALUE_DEPTH_MAX;
+use coldflame_protocol::{Position, Value};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -97,6 +97,7 @@ pub(crate) struct Prefab {
     pub(crate) vault: Option<Vault>,
     pub(crate) spawner: Option<Spawner>,
     pub(crate) drift: Option<Drift>,
+    pub(crate) portal: Option<Portal>,
     pub(crate) components: BTreeMap<Name, Literals>,
     pub(crate) look: Option<Look>,
     /// Every creature gets a corpse's prefab made for it.
@@ -134,6 +135,7 @@ impl Prefab {
             ("recruitable", self.recruitable),
             ("corpse", self.corpse_of.is_some()),
             ("vault", self.vault.is_some()),
+            ("portal", self.portal.is_some()),
         ];
         let implied = implied.into_iter().filter_map(|(tag, holds)| holds.then_some(tag));
         self.tags.iter().map(|tag| tag.get_ref().as_str()).chain(implied)
@@ -191,6 +193,20 @@ pub(crate) struct Drift {
     pub(crate) seconds: Seconds,
 }
 
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Portal {
+    pub(crate) to: Name,
+    pub(crate) x: Option<Coordinate>,
+    pub(crate) z: Option<Coordinate>,
+}
+
+impl Portal {
+    pub(crate) fn place(&self) -> Option<Position> {
+        self.x.zip(self.z).map(|(x, z)| Position { x: x.0 as i32, z: z.0 as i32 })
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PersistSource {
@@ -219,6 +235,7 @@ pub(crate) struct Preset {
     pub(crate) sources: Vec<Name>,
     pub(crate) place: Vec<Place>,
     pub(crate) scatter: Vec<Scatter>,
+    pub(crate) linked: Vec<Place>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

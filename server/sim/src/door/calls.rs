@@ -13,6 +13,7 @@ use super::undo::Undo;
 use super::{Game, Registry};
 use crate::limits::{CALL_DEPTH_MAX, FAULT_BYTES_MAX};
 use crate::restore::Watch;
+use crate::travel::Counted;
 use crate::{Command, CommandError, Done, World};
 
 /// Why a mechanic's call is undone.
@@ -134,6 +135,8 @@ pub(crate) struct Calls {
     pub(super) log_start: Option<usize>,
     /// The player whose action is being carried out.
     pub(crate) actor: Option<EntityId>,
+    /// The stacks of a linked world that the open step has changed.
+    pub(crate) stacks: Vec<Counted>,
     /// Set while a restore is being worked out.
     pub(crate) watch: Option<Box<Watch>>,
 }

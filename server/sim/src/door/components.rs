@@ -7,12 +7,13 @@ use coldflame_protocol::limits::VALUE_DEPTH_MAX;
 use coldflame_protocol::schema::{ComponentSchema, FieldSchema};
 use coldflame_protocol::{BUILT_IN_COMPONENTS, Components, EntityId, Fields, Value};
 
-use super::extras::{Attached, Written};
+use super::extras::{Attached, Extras, Written};
 use super::undo::Undo;
-use crate::World;
 use crate::content::tables::Literals;
 use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIELDS_MAX};
 use crate::text::{check_name, quoted, suggestion};
+use crate::travel::COUNT;
+use crate::{Entity, World};
 
 /// Who is sent a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +91,23 @@ fn storable(value: Value, depth: usize, bytes: &mut usize) -> Result<Value, Stri
         }
         plain => plain,
     })
+}
+
+/// The arguments of a message to another world, which together hold as much as a field does.
+pub(crate) fn storable_message(arguments: &[Value]) -> Result<Vec<Value>, String> {
+    fn has_entity(value: &Value) -> bool {
+        match value {
+            Value::List(items) => items.iter().any(has_entity),
+            Value::Map(entries) => entries.values().any(has_entity),
+            other => matches!(other, Value::Entity(_)),
+        }
+    }
+    let mut bytes = 0;
+    let stored = |argument: &Value| match storable(argument.clone(), VALUE_DEPTH_MAX, &mut bytes) {
+        Ok(value) if has_entity(&value) => Err("a message cannot hold an entity, which is of this world alone".into()),
+        outcome => outcome.map_err(|why| format!("a message {why}")),
+    };
+    arguments.iter().map(stored).collect()
 }
 
 /// A kind of state that entities, and the world, can have. Prefabs give it under `components`.
@@ -200,6 +218,12 @@ pub(super) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
+    #[inline]
+    fn of(extras: Option<&'a Extras>, from_prefab: Option<&'a Literals>, component: &str) -> Option<Self> {
+        let own = extras.and_then(|extras| extras.components.iter().find(|own| &*own.name == component));
+        own.map_or(from_prefab.is_some(), |own| !own.is_removed).then_some(Self { own, from_prefab })
+    }
+
     /// What was written under a field of another type is kept, but not read.
     #[inline]
     pub(super) fn read(self, field: &'a Field) -> &'a Value {
@@ -219,8 +243,14 @@ impl World {
             Some(entity) => (entity.extras.as_deref(), self.prefab(entity).components.get(component)),
             None => (self.extras(id), None),
         };
-        let own = extras.and_then(|extras| extras.components.iter().find(|own| &*own.name == component));
-        own.map_or(from_prefab.is_some(), |own| !own.is_removed).then_some(Instance { own, from_prefab })
+        Instance::of(extras, from_prefab, component)
+    }
+
+    /// A field of an entity that need not be in the world.
+    pub(crate) fn field_of<'a>(&'a self, entity: &'a Entity, component: &str, field: &str) -> Option<&'a Value> {
+        let instance =
+            Instance::of(entity.extras.as_deref(), self.prefab(entity).components.get(component), component)?;
+        Some(instance.read(self.registry.find_component(component)?.fields.iter().find(|each| &*each.name == field)?))
     }
 
     /// Whether an entity, or the [world](EntityId::WORLD), has a mechanic's component.
@@ -260,13 +290,16 @@ impl World {
         }
     }
 
-    pub(super) fn write_field(
+    pub(crate) fn write_field(
         &mut self,
         id: EntityId,
         component: &str,
         name: &str,
         value: Value,
     ) -> Result<(), String> {
+        if self.linked_as().is_some() && (component, name) == COUNT {
+            self.note_stack(id, false);
+        }
         let field = self.registry.component(component)?.field(name)?;
         let (value, is_sent) = (field.admit(value)?, field.visibility != Visibility::Server);
         let own = self.instance(id, component).ok_or_else(|| self.lacks(id, component))?.own;

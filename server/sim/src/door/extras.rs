@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use coldflame_protocol::component::Light;
-use coldflame_protocol::{EntityId, Value};
+use coldflame_protocol::{EntityId, Fields, Value};
 use serde::Serialize;
 
 use crate::index::Index;
 use crate::limits::HELD_MAX;
 use crate::save::saved;
+use crate::travel::Lot;
 use crate::{Entity, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -22,9 +23,12 @@ pub(crate) struct Extras {
     pub(crate) light: Option<Light>,
     /// A tick's walk, in place of the prefab's.
     pub(crate) step: Option<u32>,
+    /// What it is known by in all linked worlds, if that does not follow from its id.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lots: Vec<Lot>,
 }
 
-saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step });
+saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: lots });
 
 /// How an entity's component differs from what its prefab and the defaults say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -82,6 +86,19 @@ impl Extras {
         self.timers.iter_mut().map(|timer| &mut timer.due)
     }
 
+    /// When each timer is due, and its order.
+    pub(crate) fn timer_keys(&mut self) -> impl Iterator<Item = (&mut u64, &mut u64)> {
+        self.timers.iter_mut().map(|timer| (&mut timer.due, &mut timer.order))
+    }
+
+    /// Gives each entity that it refers to another id.
+    pub(crate) fn renumber(&mut self, new: &impl Fn(EntityId) -> EntityId) {
+        self.holder.iter_mut().chain(&mut self.held).for_each(|id| *id = new(*id));
+        for written in self.components.iter_mut().flat_map(|attached| &mut attached.fields) {
+            written.value = renumbered(&written.value, new);
+        }
+    }
+
     pub(crate) fn enter_index(&self, id: EntityId, index: &mut Index) {
         index.named_timers.extend(self.timers.iter().map(|timer| (timer.queue_key(), id)));
         for attached in &self.components {
@@ -100,6 +117,17 @@ impl Extras {
     pub(crate) fn is_sound(&self) -> bool {
         let held = BTreeSet::from_iter(&self.held);
         held.len() == self.held.len() && held.len() <= HELD_MAX && self.step.is_none_or(|step| step <= 1000)
+    }
+}
+
+fn renumbered(value: &Value, new: &impl Fn(EntityId) -> EntityId) -> Value {
+    match value {
+        Value::Entity(id) if *id != EntityId::WORLD => new(*id).into(),
+        Value::List(items) => Value::List(items.iter().map(|item| renumbered(item, new)).collect()),
+        Value::Map(entries) => {
+            Fields::from_iter(entries.iter().map(|(key, value)| (key.clone(), renumbered(value, new)))).into()
+        }
+        plain => plain.clone(),
     }
 }
 

@@ -299,6 +299,20 @@ impl<'a> Game<'a> {
         })
     }
 
+    /// Has a player go to a linked world, at that place or else at its spawn point. Says whether this world is linked.
+    /// The journey begins a few ticks later, and a player who cannot go is told why.
+    pub fn travel(&mut self, player: EntityId, to: &str, at: Option<Position>) -> Result<bool, Failure> {
+        self.change(
+            |world| if world.linked_as().is_some() { world.wish(player, to, at).map(|()| true) } else { Ok(false) },
+        )
+    }
+
+    /// Raises a mechanic's own event in a linked world, exactly once, and in the order of sending. Its listeners get this
+    /// world's name and then the arguments. Says whether this world is linked, and has room for another message.
+    pub fn send(&mut self, to: &str, event: &str, arguments: &[Value]) -> Result<bool, Failure> {
+        self.change(|world| world.post_letter(to, event, arguments))
+    }
+
     /// The world's next random draw, from 0 up to but not including 1.
     pub fn random(&mut self) -> Result<f64, Failure> {
         self.change(|world| Ok(f64::from(world.state.random.draw()) / f64::from(DRAW_SCALE)))

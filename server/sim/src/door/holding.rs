@@ -32,6 +32,11 @@ impl World {
         all
     }
 
+    /// The entity, and then all that it holds.
+    pub(crate) fn with_contents<'a>(&'a self, holder: &'a Entity) -> impl Iterator<Item = &'a Entity> {
+        [holder].into_iter().chain(self.contents(holder).into_iter().map(|(held, _)| held))
+    }
+
     /// Says that what clients see of the entity may have changed. A held one is seen through its carrier.
     #[inline]
     pub(crate) fn touch(&mut self, id: EntityId) {

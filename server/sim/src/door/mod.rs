@@ -41,6 +41,7 @@ mod undo;
 pub use self::actions::{Act, Action, Argument};
 pub(crate) use self::calls::Calls;
 pub use self::calls::{Failure, Fault, LogLine, Occasion, Playback};
+pub(crate) use self::components::storable_message;
 pub use self::components::{Component, Field, Visibility};
 pub use self::events::EVENTS;
 pub(crate) use self::extras::{Attached, Extras};

@@ -35,6 +35,8 @@ pub(super) struct Savepoint {
     random: Random,
     /// The lengths of the table of tags, and of this tick's removals, events, notices, history and queued events.
     lengths: [usize; 6],
+    /// Those of the noted stacks, the wishes to travel and the outbox.
+    linked_lengths: [usize; 3],
 }
 
 impl World {
@@ -68,6 +70,7 @@ impl World {
             next_order: state.next_order,
             random: state.random.clone(),
             lengths: [tags, changes.removed.len(), changes.events.len(), changes.notices.len(), history, queued],
+            linked_lengths: [calls.stacks.len(), changes.wishes.len(), state.link.outbox.len()],
         }
     }
 
@@ -80,7 +83,7 @@ impl World {
     }
 
     pub(super) fn undo(&mut self, savepoint: Savepoint) {
-        let Savepoint { log_start, outer_log_start, last_id, next_order, random, lengths } = savepoint;
+        let Savepoint { log_start, outer_log_start, last_id, next_order, random, lengths, linked_lengths } = savepoint;
         self.calls.log_start = None;
         for undo in self.calls.log.split_off(log_start).into_iter().rev() {
             self.put_right(undo);
@@ -94,6 +97,10 @@ impl World {
         self.changes.notices.truncate(notices);
         self.changes.history.truncate(history);
         self.calls.queued.truncate(queued);
+        let [stacks, wishes, letters] = linked_lengths;
+        self.calls.stacks.truncate(stacks);
+        self.changes.wishes.truncate(wishes);
+        self.state.link.outbox.truncate(letters);
     }
 
     fn put_right(&mut self, undo: Undo) {

@@ -11,7 +11,7 @@ use crate::{Entity, World};
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Coach {
     /// The world time of the last attempt.
-    last_attempt: Option<u64>,
+    pub(crate) last_attempt: Option<u64>,
     /// The coach complains of every other failure.
     complained_last_time: bool,
 }

@@ -14,7 +14,7 @@ pub(crate) struct Fighter {
     /// In thousandths of a point. Only a player stays in the world with none.
     pub(crate) health: u32,
     /// The world time from which it can strike again.
-    ready_at: u64,
+    pub(crate) ready_at: u64,
 }
 
 saved!(Fighter { 1: health, 2: ready_at });

@@ -22,7 +22,7 @@ pub(crate) struct Player {
     /// The tick by which all that the player has said is paid for; see [`super::chat`].
     pub(crate) chat_paid_at: u64,
     /// The world time until which nothing can attack it; see [`super::safety`].
-    pub(super) safe_until: Option<u64>,
+    pub(crate) safe_until: Option<u64>,
 }
 
 saved!(Player { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until });
@@ -39,6 +39,13 @@ impl Part for Player {
 
     fn describe(&self, entity: &Entity, _: &Prefab, _: &Rules, out: &mut Components) {
         entity.player_name().into_iter().for_each(|name| out.push(Name(name)));
+    }
+}
+
+impl Player {
+    /// It has come from another world, whose ticks and joins mean nothing here.
+    pub(crate) fn arrive_as(&mut self, name: &str, world: &World) {
+        (self.account, self.joined, self.chat_paid_at) = (Some(name.to_owned()), next_place(world), 0);
     }
 }
 
@@ -206,6 +213,6 @@ pub(super) fn respawn(world: &mut World, id: EntityId) {
     world.queue("respawn", id);
 }
 
-fn spawn_point(world: &mut World) -> Position {
+pub(crate) fn spawn_point(world: &mut World) -> Position {
     world.state.random.point(world.state.terrain.spawn_spread.min(world.state.terrain.edge))
 }

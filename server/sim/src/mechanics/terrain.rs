@@ -71,18 +71,18 @@ pub(crate) fn generate(world: &mut World, name: &str) -> Result<(), String> {
     if world.is_living() {
         clearings.add(Position::default(), SPAWN_CLEARING);
     }
-    preset.place.iter().for_each(|place| put(world, place, &mut clearings));
+    preset.place.iter().for_each(|place| clearings.add(put(world, place), place.clearing.get()));
     preset.scatter.iter().for_each(|scatter| strew(world, scatter, &mut clearings));
     Ok(())
 }
 
-fn put(world: &mut World, place: &Place, clearings: &mut Clearings) {
-    let Some(prefab) = world.prefab_named(place.prefab.get_ref()) else { return };
+pub(crate) fn put(world: &mut World, place: &Place) -> Position {
     let position = Position { x: place.x.0 as i32, z: place.z.0 as i32 };
+    let Some(prefab) = world.prefab_named(place.prefab.get_ref()) else { return position };
     let id = world.spawn(prefab, position);
     let mode = place.mode.as_ref().and_then(|mode| TorchMode::from_name(mode.get_ref()));
     torch::arrange(world, id, mode.unwrap_or(TorchMode::Normal), place.on);
-    clearings.add(position, place.clearing.get());
+    position
 }
 
 fn strew(world: &mut World, scatter: &Scatter, clearings: &mut Clearings) {

@@ -16,7 +16,7 @@ impl World {
         let patch: Patch = save::decode(changes).map_err(|error| error.to_string())?;
         self.check_patch(&patch)?;
         self.calls.watch.iter_mut().for_each(|watch| watch.note_restore(scope));
-        let Patch { absent, entities, removed, components } = patch;
+        let Patch { absent, entities, removed, components, gone } = patch;
         let ids = Vec::from_iter(entities.iter().map(|entity| entity.id));
 
         let visitors = Vec::from_iter(absent.iter().filter_map(|name| Some((name, players::unpack(self, name)?))));
@@ -35,6 +35,7 @@ impl World {
             followers::list_with_leader(self, *id);
             players::resume(self, *id);
         }
+        self.strip_restored(&ids, &gone);
         for (home, members) in populations {
             spawner::recount(self, home, members);
         }

@@ -25,6 +25,7 @@ pub use self::summary::Restored;
 use crate::door::Attached;
 use crate::save::saved;
 use crate::text::Thousandths;
+use crate::travel::Lot;
 use crate::{Entity, Words};
 
 /// What is to be put back. It displays as the words that `restore` takes.
@@ -58,9 +59,11 @@ struct Patch {
     removed: Vec<EntityId>,
     /// Of players who are otherwise left as they are.
     components: Vec<ComponentPatch>,
+    /// What is in another world now, and must not come back.
+    gone: Vec<Lot>,
 }
 
-saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components });
+saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components, 5: gone });
 
 #[derive(Debug, PartialEq)]
 struct ComponentPatch {

@@ -10,6 +10,7 @@ use super::{ComponentPatch, Patch, RestoreScope, Restored, is_player};
 use crate::door::{Attached, Extras};
 use crate::limits::{PLANNED_ENTITIES_MAX, RESTORED_ENTITIES_MAX};
 use crate::text::quoted;
+use crate::travel::LotSet;
 use crate::{Command, Entity, World, save};
 
 /// A restore that is being worked out.
@@ -25,6 +26,8 @@ pub struct RestorePlan {
     abandoned: Vec<(u64, Result<Cut, String>)>,
     /// The players who may be away with something in the cut.
     leavers: BTreeSet<String>,
+    /// What has left for another world since the moment, and has not come back.
+    gone: LotSet,
 }
 
 /// All that goes back, each as it was before the first of its steps that is undone.
@@ -114,7 +117,16 @@ impl RestorePlan {
         }
         past.watch_steps(true);
         let (tick, sweeps) = (past.tick(), past.state.sweeps);
-        Ok(Self { scope, tick, sweeps, character, cut: Ok(cut), abandoned: Vec::new(), leavers })
+        Ok(Self {
+            scope,
+            tick,
+            sweeps,
+            character,
+            cut: Ok(cut),
+            abandoned: Vec::new(),
+            leavers,
+            gone: LotSet::default(),
+        })
     }
 
     /// The tick that it goes back to.
@@ -130,6 +142,8 @@ impl RestorePlan {
                 Entry::Step(step) => self.follow_step(&step),
                 Entry::Left(name) => _ = self.leavers.insert(name),
                 Entry::Rollback { tick, to } => self.follow_rollback(tick, to),
+                Entry::Crossing { has_left: true, lots } => self.gone.insert(&lots),
+                Entry::Crossing { has_left: false, lots } => self.gone.remove(&lots),
             }
         }
         if watch.has_overflowed {
@@ -153,7 +167,7 @@ impl RestorePlan {
         if is_undone {
             cut.undo(step);
         }
-        if cut.entities.len() > PLANNED_ENTITIES_MAX {
+        if cut.entities.len() + self.gone.len() > PLANNED_ENTITIES_MAX {
             self.cut = Err(too_much());
         }
     }
@@ -180,7 +194,7 @@ impl RestorePlan {
         }
         let (present, mut patch) = (Present::of(world, &self.leavers), Patch::default());
         if self.character.is_some_and(|id| present.entity(id).is_none()) {
-            return Err("that character has been ended for good since then".into());
+            return Err("that character has been ended for good since then, or has been to another world".into());
         }
         for (id, Past { state, time, .. }) in cut.entities {
             match (state, present.entity(id)) {
@@ -202,6 +216,8 @@ impl RestorePlan {
         let involved = involved.chain(patch.components.iter().map(|component| component.player));
         let absent = BTreeSet::from_iter(involved.filter_map(|id| Some(present.away.get(&id)?.0)));
         patch.absent = absent.into_iter().map(str::to_owned).collect();
+
+        patch.gone = self.gone.lots().collect();
 
         let restored = Restored::of(&patch, &present, self.character);
         let changes = save::encode_one(&patch).into();

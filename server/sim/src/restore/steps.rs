@@ -8,6 +8,7 @@ use coldflame_protocol::EntityId;
 use super::is_player;
 use crate::door::Extras;
 use crate::limits::WATCHED_STEPS_MAX;
+use crate::travel::Lot;
 use crate::{Entity, World};
 
 /// What a world has noted since it was last asked.
@@ -29,6 +30,7 @@ pub(super) enum Entry {
     Step(Step),
     Left(String),
     Rollback { tick: u64, to: u64 },
+    Crossing { has_left: bool, lots: Vec<Lot> },
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +124,11 @@ impl Watch {
         self.push(Entry::Rollback { tick, to });
     }
 
+    /// These things have left for another world, or come from one.
+    pub(crate) fn note_crossing(&mut self, has_left: bool, lots: Vec<Lot>) {
+        self.push(Entry::Crossing { has_left, lots });
+    }
+
     pub(super) fn note_restore(&mut self, scope: &str) {
         self.restored = Some(scope.to_owned());
     }
@@ -151,6 +158,7 @@ impl World {
 
     #[inline]
     pub(crate) fn close_step(&mut self) {
+        self.settle_stacks();
         if self.calls.watch.is_some() {
             self.close_watched_step();
         }

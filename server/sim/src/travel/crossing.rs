@@ -1,5 +1,6 @@
 //! An entry of a world's ledger.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::LoadError;
@@ -41,6 +42,23 @@ pub struct Crossing {
 
 saved!(Crossing { 1: number, 2: run, 3: way, 4: world, 5: name, 6: generation, 7: payload });
 
+/// Where a ledger ends. Two ledgers with the same head are the same. That of an empty one is the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Head {
+    /// The [`Crossing::number`] of its last crossing.
+    pub number: u64,
+    /// That one's [`Crossing::run`].
+    pub run: u64,
+}
+
+saved!(Head { 1: number, 2: run });
+
+impl From<&Crossing> for Head {
+    fn from(last: &Crossing) -> Self {
+        Self { number: last.number, run: last.run }
+    }
+}
+
 impl Crossing {
     /// Bytes that every later release can read.
     pub fn encode(&self) -> Vec<u8> {
@@ -50,5 +68,17 @@ impl Crossing {
     /// Reads what [`Self::encode`] wrote.
     pub fn decode(bytes: &[u8]) -> Result<Self, LoadError> {
         save::decode(bytes)
+    }
+}
+
+impl fmt::Display for Crossing {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, world, .. } = self;
+        match self.way {
+            Way::Left => write!(formatter, "travel ({name} leaves for {world})"),
+            Way::Came => write!(formatter, "travel ({name} arrives from {world})"),
+            Way::Sent => write!(formatter, "message (to {world})"),
+            Way::Heard => write!(formatter, "message (from {world})"),
+        }
     }
 }

@@ -1,0 +1,155 @@
+//! Players who want to leave for another world, and clients that wait to hear where their character is.
+
+use std::time::Duration;
+
+use coldflame_protocol::CloseReason;
+use coldflame_protocol::message::Destination;
+use coldflame_sim::text::{quoted, suggestion};
+use coldflame_sim::{Command, Crossing, Way, Wish};
+
+use super::{Cluster, Contact, Traveller};
+use crate::limits::{PATIENCE, SYNC_LAG_MAX};
+use crate::{Applicant, Event, Goodbye, Host, SessionId};
+
+/// A client with no session.
+pub(super) struct Waiter {
+    pub(super) session: SessionId,
+    /// `None` if its session has ended, so that it can only be sent on.
+    applicant: Option<Applicant>,
+    pub(super) since: Duration,
+}
+
+impl Cluster {
+    /// Why nobody can travel.
+    pub(super) fn refusal(&self) -> Option<String> {
+        match &self.contact {
+            Contact::Lost(reason) => Some(reason.clone()),
+            Contact::Halted(reason) => Some(format!("travel has stopped, as {reason}")),
+            _ if self.unsynced_since.is_some_and(|since| self.now > since + SYNC_LAG_MAX) => {
+                Some("this world cannot save just now".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn destination(&self, world: &str) -> Result<&Destination, String> {
+        match self.peers.get(world) {
+            Some(peer) if peer.is_up => Ok(&peer.destination),
+            Some(_) => Err(format!("the world {} is not up", quoted(world))),
+            None => {
+                let hint = suggestion(world, self.peers.keys().map(String::as_str));
+                Err(format!("there is no world {}{hint}", quoted(world)))
+            }
+        }
+    }
+}
+
+/// The words are for a client of the first release, which cannot move over by itself.
+fn moved(to: &Destination) -> Goodbye {
+    let Destination { world, address, fingerprint, .. } = to;
+    let address = address.strip_prefix(':').map_or(address.clone(), |port| format!("port {port} of this host"));
+    let fingerprint = String::from_iter(fingerprint.map(|byte| format!("{byte:02x}")));
+    let text = format!("your character is in {world}; connect to {address}, whose fingerprint is {fingerprint}");
+    Goodbye { destination: Some(Box::new(to.clone())), ..Goodbye::new(CloseReason::Moved, text) }
+}
+
+fn busy(reason: &str) -> Goodbye {
+    Goodbye::new(CloseReason::Busy, format!("your character cannot be reached: {reason}"))
+}
+
+impl Host {
+    /// One whose character is here needs nothing of the store.
+    pub(super) fn admit_or_locate(&mut self, cluster: &mut Cluster, session: SessionId, applicant: Applicant) {
+        let name = applicant.name.clone();
+        if let Some(earlier) = cluster.waiters.remove(&name) {
+            let goodbye = Goodbye::new(CloseReason::Replaced, "you joined from somewhere else");
+            self.outputs.closed.push((earlier.session, goodbye));
+        }
+        if self.world.has_character(&name) {
+            self.admit(session, applicant);
+        } else {
+            cluster.waiters.insert(name, Waiter { session, applicant: Some(applicant), since: cluster.now });
+        }
+    }
+
+    /// Ends the player's session, if there is one, but keeps its client waiting for word of where to go.
+    pub(super) fn unseat(&mut self, cluster: &mut Cluster, name: &str) {
+        if let Some(session) = self.sessions.named(name) {
+            self.end_session(session, None);
+            cluster.waiters.insert(name.to_owned(), Waiter { session, applicant: None, since: cluster.now });
+        }
+    }
+
+    pub(super) fn take_wish(&mut self, cluster: &mut Cluster, wish: Wish) {
+        if wish.to == cluster.world {
+            self.refuse(wish, "the character is in that world already");
+        } else if cluster.wishes.contains_key(&wish.name) {
+            self.refuse(wish, "another journey is under way");
+        } else {
+            cluster.wishes.insert(wish.name.clone(), (wish, cluster.now));
+        }
+    }
+
+    fn refuse(&mut self, Wish { name, to, .. }: Wish, reason: &str) {
+        self.tell(&name, &format!("You cannot travel to {to}: {reason}."));
+        self.outputs.events.push(Event::Sent { name, to, outcome: Err(reason.to_owned()) });
+    }
+
+    /// The store has said where a character is.
+    pub(super) fn route(&mut self, cluster: &mut Cluster, traveller: &Traveller) {
+        let Traveller { name, world, generation, is_settled } = traveller;
+        let is_here = *world == cluster.world;
+        // What the store has yet to hear of makes its answer stale.
+        let is_current = !cluster.unpublished().any(|crossing| crossing.name == *name);
+        let is_at_home = is_current && is_here && *is_settled;
+        if (is_at_home || is_current && !is_here || self.world.has_character(name))
+            && let Some(Waiter { session, applicant, .. }) = cluster.waiters.remove(name)
+        {
+            let goodbye = match applicant {
+                Some(applicant) if is_here || self.world.has_character(name) => return self.admit(session, applicant),
+                _ if is_here => busy("it has been brought back, so join again"),
+                _ => cluster.destination(world).map_or_else(|reason| busy(&reason), moved),
+            };
+            self.outputs.closed.push((session, goodbye));
+        }
+        if (is_at_home && cluster.has_room() || is_current && !is_here)
+            && let Some((wish, _)) = cluster.wishes.remove(name)
+        {
+            let elsewhere = || format!("the cluster has the character {} in {}", quoted(name), quoted(world));
+            let outcome = if is_here { self.depart(cluster, &wish, *generation) } else { Err(elsewhere()) };
+            outcome.unwrap_or_else(|reason| self.refuse(wish, &reason));
+        }
+    }
+
+    fn depart(&mut self, cluster: &mut Cluster, wish: &Wish, generation: u64) -> Result<(), String> {
+        cluster.refusal().map_or(Ok(()), Err)?;
+        cluster.destination(&wish.to)?;
+        // Mods hear that the player is leaving, and may still change what goes along.
+        self.unseat(cluster, &wish.name);
+        if self.world.account(&wish.name).is_some() {
+            self.apply_or_log(Command::Leave { name: wish.name.clone() });
+        }
+        let payload = self.world.payload_for(wish).inspect_err(|reason| {
+            let goodbye = Goodbye::new(CloseReason::Busy, format!("you cannot travel to {}: {reason}", wish.to));
+            self.outputs.closed.extend(cluster.waiters.remove(&wish.name).map(|waiter| (waiter.session, goodbye)));
+        })?;
+        let crossing = cluster.crossing(Way::Left, wish.to.clone(), payload);
+        self.cross(cluster, Crossing { name: wish.name.clone(), generation, ..crossing }, false);
+        Ok(())
+    }
+
+    /// Answers those who have waited too long, or for a store that is known to be away.
+    pub(super) fn give_up_waiting(&mut self, cluster: &mut Cluster) {
+        if cluster.wishes.is_empty() && cluster.waiters.is_empty() {
+            return;
+        }
+        let (now, refusal) = (cluster.now, cluster.refusal());
+        let is_over = |since: Duration| refusal.is_some() || now > since + PATIENCE;
+        let reason = refusal.as_deref().unwrap_or("the cluster's database is slow to answer");
+        for (_, (wish, _)) in cluster.wishes.extract_if(.., |_, (_, since)| is_over(*since)) {
+            self.refuse(wish, reason);
+        }
+        let waiters = cluster.waiters.extract_if(.., |_, waiter| is_over(waiter.since));
+        self.outputs.closed.extend(waiters.map(|(_, waiter)| (waiter.session, busy(reason))));
+    }
+}

@@ -1,0 +1,184 @@
+//! Worlds, their store, and clients that go where they are sent.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use coldflame_host::{Applicant, ClusterInput, Event, Goodbye, Input, Request, SessionId};
+use coldflame_sim::World;
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use crate::goods;
+use crate::machine::Machine;
+use crate::store::Store;
+
+/// Longer than a tick, so that heartbeats go stale within few of them.
+const STEP: Duration = Duration::from_millis(200);
+
+pub const WORLDS: [&str; 3] = ["a", "b", "c"];
+
+/// A part of the protocol that is taken out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mutation {
+    NoSync,
+    NoClaim,
+    NoCorrection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Client {
+    pub world: usize,
+    session: SessionId,
+    pub is_admitted: bool,
+}
+
+/// A request on its way to the store.
+struct Call {
+    world: usize,
+    epoch: u64,
+    request: Request,
+    /// Its world has been told that it failed.
+    is_abandoned: bool,
+}
+
+pub struct Cluster {
+    pub machines: Vec<Machine>,
+    pub store: Store,
+    pub clients: BTreeMap<String, Client>,
+    /// The worlds that cannot reach the store.
+    pub is_cut_off: [bool; WORLDS.len()],
+    /// Whether disks are slow, and requests and replies are late and get lost.
+    pub is_unreliable: bool,
+    pub mutation: Option<Mutation>,
+    pub dice: StdRng,
+    pub events: Vec<Event>,
+    pub goodbyes: Vec<Goodbye>,
+    /// What went wrong with operators' commands.
+    pub errors: Vec<String>,
+    calls: Vec<Call>,
+    last_session: u64,
+    now: Duration,
+}
+
+impl Cluster {
+    pub fn new(seed: u64, mutation: Option<Mutation>) -> Self {
+        Self::of([0, 1, 2].map(|place| goods::new_world(seed * 3 + place)), seed, mutation)
+    }
+
+    pub fn of(worlds: [World; WORLDS.len()], seed: u64, mutation: Option<Mutation>) -> Self {
+        let mut cluster = Self {
+            machines: WORLDS.into_iter().zip(&worlds).map(|(name, world)| Machine::new(name, world)).collect(),
+            store: Store { skips_claims: mutation == Some(Mutation::NoClaim), ..Store::default() },
+            clients: BTreeMap::new(),
+            is_cut_off: Default::default(),
+            is_unreliable: false,
+            mutation,
+            dice: StdRng::seed_from_u64(seed),
+            events: Vec::new(),
+            goodbyes: Vec::new(),
+            errors: Vec::new(),
+            calls: Vec::new(),
+            last_session: 0,
+            now: Duration::ZERO,
+        };
+        cluster.machines.iter_mut().for_each(Machine::start);
+        cluster.run(2);
+        cluster
+    }
+
+    pub fn world(&self, place: usize) -> &World {
+        self.machines[place].world()
+    }
+
+    pub fn census(&self) -> BTreeMap<String, u64> {
+        goods::census(self.machines.iter().map(Machine::world))
+    }
+
+    /// Gives lines between semicolons to a world, for its next tick.
+    pub fn command(&mut self, world: usize, lines: &str) {
+        self.machines[world].inputs.extend(lines.split(';').map(|line| Input::Command(line.trim().parse().unwrap())));
+    }
+
+    pub fn join(&mut self, name: &str, world: usize) {
+        self.leave(name);
+        if self.machines[world].host.is_some() {
+            self.last_session += 1;
+            let session = SessionId(self.last_session);
+            self.machines[world].inputs.push(Input::Join(session, Applicant::new(name, "")));
+            self.clients.insert(name.into(), Client { world, session, is_admitted: false });
+        }
+    }
+
+    pub fn leave(&mut self, name: &str) {
+        if let Some(client) = self.clients.remove(name) {
+            self.machines[client.world].inputs.push(Input::Left(client.session));
+        }
+    }
+
+    pub fn plays_in(&self, name: &str) -> Option<usize> {
+        self.clients.get(name).filter(|client| client.is_admitted).map(|client| client.world)
+    }
+
+    pub fn crash(&mut self, world: usize) {
+        self.machines[world].crash();
+        self.clients.retain(|_, client| client.world != world);
+        self.calls.iter_mut().for_each(|call| call.is_abandoned |= call.world == world);
+    }
+
+    pub fn run(&mut self, steps: u32) {
+        for _ in 0..steps {
+            self.now += STEP;
+            (0..WORLDS.len()).for_each(|world| self.step(world));
+            std::mem::take(&mut self.calls).into_iter().for_each(|call| self.deliver(call));
+        }
+    }
+
+    fn goes_wrong(&mut self, one_in: u32) -> bool {
+        self.is_unreliable && self.dice.random_ratio(1, one_in)
+    }
+
+    fn step(&mut self, world: usize) {
+        let (is_disk_slow, machine) = (self.goes_wrong(2), &mut self.machines[world]);
+        let Some(outputs) = machine.step(self.now, self.mutation == Some(Mutation::NoSync)) else { return };
+        if !is_disk_slow {
+            machine.sync();
+        }
+        self.calls.extend(outputs.request.map(|request| Call {
+            world,
+            epoch: machine.epoch,
+            request,
+            is_abandoned: false,
+        }));
+        self.events.extend(outputs.events);
+        self.errors.extend(outputs.outcomes.into_iter().filter_map(|outcome| Some(outcome.err()?.to_string())));
+        self.clients.values_mut().for_each(|client| client.is_admitted |= outputs.admitted.contains(&client.session));
+        for (session, goodbye) in outputs.closed {
+            let Some((name, _)) = self.clients.extract_if(.., |_, client| client.session == session).next() else {
+                continue;
+            };
+            if let Some(to) = &goodbye.destination {
+                self.join(&name, WORLDS.iter().position(|world| *world == to.world).unwrap());
+            }
+            self.goodbyes.push(goodbye);
+        }
+    }
+
+    fn deliver(&mut self, mut call: Call) {
+        let is_cut_off = self.is_cut_off[call.world];
+        let reply = if is_cut_off || self.goes_wrong(20) {
+            None
+        } else if self.goes_wrong(4) || call.is_abandoned && !self.goes_wrong(5) && self.is_unreliable {
+            return self.calls.push(call);
+        } else {
+            Some(self.store.serve(WORLDS[call.world], call.epoch, &call.request, self.now))
+        };
+        if !std::mem::replace(&mut call.is_abandoned, true) {
+            let reply = reply.filter(|_| !self.goes_wrong(20)).unwrap_or_else(|| Err("the database is away".into()));
+            self.machines[call.world].tell(ClusterInput::Reply(reply));
+        }
+        // It may yet be carried out, or be carried out again.
+        if self.goes_wrong(10) {
+            self.calls.push(call);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Linked worlds on virtual time: the real hosts, with disks, a store and clients that are simulated and that fail.
+//!
+//! `SIMULATOR_SEEDS=0..10000 cargo test --workspace --test travel exactly_once -- --nocapture` runs more seeds.
+
+mod cases;
+mod chaos;
+mod cluster;
+mod goods;
+mod machine;
+mod store;
+
+use cluster::Mutation;
+
+#[test]
+fn everything_exists_exactly_once_whatever_fails() {
+    let seeds = std::env::var("SIMULATOR_SEEDS").unwrap_or_else(|_| "0..48".into());
+    let (first, end) = seeds.split_once("..").expect("SIMULATOR_SEEDS is FIRST..END");
+    let mut counts = chaos::Counts::new();
+    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
+        if let Err(fault) = chaos::run(seed, None, &mut counts) {
+            panic!("{fault}\nrepeat it with SIMULATOR_SEEDS={seed}..{}", seed + 1);
+        }
+    }
+    println!("{counts:?}");
+}
+
+#[track_caller]
+fn doubles_something(mutation: Mutation) {
+    let doubles = |seed: &u64| {
+        chaos::run(*seed, Some(mutation), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains("doubled"))
+    };
+    println!("seed {} shows it", (0..200).find(doubles).expect("the simulator did not notice"));
+}
+
+#[test]
+fn without_the_sync_something_is_doubled() {
+    doubles_something(Mutation::NoSync);
+}
+
+#[test]
+fn without_the_claim_something_is_doubled() {
+    doubles_something(Mutation::NoClaim);
+}
+
+#[test]
+fn without_the_correction_something_is_doubled() {
+    doubles_something(Mutation::NoCorrection);
+}
