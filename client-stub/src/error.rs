@@ -63,6 +63,8 @@ impl Error {
     /// Whether trying again later may work.
     pub fn is_temporary(&self) -> bool {
         match self {
+            // The word of where to go was lost, and joining again brings it anew.
+            Self::Closed { reason: CloseReason::Moved, .. } => true,
             Self::Closed { reason, .. } => reason.is_temporary(),
             Self::Unreachable { .. } | Self::NoAnswer { .. } | Self::Lost(_) | Self::Moved(_) => true,
             _ => false,
