@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use coldflame_stub::protocol::frame::Record;
 use coldflame_stub::protocol::message::{ClientMessage, ServerMessage};
-use coldflame_stub::protocol::{Action, CloseReason, Heading, NoticeKind, Refusal, VERSION, encode_datagram};
+use coldflame_stub::protocol::{Action, Change, CloseReason, Heading, NoticeKind, Refusal, VERSION, encode_datagram};
 use coldflame_stub::{ActError, Client, Error, Impairment, Options, Status, Update};
-use mock::{Mock, checksum, frame, new_key, soon};
+use mock::{Mock, PLAYER, checksum, frame, new_key, soon};
 use quinn::ConnectionError;
 
 async fn next_matching(client: &mut Client, wanted: impl Fn(&Update) -> bool) -> Result<Update, Error> {

@@ -9,7 +9,7 @@ use coldflame_sim::{Command, Crossing, RestoreScope, Way};
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use crate::cluster::{Cluster, Mutation, WORLDS};
+use crate::cluster::{Cluster, Safeguard, WORLDS};
 use crate::goods;
 use crate::machine::{Disk, Machine};
 use crate::store::Stage;
@@ -28,8 +28,8 @@ struct Chaos<'a> {
     letters: u32,
 }
 
-pub fn run(seed: u64, mutation: Option<Mutation>, counts: &mut Counts) -> Result<(), String> {
-    let mut cluster = Cluster::new(seed, mutation);
+pub fn run(seed: u64, without: Option<Safeguard>, counts: &mut Counts) -> Result<(), String> {
+    let mut cluster = Cluster::new(seed, without);
     furnish(&mut cluster);
     let (expected, backups) = (cluster.census(), [0, 1, 2].map(|world| vec![cluster.machines[world].disk.clone()]));
     assert_eq!((expected.len(), expected["coins"]), (PLAYERS.len() + 4 * WORLDS.len() + 1, 60));
@@ -127,7 +127,7 @@ impl Chaos<'_> {
             32..42 => return drop(machine.save()),
             42..46 => {
                 let mut past = moment.0();
-                if cluster.mutation == Some(Mutation::NoCorrection) {
+                if cluster.without == Some(Safeguard::Correction) {
                     claim_to_be_current(&mut past, machine);
                 }
                 machine.roll_back(&past);

@@ -17,12 +17,12 @@ const STEP: Duration = Duration::from_millis(200);
 
 pub const WORLDS: [&str; 3] = ["a", "b", "c"];
 
-/// A part of the protocol that is taken out.
+/// A part of the protocol that a test can take out.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mutation {
-    NoSync,
-    NoClaim,
-    NoCorrection,
+pub enum Safeguard {
+    Sync,
+    Claim,
+    Correction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub struct Cluster {
     pub is_cut_off: [bool; WORLDS.len()],
     /// Whether disks are slow, and requests and replies are late and get lost.
     pub is_unreliable: bool,
-    pub mutation: Option<Mutation>,
+    pub without: Option<Safeguard>,
     pub dice: StdRng,
     pub events: Vec<Event>,
     pub goodbyes: Vec<Goodbye>,
@@ -61,18 +61,18 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(seed: u64, mutation: Option<Mutation>) -> Self {
-        Self::of([0, 1, 2].map(|place| goods::new_world(seed * 3 + place)), seed, mutation)
+    pub fn new(seed: u64, without: Option<Safeguard>) -> Self {
+        Self::of([0, 1, 2].map(|place| goods::new_world(seed * 3 + place)), seed, without)
     }
 
-    pub fn of(worlds: [World; WORLDS.len()], seed: u64, mutation: Option<Mutation>) -> Self {
+    pub fn of(worlds: [World; WORLDS.len()], seed: u64, without: Option<Safeguard>) -> Self {
         let mut cluster = Self {
             machines: WORLDS.into_iter().zip(&worlds).map(|(name, world)| Machine::new(name, world)).collect(),
-            store: Store { skips_claims: mutation == Some(Mutation::NoClaim), ..Store::default() },
+            store: Store { skips_claims: without == Some(Safeguard::Claim), ..Store::default() },
             clients: BTreeMap::new(),
             is_cut_off: Default::default(),
             is_unreliable: false,
-            mutation,
+            without,
             dice: StdRng::seed_from_u64(seed),
             events: Vec::new(),
             goodbyes: Vec::new(),
@@ -139,7 +139,7 @@ impl Cluster {
 
     fn step(&mut self, world: usize) {
         let (is_disk_slow, machine) = (self.goes_wrong(2), &mut self.machines[world]);
-        let Some(outputs) = machine.step(self.now, self.mutation == Some(Mutation::NoSync)) else { return };
+        let Some(outputs) = machine.step(self.now, self.without == Some(Safeguard::Sync)) else { return };
         if !is_disk_slow {
             machine.sync();
         }

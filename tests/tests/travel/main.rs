@@ -9,7 +9,7 @@ mod goods;
 mod machine;
 mod store;
 
-use cluster::Mutation;
+use cluster::Safeguard;
 
 #[test]
 fn everything_exists_exactly_once_whatever_fails() {
@@ -25,24 +25,24 @@ fn everything_exists_exactly_once_whatever_fails() {
 }
 
 #[track_caller]
-fn doubles_something(mutation: Mutation) {
+fn doubles_something(without: Safeguard) {
     let doubles = |seed: &u64| {
-        chaos::run(*seed, Some(mutation), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains("doubled"))
+        chaos::run(*seed, Some(without), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains("doubled"))
     };
     println!("seed {} shows it", (0..200).find(doubles).expect("the simulator did not notice"));
 }
 
 #[test]
 fn without_the_sync_something_is_doubled() {
-    doubles_something(Mutation::NoSync);
+    doubles_something(Safeguard::Sync);
 }
 
 #[test]
 fn without_the_claim_something_is_doubled() {
-    doubles_something(Mutation::NoClaim);
+    doubles_something(Safeguard::Claim);
 }
 
 #[test]
 fn without_the_correction_something_is_doubled() {
-    doubles_something(Mutation::NoCorrection);
+    doubles_something(Safeguard::Correction);
 }
