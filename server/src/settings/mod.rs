@@ -57,6 +57,7 @@ pub(crate) struct Settings {
     pub(crate) log: Log,
     pub(crate) storage: StorageSettings,
     pub(crate) backup: Backup,
+    pub(crate) cluster: Cluster,
     pub(crate) world: NewWorld,
     pub(crate) content: ContentFiles,
     pub(crate) rules: Rules,
@@ -114,6 +115,15 @@ sections! {
         interval_seconds: Count<0, 31_536_000> = Count(0),
         keep: Count<1, 10_000> = Count(7),
         target_dir: MaybePath = MaybePath::default(),
+    }
+    Cluster {
+        #[serde(deserialize_with = "checks::database")]
+        database: Secret = Secret::default(),
+        database_file: MaybePath = MaybePath::default(),
+        #[serde(deserialize_with = "checks::world_name")]
+        world: String = String::new(),
+        #[serde(deserialize_with = "checks::address")]
+        address: String = String::new(),
     }
     NewWorld {
         preset: String = "default".into(),
@@ -177,9 +187,14 @@ impl From<MaybeAddress> for String {
 impl Settings {
     /// Reads the secrets that are in files, and checks what no single value shows.
     fn finish(mut self) -> anyhow::Result<Self> {
-        let (server, http) = (&mut self.server, &mut self.http);
+        let Self { server, http, cluster, .. } = &mut self;
         read_secret("server.password", &mut server.password, &server.password_file, checks::as_password)?;
         read_secret("http.token", &mut http.token, &http.token_file, checks::as_token)?;
+        read_secret("cluster.database", &mut cluster.database, &cluster.database_file, checks::as_secret)?;
+        ensure!(
+            cluster.database.is_set() != cluster.world.is_empty(),
+            "set both cluster.database and cluster.world, or neither"
+        );
         self.access.loaded_keys = TicketKeys::read(&self.access.ticket_keys).context("access.ticket_keys")?;
         ensure!(
             self.access.reserved_slots.0 <= server.max_players.0,
@@ -190,16 +205,17 @@ impl Settings {
 
     /// Every file that they name.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
-        let Self { server, access, http, network, content, .. } = self;
+        let Self { server, access, http, network, cluster, content, .. } = self;
         let named = [&server.password_file, &http.token_file, &network.certificate_file, &network.key_file];
         let listed = content.files.iter().chain(&access.ticket_keys).map(PathBuf::as_path);
-        named.into_iter().filter_map(MaybePath::get).chain(listed)
+        named.into_iter().chain([&cluster.database_file]).filter_map(MaybePath::get).chain(listed)
     }
 
     /// These settings as they can be put in force on a server that is running on `old`: what needs a restart stays.
     pub(crate) fn live_part(&self, old: &Self) -> Self {
         let mut live =
             Self { log: old.log.clone(), storage: old.storage.clone(), world: old.world.clone(), ..self.clone() };
+        live.cluster.clone_from(&old.cluster);
         live.server.data_dir.clone_from(&old.server.data_dir);
         (live.network.listen, live.network.threads) = (old.network.listen, old.network.threads);
         live.http = Http { allowed_hosts: live.http.allowed_hosts, ..old.http.clone() };
@@ -214,6 +230,7 @@ impl Settings {
             ("server.password", self.server.password != other.server.password),
             ("access.ticket_keys", self.access.loaded_keys != other.access.loaded_keys),
             ("http.token", self.http.token != other.http.token),
+            ("cluster.database", self.cluster.database != other.cluster.database),
         ];
         let secret = secrets.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key.to_owned());
         shown.chain(secret).collect::<BTreeSet<_>>().into_iter().collect()
