@@ -20,7 +20,8 @@ def check_game_server(spec, server):
     # Kubernetes takes a bare number for a quantity, and Agones's schemas do not.
     assert all(isinstance(amount, str) for amounts in container["resources"].values() for amount in amounts.values())
     assert spec["eviction"]["safe"] != "Never", "it would block a node's drain"
-    variables = {variable["name"]: variable["value"] for variable in container["env"]}
+    # The one variable that comes from a Secret is the URL of a cluster's database.
+    variables = {variable["name"]: variable.get("value", "postgres://database/game") for variable in container["env"]}
     # An unknown setting or a bad value fails here, as it would in the pod.
     printed = subprocess.check_output([server, "check-config", os.devnull], env=variables, text=True)
     assert f"max_players = {spec['counters']['players']['capacity']}\n" in printed
@@ -36,7 +37,8 @@ def check_allocation(spec):
 
 
 for path in sorted((Path(__file__).parent.parent / "kubernetes").glob("*.yaml")):
-    for resource in yaml.safe_load_all(path.read_text()):
+    documents = yaml.safe_load_all(path.read_text())
+    for resource in (item for document in documents for item in document.get("items", [document])):
         if resource["kind"] == "Fleet":
             check_game_server(resource["spec"]["template"]["spec"], sys.argv[1])
         elif resource["kind"] == "GameServerAllocation":

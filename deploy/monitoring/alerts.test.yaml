@@ -84,3 +84,24 @@ tests:
       - expr: count(ALERTS{alertname="ColdflameManyRefusals", alertstate="firing"})
         eval_time: 40m
         exp_samples: [{ value: 1 }]
+  - name: two worlds that count the same travellers make one alert
+    interval: 15s
+    input_series:
+      - { series: 'coldflame_travellers_stuck{instance="forest"}', values: 0x80 2x80 }
+      - { series: 'coldflame_travellers_stuck{instance="caves"}', values: 0x80 2x80 }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: ColdflameTravellersStuck }
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="ColdflameTravellersStuck", alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{ value: 1 }]
+  - interval: 15s
+    input_series:
+      - { series: 'coldflame_cluster_database_failing{instance="forest"}', values: 0x80 1x80 }
+      - { series: 'coldflame_travel_halted{instance="caves"}', values: 0x80 1x80 }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: ColdflameNoTravel }
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="ColdflameNoTravel", alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{ value: 2 }]

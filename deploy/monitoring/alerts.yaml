@@ -44,3 +44,16 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations: { summary: "Over five connections a second are refused or dropped. The log has their addresses." }
+
+      - alert: ColdflameTravellersStuck
+        # Every world counts those of the whole cluster.
+        expr: max without (instance) (coldflame_travellers_stuck) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations: { summary: "Players are stuck between worlds. `coldflame ctl worlds` shows the one that they wait for." }
+
+      - alert: ColdflameNoTravel
+        expr: coldflame_cluster_database_failing == 1 or coldflame_travel_halted == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations: { summary: "Nobody can leave or enter this world. `coldflame ctl status` says why." }

@@ -22,6 +22,7 @@
 //! }
 //! ```
 
+mod cluster;
 mod limits;
 mod net;
 mod operator;

@@ -155,6 +155,62 @@ pub(crate) const GUESSERS_MAX: usize = 10_000;
 /// The reason of a kick or a ban, which has to fit a close frame.
 pub(crate) const REASON_CHARS_MAX: usize = 200;
 
+// Linked worlds
+
+/// How long the cluster's database may take over one statement before the connection is given up.
+pub(crate) const CLUSTER_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// How long a world that is cut off can keep a lock from the others. It is less than they will wait.
+pub(crate) const CLUSTER_LOCK_MAX: Duration = Duration::from_secs(2);
+
+/// How long a join, a ban or a stop waits for the database before it goes on without.
+pub(crate) const CLUSTER_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The pause after the database has failed.
+pub(crate) const CLUSTER_RETRY: Duration = Duration::from_millis(500);
+
+/// The tries at the database by a world that cannot start without it.
+pub(crate) const CLUSTER_FIRST_TRIES: u32 = 6;
+
+/// How often a world asks for the others' chat and bans. It asks, as a pooler would not pass notifications on.
+pub(crate) const CLUSTER_POLL: Duration = Duration::from_millis(250);
+
+/// A world is down once its heartbeat, which comes each second, is this old. That allows for one wait for a lock.
+pub(crate) const CLUSTER_STALE: Duration = Duration::from_secs(5);
+
+/// A traveller counts as stuck after this long. A journey takes under a second, and a restart a few.
+pub(crate) const CLUSTER_STUCK: Duration = Duration::from_secs(30);
+
+/// How often a world counts those, and deletes what is old.
+pub(crate) const CLUSTER_HOUSEKEEPING: Duration = Duration::from_secs(10);
+
+/// Old crossings that it deletes at a time, which is more than a world makes in between.
+pub(crate) const CROSSINGS_PER_PRUNE: u64 = 10_000;
+
+/// Joins and commands that wait for the database: one for each handshake, and some.
+pub(crate) const CLUSTER_ERRANDS_MAX: usize = 2 * HANDSHAKES_MAX;
+
+/// How long `send` waits to hear that the character has left.
+pub(crate) const SEND_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Entries of the shared lists in one answer of the database.
+pub(crate) const RECORDS_PER_READ: usize = 1000;
+
+/// Those in one transaction, for which every other world's chat has to wait.
+pub(crate) const RECORDS_PER_WRITE: usize = 200;
+
+/// The changes to those lists that are read again on a new connection: more than a failover loses.
+pub(crate) const RECORDS_READ_AGAIN: u64 = 10_000;
+
+/// Lines for the other worlds, or from them, that wait. Further ones are dropped.
+pub(crate) const NOTICES_WAITING_MAX: usize = 1000;
+
+/// How long the database keeps one, which is far longer than a world takes to read it.
+pub(crate) const NOTICE_LIFETIME: Duration = Duration::from_secs(60);
+
+/// Seconds' worth of the other worlds' chat that may come at once.
+pub(crate) const RELAYED_CHAT_BURST_SECONDS: u32 = 4;
+
 // Saves and backups
 
 /// Labelled saves, each of which is a whole world that is never deleted.

@@ -21,8 +21,11 @@ mod binaries;
 #[cfg(target_os = "linux")]
 mod memory;
 mod mods;
+mod namespace;
 mod player;
+mod postgres;
 mod process;
+mod ring;
 mod server;
 
 use std::time::{Duration, Instant};
@@ -31,8 +34,11 @@ pub use binaries::{Build, coldflame, stub};
 #[cfg(target_os = "linux")]
 pub use memory::Memory;
 pub use mods::{repository_folder, survival_world, with_luau};
+pub use namespace::Namespace;
 pub use player::Player;
+pub use postgres::Postgres;
 pub use process::{Finished, Process, run};
+pub use ring::Journeys;
 pub use rustix::process::Signal;
 pub use server::{Server, Setup};
 

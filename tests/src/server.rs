@@ -10,7 +10,7 @@ use coldflame_stub::Options;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Build, Finished, Player, Process, Signal, run};
+use crate::{Build, Finished, Namespace, Player, Process, Signal, run};
 
 /// How to start a server. It owns a temporary folder, which is the server's working folder; clones share it.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Setup {
     build: Build,
     program: &'static str,
     listen: SocketAddr,
+    namespace: Namespace,
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
 }
@@ -30,7 +31,8 @@ impl Setup {
         let folder = Arc::new(TempDir::with_prefix("coldflame-").expect("a temporary folder"));
         let listen = SocketAddr::from(([127, 0, 0, 1], 0));
         let (build, program) = (Build::Today, "coldflame");
-        Self { folder, build, program, listen, arguments: Vec::new(), variables: Vec::new() }.set("world.seed", 1)
+        let (namespace, arguments, variables) = Default::default();
+        Self { folder, build, program, listen, namespace, arguments, variables }.set("world.seed", 1)
     }
 
     /// The still and empty world of scenarios.
@@ -70,6 +72,11 @@ impl Setup {
         Self { listen, ..self }
     }
 
+    /// Runs the server and `ctl` there.
+    pub fn namespace(self, namespace: Namespace) -> Self {
+        Self { namespace, ..self }
+    }
+
     /// Writes a file in the working folder.
     pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
         std::fs::write(self.path(name), contents).expect("the folder can be written");
@@ -103,8 +110,8 @@ impl Setup {
 
     /// The command line, for a test that does not wait for `ready`.
     pub fn command(&self) -> Command {
-        let mut command =
-            self.build.command(self.program, ["--listen", &self.listen.to_string(), "--http-listen", "127.0.0.1:0"]);
+        let addresses = ["--listen", &self.listen.to_string(), "--http-listen", "127.0.0.1:0"];
+        let mut command = self.namespace.enter(self.build.command(self.program, addresses));
         command.arg("--data-dir").arg(self.data_dir()).args(&self.arguments);
         command.current_dir(self.folder.path()).envs(self.variables.clone());
         command
@@ -150,7 +157,7 @@ pub struct Server {
 impl Server {
     /// `coldflame ctl` for this server, with these further arguments.
     pub fn ctl_command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {
-        let mut command = self.setup.build.command("coldflame", ["ctl", "--data-dir"]);
+        let mut command = self.setup.namespace.enter(self.setup.build.command("coldflame", ["ctl", "--data-dir"]));
         command.arg(self.setup.data_dir()).args(arguments).current_dir(self.setup.path(""));
         command
     }

@@ -76,6 +76,7 @@ impl Control {
 
     /// Says goodbye, and waits until the client has it.
     pub(super) async fn finish(&mut self, goodbye: Goodbye) {
+        goodbye.destination.into_iter().for_each(|there| ServerMessage::Move(there).encode(&mut self.unsent));
         if self.write(&ServerMessage::Goodbye { reason: goodbye.reason, text: goodbye.text }).await.is_ok() {
             self.send.finish().ok();
             self.send.stopped().await.ok();

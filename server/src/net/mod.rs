@@ -3,6 +3,7 @@
 pub(crate) mod access;
 mod certificates;
 mod chat;
+pub(crate) mod community;
 mod connection_ids;
 mod control;
 mod endpoint;
@@ -13,11 +14,12 @@ mod occupancy;
 mod refusals;
 mod session;
 
-use std::net::SocketAddr;
+use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::{Arc, OnceLock};
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
+use coldflame_protocol::message::Destination;
 use quinn::Endpoint;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -44,6 +46,29 @@ pub(crate) struct ServerInfo {
     pub(crate) settings: LiveSettings,
     /// The host and port at which an orchestrator has put the server, once it has said.
     pub(crate) assigned: Arc<OnceLock<(String, u16)>>,
+}
+
+impl ServerInfo {
+    /// The host and the port that players dial. There is no host if only they can know it.
+    pub(crate) fn public_address(&self) -> (Option<String>, u32) {
+        let network = &self.settings.get().network;
+        let (assigned_host, assigned_port) = self.assigned.get().cloned().unzip();
+        let host = Some(network.public_host.clone()).filter(|host| !host.is_empty()).or(assigned_host);
+        let port = Some(network.public_port.0).filter(|port| *port != 0);
+        (host, port.unwrap_or(assigned_port.unwrap_or(self.address.port()).into()))
+    }
+
+    /// How the other worlds of a cluster send a client here.
+    pub(crate) fn destination(&self) -> anyhow::Result<Destination> {
+        let (cluster, (host, port), ip) = (&self.settings.get().cluster, self.public_address(), self.address.ip());
+        let address = match host.or_else(|| (!ip.is_unspecified()).then(|| ip.to_string())).unwrap_or_default() {
+            _ if !cluster.address.is_empty() => cluster.address.clone(),
+            host if host.parse::<Ipv6Addr>().is_ok() => format!("[{host}]:{port}"),
+            host => format!("{host}:{port}"),
+        };
+        let certificate_hash = self.certificates.browser_hash(time::OffsetDateTime::now_utc())?;
+        Ok(Destination::new(cluster.world.clone(), address, self.certificates.fingerprint(), certificate_hash))
+    }
 }
 
 /// What a connection needs to let a player in.

@@ -53,7 +53,9 @@ pub(super) async fn serve(
         }
         (refused, _) => {
             let goodbye = refused.map_or_else(|goodbye| goodbye, gone);
-            reception.refusals.note(address, goodbye.reason);
+            if goodbye.reason != CloseReason::Moved {
+                reception.refusals.note(address, goodbye.reason);
+            }
             goodbye
         }
     };
@@ -79,8 +81,8 @@ async fn play(session: &Session, control: &mut Control, admitted: Admitted, rece
         Err(goodbye) = exchange => goodbye,
     };
     frames.abandon().await;
-    // The connection that took this one's place goes on, and a stop has noted everyone's leaving.
-    if ![CloseReason::Replaced, CloseReason::Shutdown].contains(&goodbye.reason) {
+    // The connection that takes this one's place goes on, here or in another world, and a stop has noted everyone's leaving.
+    if ![CloseReason::Replaced, CloseReason::Moved, CloseReason::Shutdown].contains(&goodbye.reason) {
         reception.gate.identities.note_leaving(&link.name, link.address().ip());
     }
     reception.tick.leave(id).await;
@@ -127,7 +129,9 @@ async fn listen(
 /// Gives the reason twice: QUIC does not send a close frame again, and a full link can lose it.
 async fn close(session: &Session, control: Option<&mut Control>, goodbye: Goodbye, reception: &Reception) {
     if goodbye.reason != CloseReason::Left {
-        reception.tick.metrics().count_close(goodbye.reason);
+        if goodbye.reason != CloseReason::Moved {
+            reception.tick.metrics().count_close(goodbye.reason);
+        }
         if let Some(control) = control {
             timeout(GOODBYE_GRACE, control.finish(goodbye.clone())).await.ok();
             timeout(CLOSE_PATIENCE, session.closed()).await.ok();

@@ -11,6 +11,7 @@ use coldflame_sim::content::{ContentFile, Rules};
 use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, Content, World};
 
+use crate::cluster::{Database, Fenced};
 use crate::operator::{ctl, logging};
 use crate::process::builder::Builder;
 use crate::process::world::Opening;
@@ -21,6 +22,9 @@ use crate::storage::replay::{self, ReplayArguments};
 
 /// Where the Debian package's service keeps its world, so that `sudo coldflame ctl` needs no option.
 const SERVICE_DATA_DIR: &str = "/var/lib/coldflame";
+
+/// Tells a supervisor not to start the server again, as two of one name would take turns at fencing each other.
+const EXIT_FENCED: u8 = 3;
 
 /// An authoritative multiplayer game server. With no command, it runs.
 #[derive(Parser)]
@@ -186,7 +190,7 @@ pub(super) fn run(program: Builder) -> ExitCode {
         for line in format!("error: {error:#}").lines() {
             writeln!(std::io::stderr(), "{}{}", logging::priority_prefix(tracing::Level::ERROR), printable(line)).ok();
         }
-        ExitCode::FAILURE
+        if error.is::<Fenced>() { ExitCode::from(EXIT_FENCED) } else { ExitCode::FAILURE }
     })
 }
 
@@ -244,6 +248,7 @@ fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
         &settings.world.preset,
         settings.world.seed.cast_unsigned(),
     )?;
+    Database::parse(settings.cluster.database.reveal())?;
     crate::net::Certificates::new(&crate::net::Certificates::make_lasting()?, &settings.network)?;
     Ok(stdout().write_all(toml::to_string(&settings).context("the settings cannot be written as TOML")?.as_bytes())?)
 }

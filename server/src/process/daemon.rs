@@ -11,8 +11,9 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
 
+use crate::cluster::{Database, Fenced, Joining};
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
-use crate::net::access::{Gate, Tickets};
+use crate::net::access::{Gate, Keeping, Tickets};
 use crate::net::{self, Certificates, ChatCommands, ServerInfo};
 use crate::operator::backups::Backups;
 use crate::operator::console::{Console, Past, People, Queries, Upkeep};
@@ -21,6 +22,7 @@ use crate::operator::reload::{Reloader, report_orphans};
 use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
+use crate::process::linking::Linked;
 use crate::process::modding::reload_on_save;
 use crate::process::supervisor::{self, Agones};
 use crate::process::world::{self, Opening, WAY_OUT};
@@ -51,7 +53,7 @@ pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> a
         if let Some(agones) = agones.filter(|_| cause != Cause::Signal) {
             agones.shut_down(&mut signals).await;
         }
-        stopped
+        stopped.and_then(|()| if cause == Cause::Fenced { Err(Fenced.into()) } else { Ok(()) })
     });
     network.shutdown_background();
     operator.shutdown_background();
@@ -80,6 +82,7 @@ async fn start(
     // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
     let content = ContentText::read(&settings, &sources)?;
     content.check()?;
+    Database::parse(settings.cluster.database.reveal())?;
     let socket = net::bind(settings.network.listen)?;
     let operator_listener = listen(settings.http.listen, "--http-listen")?;
     let public_listener =
@@ -97,7 +100,11 @@ async fn start(
     let own_certificate = lasting_key(&store, "certificate", Certificates::make_lasting).await?;
     let restart_key = lasting_key(&store, "restart", || Ok(random_bytes().to_vec())).await?;
     let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
-    let tickets = Tickets::new(lasting_key(&store, "ticket", || Ok(random_bytes().to_vec())).await?);
+    let ticket_key = lasting_key(&store, "ticket", || Ok(random_bytes().to_vec())).await?;
+    let joining = Joining::begin(&settings.cluster, &store).await?;
+    let cluster = joining.as_ref().map(|joining| joining.cluster.clone());
+    let tickets = Tickets::new(joining.as_ref().map_or(ticket_key, |joining| joining.secret().to_vec()));
+    let gate = Arc::new(Gate::load(Keeping { store: store.clone(), cluster: cluster.clone() }, tickets)?);
     let certificates = Arc::new(Certificates::new(&own_certificate, &settings.network)?);
     let endpoint = {
         let _on_the_networks_threads = network.enter();
@@ -105,15 +112,29 @@ async fn start(
     };
 
     let token = Some(settings.http.token.clone()).filter(Secret::is_set).unwrap_or(own_token);
-    let (url, gate) = (format!("http://{}", from_this_machine(http_address)), Arc::new(Gate::load(&store, tickets)?));
+    let url = format!("http://{}", from_this_machine(http_address));
     let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
     let in_force = watch::Sender::new(Arc::new(settings));
     let settings = LiveSettings::of(&in_force);
     let info = ServerInfo { address: game_address, certificates, settings: settings.clone(), assigned: Arc::default() };
     let mut host = coldflame_host::Start::default();
     (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
-    let start = tick::Start { world, host, journal, settings: settings.clone(), network: network.handle().clone() };
+    let mut start = tick::Start {
+        world,
+        host,
+        journal,
+        travel: None,
+        settings: settings.clone(),
+        network: network.handle().clone(),
+    };
+    let linked = match joining {
+        Some(joining) => Some(Linked::new(joining, &store, &gate, &mut start).await?),
+        None => None,
+    };
     let (tick, tick_ended) = tick::spawn(start)?;
+    if let Some(linked) = linked {
+        linked.start(&tick, &gate, &info).await?;
+    }
     report_orphans(&tick).await?;
     let (chat_commands, from_chat) = ChatCommands::new(console::is_command);
     network.spawn(net::accept(endpoint.clone(), info.clone(), Arc::clone(&gate), tick.clone(), chat_commands));
@@ -136,6 +157,7 @@ async fn start(
             url: url.clone(),
             token: token.clone(),
             shutdown: shutdown.clone(),
+            cluster,
         },
         People { gate: Arc::clone(&gate), tick: tick.clone(), settings: settings.clone() },
         Upkeep {
@@ -168,6 +190,7 @@ impl Running {
             () = lifetime::signalled(signals, &self.reloader) => Ok(Cause::Signal),
             () = self.shutdown.until_due(&self.tick) => Ok(Cause::Operator),
             () = lifetime::left_empty(&self.gate, self.tick.metrics(), &self.info.settings, agones) => Ok(Cause::Empty),
+            () = lifetime::fenced(&self.gate) => Ok(Cause::Fenced),
             _ = &mut self.tick_ended => Err(anyhow!("the tick loop has failed; {WAY_OUT}")),
         }
     }
@@ -181,6 +204,9 @@ impl Running {
         let heard = tokio::time::timeout(TICK_STALL, stop_the_tick).await;
         ensure!(heard.is_ok(), "the tick has stalled, so there is no last save; {WAY_OUT}");
         let saved = self.tick_ended.await.context("the tick loop has failed")?;
+        if let Some(cluster) = &self.gate.cluster {
+            cluster.sign_off().await;
+        }
         tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
         self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());
         tokio::time::timeout(SHUTDOWN_GRACE / 10, self.endpoint.wait_idle()).await.ok();

@@ -1,4 +1,4 @@
-//! What ends a server's run: a signal, or having been left empty.
+//! What ends a server's run: a signal, having been left empty, or having been fenced.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +20,8 @@ pub(crate) enum Cause {
     Signal,
     Operator,
     Empty,
+    /// Another process has taken the world's place in its cluster.
+    Fenced,
 }
 
 pub(crate) struct Signals {
@@ -69,6 +71,13 @@ pub(crate) async fn signalled(signals: &mut Signals, reloader: &Arc<Reloader>) {
         });
     };
     signals.stop(reload).await;
+}
+
+pub(crate) async fn fenced(gate: &Gate) {
+    match &gate.cluster {
+        Some(cluster) => cluster.until_fenced().await,
+        None => std::future::pending().await,
+    }
 }
 
 /// Counts only once somebody has played or Agones has handed the server out, so that one of a fleet can wait to be used.

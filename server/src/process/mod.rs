@@ -4,6 +4,7 @@ pub(crate) mod builder;
 pub(crate) mod cli;
 pub(crate) mod daemon;
 pub(crate) mod lifetime;
+mod linking;
 mod modding;
 mod scenario;
 pub(crate) mod supervisor;

@@ -48,7 +48,9 @@ pub(super) fn address<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::
         is_a_name && (1..=HOST_BYTES_MAX).contains(&host.len()) && port.parse::<NonZeroU16>().is_ok()
     };
     Some(String::deserialize(input)?)
-        .filter(|text| text.is_empty() || text.parse::<SocketAddr>().is_ok() || text.rsplit_once(':').is_some_and(is_fit))
+        .filter(|text| {
+            text.is_empty() || text.parse::<SocketAddr>().is_ok() || text.rsplit_once(':').is_some_and(is_fit)
+        })
         .ok_or_else(|| Error::custom("expected a host and a port, such as play.example:12000"))
 }
 

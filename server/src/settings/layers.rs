@@ -96,7 +96,8 @@ fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
     let mut table: Table = parse_toml(&path.display().to_string(), text)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
-        let is_a_file = key.ends_with("_file") || key == "database" && value.as_str().is_some_and(|text| !text.contains("://"));
+        let is_a_file =
+            key.ends_with("_file") || key == "database" && value.as_str().is_some_and(|text| !text.contains("://"));
         if is_a_file || key.ends_with("_dir") || ["files", "mods", "ticket_keys"].contains(&&**key) {
             anchor(value, folder);
         }

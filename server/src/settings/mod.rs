@@ -124,6 +124,7 @@ sections! {
         world: String = String::new(),
         #[serde(deserialize_with = "checks::address")]
         address: String = String::new(),
+        keep_days: Count<1, 3650> = Count(30),
     }
     NewWorld {
         preset: String = "default".into(),

@@ -125,6 +125,11 @@ impl Journal {
         self.freeze_if_due(world);
     }
 
+    /// Sets or deletes a record, however much is waiting for the disk. A gap in the journal does not lose it.
+    pub(super) fn set_record(&mut self, kind: &'static str, key: String, value: Option<Vec<u8>>) {
+        self.queue.lock().work.records.set(kind, key, value);
+    }
+
     /// Answers once all that has been recorded is on disk, or at once with the error if the disk is failing.
     pub fn when_durable(&mut self, done: Sender<Result<(), String>>) {
         self.queue.when_durable(done);

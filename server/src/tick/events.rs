@@ -68,6 +68,33 @@ impl EventLog {
                     info!(mechanic, tick, left_out, "{}", printable(&text));
                 }
             }
+            Event::Sent { name, to, outcome } => {
+                let counter = if outcome.is_ok() { &metrics.cluster.departures } else { &metrics.cluster.refusals };
+                counter.inc();
+                if let Some(left_out) = self.players.take(Instant::now()) {
+                    let (to, refusal) = (printable(&to), outcome.err().as_deref().map(printable));
+                    info!(
+                        name,
+                        to,
+                        tick,
+                        left_out,
+                        refusal,
+                        "{}",
+                        if refusal.is_some() { "stays" } else { "departed" }
+                    );
+                }
+            }
+            Event::Arrived { name, from } => {
+                metrics.cluster.arrivals.inc();
+                if let Some(left_out) = self.players.take(Instant::now()) {
+                    info!(name = printable(&name), from = printable(&from), tick, left_out, "arrived");
+                }
+            }
+            Event::Corrected { crossings } => {
+                metrics.cluster.corrections.inc_by(crossings);
+                info!(crossings, tick, "the world had gone back, so those who have left or come since do so again");
+            }
+            Event::Halted { reason } => error!(reason = printable(&reason), tick, "travel has stopped"),
             other => info!(tick, "{other:?}"),
         }
     }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use coldflame_host::{Applicant, Goodbye, Input, SessionId};
-use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
+use coldflame_host::{Applicant, ClusterInput, Goodbye, Input, SessionId};
+use coldflame_protocol::{Action, CloseReason, EntityId, NoticeKind, Refusal};
 use coldflame_sim::{Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
 use tokio::sync::{mpsc, oneshot};
 
 use super::links::Verdict;
 use super::metrics::Metrics;
+use super::travel::Sent;
 use super::{Link, Status};
 
 pub(super) type Outcomes = Vec<Result<Done, CommandError>>;
@@ -28,6 +29,8 @@ pub(super) enum Request {
     Commands(Vec<Input>, Applied),
     /// The first reply says what it will change, or why it cannot be done.
     Restore(Box<(RestorePlan, HistoryEvent)>, oneshot::Sender<Result<Restored, String>>, Applied),
+    /// A player, and the world to go to.
+    Send(String, String, Sent),
     Query(Query),
 }
 
@@ -107,6 +110,25 @@ impl TickHandle {
     /// Sends a line to one player, if that player is connected.
     pub(crate) async fn tell(&self, name: &str, text: String) -> Result<(), Stopped> {
         self.send(Request::Input(Input::Tell { name: name.to_owned(), text })).await
+    }
+
+    /// Passes on to all players what was said in another world.
+    pub(crate) async fn relay(&self, kind: NoticeKind, from: String, text: String) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Relay { kind, from, text })).await
+    }
+
+    pub(crate) async fn tell_of_cluster(&self, input: ClusterInput) -> Result<(), Stopped> {
+        self.send(Request::Input(Input::Cluster(Box::new(input)))).await
+    }
+
+    /// The same, from a thread that has no runtime.
+    pub(crate) fn blocking_tell_of_cluster(&self, input: ClusterInput) {
+        self.inbox.blocking_send(Request::Input(Input::Cluster(Box::new(input)))).ok();
+    }
+
+    /// Ends once the cluster knows that the character has left, or with the reason why it stays.
+    pub(crate) async fn send_to_world(&self, name: String, to: String) -> Result<Result<(), String>, Stopped> {
+        self.ask(|sent| Request::Send(name, to, sent)).await
     }
 
     pub(crate) async fn resync(&self, session: SessionId, epoch: u64) -> Result<(), Stopped> {

@@ -58,6 +58,7 @@ pub(crate) struct Metrics {
     pub(crate) packets_lost: Counter,
     pub(crate) round_trip_seconds: Histogram,
     pub(crate) divergences: Counter,
+    pub(crate) cluster: ClusterMetrics,
     actions: Counter,
     actions_refused: Family<Label, Counter>,
     connections_closed: Family<Label, Counter>,
@@ -68,6 +69,18 @@ pub(crate) struct Metrics {
     last_save_age_seconds: Gauge<f64, AtomicU64>,
     storage_failing: Gauge,
     storage_bytes: Gauge,
+}
+
+/// They stay at 0 in a world that is not linked.
+pub(crate) struct ClusterMetrics {
+    pub(crate) departures: Counter,
+    pub(crate) arrivals: Counter,
+    pub(crate) refusals: Counter,
+    pub(crate) corrections: Counter,
+    pub(crate) unpublished: Gauge,
+    pub(crate) stuck: Gauge,
+    pub(crate) halted: Gauge,
+    pub(crate) database_failing: Gauge,
 }
 
 /// The encoder escapes nothing, and a backslash is the one special character that a name can have.
@@ -118,6 +131,16 @@ impl Metrics {
                 round_trips,
             ),
             divergences: add(all, "divergences", "Replicas that clients found to be wrong"),
+            cluster: ClusterMetrics {
+                departures: add(all, "travel_departures", "Characters that left for another world"),
+                arrivals: add(all, "travel_arrivals", "Characters that came from another world"),
+                refusals: add(all, "travel_refusals", "Journeys that were refused"),
+                corrections: add(all, "travel_corrections", "Crossings that were made again after the world went back"),
+                unpublished: add(all, "travel_unpublished", "Crossings that the cluster's database does not have yet"),
+                stuck: add(all, "travellers_stuck", "Characters of the cluster that have been on their way for 30 s"),
+                halted: add(all, "travel_halted", "1 once the cluster's database and the ledger disagree"),
+                database_failing: add(all, "cluster_database_failing", "1 while the cluster's database is away"),
+            },
             actions: add(all, "actions", "Players' actions, done or refused"),
             actions_refused: add(all, "actions_refused", "Players' actions that were refused"),
             connections_closed: add(all, "connections_closed", "Connections that the server refused or closed"),

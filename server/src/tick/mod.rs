@@ -10,6 +10,7 @@ mod mailbox;
 pub(crate) mod metrics;
 mod pace;
 mod status;
+mod travel;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -28,6 +29,7 @@ use self::load::LoadControl;
 use self::metrics::{Metrics, Phase};
 use self::pace::Pace;
 pub(crate) use self::status::Status;
+pub(crate) use self::travel::{Outbound, Travel};
 use crate::limits::INBOX_REQUESTS_MAX;
 use crate::settings::{LiveSettings, Settings};
 use crate::storage::Journal;
@@ -36,6 +38,7 @@ struct Tick {
     host: Host,
     journal: Journal,
     links: Links,
+    travel: Option<Travel>,
     log: EventLog,
     pace: Pace,
     load: LoadControl,
@@ -49,6 +52,8 @@ pub(crate) struct Start {
     pub(crate) world: World,
     pub(crate) host: coldflame_host::Start,
     pub(crate) journal: Journal,
+    /// Set if the world is linked to others.
+    pub(crate) travel: Option<Travel>,
     pub(crate) settings: LiveSettings,
     /// Whose load the send rate follows.
     pub(crate) network: tokio::runtime::Handle,
@@ -70,6 +75,7 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
         host: Host::new(start.world, Config::default(), start.host),
         journal: start.journal,
         links: Links::default(),
+        travel: start.travel,
         log: EventLog::new(Instant::now()),
         pace: Pace::starting(Instant::now()),
         load: LoadControl::new(start.network),
@@ -118,6 +124,9 @@ impl Tick {
                     });
                     summary.send(restored).ok();
                 }
+                Request::Send(name, to, sent) => {
+                    inputs.extend(self.travel.as_mut().map(|travel| travel.send(name, to, sent)));
+                }
                 Request::Query(query) => queries.push(query),
             }
         }
@@ -132,12 +141,15 @@ impl Tick {
     fn step(&mut self, mut inputs: Vec<Input>) -> Outcomes {
         let mut stopwatch = self.metrics.stopwatch();
         self.links.report(&mut inputs);
+        self.travel.iter_mut().for_each(|travel| travel.report(&mut inputs));
         let mut outputs = self.host.step_in_phases(self.metrics.uptime(), inputs, |phase| stopwatch.lap(phase.into()));
 
+        self.travel.iter_mut().for_each(|travel| travel.carry_out(&mut outputs, &mut self.journal));
         let Outputs { journal: entry, events, .. } = &mut outputs;
         entry.history.iter().for_each(|event| self.log.note_history(event, entry.tick));
         let (commands, history) = (std::mem::take(&mut entry.commands), std::mem::take(&mut entry.history));
         self.journal.record_with_events(entry.tick, commands, history, self.host.world());
+        self.travel.iter_mut().for_each(|travel| travel.sync(&mut self.journal));
         events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 

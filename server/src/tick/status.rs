@@ -32,6 +32,9 @@ pub(crate) struct Status {
     pub(crate) uptime_seconds: u64,
     /// Entities of prefabs that the content no longer has.
     pub(crate) orphans: BTreeMap<String, usize>,
+    /// In a cluster, why nobody can travel just now.
+    #[serde(skip)]
+    pub(crate) travel_refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -65,6 +68,7 @@ impl Tick {
             bytes_received: metrics.bytes_received.get(),
             uptime_seconds: metrics.uptime().as_secs(),
             orphans: world.orphans().into_iter().map(|(prefab, count)| (prefab.to_owned(), count)).collect(),
+            travel_refusal: self.host.travel_status().refusal,
         }
     }
 
@@ -96,5 +100,10 @@ impl Tick {
         metrics.note_mechanics(world.mechanics());
         metrics.send_rate.set(self.send_rate().into());
         metrics.overloaded.set(self.load.throttle.is_engaged().into());
+        if self.travel.is_some() {
+            let travel = self.host.travel_status();
+            metrics.cluster.halted.set(travel.is_halted.into());
+            metrics.cluster.unpublished.set(travel.unpublished.cast_signed());
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! method. It needs Linux and two cores, and nothing else should be running.
 
 mod bare_quinn;
+mod cluster;
 mod history;
 mod large_world;
 mod machine;
@@ -57,6 +58,8 @@ enum Group {
     Cpu,
     /// 1,000 real clients
     Thousand,
+    /// Journeys between 2 and between 32 linked worlds; it needs PostgreSQL
+    Cluster,
     /// Crowds, playing bots, restarts, an idle server and 5 % loss
     Play,
     /// Five minutes of 20 % loss, beside `play`
@@ -86,7 +89,7 @@ fn main() -> anyhow::Result<()> {
         None => {}
     }
     let (mut report, wants) = (Report::default(), |group| only.is_empty() || only.contains(&group));
-    let groups: [(Group, Measure); 8] = [
+    let groups: [(Group, Measure); 9] = [
         (Group::Replicon, replication::against_replicon),
         (Group::Scaling, replication::scaling),
         (Group::LargeWorld, large_world::measure),
@@ -95,6 +98,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Mods, mods::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
+        (Group::Cluster, cluster::measure),
     ];
     groups.into_iter().filter(|(group, _)| wants(*group)).try_for_each(|(_, measure)| measure(&mut report))?;
     // No ratio is measured from here on, so the long run can share the machine.

@@ -7,6 +7,7 @@ mod postgres;
 mod sqlite;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 
@@ -37,7 +38,7 @@ impl Database {
 }
 
 /// A connection. After an error it is dropped, which undoes a transaction that is open.
-pub(super) trait Sql {
+pub(super) trait Sql: Send {
     fn query(&mut self, statement: &str, parameters: &[Value]) -> anyhow::Result<Vec<Row>>;
 
     /// Starts a transaction that will write.
@@ -49,7 +50,6 @@ pub(super) trait Sql {
 }
 
 /// What a column holds. An empty text or empty bytes stand for nothing, so that every value has a type.
-#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
     Integer(i64),
     Text(String),
@@ -68,9 +68,9 @@ impl From<u64> for Value {
     }
 }
 
-impl From<bool> for Value {
-    fn from(holds: bool) -> Self {
-        Self::Integer(holds.into())
+impl From<Duration> for Value {
+    fn from(duration: Duration) -> Self {
+        Self::from(duration.as_millis() as u64)
     }
 }
 
@@ -98,10 +98,10 @@ pub(super) struct Row(std::vec::IntoIter<Value>);
 const UNEXPECTED: &str = "a table of the cluster is not as this release makes it";
 
 impl Row {
-    /// One below zero, such as an age after the clock was set back, counts as zero.
+    /// All 64 bits come back as they went in.
     pub(super) fn number(&mut self) -> anyhow::Result<u64> {
         let Some(Value::Integer(number)) = self.0.next() else { bail!(UNEXPECTED) };
-        Ok(number.try_into().unwrap_or(0))
+        Ok(number.cast_unsigned())
     }
 
     pub(super) fn text(&mut self) -> anyhow::Result<String> {

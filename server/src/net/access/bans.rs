@@ -1,6 +1,7 @@
 //! Bans and mutes, on an identity or on addresses.
 
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_sim::text::quoted;
@@ -9,9 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::durations::{readable, seconds_now};
 use super::identities::Identity;
-use super::table::Table;
+use super::table::{Keeping, Table};
 use super::{Name, Visitor};
-use crate::storage::Store;
 
 /// A mute is a ban from chat, and is kept and matched in the same way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,11 +123,11 @@ impl Ban {
 }
 
 /// All the bans, or all the mutes. Those that have ended stay on record, as it may be the clock that is wrong.
-pub(crate) struct Bans(Table<Ban>, Sanction);
+pub(crate) struct Bans(pub(super) Arc<Table<Ban>>, Sanction);
 
 impl Bans {
-    pub(super) fn load(sanction: Sanction, store: &Store) -> anyhow::Result<Self> {
-        Ok(Self(Table::load(if sanction == Sanction::Ban { "bans" } else { "mutes" }, store)?, sanction))
+    pub(super) fn load(sanction: Sanction, keeping: &Keeping) -> anyhow::Result<Self> {
+        Ok(Self(Table::load(if sanction == Sanction::Ban { "bans" } else { "mutes" }, keeping)?, sanction))
     }
 
     /// `owner` is whoever has the name now.

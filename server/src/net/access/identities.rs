@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use coldflame_host::Goodbye;
@@ -12,10 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::durations::seconds_now;
 use super::newcomers::Newcomers;
-use super::table::Table;
+use super::table::{Keeping, Table};
 use super::{Name, Visitor};
 use crate::limits::{IDENTITIES_MAX, TICKET_LIFETIME_MAX, TICKET_RETURN};
-use crate::storage::Store;
 
 /// What a player may do by typing commands in chat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ impl Identity {
 
 pub(crate) struct Identities {
     /// These two are by folded name.
-    owners: Table<Identity>,
+    pub(super) owners: Arc<Table<Identity>>,
     /// Those on their way in, and how many claims each has. A join that fails then leaves no name taken.
     joining: Mutex<HashMap<String, (Identity, usize)>>,
     newcomers: Mutex<Newcomers>,
@@ -71,8 +71,17 @@ impl Claim<'_> {
         &self.visitor.name.shown
     }
 
+    /// Whether the name is this visitor's already.
+    pub(super) fn is_owned(&self) -> bool {
+        let Visitor { name, public_key, account, .. } = &self.visitor;
+        self.identities.get(name).filter(|known| known.name == name.shown).is_some_and(|known| match account {
+            Some(_) => known.account == *account,
+            None => known.public_key.as_ref() == Some(public_key),
+        })
+    }
+
     /// `ticket` is the digest of the one that the player came with. Only a change of owner waits for the disk.
-    pub(super) async fn keep(self, ticket: Option<String>) {
+    pub(super) async fn keep(&self, ticket: Option<String>) -> Result<(), String> {
         let (Identities { owners, newcomers, .. }, Visitor { name, public_key, account, address }) =
             (self.identities, self.visitor.clone());
         let has_new_owner = {
@@ -81,6 +90,9 @@ impl Claim<'_> {
                 newcomers.lock().count(address);
                 Identity { name: name.shown, ..Identity::default() }
             });
+            if !row.is_open_to(&self.visitor) {
+                return Err("another world has given the name to someone else".into());
+            }
             let has_new_key = row.public_key.replace(public_key.clone()) != Some(public_key);
             let has_new_account = account.is_some_and(|new| row.account.replace(new.clone()) != Some(new));
             // A ticket can take over a name from before there were tickets, but not the trust in its earlier owner.
@@ -89,10 +101,7 @@ impl Claim<'_> {
             row.ticket = ticket.map(|digest| (digest, from_now(TICKET_LIFETIME_MAX)));
             has_new_key || has_new_account
         };
-        let saved = if has_new_owner { owners.save(name.folded).await } else { owners.save_later(name.folded) };
-        if let Err(error) = saved {
-            tracing::warn!(name = self.name(), error, "a player's identity");
-        }
+        if has_new_owner { owners.save(name.folded).await } else { owners.save_later(name.folded) }
     }
 }
 
@@ -106,14 +115,19 @@ impl Drop for Claim<'_> {
     }
 }
 
+pub(super) fn taken(name: &str) -> Goodbye {
+    let advice = "choose another, or if you have lost your key ask the operator to release it";
+    Goodbye::new(CloseReason::NameTaken, format!("the name {name} is taken; {advice}"))
+}
+
 fn from_now(duration: Duration) -> u64 {
     seconds_now() + duration.as_secs()
 }
 
 impl Identities {
-    pub(super) fn load(store: &Store) -> anyhow::Result<Self> {
+    pub(super) fn load(keeping: &Keeping) -> anyhow::Result<Self> {
         let newcomers = Mutex::new(Newcomers::new(Instant::now()));
-        Ok(Self { owners: Table::load("identities", store)?, joining: Mutex::default(), newcomers })
+        Ok(Self { owners: Table::load("identities", keeping)?, joining: Mutex::default(), newcomers })
     }
 
     /// `quota` is the new names that an address may take in an hour. Invited players have none.
@@ -121,8 +135,7 @@ impl Identities {
         let (mut joining, owners, folded) = (self.joining.lock(), self.owners.rows(), visitor.name.folded.clone());
         let holders = [owners.get(&folded), joining.get(&folded).map(|(identity, _)| identity)];
         if let Some(owner) = holders.into_iter().flatten().find(|holder| !holder.is_open_to(&visitor)) {
-            let advice = "choose another, or if you have lost your key ask the operator to release it";
-            return Err(Goodbye::new(CloseReason::NameTaken, format!("the name {} is taken; {advice}", owner.name)));
+            return Err(taken(&owner.name));
         }
         // A login that gives out tickets has its own say in how many accounts one person gets.
         let has_room =
@@ -230,7 +243,7 @@ mod tests {
         let new_world = || Ok(World::new(Content::built_in(), Callbacks::default(), "empty", 1)?);
         let opened = storage::open(folder.path(), &settings, Callbacks::default(), Recovery::default(), new_world);
         let opened = opened.unwrap();
-        let identities = Identities::load(&opened.store).unwrap();
+        let identities = Identities::load(&Keeping { store: opened.store.clone(), cluster: None }).unwrap();
         let claim = |name, key: &str| {
             let (name, address) = (Name::new(name).unwrap(), [192, 0, 2, 1].into());
             identities.claim(Visitor { name, public_key: key.into(), account: None, address }, Some(1))
@@ -239,7 +252,8 @@ mod tests {
         let (failing, succeeding) = (claim("ann", "2").unwrap(), claim("ann", "2").unwrap());
         drop(failing);
         assert!(claim("ann", "1").is_err());
-        succeeding.keep(None).await;
+        succeeding.keep(None).await.unwrap();
+        drop(succeeding);
         assert!(claim("ann", "1").is_err() && claim("ann", "2").is_ok() && claim("bob", "2").is_err());
         assert_eq!(opened.store.records("identities").unwrap().len(), 1);
     }

@@ -10,6 +10,7 @@ mod table;
 mod tickets;
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -24,16 +25,19 @@ use self::guesses::Guesses;
 use self::identities::{Claim, Identities};
 pub(crate) use self::identities::{Identity, Role};
 pub(crate) use self::names::Name;
+pub(crate) use self::table::Keeping;
 use self::table::Table;
 pub(crate) use self::tickets::Tickets;
+use crate::cluster::{AWAY, Cluster, List};
 use crate::settings::Settings;
-use crate::storage::Store;
 use crate::tick::{Link, Stopped, TickHandle};
 
 pub(crate) struct Gate {
     pub(crate) identities: Identities,
+    /// The worlds that share all this, if there are any.
+    pub(crate) cluster: Option<Cluster>,
     /// By folded name.
-    allowed: Table<String>,
+    allowed: Arc<Table<String>>,
     bans: Bans,
     mutes: Bans,
     tickets: Tickets,
@@ -61,16 +65,31 @@ struct Visitor {
 }
 
 impl Gate {
-    pub(crate) fn load(store: &Store, tickets: Tickets) -> anyhow::Result<Self> {
+    /// The lists that can put a player out.
+    pub(super) const BARRING_LISTS: [&str; 2] = ["bans", "allowed"];
+
+    pub(crate) fn load(keeping: Keeping, tickets: Tickets) -> anyhow::Result<Self> {
         Ok(Self {
-            identities: Identities::load(store)?,
-            allowed: Table::load("allowed", store)?,
-            bans: Bans::load(Sanction::Ban, store)?,
-            mutes: Bans::load(Sanction::Mute, store)?,
+            identities: Identities::load(&keeping)?,
+            allowed: Table::load("allowed", &keeping)?,
+            bans: Bans::load(Sanction::Ban, &keeping)?,
+            mutes: Bans::load(Sanction::Mute, &keeping)?,
+            cluster: keeping.cluster,
             tickets,
             guesses: Guesses::default(),
             visits: AtomicU64::new(0),
         })
+    }
+
+    /// Those that a cluster shares, with the names first.
+    pub(crate) fn lists(&self) -> Vec<Arc<dyn List>> {
+        vec![self.identities.owners.clone(), self.allowed.clone(), self.bans.0.clone(), self.mutes.0.clone()]
+    }
+
+    /// Takes in what the other worlds have changed. Says whether the lists are now known to be the latest.
+    pub(crate) async fn catch_up(&self) -> bool {
+        let Some(cluster) = &self.cluster else { return true };
+        cluster.catch_up().await.is_ok()
     }
 
     /// How many times anyone has got in since the start.
@@ -81,6 +100,7 @@ impl Gate {
     /// Decides on a client that has proved to hold its key.
     pub(crate) async fn admit(&self, join: &Join, address: IpAddr, settings: &Settings) -> Result<Pass<'_>, Goodbye> {
         self.check_password(&join.password, address, settings).await?;
+        let is_current = self.catch_up().await;
         let bad_ticket = |text| Goodbye::new(CloseReason::BadTicket, text);
         let access = &settings.access;
         let ticket = (!access.ticket_keys.is_empty()).then(|| self.tickets.check(&join.ticket, access));
@@ -97,8 +117,18 @@ impl Gate {
             return Err(bad_ticket("the ticket has expired; get a new one from the game's login".into()));
         }
         let is_on_allow_list = self.check(&visitor, settings)?;
+        let claim = self.identities.claim(visitor, (!is_on_allow_list).then_some(access.new_names_per_hour.0))?;
+        // Another world may be giving out the same name, so the cluster has to agree before there is a character.
+        if self.cluster.is_some() && !claim.is_owned() {
+            if !is_current || claim.keep(None).await.is_err() {
+                return Err(Goodbye::new(CloseReason::Busy, format!("a new name cannot be taken just now: {AWAY}")));
+            }
+            if !claim.is_owned() {
+                return Err(identities::taken(claim.name()));
+            }
+        }
         Ok(Pass {
-            claim: self.identities.claim(visitor, (!is_on_allow_list).then_some(access.new_names_per_hour.0))?,
+            claim,
             is_privileged: is_on_allow_list || ticket.as_ref().is_some_and(|ticket| ticket.is_reserved),
             ticket_digest: ticket.map(|ticket| ticket.digest),
         })
@@ -126,7 +156,9 @@ impl Gate {
     /// Notes that the player has got in, which makes the name theirs.
     pub(crate) async fn enter(&self, pass: Pass<'_>) {
         self.visits.fetch_add(1, Ordering::Relaxed);
-        pass.claim.keep(pass.ticket_digest).await;
+        if let Err(error) = pass.claim.keep(pass.ticket_digest).await {
+            tracing::warn!(name = pass.claim.name(), error, "a player's identity");
+        }
     }
 
     async fn check_password(&self, guess: &str, address: IpAddr, settings: &Settings) -> Result<(), Goodbye> {

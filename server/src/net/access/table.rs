@@ -1,29 +1,39 @@
-//! A list that is read from memory and written through to the store, as JSON.
+//! A list that is read from memory and written through to the store, as JSON. In a cluster, all worlds share it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Context;
 use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
+use crate::cluster::{Cluster, List};
 use crate::limits::LIST_ENTRIES_MAX;
 use crate::storage::Store;
 
+/// Where the lists are kept.
+#[derive(Clone)]
+pub(crate) struct Keeping {
+    pub(crate) store: Store,
+    pub(crate) cluster: Option<Cluster>,
+}
+
 pub(super) struct Table<T> {
     name: &'static str,
-    store: Store,
+    keeping: Keeping,
     rows: Mutex<BTreeMap<String, T>>,
 }
 
 impl<T: Serialize + DeserializeOwned> Table<T> {
-    pub(super) fn load(name: &'static str, store: &Store) -> anyhow::Result<Self> {
+    pub(super) fn load(name: &'static str, keeping: &Keeping) -> anyhow::Result<Arc<Self>> {
         let parse = |(key, value): (String, Vec<u8>)| {
             let row = serde_json::from_slice(&value).with_context(|| format!("an entry of the {name} is damaged"))?;
             Ok((key, row))
         };
-        let rows = store.records(name)?.into_iter().map(parse).collect::<anyhow::Result<_>>()?;
-        Ok(Self { name, store: store.clone(), rows: Mutex::new(rows) })
+        let rows = keeping.store.records(name)?.into_iter().map(parse).collect::<anyhow::Result<_>>()?;
+        Ok(Arc::new(Self { name, keeping: keeping.clone(), rows: Mutex::new(rows) }))
     }
 
     /// A change is in force at once, and lasts once it is [saved](Self::save).
@@ -34,15 +44,24 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
     /// Stores the row as it now is, or that there is none.
     pub(super) async fn save(&self, key: String) -> Result<(), String> {
         self.save_later(key)?;
-        self.store.flush().await.map_err(not_saved)
+        self.keeping.store.flush().await.map_err(not_saved)?;
+        let Some(cluster) = &self.keeping.cluster else { return Ok(()) };
+        cluster
+            .catch_up()
+            .await
+            .map_err(|error| format!("it is in force here, and the other worlds get it later: {error}"))
     }
 
     /// The same, with no wait for the disk.
     pub(super) fn save_later(&self, key: String) -> Result<(), String> {
-        // Locked to the end, so that an older state of the row cannot overtake this one.
-        let rows = self.rows();
+        self.keeping.cluster.iter().for_each(|cluster| cluster.note_change(self.name, key.clone()));
+        self.write(&self.rows(), key)
+    }
+
+    /// The rows stay locked, so that an older state of one cannot overtake this one.
+    fn write(&self, rows: &BTreeMap<String, T>, key: String) -> Result<(), String> {
         let value = rows.get(&key).map(serde_json::to_vec).transpose().map_err(|error| error.to_string())?;
-        self.store.put_later(self.name, key, value).map_err(not_saved)
+        self.keeping.store.put_later(self.name, key, value).map_err(not_saved)
     }
 
     /// For the lists that an operator fills.
@@ -55,6 +74,29 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
             rows.insert(key.clone(), row);
         }
         self.save(key).await
+    }
+}
+
+impl<T: Serialize + DeserializeOwned + Send> List for Table<T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.rows().keys().cloned().collect()
+    }
+
+    fn get(&self, key: &str) -> Value {
+        json!(self.rows().get(key))
+    }
+
+    fn update(&self, key: &str, change: &dyn Fn(Value) -> Value) -> Result<(), String> {
+        let mut rows = self.rows();
+        match serde_json::from_value(change(json!(rows.get(key)))).map_err(|error| error.to_string())? {
+            Some(row) => rows.insert(key.to_owned(), row),
+            None => rows.remove(key),
+        };
+        self.write(&rows, key.to_owned())
     }
 }
 

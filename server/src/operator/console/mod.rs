@@ -10,6 +10,7 @@ mod quoting;
 mod saves;
 mod terminal;
 mod upkeep;
+mod worlds;
 
 use anyhow::{Context, ensure};
 use coldflame_sim::text::printable;
@@ -26,6 +27,8 @@ pub(crate) use self::people::People;
 pub(crate) use self::queries::Queries;
 pub(crate) use self::terminal::open_terminal;
 pub(crate) use self::upkeep::Upkeep;
+use self::worlds::Worlds;
+use crate::cluster::Notice;
 use crate::limits::{COMMANDS_PER_TICK_MAX, LINE_BYTES_MAX};
 use crate::storage::Moment;
 use crate::tick::TickHandle;
@@ -82,6 +85,8 @@ impl Console {
         let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
         // Asking for these takes a tick, so it is done only for a line that needs them.
         let mut added = None;
+        // A name may have joined another world a moment ago.
+        self.people.gate.catch_up().await;
         for line in lines {
             if added.is_none() && order::may_be_added(line) {
                 added = self.tick.read(order::added_by).await.ok();
@@ -143,7 +148,12 @@ impl Console {
             }
             Order::Reset(seed) => return self.upkeep.reset(seed, event).await,
             Order::Restore(scope, moment) => return self.past.restore(scope, moment, event).await,
-            Order::Forget(name) => return self.people.forget(name, event).await,
+            Order::Forget(name) => {
+                if let Some(worlds) = self.worlds() {
+                    worlds.check_is_here(&self.people.gate.identities.spelling(name.clone())).await?;
+                }
+                return self.people.forget(name, event).await;
+            }
             Order::History(search, limit) => self.past.history(search, limit).await,
             Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::added_by).await?),
             Order::Status => self.queries.status().await,
@@ -154,6 +164,10 @@ impl Console {
             Order::Mods => self.queries.mods().await,
             Order::Map => Ok(self.queries.map_link()),
             Order::People(order) => self.people.carry_out(order).await,
+            Order::Worlds(order) => {
+                let unlinked = "this world is not linked to others; that takes cluster.database and cluster.world";
+                self.worlds().context(unlinked)?.carry_out(order).await
+            }
             Order::Save(None) => self.upkeep.save().await,
             Order::Save(Some(label)) => self.upkeep.save_as(label).await,
             Order::Unsave(label) => self.upkeep.unsave(label).await,
@@ -168,6 +182,11 @@ impl Console {
         Ok(reply)
     }
 
+    fn worlds(&self) -> Option<Worlds<'_>> {
+        let gate = &self.people.gate;
+        Some(Worlds { cluster: gate.cluster.as_ref()?, gate, tick: &self.tick })
+    }
+
     /// A command counts as done only once it would survive a crash.
     async fn change_world(&self, mut commands: Vec<(Command, HistoryEvent)>) -> Vec<Reply> {
         for (command, _) in &mut commands {
@@ -176,11 +195,20 @@ impl Console {
             }
         }
         let count = commands.len();
+        let announced = |(command, _): &(Command, _)| match command {
+            Command::Announce { text } => Some(Notice::Announcement { text: text.clone() }),
+            _ => None,
+        };
+        let announcements: Vec<_> = commands.iter().map(announced).collect();
         let commands = commands.into_iter().map(|(command, event)| (command, Some(event))).collect();
         let (outcomes, saved) = match self.tick.apply_and_record(commands).await {
             Ok(applied) => applied,
             Err(stopped) => return vec![Reply::failed(stopped); count],
         };
+        if let Some(cluster) = &self.people.gate.cluster {
+            let made = announcements.into_iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+            made.filter_map(|(notice, _)| notice).for_each(|notice| cluster.publish(notice));
+        }
         let reply = |outcome: Result<Done, CommandError>| match (outcome, &saved) {
             (Err(error), _) => Reply::failed(error),
             (Ok(Done { refusal: Some(refusal), text, .. }), _) => {

@@ -7,6 +7,7 @@ use coldflame_sim::text::{printable, quoted, suggestion};
 use coldflame_sim::{Command, ParseError, RestoreScope, Target, Words, World};
 
 use super::people::PeopleOrder;
+use super::worlds::WorldsOrder;
 use super::{Reply, past, saves, table};
 use crate::storage::{Moment, Search, parse_duration};
 
@@ -38,6 +39,11 @@ const USAGE: &[(&str, &str, &str)] = &[
     ("allowed", "", "list the names on it"),
     ("release", "NAME", "let a player who has lost the key claim the name again"),
     ("names", "[TEXT]", "list the names that have joined, and when and from where each was last seen"),
+    ("worlds", "", "list the linked worlds"),
+    ("where", "NAME", "which of them a player's character is in"),
+    ("send", "NAME WORLD", "send a character of this world to another"),
+    ("rescue", "WORLD [confirm]", "bring here the characters of a world that is gone for good"),
+    ("retire", "WORLD [confirm]", "take a world that has left off the list; its players start anew here"),
     ("save", "[LABEL]", "take a snapshot now; one with a label is kept for good"),
     ("unsave", "LABEL", "let a labelled snapshot go"),
     ("snapshots", "", "list the snapshots"),
@@ -80,6 +86,7 @@ pub(super) enum Order {
     Mods,
     Map,
     People(PeopleOrder),
+    Worlds(WorldsOrder),
     /// The world's command of that name, and the end of the name's ownership.
     Forget(String),
     Save(Option<String>),
@@ -164,6 +171,7 @@ impl Order {
         use Order::*;
         match self {
             People(order) => order.only_looks(),
+            Worlds(order) => order.only_looks(),
             other => matches!(
                 other,
                 Help(_) | Status | Entities(_) | Players | Inspect(_) | Corpses | Mods | Map | Snapshots | History(..)
@@ -174,6 +182,9 @@ impl Order {
     fn parse_own(verb: &str, words: &mut Words<'_>) -> Result<Self, ParseError> {
         if let Some(order) = PeopleOrder::parse(verb, words)? {
             return Ok(Self::People(order));
+        }
+        if let Some(order) = WorldsOrder::parse(verb, words)? {
+            return Ok(Self::Worlds(order));
         }
         Ok(match verb {
             "status" => Self::Status,

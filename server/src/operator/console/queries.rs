@@ -1,6 +1,6 @@
 //! Commands that only look.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -9,7 +9,9 @@ use coldflame_sim::text::{printable, quoted, suggestion};
 use coldflame_sim::{Target, World};
 use serde_json::{Value, json};
 
+use super::worlds::all_worlds;
 use super::{Reply, table};
+use crate::cluster::Cluster;
 use crate::net::ServerInfo;
 use crate::net::access::readable;
 use crate::operator::shutdown::Shutdown;
@@ -26,6 +28,7 @@ pub(crate) struct Queries {
     pub(crate) url: String,
     pub(crate) token: Secret,
     pub(crate) shutdown: Shutdown,
+    pub(crate) cluster: Option<Cluster>,
 }
 
 impl Queries {
@@ -78,6 +81,14 @@ impl Queries {
             status.orphans.iter().map(|(prefab, count)| format!("orphans      {count} of the unknown prefab {prefab}")),
         );
         let mut data = json!(status);
+        if let Some(cluster) = &self.cluster {
+            let (error, refusal) = (cluster.trouble(), &status.travel_refusal);
+            let travel =
+                refusal.as_ref().map_or("travel is open".into(), |why| format!("NO TRAVEL: {}", printable(why)));
+            lines.push(format!("cluster      this is {}, {travel}", cluster.world));
+            lines.extend(error.iter().map(|error| format!("database     FAILING: {error}")));
+            data["cluster"] = json!({ "world": *cluster.world, "database_error": error, "travel_refusal": refusal });
+        }
         data["name"] = name.into();
         data["version"] = env!("CARGO_PKG_VERSION").into();
         data["fingerprint"] = fingerprint.into();
@@ -115,7 +126,20 @@ impl Queries {
             row
         });
         let columns = ["name", "prefab", "id", "x", "z", "health", "sanity", "address", "rtt_ms", "connected_seconds"];
-        Ok(listing(columns, rows.collect()))
+        let Some(cluster) = &self.cluster else { return Ok(listing(columns, rows.collect())) };
+        let mut rows: Vec<Value> = rows.collect();
+        rows.iter_mut().for_each(|row| row["world"] = json!(*cluster.world));
+        let worlds = all_worlds(cluster, &self.tick).await;
+        // Another world's list may still have a player who has just come here.
+        let mut listed: BTreeSet<_> = rows.iter().filter_map(|row| row["name"].as_str().map(str::to_owned)).collect();
+        for world in worlds.iter().flatten().filter(|world| *world.name != *cluster.world) {
+            let others = world.players.iter().filter(|name| listed.insert(name.to_string()));
+            rows.extend(others.map(|name| json!({ "name": name, "world": world.name })));
+        }
+        let [name, prefab, id, x, z, health, sanity, address, rtt, seconds] = columns;
+        let mut reply = listing([name, "world", prefab, id, x, z, health, sanity, address, rtt, seconds], rows);
+        reply.text.extend(worlds.err().map(|error| format!("\nnote: the other worlds' players are missing: {error}")));
+        Ok(reply)
     }
 
     pub(super) async fn inspect(&self, target: Target) -> anyhow::Result<Reply> {

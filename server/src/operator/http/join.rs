@@ -18,13 +18,11 @@ pub(super) fn routes(tick: TickHandle, info: ServerInfo) -> Router {
 async fn how_to_join(State((tick, info)): State<(TickHandle, ServerInfo)>) -> Response {
     let answer = async {
         let characters = tick.read(|world| world.content().characters().map(str::to_owned).collect::<Vec<_>>()).await?;
-        let settings = info.settings.get();
-        let (host, port) = (&settings.network.public_host, settings.network.public_port.0);
-        let (assigned_host, assigned_port) = info.assigned.get().cloned().unzip();
+        let (settings, (host, port)) = (info.settings.get(), info.public_address());
         anyhow::Ok(json!({
             "name": settings.server.name,
-            "host": if host.is_empty() { assigned_host } else { Some(host.clone()) },
-            "port": if port == 0 { assigned_port.unwrap_or(info.address.port()).into() } else { port },
+            "host": host,
+            "port": port,
             "certificate_hash": hex::encode(info.certificates.browser_hash(time::OffsetDateTime::now_utc())?),
             "characters": characters,
             "password": settings.server.password.is_set(),

@@ -13,6 +13,7 @@ use serde_json::json;
 
 pub(super) use self::order::PeopleOrder;
 use super::Reply;
+use crate::cluster::Notice;
 use crate::net::access::{Gate, Name};
 use crate::settings::LiveSettings;
 use crate::tick::{Link, TickHandle};
@@ -53,9 +54,28 @@ impl People {
     }
 
     async fn tell(&self, name: Name, text: String) -> anyhow::Result<Reply> {
-        let link = self.link_of(&name).await?;
-        self.tick.tell(&link.name, text).await?;
-        Ok(Reply::saying(format!("told {}", link.name)))
+        let name = match self.link_of(&name).await {
+            Ok(link) => self.tick.tell(&link.name, text).await.map(|()| link.name.clone())?,
+            Err(not_here) => self.pass_on(&name, |name| Notice::Tell { name, text }).await.ok_or(not_here)?,
+        };
+        Ok(Reply::saying(format!("told {name}")))
+    }
+
+    /// Sends the notice if the player is connected to another world of the cluster, and then gives the name's spelling.
+    async fn pass_on(&self, name: &Name, notice: impl FnOnce(String) -> Notice) -> Option<String> {
+        let (cluster, name) = (self.gate.cluster.as_ref()?, self.gate.identities.get(name)?.name);
+        cluster.ask(|store| store.worlds()).await.ok()?.iter().find(|world| world.players.contains(&name))?;
+        cluster.publish(notice(name.clone()));
+        Some(name)
+    }
+
+    /// Tells the player, in whichever world, if that player is connected.
+    async fn tell_anywhere(&self, name: String, text: String) -> anyhow::Result<()> {
+        self.tick.tell(&name, text.clone()).await?;
+        if let Some(cluster) = &self.gate.cluster {
+            cluster.publish(Notice::Tell { name, text });
+        }
+        Ok(())
     }
 
     /// A line to add to an answer about a name that has never joined, which may well be a slip.

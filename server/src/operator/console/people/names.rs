@@ -53,7 +53,7 @@ impl People {
             Some(Role::Moderator) => ("a moderator", " Type /help in chat."),
             None => ("an ordinary player", ""),
         };
-        self.tick.tell(&shown, format!("You are now {what}.{advice}")).await?;
+        self.tell_anywhere(shown.clone(), format!("You are now {what}.{advice}")).await?;
         Ok(Reply::saying(format!("{shown} is now {what}")))
     }
 

@@ -8,14 +8,21 @@ use coldflame_protocol::CloseReason;
 use serde_json::json;
 
 use super::{People, Reply, closed_text, lines_or};
+use crate::cluster::Notice;
 use crate::net::access::{Banned, Name, Sanction};
 
 impl People {
     pub(super) async fn kick(&self, name: Name, reason: String) -> anyhow::Result<Reply> {
-        let link = self.link_of(&name).await?;
         let colon = if reason.is_empty() { "" } else { ": " };
-        link.dismiss(Goodbye::new(CloseReason::Kicked, format!("an operator kicked you{colon}{reason}")));
-        Ok(Reply::saying(format!("kicked {}", link.name)))
+        let text = format!("an operator kicked you{colon}{reason}");
+        let name = match self.link_of(&name).await {
+            Ok(link) => {
+                link.dismiss(Goodbye::new(CloseReason::Kicked, text));
+                link.name.clone()
+            }
+            Err(not_here) => self.pass_on(&name, |name| Notice::Kick { name, text }).await.ok_or(not_here)?,
+        };
+        Ok(Reply::saying(format!("kicked {name}")))
     }
 
     /// A name that has never joined can be banned ahead of time, as from another server's list.
@@ -34,7 +41,7 @@ impl People {
         let ban = imposed.map_err(Error::msg)?;
         if let (Sanction::Mute, Some(name)) = (sanction, name) {
             let name = self.gate.identities.spelling(name.shown);
-            self.tick.tell(&name, format!("You are muted{}", ban.terms())).await?;
+            self.tell_anywhere(name, format!("You are muted{}", ban.terms())).await?;
         }
         let text = ban.describe(sanction) + &closed_text(&closed) + note.as_deref().unwrap_or_default();
         Ok(Reply::new(text, json!({ sanction.noun(): ban, "closed": closed, "unknown_name": note.is_some() })))

@@ -1,0 +1,107 @@
+//! The list of worlds: joining it, taking a name over, and who is up.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use coldflame_host::{Head, Peer};
+use coldflame_protocol::message::Destination;
+use coldflame_sim::Crossing;
+use hex::FromHex;
+
+use super::{Fenced, Store, travel, values};
+use crate::limits::{CLUSTER_STALE, NOTICE_LIFETIME};
+
+/// A world, for an operator.
+pub(crate) struct WorldInfo {
+    pub(crate) name: String,
+    pub(crate) address: String,
+    pub(crate) is_up: bool,
+    /// Those who are connected.
+    pub(crate) players: Vec<String>,
+    /// Characters that are on their way to it.
+    pub(crate) arriving: u64,
+}
+
+impl Store {
+    /// Where the copy of this world's ledger ends, if the world is on the list.
+    pub(in crate::cluster) fn head(&mut self) -> anyhow::Result<Option<Head>> {
+        Ok(self
+            .all("SELECT head_number, head_run FROM worlds WHERE name = $1", values![&self.world], travel::head)?
+            .pop())
+    }
+
+    /// Puts this world on the list, unless it is there. Its ledger may have begun in another cluster.
+    pub(in crate::cluster) fn enlist(&mut self, last: Option<&Crossing>) -> anyhow::Result<()> {
+        let (world, Head { number, run }) = (self.world.clone(), last.map(Head::from).unwrap_or_default());
+        self.transaction(|store| {
+            let added = store.first(
+                "INSERT INTO worlds (name, epoch, head_number, head_run) VALUES ($1, 0, $2, $3)
+                 ON CONFLICT DO NOTHING RETURNING 1",
+                values![&world, number, run],
+            )?;
+            added.and(last).map_or(Ok(()), |last| store.append(&world, last))
+        })
+    }
+
+    /// Begins a new epoch, which fences any other process of this name.
+    pub(in crate::cluster) fn take_over(&mut self) -> anyhow::Result<()> {
+        self.epoch = self.transaction(|store| {
+            let raise = "UPDATE worlds SET epoch = epoch + 1, players = '[]' WHERE name = $1 RETURNING epoch";
+            store.first(raise, values![&store.world])?.ok_or(Fenced)?.number()
+        })?;
+        Ok(())
+    }
+
+    /// Notes these characters, each with its generation, as being here, unless they are known already.
+    pub(in crate::cluster) fn settle(&mut self, characters: &[(String, u64)]) -> anyhow::Result<()> {
+        self.write(|store| {
+            characters.iter().try_for_each(|(name, generation)| store.adopt(name, *generation).map(drop))
+        })
+    }
+
+    pub(in crate::cluster) fn set_players(&mut self, names: &[String]) -> anyhow::Result<()> {
+        let names = serde_json::to_string(names)?;
+        self.write(|store| store.run("UPDATE worlds SET players = $2 WHERE name = $1", values![&store.world, &names]))
+    }
+
+    /// Spares the others the wait for a heartbeat that will not come.
+    pub(in crate::cluster) fn sign_off(&mut self) -> anyhow::Result<()> {
+        self.write(|store| store.run("UPDATE worlds SET heartbeat = 0 WHERE name = $1", values![&store.world]))
+    }
+
+    pub(in crate::cluster) fn prune(&mut self, crossings_age: Duration) -> anyhow::Result<()> {
+        self.write(|store| {
+            store.run("DELETE FROM notices WHERE time < {now} - $1", values![NOTICE_LIFETIME])?;
+            store.prune_crossings(crossings_age)
+        })
+    }
+
+    pub(super) fn peers(&mut self) -> anyhow::Result<Vec<Peer>> {
+        self.all(
+            "SELECT name, address, fingerprint, certificate_hash, CAST(heartbeat > {now} - $1 AS INTEGER)
+             FROM worlds ORDER BY name",
+            values![CLUSTER_STALE],
+            |row| {
+                // One that has never had a heartbeat has no hashes either.
+                let hash = |text| FromHex::from_hex(text).unwrap_or_default();
+                let destination = Destination::new(row.text()?, row.text()?, hash(row.text()?), hash(row.text()?));
+                Ok(Peer { destination, is_up: row.number()? == 1 })
+            },
+        )
+    }
+
+    pub(crate) fn worlds(&mut self) -> anyhow::Result<Vec<WorldInfo>> {
+        self.all(
+            "SELECT name, address, CAST(heartbeat > {now} - $1 AS INTEGER), players,
+                (SELECT count(*) FROM travellers WHERE state IN ('unclaimed', 'claimed') AND world = worlds.name)
+             FROM worlds ORDER BY name",
+            values![CLUSTER_STALE],
+            |row| {
+                let (name, address, is_up, players) = (row.text()?, row.text()?, row.number()? == 1, row.text()?);
+                let players = serde_json::from_str(if is_up { &players } else { "[]" });
+                let players = players.context("a list of players is damaged")?;
+                Ok(WorldInfo { name, address, is_up, players, arriving: row.number()? })
+            },
+        )
+    }
+}

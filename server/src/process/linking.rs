@@ -1,0 +1,52 @@
+//! Wires a world to its cluster.
+
+use std::sync::Arc;
+
+use coldflame_host::{LEDGER_BYTES_MAX, Membership};
+use coldflame_sim::World;
+
+use crate::cluster::{Cluster, Joining, Residents, Worker};
+use crate::net::access::Gate;
+use crate::net::{ServerInfo, community};
+use crate::settings::secret::random_bytes;
+use crate::storage::{Ledger, Store};
+use crate::tick::{self, TickHandle, Travel};
+
+/// A world that is in its cluster, and has yet to tick.
+pub(super) struct Linked {
+    cluster: Cluster,
+    worker: Worker,
+}
+
+impl Linked {
+    /// Gives the host and the tick their parts.
+    pub(super) async fn new(
+        joining: Joining,
+        store: &Store,
+        gate: &Gate,
+        start: &mut tick::Start,
+    ) -> anyhow::Result<Self> {
+        let (cluster, (ledger, crossings)) = (joining.cluster.clone(), Ledger::load(store, LEDGER_BYTES_MAX)?);
+        let (characters, last_crossing) = (characters(&start.world), crossings.last().cloned());
+        let worker = joining.finish(Residents { characters, last_crossing, lists: gate.lists() }).await?;
+        let run = random_bytes().into_iter().fold(0, |run, byte| run << 8 | u64::from(byte)).max(1);
+        start.host.cluster = Some(Membership { world: cluster.world.to_string(), run, ledger: crossings });
+        let outbox = cluster.clone();
+        start.travel = Some(Travel::new(ledger, move |outbound| outbox.post(outbound)));
+        Ok(Self { cluster, worker })
+    }
+
+    /// Ends once the other worlds can see that this one is up, unless the database is away.
+    pub(super) async fn start(self, tick: &TickHandle, gate: &Arc<Gate>, info: &ServerInfo) -> anyhow::Result<()> {
+        let here = info.clone();
+        let news = self.worker.start(tick.clone(), Box::new(move || here.destination()))?;
+        tokio::spawn(community::follow_news(news, Arc::clone(gate), tick.clone(), info.settings.clone()));
+        tokio::spawn(community::report_players(self.cluster.clone(), tick.clone()));
+        self.cluster.poll(tick).await;
+        Ok(())
+    }
+}
+
+fn characters(world: &World) -> Vec<(String, u64)> {
+    world.character_names().map(|name| (name.to_owned(), 0)).collect()
+}
