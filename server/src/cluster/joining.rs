@@ -58,8 +58,7 @@ impl Tie {
 
 /// What a world brings to a cluster.
 pub(crate) struct Residents {
-    /// Each with its generation.
-    pub(crate) characters: Vec<(String, u64)>,
+    pub(crate) characters: Vec<String>,
     pub(crate) last_crossing: Option<Crossing>,
     /// The first has the players' names.
     pub(crate) lists: Vec<Arc<dyn List>>,
@@ -160,7 +159,7 @@ fn enlist(store: &mut Store, residents: &Residents, lists: &mut Lists) -> anyhow
         owned_twice.iter().filter_map(|entry| entry["name"].as_str()).map(quoted).collect();
     // A backup from before the world joined has characters that have left since, and the host takes those out.
     if head.is_none_or(|head| head.number <= last.map_or(0, |last| last.number)) {
-        for (name, _) in &residents.characters {
+        for name in &residents.characters {
             clashes.extend(store.locate(name)?.filter(|found| found.world != store.world).map(|_| quoted(name)));
         }
     }

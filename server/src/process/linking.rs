@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use coldflame_host::{LEDGER_BYTES_MAX, Membership};
-use coldflame_sim::World;
 
 use crate::cluster::{Cluster, Joining, Residents, Worker};
 use crate::net::access::Gate;
@@ -27,7 +26,8 @@ impl Linked {
         start: &mut tick::Start,
     ) -> anyhow::Result<Self> {
         let (cluster, (ledger, crossings)) = (joining.cluster.clone(), Ledger::load(store, LEDGER_BYTES_MAX)?);
-        let (characters, last_crossing) = (characters(&start.world), crossings.last().cloned());
+        let (characters, last_crossing) =
+            (start.world.character_names().map(str::to_owned).collect(), crossings.last().cloned());
         let worker = joining.finish(Residents { characters, last_crossing, lists: gate.lists() }).await?;
         let run = random_bytes().into_iter().fold(0, |run, byte| run << 8 | u64::from(byte)).max(1);
         start.host.cluster = Some(Membership { world: cluster.world.to_string(), run, ledger: crossings });
@@ -45,8 +45,4 @@ impl Linked {
         self.cluster.poll(tick).await;
         Ok(())
     }
-}
-
-fn characters(world: &World) -> Vec<(String, u64)> {
-    world.character_names().map(|name| (name.to_owned(), 0)).collect()
 }

@@ -188,7 +188,7 @@ impl From<MaybeAddress> for String {
 impl Settings {
     /// Reads the secrets that are in files, and checks what no single value shows.
     fn finish(mut self) -> anyhow::Result<Self> {
-        let Self { server, http, cluster, .. } = &mut self;
+        let (server, http, cluster) = (&mut self.server, &mut self.http, &mut self.cluster);
         read_secret("server.password", &mut server.password, &server.password_file, checks::as_password)?;
         read_secret("http.token", &mut http.token, &http.token_file, checks::as_token)?;
         read_secret("cluster.database", &mut cluster.database, &cluster.database_file, checks::as_secret)?;

@@ -68,7 +68,7 @@ impl Tick {
             bytes_received: metrics.bytes_received.get(),
             uptime_seconds: metrics.uptime().as_secs(),
             orphans: world.orphans().into_iter().map(|(prefab, count)| (prefab.to_owned(), count)).collect(),
-            travel_refusal: self.host.travel_status().refusal,
+            travel_refusal: self.host.travel_status().and_then(|travel| travel.refusal),
         }
     }
 
@@ -100,8 +100,7 @@ impl Tick {
         metrics.note_mechanics(world.mechanics());
         metrics.send_rate.set(self.send_rate().into());
         metrics.overloaded.set(self.load.throttle.is_engaged().into());
-        if self.travel.is_some() {
-            let travel = self.host.travel_status();
+        if let Some(travel) = self.host.travel_status() {
             metrics.cluster.halted.set(travel.is_halted.into());
             metrics.cluster.unpublished.set(travel.unpublished.cast_signed());
         }

@@ -51,6 +51,7 @@ impl Server {
         Ok(Self { config, authorities: authorities.filter(|path| path != "system") })
     }
 
+    #[expect(deprecated, reason = "a post-quantum key exchange would take a second library of cryptography")]
     pub(super) fn connect(&self) -> anyhow::Result<Connection> {
         let tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
             .with_safe_default_protocol_versions()?

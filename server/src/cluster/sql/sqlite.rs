@@ -6,7 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
 
 use super::{Row, Sql, UNEXPECTED, Value};
@@ -46,11 +46,11 @@ impl Sql for Connection {
     }
 }
 
-fn to_sqlite(value: &Value) -> ToSqlOutput<'_> {
+fn to_sqlite(value: &Value) -> ValueRef<'_> {
     match value {
-        Value::Integer(number) => (*number).into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::Bytes(bytes) => bytes.as_slice().into(),
+        Value::Integer(number) => ValueRef::Integer(*number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Bytes(bytes) => ValueRef::Blob(bytes),
     }
 }
 

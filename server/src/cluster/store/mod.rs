@@ -32,7 +32,7 @@ const TABLES: [&str; 9] = [
         world TEXT NOT NULL, number BIGINT NOT NULL, time BIGINT NOT NULL, crossing BYTEA NOT NULL,
         PRIMARY KEY (world, number))",
     "CREATE TABLE messages (
-        world TEXT NOT NULL, origin TEXT NOT NULL, number BIGINT NOT NULL, payload BYTEA NOT NULL,
+        world TEXT NOT NULL, origin TEXT NOT NULL, number BIGINT NOT NULL, time BIGINT NOT NULL, payload BYTEA NOT NULL,
         PRIMARY KEY (world, origin, number))",
     "CREATE TABLE records (
         list TEXT NOT NULL, key TEXT NOT NULL, version BIGINT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (list, key))",

@@ -148,7 +148,7 @@ fn a_second_process_waits_for_the_first_ones_transaction_and_then_fences_it() {
             let second = scope.spawn(|| fixture.start("forest").store.locate("ann").unwrap());
             // Gives it the chance to overtake.
             std::thread::sleep(Duration::from_millis(300));
-            store.adopt("ann", 0).map(|_| second)
+            store.adopt("ann").map(|_| second)
         });
         assert!(second.unwrap().join().unwrap().is_some());
     });

@@ -19,7 +19,7 @@ impl Store {
                 reply.head = store.publish(request)?;
                 store.recall()?;
                 reply.inbox = store.claim()?;
-                reply.located = request.locate.iter().map(|name| store.adopt(name, 0)).collect::<Result<_, _>>()?;
+                reply.located = request.locate.iter().map(|name| store.adopt(name)).collect::<Result<_, _>>()?;
             } else {
                 reply.missed = Some(store.crossings_from(request.head.number)?);
             }
@@ -74,7 +74,7 @@ impl Store {
                 values![name, &self.world, *generation],
             ),
             Way::Sent => {
-                let send = "INSERT INTO messages VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+                let send = "INSERT INTO messages VALUES ($1, $2, $3, {now}, $4) ON CONFLICT DO NOTHING";
                 return self.run(send, values![other, &self.world, *number, &**payload]).map(|()| true);
             }
             Way::Heard => {
@@ -130,13 +130,13 @@ impl Store {
     }
 
     /// Where the character is, which is here if it is nowhere yet.
-    pub(super) fn adopt(&mut self, name: &str, generation: u64) -> anyhow::Result<Traveller> {
+    pub(super) fn adopt(&mut self, name: &str) -> anyhow::Result<Traveller> {
         if let Some(traveller) = self.locate(name)? {
             return Ok(traveller);
         }
         self.run(
-            "INSERT INTO travellers VALUES ($1, $2, $3, 'settled', '', {now}, $4) ON CONFLICT DO NOTHING",
-            values![name, &self.world, generation, &[][..]],
+            "INSERT INTO travellers VALUES ($1, $2, 0, 'settled', '', {now}, $3) ON CONFLICT DO NOTHING",
+            values![name, &self.world, &[][..]],
         )?;
         self.locate(name)?.context("a traveller's row has gone")
     }

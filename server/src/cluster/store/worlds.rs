@@ -52,11 +52,9 @@ impl Store {
         Ok(())
     }
 
-    /// Notes these characters, each with its generation, as being here, unless they are known already.
-    pub(in crate::cluster) fn settle(&mut self, characters: &[(String, u64)]) -> anyhow::Result<()> {
-        self.write(|store| {
-            characters.iter().try_for_each(|(name, generation)| store.adopt(name, *generation).map(drop))
-        })
+    /// Notes these characters as being here, unless they are known already.
+    pub(in crate::cluster) fn settle(&mut self, characters: &[String]) -> anyhow::Result<()> {
+        self.write(|store| characters.iter().try_for_each(|name| store.adopt(name).map(drop)))
     }
 
     pub(in crate::cluster) fn set_players(&mut self, names: &[String]) -> anyhow::Result<()> {
@@ -69,10 +67,12 @@ impl Store {
         self.write(|store| store.run("UPDATE worlds SET heartbeat = 0 WHERE name = $1", values![&store.world]))
     }
 
-    pub(in crate::cluster) fn prune(&mut self, crossings_age: Duration) -> anyhow::Result<()> {
+    /// `age` is that of this world's crossings, and of its messages that no world has taken.
+    pub(in crate::cluster) fn prune(&mut self, age: Duration) -> anyhow::Result<()> {
         self.write(|store| {
             store.run("DELETE FROM notices WHERE time < {now} - $1", values![NOTICE_LIFETIME])?;
-            store.prune_crossings(crossings_age)
+            store.run("DELETE FROM messages WHERE origin = $1 AND time < {now} - $2", values![&store.world, age])?;
+            store.prune_crossings(age)
         })
     }
 
