@@ -9,7 +9,7 @@ use coldflame_sim::text::{printable, quoted, suggestion};
 use coldflame_sim::{Target, World};
 use serde_json::{Value, json};
 
-use super::worlds::all_worlds;
+use super::worlds::{all_worlds, list_worlds};
 use super::{Reply, table};
 use crate::cluster::Cluster;
 use crate::net::ServerInfo;
@@ -88,6 +88,7 @@ impl Queries {
             lines.push(format!("cluster      this is {}, {travel}", cluster.world));
             lines.extend(error.iter().map(|error| format!("database     FAILING: {error}")));
             data["cluster"] = json!({ "world": *cluster.world, "database_error": error, "travel_refusal": refusal });
+            data["cluster"]["worlds"] = list_worlds(cluster, &self.tick).await.map_or(json!([]), |listed| listed.data);
         }
         data["name"] = name.into();
         data["version"] = env!("CARGO_PKG_VERSION").into();

@@ -1,7 +1,5 @@
 //! Commands about the worlds of a cluster.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Error, bail, ensure};
 use coldflame_sim::text::{quoted, suggestion};
 use coldflame_sim::{ParseError, Words};
@@ -45,7 +43,7 @@ impl WorldsOrder {
 /// What they work on.
 pub(super) struct Worlds<'a> {
     pub(super) cluster: &'a Cluster,
-    pub(super) gate: &'a Arc<Gate>,
+    pub(super) gate: &'a Gate,
     pub(super) tick: &'a TickHandle,
 }
 
@@ -58,23 +56,23 @@ pub(super) async fn all_worlds(cluster: &Cluster, tick: &TickHandle) -> anyhow::
     Ok(worlds)
 }
 
+pub(super) async fn list_worlds(cluster: &Cluster, tick: &TickHandle) -> anyhow::Result<Reply> {
+    let row = |WorldInfo { name, address, is_up, players, arriving }| {
+        let (players, here) = (players.len(), *name == *cluster.world);
+        json!({ "name": name, "up": is_up, "players": players, "arriving": arriving, "address": address, "here": here })
+    };
+    let rows = all_worlds(cluster, tick).await?.into_iter().map(row).collect();
+    Ok(listing(["name", "up", "players", "arriving", "address", "here"], rows))
+}
+
 impl Worlds<'_> {
     pub(super) async fn carry_out(&self, order: WorldsOrder) -> anyhow::Result<Reply> {
         match order {
-            WorldsOrder::List => self.list().await,
+            WorldsOrder::List => list_worlds(self.cluster, self.tick).await,
             WorldsOrder::Where(name) => self.locate(name).await,
             WorldsOrder::Send { name, to } => self.send(name, to).await,
             WorldsOrder::Evacuate { world, fate, is_confirmed } => self.evacuate(world, fate, is_confirmed).await,
         }
-    }
-
-    async fn list(&self) -> anyhow::Result<Reply> {
-        let row = |WorldInfo { name, address, is_up, players, arriving }| {
-            let (players, here) = (players.len(), *name == *self.cluster.world);
-            json!({ "name": name, "up": is_up, "players": players, "arriving": arriving, "address": address, "here": here })
-        };
-        let rows = all_worlds(self.cluster, self.tick).await?.into_iter().map(row).collect();
-        Ok(listing(["name", "up", "players", "arriving", "address", "here"], rows))
     }
 
     async fn locate(&self, typed: String) -> anyhow::Result<Reply> {

@@ -49,3 +49,21 @@ fn of_two_who_take_one_name_at_once_in_two_worlds_just_one_gets_it() {
         assert_eq!(worlds.iter().filter(|world| has_character(world, name)).count(), 1);
     }
 }
+
+#[test]
+fn a_ticket_that_has_expired_during_play_still_lets_its_player_travel() {
+    let database = Database::new();
+    let with_tickets = |index| database.world(index).file("secret", "s".repeat(32)).set("access.ticket_keys", "secret");
+    let [first, second] = &[0, 1].map(|index| with_tickets(index).start());
+    let ticket = first.ctl("ticket ann 3s");
+    let mut ann = Player::join(as_player(first, "ann").ticket(ticket.trim()));
+    // Bob is refused for his ban until his ticket, which is the later one, has expired.
+    let later = first.ctl("ticket bob 3s");
+    second.ctl("ban bob");
+    eventually("the tickets to expire", || {
+        let error = Player::try_join(as_player(second, "bob").ticket(later.trim())).err()?;
+        (error.close_reason() == Some(CloseReason::BadTicket)).then_some(())
+    });
+    first.ctl("send ann w1");
+    arrives(&mut ann, second);
+}
