@@ -21,6 +21,7 @@
 
 mod budget;
 mod chat;
+mod cluster;
 mod host;
 mod input;
 mod latency;
@@ -30,8 +31,9 @@ mod replication;
 mod sending;
 mod sessions;
 
+pub use self::cluster::{ClusterInput, Head, Membership, Parcel, Peer, Reply, Request, TravelStatus, Traveller};
 pub use self::host::{Host, Phase};
 pub use self::input::{Applicant, Config, Delivery, Input, LinkState, SessionId, Start};
-pub use self::limits::QUEUE_DELAY_MAX;
+pub use self::limits::{BATCH_MAX, LEDGER_BYTES_MAX, QUEUE_DELAY_MAX};
 pub use self::output::{Event, Goodbye, JournalEntry, Outputs, Reduction};
 pub use self::replication::Packet;

@@ -11,6 +11,7 @@ pub(crate) mod metrics;
 mod pace;
 mod readings;
 mod status;
+mod travel;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -30,6 +31,7 @@ use self::metrics::{Metrics, Phase};
 use self::pace::Pace;
 pub(crate) use self::readings::Readings;
 pub(crate) use self::status::Status;
+pub(crate) use self::travel::{Outbound, Travel};
 use crate::limits::INBOX_REQUESTS_MAX;
 use crate::settings::{LiveSettings, Settings};
 use crate::storage::Journal;
@@ -38,6 +40,7 @@ struct Tick {
     host: Host,
     journal: Journal,
     links: Links,
+    travel: Option<Travel>,
     log: EventLog,
     pace: Pace,
     load: LoadControl,
@@ -51,6 +54,8 @@ pub(crate) struct Start {
     pub(crate) world: World,
     pub(crate) host: coldflame_host::Start,
     pub(crate) journal: Journal,
+    /// Set if the world is linked to others.
+    pub(crate) travel: Option<Travel>,
     pub(crate) settings: LiveSettings,
     /// Whose load the send rate follows.
     pub(crate) network: tokio::runtime::Handle,
@@ -72,6 +77,7 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
         host: Host::new(start.world, Config::default(), start.host),
         journal: start.journal,
         links: Links::default(),
+        travel: start.travel,
         log: EventLog::new(Instant::now()),
         pace: Pace::starting(Instant::now()),
         load: LoadControl::new(start.network),
@@ -120,6 +126,9 @@ impl Tick {
                     });
                     summary.send(restored).ok();
                 }
+                Request::Send(name, to, sent) => {
+                    inputs.extend(self.travel.as_mut().map(|travel| travel.send(name, to, sent)));
+                }
                 Request::Query(query) => queries.push(query),
             }
         }
@@ -134,12 +143,15 @@ impl Tick {
     fn step(&mut self, mut inputs: Vec<Input>) -> Outcomes {
         let mut stopwatch = self.metrics.stopwatch();
         self.links.report(&mut inputs);
+        self.travel.iter_mut().for_each(|travel| travel.report(&mut inputs));
         let mut outputs = self.host.step_in_phases(self.metrics.uptime(), inputs, |phase| stopwatch.lap(phase.into()));
 
+        self.travel.iter_mut().for_each(|travel| travel.carry_out(&mut outputs, &mut self.journal));
         let Outputs { journal: entry, events, .. } = &mut outputs;
         entry.history.iter().for_each(|event| self.log.note_history(event, entry.tick));
         let (commands, history) = (std::mem::take(&mut entry.commands), std::mem::take(&mut entry.history));
         self.journal.record_with_events(entry.tick, commands, history, self.host.world());
+        self.travel.iter_mut().for_each(|travel| travel.sync(&mut self.journal));
         events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 

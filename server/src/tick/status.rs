@@ -34,6 +34,9 @@ pub(crate) struct Status {
     pub(crate) uptime_seconds: u64,
     /// Entities of prefabs that the content no longer has.
     pub(crate) orphans: BTreeMap<String, usize>,
+    /// In a cluster, why nobody can travel just now.
+    #[serde(skip)]
+    pub(crate) travel_refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -68,6 +71,7 @@ impl Tick {
             bytes_received: metrics.bytes_received.get(),
             uptime_seconds: metrics.uptime().as_secs(),
             orphans: world.orphans().into_iter().map(|(prefab, count)| (prefab.to_owned(), count)).collect(),
+            travel_refusal: self.host.travel_status().and_then(|travel| travel.refusal),
         }
     }
 
@@ -101,5 +105,9 @@ impl Tick {
         metrics.note_mechanics(world.mechanics());
         metrics.send_rate.set(self.send_rate().into());
         metrics.overloaded.set(self.load.throttle.is_engaged().into());
+        if let Some(travel) = self.host.travel_status() {
+            metrics.cluster.halted.set(travel.is_halted.into());
+            metrics.cluster.unpublished.set(travel.unpublished.cast_signed());
+        }
     }
 }

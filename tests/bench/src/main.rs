@@ -2,6 +2,7 @@
 //! method. It needs Linux and two cores, and nothing else should be running.
 
 mod bare_quinn;
+mod cluster;
 mod history;
 mod large_world;
 mod machine;
@@ -70,10 +71,12 @@ enum Group {
     Capacity,
     /// Only if named: against the release's binaries
     Released,
+    /// Only if named: journeys between 2 and between 32 linked worlds, on PostgreSQL
+    Cluster,
 }
 
 /// These would take a run past ten minutes.
-const ONLY_IF_NAMED: [Group; 4] = [Group::History, Group::Thin, Group::Capacity, Group::Released];
+const ONLY_IF_NAMED: [Group; 5] = [Group::History, Group::Thin, Group::Capacity, Group::Released, Group::Cluster];
 
 /// What needs a process of its own.
 #[derive(Subcommand)]
@@ -117,6 +120,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Thin, thin::measure),
         (Group::Capacity, network::two_thousand_clients),
         (Group::Released, released::measure),
+        (Group::Cluster, cluster::measure),
     ];
     groups.into_iter().filter(|(group, _)| wants(*group)).try_for_each(|(_, measure)| measure(&mut report))?;
     // No ratio is measured from here on, so the long run can share the machine.

@@ -22,7 +22,7 @@ pub(crate) struct Player {
     /// The tick by which all that the player has said is paid for; see [`super::chat`].
     pub(crate) chat_paid_at: u64,
     /// The world time until which nothing can attack it; see [`super::safety`].
-    pub(super) safe_until: Option<u64>,
+    pub(crate) safe_until: Option<u64>,
 }
 
 saved!(Player { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until });
@@ -42,6 +42,13 @@ impl Part for Player {
     }
 }
 
+impl Player {
+    /// It has come from another world, whose ticks and joins mean nothing here.
+    pub(crate) fn arrive_as(&mut self, name: &str, world: &World) {
+        (self.account, self.joined, self.chat_paid_at) = (Some(name.to_owned()), next_place(world), 0);
+    }
+}
+
 fn next_place(world: &World) -> u64 {
     world.index.players.last_key_value().map_or(0, |(last, _)| last.saturating_add(1))
 }
@@ -55,6 +62,16 @@ impl World {
     /// The player in the world who joined under exactly this name.
     pub fn account(&self, name: &str) -> Option<EntityId> {
         self.index.accounts.get(name).copied()
+    }
+
+    /// The name of each player who has a character here, in the world or away.
+    pub fn character_names(&self) -> impl Iterator<Item = &str> {
+        self.index.accounts.keys().chain(self.state.absent.keys()).map(String::as_str)
+    }
+
+    /// Whether the player has one.
+    pub fn has_character(&self, name: &str) -> bool {
+        self.index.accounts.contains_key(name) || self.state.absent.contains_key(name)
     }
 
     /// The players in the world who joined by name, sorted by it.
@@ -196,6 +213,6 @@ pub(super) fn respawn(world: &mut World, id: EntityId) {
     world.queue("respawn", id);
 }
 
-fn spawn_point(world: &mut World) -> Position {
+pub(crate) fn spawn_point(world: &mut World) -> Position {
     world.state.random.point(world.state.terrain.spawn_spread.min(world.state.terrain.edge))
 }
