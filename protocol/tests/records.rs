@@ -7,7 +7,8 @@ use std::fmt::Debug;
 use coldflame_protocol::component::{
     Buff, Clock, Component, Edge, Health, Leader, Light, Name, Parent, Radius, Ranges, Sanity, Torch, You,
 };
-use coldflame_protocol::frame::{FrameBuilder, Record, Table, records};
+use coldflame_protocol::frame::{EncodedRecord, FrameBuilder, Record, Table, records};
+use coldflame_protocol::message::Features;
 use coldflame_protocol::{
     Checksum, Components, EntityId, Event, NoticeKind, Placement, Pose, Position, PrefabId, Refusal, RemovalCause,
     TagId, TorchMode,
@@ -58,6 +59,7 @@ fn record(json: &Value) -> Record<'_> {
             text: text(&json["text"]),
         },
         "checksum" => Record::Checksum(number(&json["checksum"])),
+        "horizon" => Record::Horizon(Some(number(&json["distance"]))),
         other => panic!("no record {other}"),
     }
 }
@@ -184,4 +186,18 @@ fn the_clock_gives_the_phase_of_the_day() {
         let clock: Clock = Components::from(&bytes(&case["clock"])[..]).get().unwrap();
         assert_eq!(clock.phase(number(&case["tick"])).name(), case["phase"], "{case}");
     }
+}
+
+#[test]
+fn turns_are_dense_while_their_ids_rise_and_each_frame_starts_afresh() {
+    let (case, mut builder) = (&fixture("records")["dense"], FrameBuilder::new(Features::DENSE_TURNS));
+    for _ in 0..2 {
+        for index in [1, 2, 0, 3] {
+            builder.push_encoded(EncodedRecord::default().set(&record(&case["records"][index])));
+        }
+        let mut frame = Vec::new();
+        builder.finish(0, 0, &mut frame);
+        assert_eq!(frame[3..], bytes(&case["hex"]));
+    }
+    assert_decodes(case);
 }

@@ -98,7 +98,7 @@ test("components and the phase of the day", () => {
 });
 
 test("records and their hashes", () => {
-  for (const each of [...records.groups, ...records.later]) {
+  for (const each of [...records.groups, records.dense, ...records.later]) {
     assert.deepEqual(spelt(readRecords(reader(each.hex))), each.records);
   }
   for (const { hex, about } of records.invalid) assert.throws(() => readRecords(reader(hex)), ProtocolError, about);
