@@ -1,0 +1,257 @@
+@icon("icon.svg")
+class_name ColdflameClient
+extends Node
+## A player on a Coldflame server.
+##
+## Set [member address] and [member player_name], and call [method join]. The node keeps a copy of what the player can
+## see, and joins again by itself when the connection is lost. Its signals are emitted on the main thread, before other
+## nodes process the frame.
+## [br][br]
+## An entity is its id, an [int]. Lengths are in units; the server's x and z are a [Vector2]'s x and y. An action
+## returns the number that [signal answered] will have, or 0 if nothing can be sent just now.
+
+## The player is in the world, for the first time or again.
+signal joined(player: int)
+## The connection is lost, and is being made again.
+signal disconnected(reason: String, message: String)
+## The join failed, or the server said not to come back. [param reason] is such as [code]wrong-password[/code].
+signal ended(reason: String, message: String)
+## An entity came into view.
+signal entered(entity: int, prefab: String)
+## An entity went out of view.
+signal left(entity: int)
+## An entity is gone from the world. [param cause] is [code]removed[/code], [code]vanished[/code], [code]died[/code] or
+## [code]eroded[/code].
+signal removed(entity: int, cause: String)
+## An entity's tags or components changed. For the player, that covers what is held and the world's components.
+signal changed(entity: int)
+## The server has answered an action. [param refusal] is empty if it was done. [param text] is a mod's reason, or the
+## status from [method inspect].
+signal answered(action: int, refusal: String, text: String)
+## A player, who may be out of view, said something.
+signal chatted(speaker: int, speaker_name: String, text: String)
+## The operator or a mod said something.
+signal announced(text: String)
+## An entity plays an animation.
+signal animated(entity: int, animation: String)
+## An entity makes a sound.
+signal sounded(entity: int, sound: String)
+## An entity says a mod's words, or the built-in line with this key.
+signal spoke(entity: int, text: String)
+## A follower cheers its coach.
+signal cheered(entity: int)
+## A player's coaching reached someone.
+signal coached(entity: int)
+## An entity struck another. A killing blow comes after the target's removal.
+signal struck(attacker: int, target: int, damage: float)
+## [method get_schema] has something new.
+signal schema_changed
+
+## How the connection is doing.
+enum Status {
+	CONNECTING, ## The first join is under way.
+	CONNECTED, ## Frames are arriving.
+	SILENT, ## No frame has come for 0.75 s. The link may yet recover.
+	RECONNECTING, ## The connection is lost, and is being made again.
+	ENDED, ## It is over, or has not begun.
+}
+
+# As ColdflameEventKind in coldflame.h.
+enum _Kind {
+	JOINED = 1, DISCONNECTED, ENDED, ENTERED, LEFT, REMOVED, CHANGED, ANSWER, CHAT, ANNOUNCEMENT, ANIMATION, SOUND,
+	SPEECH, CHEER, COACH, BLOW, SCHEMA,
+}
+
+## The id by which [method read] knows the world itself.
+const WORLD := 0
+
+## [code]HOST[/code], [code]HOST:PORT[/code] or [code][lb]IPV6[rb]:PORT[/code].
+@export var address := "localhost"
+## The player's name. A ticket brings its own.
+@export var player_name := ""
+## The prefab to play as, which counts on a first visit only. If it is empty, the world chooses.
+@export var character := ""
+## The key that the server must have, in 64 hex digits. If it is empty, the one that its address had on first use.
+@export var fingerprint := ""
+## The folder for players' keys and known servers. A name belongs to the first key that joins with it.
+@export var identity_dir := "user://coldflame"
+## The server's password.
+var password := ""
+## A ticket from the game's login.
+var ticket := ""
+## The player's secret, 32 random bytes, for a game that stores it its own way.
+var key := PackedByteArray()
+
+var _native := ColdflameNative.new()
+var _schema := {}
+
+
+func _init() -> void:
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	process_priority = -100
+
+
+func _process(_delta: float) -> void:
+	var event: Variant = _native.poll()
+	while event != null:
+		_emit(event)
+		event = _native.poll()
+
+
+## Begins to join, without waiting. [signal joined] or [signal ended] follows. It leaves any other server first.
+func join() -> void:
+	leave()
+	var problem := "a key has 32 bytes"
+	if key.size() in [0, 32]:
+		var folder := ProjectSettings.globalize_path(identity_dir)
+		problem = _native.open(address, player_name, character, password, ticket, fingerprint, folder, key)
+	if problem:
+		ended.emit.call_deferred("bad-options", problem)
+
+
+## Leaves the server, which takes up to a second. No signal follows. Freeing the node does the same.
+func leave() -> void:
+	_native.close()
+	_schema = {}
+
+
+## Returns the player's own entity, or 0 before the first join.
+func get_player() -> int:
+	return get_info().player
+
+
+## Returns [code]status[/code], a [enum Status]; [code]player[/code], [code]server_name[/code],
+## [code]fingerprint[/code] and [code]world[/code]; [code]phase[/code], which is day, dusk or night;
+## [code]paused[/code] and [code]tick[/code]; [code]use_reach[/code] and [code]attack_reach[/code];
+## [code]round_trip_seconds[/code]; and counts of [code]frames[/code], [code]checksums[/code],
+## [code]divergences[/code], [code]reconnects[/code], [code]bytes_received[/code] and [code]bytes_sent[/code].
+func get_info() -> Dictionary:
+	return _native.info()
+
+
+## Returns what is in view, by rising id.
+func get_entities() -> PackedInt64Array:
+	return PackedInt64Array(_native.list(false))
+
+
+## Returns what the player holds, in the order that it was taken.
+func get_held() -> PackedInt64Array:
+	return PackedInt64Array(_native.list(true))
+
+
+## Returns the [code]prefab[/code], [code]tags[/code], [code]holder[/code], [code]position[/code],
+## [code]server_position[/code] and [code]velocity[/code] of an entity that is in view or held. For any other it is
+## empty.
+func get_entity(entity: int) -> Dictionary:
+	return _native.entity(entity)
+
+
+## Returns where to draw an entity now: predicted for the player, and smoothed between frames for all else. For one
+## that has gone, it is [param otherwise].
+func position_of(entity: int, otherwise := Vector2.ZERO) -> Vector2:
+	var position: Variant = _native.position(entity)
+	return otherwise if position == null else position
+
+
+## Returns whether an entity has a tag.
+func has_tag(entity: int, tag: String) -> bool:
+	return _native.has_tag(entity, tag)
+
+
+## Returns a field, such as [code]read(entity, "health", "current")[/code]. Without a field it returns the component as
+## a [Dictionary], and without a component all of them. What is missing is [code]null[/code]. Numbers are [float]s.
+func read(entity: int, component := "", field := "") -> Variant:
+	return _native.read(entity, component, field)
+
+
+## Returns the [code]components[/code], [code]actions[/code] and [code]looks[/code] that the server's mods add.
+func get_schema() -> Dictionary:
+	return _native.schema()
+
+
+## Walks in a direction until told otherwise; [constant Vector2.ZERO] stops. Call it as often as you like: only changes
+## are sent, and the walk goes on after a death or a reconnection.
+func walk(direction: Vector2) -> void:
+	_sent(_native.walk(direction.x, direction.y))
+
+
+## Turns a torch the other way.
+func use(torch: int) -> int:
+	return _sent(_native.act("use", torch))
+
+
+## Asks for an entity's status.
+func inspect(entity: int) -> int:
+	return _sent(_native.act("inspect", entity))
+
+
+## Strikes one blow.
+func attack(creature: int) -> int:
+	return _sent(_native.act("attack", creature))
+
+
+## Makes a creature the player's follower.
+func recruit(creature: int) -> int:
+	return _sent(_native.act("recruit", creature))
+
+
+## Starts or stops coaching.
+func whistle() -> int:
+	return _sent(_native.act("whistle", 0))
+
+
+## Says up to 200 characters to all players.
+func say(text: String) -> int:
+	return _sent(_native.say(text))
+
+
+## Does an action that a mod adds, to a [param target] if it has one. An [int] among the [param arguments] is an entity
+## where the schema says so, and a number elsewhere.
+func do_action(action: String, target := 0, arguments := []) -> int:
+	var values := []
+	for value: Variant in arguments:
+		if value is int and not _takes_entity(action, values.size()):
+			value = float(value)
+		values.append(String(value) if value is StringName else value)
+	return _sent(_native.do_action(action, target, values))
+
+
+func _takes_entity(action: String, index: int) -> bool:
+	if _schema.is_empty():
+		_schema = get_schema()
+	for known: Dictionary in _schema.get("actions", []):
+		if known.name == action and index < known.arguments.size() and known.arguments[index].kind == "entity":
+			return true
+	return false
+
+
+func _sent(outcome: Variant) -> int:
+	if outcome is String:
+		push_error("Coldflame: " + outcome)
+		return 0
+	return outcome
+
+
+func _emit(event: Dictionary) -> void:
+	match event.kind:
+		_Kind.JOINED:
+			_schema = {}
+			joined.emit(event.entity)
+		_Kind.DISCONNECTED: disconnected.emit(event.name, event.text)
+		_Kind.ENDED: ended.emit(event.name, event.text)
+		_Kind.ENTERED: entered.emit(event.entity, event.name)
+		_Kind.LEFT: left.emit(event.entity)
+		_Kind.REMOVED: removed.emit(event.entity, event.text)
+		_Kind.CHANGED: changed.emit(event.entity)
+		_Kind.ANSWER: answered.emit(event.action, event.name, event.text)
+		_Kind.CHAT: chatted.emit(event.entity, event.name, event.text)
+		_Kind.ANNOUNCEMENT: announced.emit(event.text)
+		_Kind.ANIMATION: animated.emit(event.entity, event.name)
+		_Kind.SOUND: sounded.emit(event.entity, event.name)
+		_Kind.SPEECH: spoke.emit(event.entity, event.text)
+		_Kind.CHEER: cheered.emit(event.entity)
+		_Kind.COACH: coached.emit(event.entity)
+		_Kind.BLOW: struck.emit(event.entity, event.target, event.damage)
+		_Kind.SCHEMA:
+			_schema = {}
+			schema_changed.emit()

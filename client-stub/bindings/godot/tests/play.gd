@@ -1,0 +1,164 @@
+extends SceneTree
+# Plays the game by keys and clicks against a real server, through a restart. ../../stage runs it.
+
+const PATIENCE_MILLISECONDS := 120_000
+
+var game: Node = load("res://game/main.tscn").instantiate()
+var ann: ColdflameClient = game.get_node("%Client")
+var seen := []
+
+
+func _initialize() -> void:
+	Engine.max_fps = 30
+	root.size = Vector2i(1280, 720)
+	root.add_child(game)
+	for event: String in ["joined", "disconnected", "ended", "removed", "answered", "chatted", "struck"]:
+		ann.connect(event, func(a = null, b = null, c = null) -> void: seen.append([event, a, b, c]))
+	await process_frame
+	await joins_by_the_form()
+	await lights_a_torch_and_fights()
+	await meets_a_coach()
+	await eats_and_chats()
+	await walks_through_a_restart()
+	await passes_its_options()
+	await process_frame
+	game.free()
+	print("played")
+	quit()
+
+
+func joins_by_the_form() -> void:
+	check(ann.whistle() == 0 and ann.get_entities().is_empty() and ann.get_info().status == ann.Status.ENDED)
+	game.get_node("%Address").text = OS.get_cmdline_user_args()[0]
+	game.get_node("%Name").text = "ann"
+	game.join()
+	await until(func(): return saw("ended", "wrong-password"))
+	check("password" in game.get_node("%Problem").text)
+	game.get_node("%Password").text = OS.get_environment("STAGE_PASSWORD")
+	game.join()
+	await until(func(): return game.get_node("%Hud").visible)
+	check(ann.get_info().fingerprint == OS.get_cmdline_user_args()[1])
+
+
+func lights_a_torch_and_fights() -> void:
+	var torch := find("vault_torch")
+	check(ann.read(torch, "torch", "on") == false)
+	await click(torch)
+	await until(func(): return ann.read(torch, "torch").on)
+	var dummy := find("dummy")
+	await click(dummy)
+	await until(func(): return saw("removed", dummy, "died") and saw("struck", ann.get_player(), dummy, 34.0))
+	check(ann.get_entity(dummy).is_empty() and ann.read(dummy) == null and not ann.has_tag(dummy, "creature"))
+	var action := ann.inspect(dummy)
+	await until(func(): return saw("answered", action, "gone"))
+
+
+func meets_a_coach() -> void:
+	await click(find("bramble"))
+	await until(func(): return game.get_node("%Bag").get_child_count() == 1)
+	var berries := ann.get_held()[0]
+	check(ann.get_entity(berries).prefab == "berries" and ann.get_entity(berries).holder == ann.get_player())
+
+	var wolf := another("wölf")
+	wolf.character = "wolfgang"
+	wolf.join()
+	var coach: int = await wolf.joined
+	wolf.whistle()
+	wolf.say("héllo 👋")
+	await until(func(): return ann.has_tag(coach, "coaching") and saw("chatted", coach, "wölf", "héllo 👋"))
+	ann.do_action("give", coach, [berries, 2])
+	await until(func(): return ann.read(berries, "item", "count") == 1.0)
+	wolf.queue_free()
+	await until(func(): return saw("removed", coach, "removed"))
+
+
+func eats_and_chats() -> void:
+	game.get_node("%Bag").get_child(0).pressed.emit()
+	var menu: PopupMenu = game.get_node("%Menu")
+	menu.index_pressed.emit(0)
+	menu.hide()
+	await until(func(): return ann.get_held().is_empty())
+	for code: Key in [KEY_ENTER, KEY_W, KEY_ENTER]:
+		press(code, true)
+		press(code, false)
+		await process_frame
+	await until(func(): return saw("chatted", ann.get_player(), "ann", "W"))
+
+
+func walks_through_a_restart() -> void:
+	press(KEY_S, true)
+	await until(func(): return ann.position_of(ann.get_player()).y > 2)
+	seen.clear()
+	print("restart")
+	await until(func(): return saw("disconnected") and saw("joined"))
+	var checksums: int = ann.get_info().checksums
+	var south: float = ann.get_entity(ann.get_player()).server_position.y
+	await until(func(): return ann.get_entity(ann.get_player()).server_position.y > south + 1)
+	await until(func(): return ann.get_info().checksums > checksums)
+	check(ann.get_info().reconnects >= 1 and ann.get_info().divergences == 0)
+	check(game.get_node("%World").figures.size() == ann.get_entities().size())
+
+
+func passes_its_options() -> void:
+	for case: Array in [
+		["key", Crypto.new().generate_random_bytes(32), "name-taken"],
+		["key", PackedByteArray([1]), "bad-options"],
+		["identity_dir", "/dev/null/keys", "bad-file"],
+		["fingerprint", "1".repeat(64), "wrong-server"],
+		["ticket", "t".repeat(2000), "bad-options"],
+	]:
+		var client := another("ann")
+		client.set(case[0], case[1])
+		client.join()
+		check((await client.ended)[0] == case[2])
+		client.queue_free()
+
+
+func another(player_name: String) -> ColdflameClient:
+	var client := ColdflameClient.new()
+	client.address = ann.address
+	client.password = ann.password
+	client.player_name = player_name
+	game.add_child(client)
+	return client
+
+
+func find(prefab: String) -> int:
+	return Array(ann.get_entities()).filter(func(id): return ann.get_entity(id).prefab == prefab)[0]
+
+
+func click(id: int) -> void:
+	await process_frame
+	var event := InputEventMouseButton.new()
+	event.button_index = MOUSE_BUTTON_LEFT
+	event.pressed = true
+	event.position = game.get_node("%World").figures[id].get_global_transform_with_canvas() * Vector2(0, -5)
+	root.push_input(event, true)
+
+
+func press(code: Key, is_down: bool) -> void:
+	var key := InputEventKey.new()
+	key.keycode = code
+	key.physical_keycode = code
+	key.unicode = code if code < KEY_SPECIAL else 0
+	key.pressed = is_down
+	Input.parse_input_event(key)
+
+
+func saw(event: String, a = null, b = null, c = null) -> bool:
+	var wanted := [event, a, b, c].filter(func(part): return part != null)
+	return seen.any(func(sighting): return sighting.slice(0, wanted.size()) == wanted)
+
+
+func until(condition: Callable) -> void:
+	var start := Time.get_ticks_msec()
+	while not condition.call():
+		check(Time.get_ticks_msec() - start < PATIENCE_MILLISECONDS)
+		await process_frame
+
+
+# Godot prints where the error was pushed from.
+func check(is_so: bool) -> void:
+	if not is_so:
+		push_error("not so, after %s" % [seen])
+		quit(1)
