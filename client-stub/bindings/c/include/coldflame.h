@@ -61,7 +61,7 @@ enum ColdflameEventKind
     COLDFLAME_EVENT_ENDED = 3,
     // `entity`, of the prefab `name`, came into view.
     COLDFLAME_EVENT_ENTERED = 4,
-    // `entity`, of the prefab `name`, went out of view.
+    // `entity` went out of view.
     COLDFLAME_EVENT_LEFT = 5,
     // `entity`, of the prefab `name`, is gone from the world. `text` is `removed`, `vanished`, `died` or `eroded`.
     COLDFLAME_EVENT_REMOVED = 6,

@@ -43,7 +43,7 @@ impl OwnedEvent {
         };
         Some(match change {
             Change::Entered(id) => about(EventKind::Entered, replica.entity(*id)?, ""),
-            Change::Left(entity) => about(EventKind::Left, entity, ""),
+            Change::Left(entity) => Self::new(EventKind::Left, Some(entity.id), "", ""),
             Change::Removed(entity, cause) => about(EventKind::Removed, entity, cause.name()),
             Change::Updated { id, .. } => Self::new(EventKind::Changed, Some(*id), "", ""),
             Change::Private { .. } => Self::new(EventKind::Changed, Some(replica.player()?.id), "", ""),

@@ -93,7 +93,7 @@ pub enum EventKind {
     Ended = 3,
     /// `entity`, of the prefab `name`, came into view.
     Entered = 4,
-    /// `entity`, of the prefab `name`, went out of view.
+    /// `entity` went out of view.
     Left = 5,
     /// `entity`, of the prefab `name`, is gone from the world. `text` is `removed`, `vanished`, `died` or `eroded`.
     Removed = 6,

@@ -445,7 +445,7 @@ namespace Coldflame.Native
         /// </summary>
         Entered = 4,
         /// <summary>
-        ///  `entity`, of the prefab `name`, went out of view.
+        ///  `entity` went out of view.
         /// </summary>
         Left = 5,
         /// <summary>
