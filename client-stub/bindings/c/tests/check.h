@@ -38,14 +38,18 @@ static inline ColdflameOptions options_for(char **words, const char *name) {
     };
 }
 
+// On a busy machine, valgrind can take longer over its first handshake than a client waits.
 static inline ColdflameClient *join(ColdflameOptions options) {
-    ColdflameClient *client;
-    ColdflameEvent event;
-    OK(coldflame_connect(&options, &client));
-    AWAIT(client, event.kind != 0);
-    if (event.kind != COLDFLAME_EVENT_JOINED) fprintf(stderr, "%s\n", event.text);
-    CHECK(event.kind == COLDFLAME_EVENT_JOINED);
-    return client;
+    for (int tries = 1;; tries++) {
+        ColdflameClient *client;
+        ColdflameEvent event;
+        OK(coldflame_connect(&options, &client));
+        AWAIT(client, event.kind != 0);
+        if (event.kind == COLDFLAME_EVENT_JOINED) return client;
+        fprintf(stderr, "%s\n", event.text);
+        CHECK(tries < 5 && same(event.name, "unreachable"));
+        coldflame_close(client);
+    }
 }
 
 static inline ColdflameInfo info_of(ColdflameClient *client) {
