@@ -10,6 +10,7 @@ import {
   clickOn,
   countsOf,
   named,
+  pixelOf,
   ofPrefab,
   say,
   entitiesOf,
@@ -186,6 +187,24 @@ test("names and messages full of markup stay text", async (t) => {
   assert.equal(await page.textContent("#server-name"), "<u>home</u>");
   assert.equal(await page.locator("#hud img, body script, i, u").count(), 0);
   assert.equal(await inPage(page, ({ scene }) => scene.me.speech.text), text);
+});
+
+test("a walk to something that a hiccup cuts short is taken up again", async (t) => {
+  const server = await Server.start(t);
+  await server.command("spawn _ vault_torch 5 0");
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const torch = await sees(page, "a torch", ofPrefab("vault_torch"));
+  await pixelOf(page, torch.id);
+  await inPage(page, ({ client }) => {
+    const act = client.act.bind(client);
+    client.act = (action) => ((globalThis.lastAction = action.kind), act(action));
+  });
+  // The server hears the walk, the stop and the use all at once, so the player has gone nowhere.
+  server.process.child.kill("SIGSTOP");
+  await clickOn(page, torch.id);
+  await page.waitForFunction(() => globalThis.lastAction === "use");
+  server.process.child.kill("SIGCONT");
+  await sees(page, "the torch is lit", (entity) => entity.torch?.on);
 });
 
 test("a flame is drawn over the night, but under whoever stands in front of it", async (t) => {

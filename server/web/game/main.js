@@ -90,6 +90,8 @@ function heed(action, { refusal, reason, status = "" }) {
     pilot.forgetHeading();
   } else if (action.kind === "inspect") {
     // The menu shows what the replica knows.
+  } else if (refusal === "too-far" && pilot.resume(action)) {
+    // The player walks the rest of the way.
   } else if (action.kind !== "attack" || !["too-fast", "too-far", "gone"].includes(String(refusal))) {
     // A fight is full of those three, and the pilot sees to them.
     if (action.kind === "chat") chat.addUnsent(action.text);

@@ -27,6 +27,8 @@ const SEARCH_INTERVAL_MS = 400;
 const GOAL_SLACK = 1000;
 /** The wait before asking again for a walk that was refused. */
 const RETRY_MS = 400;
+/** How often an errand is taken up again after the server has found the player short of its target. */
+const RESUMES_MAX = 2;
 
 export class Pilot {
   #client;
@@ -35,6 +37,8 @@ export class Pilot {
   #held = null;
   /** @type {Errand | null} */
   #errand = null;
+  /** @type {{errand: Errand, resumes: number} | null} The player's last order, if that was an errand. */
+  #last = null;
   /** @type {number | null | undefined} What the server was last told, if it is known to have heeded it. */
   #heading = null;
   #steeredAtMs = -Infinity;
@@ -54,7 +58,7 @@ export class Pilot {
 
   /** @param {number | null} heading */
   hold(heading) {
-    [this.#held, this.#errand] = [heading, null];
+    [this.#held, this.#errand, this.#last] = [heading, null, null];
     this.#steer(heading, performance.now());
   }
 
@@ -64,9 +68,21 @@ export class Pilot {
       this.#act(errand.action);
       return;
     }
-    this.#errand = errand;
+    [this.#errand, this.#last] = [errand, { errand, resumes: 0 }];
     this.#progress.atMs = performance.now();
     this.advance(performance.now(), 0);
+  }
+
+  /**
+   * A lost packet shortens a walk, so the player may not be where they were shown. Says whether they walk on.
+   * @param {Action} action It was refused as too far.
+   */
+  resume(action) {
+    const last = this.#last;
+    if (!last || !("action" in last.errand) || last.errand.action !== action) return false;
+    if (last.resumes++ >= RESUMES_MAX) return false;
+    [this.#errand, this.#progress.atMs] = [last.errand, performance.now()];
+    return true;
   }
 
   /** The server has refused a walk or begun a new view, so it must be told again. */
@@ -75,7 +91,7 @@ export class Pilot {
   }
 
   abandonErrand() {
-    this.#errand = null;
+    this.#errand = this.#last = null;
   }
 
   /**
