@@ -10,7 +10,7 @@ local LESSONS = {
 	{ deed = "craft spear", hint = "Open Craft, and make a spear from 2 logs and a stone." },
 	{ deed = "gather berries", hint = "Gather berries from a bush." },
 	{ deed = "eat berries", hint = "Pick the berries in your bag, and eat one." },
-	{ deed = "craft campfire", hint = "The dark bites. Craft a campfire from 3 logs before night." },
+	{ deed = "craft campfire", hint = "The dark bites. Craft a campfire from 3 logs at dusk." },
 }
 
 local function advise(player: Entity)
