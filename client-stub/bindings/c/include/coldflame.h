@@ -87,6 +87,8 @@ enum ColdflameEventKind
     COLDFLAME_EVENT_BLOW = 16,
     // The schema is another.
     COLDFLAME_EVENT_SCHEMA = 17,
+    // The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
+    COLDFLAME_EVENT_MOVED = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

@@ -76,6 +76,7 @@ impl Client {
                 self.lent.fingerprint = welcome.fingerprint.to_string().as_str().into();
                 self.lent.world = welcome.world.as_str().into();
             }
+            Update::Moved(to) => self.events.push_back(OwnedEvent::new(EventKind::Moved, None, &to.world, "")),
             Update::Frame(frame) => self.take_frame(frame),
             Update::Disconnected(error) => self.events.push_back(OwnedEvent::of_error(EventKind::Disconnected, &error)),
             _ => {}

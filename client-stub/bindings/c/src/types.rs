@@ -119,6 +119,8 @@ pub enum EventKind {
     Blow = 16,
     /// The schema is another.
     Schema = 17,
+    /// The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
+    Moved = 18,
 }
 
 /// Something that has happened. The fields that its kind does not name are 0 or empty.

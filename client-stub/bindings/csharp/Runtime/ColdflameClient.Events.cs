@@ -30,6 +30,9 @@ namespace Coldflame
         /// <summary>The last event: the join failed, or the server said not to come back.</summary>
         public event TroubleHandler? Ended;
 
+        /// <summary>The player is moving to this linked world. A join follows, with all entities new.</summary>
+        public event Action<string>? Moved;
+
         /// <summary>An entity came into view.</summary>
         public event Action<Entity>? Entered;
 
@@ -97,6 +100,7 @@ namespace Coldflame
                 case EventKind.Joined: Joined?.Invoke(entity); break;
                 case EventKind.Disconnected: Disconnected?.Invoke(name, text); break;
                 case EventKind.Ended: Ended?.Invoke(name, text); break;
+                case EventKind.Moved: Moved?.Invoke(name); break;
                 case EventKind.Entered: Entered?.Invoke(entity); break;
                 case EventKind.Left: Left?.Invoke(entity); break;
                 case EventKind.Removed: Removed?.Invoke(entity, text); break;

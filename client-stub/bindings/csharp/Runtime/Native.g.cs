@@ -496,6 +496,10 @@ namespace Coldflame.Native
         ///  The schema is another.
         /// </summary>
         Schema = 17,
+        /// <summary>
+        ///  The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
+        /// </summary>
+        Moved = 18,
     }
 
     /// <summary>

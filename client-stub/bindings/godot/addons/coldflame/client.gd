@@ -16,6 +16,8 @@ signal joined(player: int)
 signal disconnected(reason: String, message: String)
 ## The join failed, or the server said not to come back. [param reason] is such as [code]wrong-password[/code].
 signal ended(reason: String, message: String)
+## The player is moving to a linked world. [signal joined] follows, and then every entity leaves or enters.
+signal moved(world: String)
 ## An entity came into view.
 signal entered(entity: int, prefab: String)
 ## An entity went out of view.
@@ -59,7 +61,7 @@ enum Status {
 # As ColdflameEventKind in coldflame.h.
 enum _Kind {
 	JOINED = 1, DISCONNECTED, ENDED, ENTERED, LEFT, REMOVED, CHANGED, ANSWER, CHAT, ANNOUNCEMENT, ANIMATION, SOUND,
-	SPEECH, CHEER, COACH, BLOW, SCHEMA,
+	SPEECH, CHEER, COACH, BLOW, SCHEMA, MOVED,
 }
 
 ## The id by which [method read] knows the world itself.
@@ -239,6 +241,7 @@ func _emit(event: Dictionary) -> void:
 			joined.emit(event.entity)
 		_Kind.DISCONNECTED: disconnected.emit(event.name, event.text)
 		_Kind.ENDED: ended.emit(event.name, event.text)
+		_Kind.MOVED: moved.emit(event.name)
 		_Kind.ENTERED: entered.emit(event.entity, event.name)
 		_Kind.LEFT: left.emit(event.entity)
 		_Kind.REMOVED: removed.emit(event.entity, event.text)
