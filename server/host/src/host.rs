@@ -148,7 +148,8 @@ impl Host {
             }
             Input::Command(command) => {
                 let checked = command.targets().try_for_each(|target| self.world.check_unambiguous(target));
-                let outcome = checked.and_then(|()| self.apply(command));
+                let outcome =
+                    checked.and_then(|()| self.check_belongs_here(&command)).and_then(|()| self.apply(command));
                 self.outputs.outcomes.push(outcome);
             }
             Input::Prepared(mut prepared) => {

@@ -116,6 +116,10 @@ fn joining_any_world_leads_to_the_character_and_says_where_in_words() {
     let goodbye = cluster.goodbyes.pop().unwrap();
     let words = format!("your character is in a; connect to a.example:7, whose fingerprint is {}", "ab".repeat(32));
     assert_eq!((goodbye.reason, goodbye.text), (CloseReason::Moved, words));
+
+    cluster.command(C, "join ann");
+    cluster.run(1);
+    assert_eq!(cluster.errors, ["`ann` has no character here, and in a linked world only a client makes one"]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use coldflame_sim::Head;
+use coldflame_sim::text::quoted;
 use coldflame_sim::{Command, CommandError, Crossing, Done, Wish};
 
 use self::journeys::Waiter;
@@ -148,6 +149,17 @@ impl Host {
             wishes: BTreeMap::new(),
             waiters: BTreeMap::new(),
         }));
+    }
+
+    /// Refuses to make a character for an operator's `join`, as only the store knows whether there is one elsewhere.
+    pub(crate) fn check_belongs_here(&self, command: &Command) -> Result<(), CommandError> {
+        match command {
+            Command::Join { name, .. } if self.cluster.is_some() && !self.world.has_character(name) => {
+                Err(format!("{} has no character here, and in a linked world only a client makes one", quoted(name))
+                    .into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Refuses to go back to before what the ledger still has.
