@@ -189,6 +189,22 @@ fn a_restore_does_not_refill_what_a_thief_has_taken_to_another_world() {
 }
 
 #[test]
+fn no_series_of_restores_doubles_a_thing_that_has_been_away() {
+    let mut cluster = Cluster::with_ann();
+    let before = cluster.machines[A].save();
+    cluster.obey(A, "run hand box ann");
+    cluster.travel(A, "use ann door", B);
+    cluster.travel(B, "run go ann a", A);
+    cluster.obey(A, "run hand box box");
+    let after = cluster.machines[A].save();
+    for moment in [&before, &after, &before] {
+        cluster.machines[A].restore(moment, RestoreScope::Area(Position::default(), 1000)).unwrap();
+        cluster.run(1);
+        assert_eq!(cluster.census()["box"], 1);
+    }
+}
+
+#[test]
 fn a_reset_spares_those_who_are_elsewhere_and_brings_back_nobody_who_came_before_it() {
     let mut cluster = Cluster::with_ann();
     cluster.obey(A, "run hand box ann");

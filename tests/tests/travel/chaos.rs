@@ -1,4 +1,4 @@
-//! Players trade and travel while everything fails, and at the end all is counted.
+//! Players trade and travel while everything fails, and all is counted: on the way, and once things are calm.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -24,6 +24,8 @@ struct Chaos<'a> {
     cluster: Cluster,
     /// Of each world, oldest first.
     backups: [Vec<Disk>; WORLDS.len()],
+    /// The worlds that are restored backups, and have yet to hear what they have missed.
+    is_behind: [bool; WORLDS.len()],
     counts: &'a mut Counts,
     letters: u32,
 }
@@ -35,9 +37,13 @@ pub fn run(seed: u64, without: Option<Safeguard>, counts: &mut Counts) -> Result
     assert_eq!((expected.len(), expected["coins"]), (PLAYERS.len() + 4 * WORLDS.len() + 1, 60));
 
     cluster.is_unreliable = true;
-    let mut chaos = Chaos { cluster, backups, counts, letters: 0 };
-    for _ in 0..STEPS {
+    let mut chaos = Chaos { cluster, backups, is_behind: Default::default(), counts, letters: 0 };
+    for step in 0..STEPS {
+        let running = chaos.running().count();
         chaos.disturb();
+        if step % 25 == 0 || chaos.running().count() > running {
+            chaos.check_nothing_is_doubled(&expected)?;
+        }
         PLAYERS.into_iter().for_each(|name| chaos.play(name));
         chaos.cluster.run(1);
     }
@@ -149,11 +155,26 @@ impl Chaos<'_> {
                 backups.truncate(dice.random_range(1..=backups.len()));
                 cluster.crash(world);
                 cluster.machines[world].disk = backups.last().unwrap().clone();
+                self.is_behind[world] = true;
                 "backups restored"
             }
             _ => return,
         };
         self.count(what, 1);
+    }
+
+    fn running(&self) -> impl Iterator<Item = (usize, &Machine)> {
+        self.cluster.machines.iter().enumerate().filter(|(_, machine)| machine.host.is_some())
+    }
+
+    /// That has to hold at any moment, even of a world that has just started and cannot reach the store.
+    fn check_nothing_is_doubled(&mut self, expected: &BTreeMap<String, u64>) -> Result<(), String> {
+        for (is_behind, machine) in self.is_behind.iter_mut().zip(&self.cluster.machines) {
+            *is_behind &= machine.disk.ledger.len() < self.cluster.store.worlds[machine.name].ledger.len();
+        }
+        let worlds = self.running().filter(|(place, _)| !self.is_behind[*place]).map(|(_, machine)| machine.world());
+        let surplus = goods::census(worlds).into_iter().find(|(what, found)| Some(found) > expected.get(what));
+        surplus.map_or(Ok(()), |(what, found)| Err(format!("{what:?} is doubled for now: there are {found}")))
     }
 
     fn calm_down(&mut self) {

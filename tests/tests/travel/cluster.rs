@@ -18,7 +18,7 @@ const STEP: Duration = Duration::from_millis(200);
 pub const WORLDS: [&str; 3] = ["a", "b", "c"];
 
 /// A part of the protocol that a test can take out.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Safeguard {
     Sync,
     Claim,

@@ -29,7 +29,9 @@ fn doubles_something(without: Safeguard) {
     let doubles = |seed: &u64| {
         chaos::run(*seed, Some(without), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains("doubled"))
     };
-    println!("seed {} shows it", (0..200).find(doubles).expect("the simulator did not notice"));
+    let seed = (0..200).find(doubles).expect("the simulator did not notice");
+    assert_eq!(chaos::run(seed, None, &mut chaos::Counts::new()), Ok(()), "seed {seed} fails anyway");
+    println!("without the {without:?}, seed {seed} doubles something");
 }
 
 #[test]

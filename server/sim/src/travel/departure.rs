@@ -55,12 +55,17 @@ impl World {
         if self.linked_as().is_none() {
             return;
         }
-        let (mut taken, put_back) = (LotSet::from(gone), BTreeSet::from_iter(restored));
-        let others = || self.entities.iter().chain(self.state.away()).filter(|each| !put_back.contains(&each.id));
-        others().flat_map(|entity| &entity.extras).for_each(|extras| taken.insert(&extras.lots));
+        let (mut taken, mut claimed, put_back) = (LotSet::from(gone), LotSet::default(), BTreeSet::from_iter(restored));
+        restored.iter().filter_map(|id| self.entity(*id)).for_each(|entity| claimed.insert(&self.lots_of(entity)));
+        let others = self.entities.iter().chain(self.state.away()).filter(|each| !put_back.contains(&each.id));
+        others
+            .map(|entity| self.lots_of(entity))
+            .filter(|lots| claimed.has_any_of(lots))
+            .for_each(|lots| taken.insert(&lots));
         let characters =
             BTreeSet::from_iter(self.players().chain(self.state.absent.values().map(AsRef::as_ref)).map(Entity::id));
-        for &id in restored.iter().filter(|id| !characters.contains(id)) {
+        // Of two copies, the one that has come back is kept.
+        for &id in restored.iter().rev().filter(|id| !characters.contains(id)) {
             let had = self.strip(id, &taken);
             taken.insert(&had);
             if self.entity(id).and_then(Entity::leader).is_some_and(|leader| !characters.contains(&leader)) {
