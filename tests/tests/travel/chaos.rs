@@ -170,7 +170,10 @@ impl Chaos<'_> {
     /// That has to hold at any moment, even of a world that has just started and cannot reach the store.
     fn check_nothing_is_doubled(&mut self, expected: &BTreeMap<String, u64>) -> Result<(), String> {
         for (is_behind, machine) in self.is_behind.iter_mut().zip(&self.cluster.machines) {
-            *is_behind &= machine.disk.ledger.len() < self.cluster.store.worlds[machine.name].ledger.len();
+            // Until its next process has reached the store, a request of the last one can still get through.
+            let member = &self.cluster.store.worlds[machine.name];
+            let is_in_touch = machine.host.is_some() && member.epoch == machine.epoch;
+            *is_behind &= !is_in_touch || machine.disk.ledger.len() < member.ledger.len();
         }
         let worlds = self.running().filter(|(place, _)| !self.is_behind[*place]).map(|(_, machine)| machine.world());
         let surplus = goods::census(worlds).into_iter().find(|(what, found)| Some(found) > expected.get(what));

@@ -29,7 +29,7 @@ pub struct Row {
 
 #[derive(Clone, Default)]
 pub struct Member {
-    epoch: u64,
+    pub epoch: u64,
     heartbeat: Duration,
     pub ledger: Vec<Crossing>,
 }
