@@ -116,6 +116,10 @@ fn joining_any_world_leads_to_the_character_and_says_where_in_words() {
     let goodbye = cluster.goodbyes.pop().unwrap();
     let words = format!("your character is in a; connect to a.example:7, whose fingerprint is {}", "ab".repeat(32));
     assert_eq!((goodbye.reason, goodbye.text), (CloseReason::Moved, words));
+
+    cluster.command(C, "join ann");
+    cluster.run(1);
+    assert_eq!(cluster.errors, ["`ann` has no character here, and in a linked world only a client makes one"]);
 }
 
 #[test]
@@ -182,6 +186,22 @@ fn a_restore_does_not_refill_what_a_thief_has_taken_to_another_world() {
     cluster.machines[A].restore(&moment, RestoreScope::Area(Position::default(), 1000)).unwrap();
     cluster.run(1);
     assert_eq!(cluster.census_of(A), "{coins: 7, pig: 1}");
+}
+
+#[test]
+fn no_series_of_restores_doubles_a_thing_that_has_been_away() {
+    let mut cluster = Cluster::with_ann();
+    let before = cluster.machines[A].save();
+    cluster.obey(A, "run hand box ann");
+    cluster.travel(A, "use ann door", B);
+    cluster.travel(B, "run go ann a", A);
+    cluster.obey(A, "run hand box box");
+    let after = cluster.machines[A].save();
+    for moment in [&before, &after, &before] {
+        cluster.machines[A].restore(moment, RestoreScope::Area(Position::default(), 1000)).unwrap();
+        cluster.run(1);
+        assert_eq!(cluster.census()["box"], 1);
+    }
 }
 
 #[test]
