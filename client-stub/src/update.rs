@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use coldflame_protocol::message::Destination;
-use coldflame_protocol::{Change, Divergence};
+use coldflame_protocol::{Change, Divergence, EntityId};
 
 use crate::{Error, Fingerprint};
 
@@ -37,6 +37,16 @@ pub struct FrameUpdate {
     pub delay: Option<Duration>,
     /// What changed, with the answers to actions. A heartbeat has nothing.
     pub changes: Vec<Change>,
+}
+
+impl FrameUpdate {
+    /// The entity of the player whose chat in this frame is `from` that name. The first release's server does not say.
+    pub fn speaker(&self, from: &str) -> Option<EntityId> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Speaker { id, name } if name == from => Some(*id),
+            _ => None,
+        })
+    }
 }
 
 /// What a server says of itself.
