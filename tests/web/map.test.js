@@ -1,6 +1,7 @@
 // The operator's map in Chromium, against the real server.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after, test } from "node:test";
 
 import { PHONE, Server, inPage, launchBrowser, newPage, openMap, shows, until } from "./harness.js";
@@ -229,4 +230,17 @@ test("on a phone, nothing but a few buttons covers the map", async (t) => {
   const { y } = await page.locator("#map").boundingBox();
   assert.ok(y >= 0, "the map stays in sight while the panels scroll");
   assert.equal(await page.locator("#desk").evaluate((desk) => desk.scrollWidth), 360);
+});
+
+test("the map lists the linked worlds, and says which is down", async (t) => {
+  const lone = await Server.start(t);
+  const linked = (name) => ({ "cluster.database": join(lone.folder, "cluster.db"), "cluster.world": name });
+  const [forest, caves] = [await Server.start(t, linked("forest")), await Server.start(t, linked("caves"))];
+  const page = await openMap(t, browser, forest);
+  await shows(page, "#worlds-count", "2 of 2 up");
+  await caves.stop("SIGTERM");
+  await shows(page, "#worlds .down", "caves");
+  await page.close();
+  await forest.stop("SIGTERM");
+  assert.ok(await (await openMap(t, browser, lone)).isHidden("#cluster"));
 });

@@ -22,7 +22,8 @@
  *
  * @typedef {{name: string, tick: number, players: number, entities: number, ticks_late: number,
  *   tick_ms: {p50: number, p99: number}, bytes_sent: number, overloaded: boolean, send_rate: number,
- *   shutdown_in_seconds: number | null, storage: {error: string | null, last_save_age_seconds: number}}} Status
+ *   shutdown_in_seconds: number | null, storage: {error: string | null, last_save_age_seconds: number},
+ *   cluster?: import("./worlds.js").Cluster}} Status
  * @typedef {{what: string, percent: number}} Progress
  * @typedef {{ok: boolean, text?: string, data?: {undo?: string, undo_tick?: number}, error?: string}} Outcome
  *

@@ -14,6 +14,7 @@ import { Playhead } from "./playhead.js";
 import { reportRefusalTo, showDesk, startSession } from "./session.js";
 import { Timeline } from "./timeline.js";
 import { Trails } from "./trail.js";
+import { showWorlds } from "./worlds.js";
 
 /** @import { Chart, HistoryEvent } from "./api.js" */
 /** @import { Moment } from "./orders.js" */
@@ -57,6 +58,7 @@ async function refresh() {
   const [status, progress, range] = await Promise.all([api.fetchStatus(), api.fetchProgress(), api.fetchRange()]);
   showDesk();
   panels.showStatus(status, progress);
+  showWorlds(status.cluster);
   playhead.range = range;
   timeline.refresh();
   eventsJob.poll();
