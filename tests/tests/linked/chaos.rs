@@ -12,7 +12,8 @@ use rand::{Rng, SeedableRng};
 use crate::{census, equip, has_character, rows};
 
 const WORLDS: usize = 3;
-const JOURNEYS_PER_BOT: usize = 50;
+const BOTS_MAX: usize = 100;
+const KINDS_OF_FAULT: usize = 5;
 const REST: Duration = Duration::from_millis(500);
 
 /// Set for the copy of the test that has a namespace of its own, so that the machine's network is left alone.
@@ -56,7 +57,7 @@ impl Cluster {
             sleep(length);
             Namespace::default().ip(&format!("link set dev link{machine} master hub"));
         };
-        let fault = match turn % 5 {
+        let fault = match turn % KINDS_OF_FAULT {
             0 => {
                 self.worlds[world].kill();
                 sleep(length);
@@ -98,7 +99,7 @@ fn nothing_is_lost_or_doubled_and_nobody_is_stuck() {
     }
     let (wanted, mut dice) = (number("JOURNEYS", 5000), StdRng::seed_from_u64(number("SEED", 1) as u64));
     let (mut cluster, journeys, started) = (Cluster::start(), Journeys::default(), Instant::now());
-    let names = Vec::from_iter((0..wanted.div_ceil(JOURNEYS_PER_BOT)).map(|index| format!("bot{index:04}")));
+    let names = Vec::from_iter((0..wanted.div_ceil(10).min(BOTS_MAX)).map(|index| format!("bot{index:04}")));
     let options =
         |world: &Server, index: usize| world.options(&names[index]).identity(Identity::from_seed([index as u8; 32]));
     let join_all = |world: &Server| Vec::from_iter((0..names.len()).map(|index| Player::join(options(world, index))));
@@ -109,7 +110,7 @@ fn nothing_is_lost_or_doubled_and_nobody_is_stuck() {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let bot = |index| runtime.spawn(journeys.clone().go_round(options(&cluster.worlds[0], index), REST));
     let (mut bots, mut faults) = (Vec::from_iter((0..names.len()).map(bot)), 0);
-    while journeys.all().len() < wanted {
+    while journeys.all().len() < wanted || faults < KINDS_OF_FAULT {
         // Each fault strikes while bots are on their way.
         let (next, since) = (journeys.all().len() + wanted / (5 + wanted / 150), Instant::now());
         while journeys.all().len() < next {
