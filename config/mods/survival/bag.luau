@@ -18,13 +18,15 @@ Item:action("drop", { held = true }, function(thing, player)
 	Items.drop(thing, player)
 end)
 
-game.action("give", { tag = "player", arguments = { THING, COUNT } }, function(other, player, thing, count): string?
+local function give(other: Entity, player: Entity, thing: Entity, count: number?): string?
 	if other == player or not other.is_alive then
 		return "give it to another player, who is alive"
 	end
 	other:tell(`{player.name} gives you something: {Items.noun(thing.prefab)}.`)
 	return Items.move(thing, other, count) -- a refusal also takes back the line above
-end)
+end
+
+game.action("give", { tag = "player", arguments = { THING, COUNT } }, give)
 
 Chest:action("store", { arguments = { THING, COUNT } }, function(chest, _, thing, count)
 	local refusal = Items.move(thing, chest, count)

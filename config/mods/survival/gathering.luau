@@ -22,7 +22,8 @@ end
 
 Resource:action("gather", function(source: Entity, player: Entity): string?
 	local resource = Resource:of(source)
-	local tool = if resource.tool ~= "" then Items.first(player, game.component_named(resource.tool)) else nil
+	local kind: string = resource.tool
+	local tool = if kind ~= "" then Items.first(player, game.component_named(kind)) else nil
 	local item, count = resource.item, resource.count * (if tool then 2 else 1)
 	local rest = Items.add(player, item, count)
 	if rest == count then

@@ -14,7 +14,7 @@ export type Recipe = {
 
 local Recipes = {}
 
-local function listed(counts: Items.Counts): string
+local function listed(counts: { [string]: number }): string
 	local parts = {}
 	for prefab, count in counts do
 		local noun = Items.noun(prefab)

@@ -156,7 +156,8 @@ declare extern type Component with
 	function on(self, event: string, run: (entity: Entity, ...any) -> ...any): ()
 end
 
-export type TargetedAction = (target: Entity, player: Entity, ...any) -> ...any
+-- `...never` lets a function give its arguments any types, which `...any` does not.
+export type TargetedAction = (target: Entity, player: Entity, ...never) -> ...any
 
 --- What `game.component` takes. A field's type is that of its default, and `{}` is a list.
 export type Fields = {
@@ -270,7 +271,7 @@ declare game: {
 	field: (options: FieldOptions) -> any,
 	--- Adds an action, as `Component:action` does. Its function gets a target first only if the options have `tag`,
 	--- `held` or `reach`.
-	action: (name: string, options: ActionOptions | ((Entity, ...any) -> ...any), run: ((Entity, ...any) -> ...any)?) -> (),
+	action: (name: string, options: ActionOptions | ((Entity, ...never) -> ...any), run: ((Entity, ...never) -> ...any)?) -> (),
 	--- Says what `entity:after` does for this name, on any entity or on the world.
 	timer: (name: string, run: (entity: Entity) -> ()) -> (),
 	--- Listens to an event.

@@ -242,8 +242,8 @@ fn a_mod_sends_players_and_messages_to_linked_worlds() {
 
     forest.0.apply(&Command::Link { world: "forest".into(), run: 1 }).unwrap();
     assert!(forest.eval(&format!("{travel}; {send}; error('undone')")).contains("undone"));
-    assert_eq!((forest.0.advance().wishes, forest.0.next_letter()), (Vec::new(), None));
     assert!(forest.eval("game.send('caves', 'm.score', { game.entity('ann') })").contains("cannot hold an entity"));
+    assert_eq!((forest.0.advance().wishes, forest.0.next_letter()), (Vec::new(), None));
     assert_eq!([travel, send, "game.linked_as()"].map(|code| forest.eval(code)), ["true", "true", "forest"]);
     let wish = forest.tick(1).wishes.remove(0);
     assert_eq!((&*wish.name, &*wish.to, wish.at.unwrap().to_units()), ("ann", "caves", [1.0, 2.0]));

@@ -68,7 +68,7 @@ fn a_mistake_is_reported_with_its_file_and_line() {
 #[test]
 fn an_unknown_preset_lists_the_known_ones() {
     let error = World::new(content("", ""), Callbacks::default(), "flat", 1).unwrap_err();
-    assert!(error.to_string().contains("no world preset `flat`; the content has: crowd, default, empty"));
+    assert!(error.to_string().contains("no world preset `flat`; the content has: caves, crowd, default, empty"));
 }
 
 #[test]
