@@ -153,7 +153,7 @@ declare extern type Component with
 	--- Says what `entity:after` does for this name, on entities that have it.
 	function timer(self, name: string, run: (entity: Entity) -> ()): ()
 	--- Listens to an event, for entities that have it.
-	function on(self, event: string, run: (entity: Entity, ...any) -> ...any): ()
+	function on(self, event: string, run: (entity: Entity, ...never) -> ...any): ()
 end
 
 -- `...never` lets a function give its arguments any types, which `...any` does not.
