@@ -95,7 +95,7 @@ export function readRecords(groups) {
   const records = [];
   while (!groups.isDone) {
     const [read, group] = [RECORDS[groups.u8()], new Reader(groups.bytes())];
-    for (let last = 0; read && !group.isDone; ) {
+    for (let last = 0; read && !group.isDone;) {
       const record = read(group, last);
       if (record) records.push(record);
       if (record && "entity" in record) last = record.entity;
