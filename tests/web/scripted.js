@@ -84,7 +84,7 @@ export class ScriptedSession {
   }
 
   async *#frames() {
-    await until("the page has offered to read schemas", () => this.features === 1);
+    await until("the page has offered to read schemas", () => this.features & 1);
     yield new Writer().bytes(Uint8Array.of(1, 0, 0, 0)).finish();
     for (;;) {
       const frame = joined([Uint8Array.of(3, 100), ...this.#groups.splice(0)]);
