@@ -1,5 +1,6 @@
 //! Counts a call's steps and a tick's, and stops a call that has had too many.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -37,7 +38,6 @@ impl Default for Clocks {
 #[derive(Clone, Copy, Debug, Default)]
 struct Call {
     depth: usize,
-    steps_left: u64,
     /// `None` in a replay.
     time_allowed: Option<Duration>,
     started: Duration,
@@ -58,11 +58,14 @@ struct Counts {
 pub(crate) struct Meter {
     clocks: Clocks,
     counts: Mutex<Counts>,
+    /// The innermost call's. It is outside the lock, which would cost more than a step; calls take turns anyway.
+    steps_left: AtomicU64,
 }
 
 /// A call that is under way.
 pub(crate) struct Running {
     outer: Call,
+    outer_steps: u64,
     steps: u64,
     started: Duration,
 }
@@ -83,18 +86,20 @@ impl Running {
 
 impl Meter {
     pub(crate) fn new(clocks: Clocks, mod_count: usize) -> Self {
-        Self { clocks, counts: Mutex::new(Counts { spent_in_tick: vec![0; mod_count], ..Counts::default() }) }
+        let counts = Mutex::new(Counts { spent_in_tick: vec![0; mod_count], ..Counts::default() });
+        Self { clocks, counts, steps_left: 0.into() }
     }
 
     /// Gives `None` if the tick's steps are spent, and this mod has had its share of them.
     pub(crate) fn start(&self, Grant { steps, is_timed, account }: Grant) -> Option<Running> {
         let (mut counts, started) = (self.counts.lock(), (self.clocks.wall)());
-        let outer = counts.call;
+        let (outer, outer_steps) = (counts.call, self.steps_left.load(Relaxed));
         if outer.depth > 0 {
             // A call that another has set off leaves that one enough to go on with.
-            let steps = steps.min(outer.steps_left / 2);
-            counts.call = Call { depth: outer.depth + 1, steps_left: steps, ..outer };
-            return Some(Running { outer, steps, started });
+            let steps = steps.min(outer_steps / 2);
+            counts.call.depth += 1;
+            self.steps_left.store(steps, Relaxed);
+            return Some(Running { outer, outer_steps, steps, started });
         }
         if let Some((tick, place)) = account {
             if std::mem::replace(&mut counts.tick, tick) != tick {
@@ -107,40 +112,42 @@ impl Meter {
         }
         let time_allowed = is_timed.then(|| TIME_PER_STEP * steps as u32);
         let is_in_tick = account.is_some();
-        counts.call = Call { depth: 1, steps_left: steps, time_allowed, started, processor_started: None, is_in_tick };
-        Some(Running { outer, steps, started })
+        counts.call = Call { depth: 1, time_allowed, started, processor_started: None, is_in_tick };
+        self.steps_left.store(steps, Relaxed);
+        Some(Running { outer, outer_steps, steps, started })
     }
 
     /// Ends a call of the mod at `place`, and gives the time that it took.
     pub(crate) fn end(
         &self,
-        Running { mut outer, steps, started }: Running,
+        Running { mut outer, outer_steps, steps, started }: Running,
         place: usize,
         has_failed: bool,
     ) -> Duration {
         let (mut counts, time) = (self.counts.lock(), (self.clocks.wall)().saturating_sub(started));
-        let spent = steps - counts.call.steps_left;
+        let spent = steps - self.steps_left.load(Relaxed);
         if outer.depth > 0 {
-            (outer.steps_left, outer.processor_started) = (outer.steps_left - spent, counts.call.processor_started);
+            outer.processor_started = counts.call.processor_started;
         } else if counts.call.is_in_tick {
             // What a call wasted before it failed may have been time or memory rather than steps.
             let wasted = if has_failed { (time.as_nanos() / TIME_PER_STEP.as_nanos()) as u64 * 3 } else { 0 };
             counts.spent_in_tick[place] += spent.max(wasted).max(1);
         }
         counts.call = outer;
+        self.steps_left.store(outer_steps.saturating_sub(spent), Relaxed);
         time
     }
 
     /// Once it has failed, it fails for the rest of the call.
     #[inline]
     pub(crate) fn charge(&self, steps: u64) -> mlua::Result<()> {
-        let call = &mut self.counts.lock().call;
-        let before = call.steps_left;
-        call.steps_left = before.saturating_sub(steps);
-        if before / STEPS_PER_LOOK != call.steps_left / STEPS_PER_LOOK && self.is_out_of_time(call) {
-            call.steps_left = 0;
+        let before = self.steps_left.load(Relaxed);
+        let mut left = before.saturating_sub(steps);
+        if before / STEPS_PER_LOOK != left / STEPS_PER_LOOK && self.is_out_of_time(&mut self.counts.lock().call) {
+            left = 0;
         }
-        if call.steps_left == 0 && call.depth > 0 {
+        self.steps_left.store(left, Relaxed);
+        if left == 0 && self.counts.lock().call.depth > 0 {
             return Err(mlua::Error::runtime("it ran too long; do less in one call, and leave the rest to a timer"));
         }
         Ok(())

@@ -118,6 +118,21 @@ fn endless_work_is_stopped_and_undone() {
 }
 
 #[test]
+fn states_count_towards_the_memory_of_a_call() {
+    let mut game = Game::with(
+        "local Mark = game.component('mark')
+         game.action('go', function(player)
+             Mark:add(player)
+             local filler = 'x'
+             for _ = 1, 23 do filler ..= filler end
+             for _ = 1, 30000 do Mark:of(player) end
+         end)",
+    );
+    game.run("join ann");
+    assert_has(&game.say("do ann go"), "m/init.luau:6: it used too much memory");
+}
+
+#[test]
 fn the_clock_stops_what_steps_cannot_count() {
     static MILLISECONDS: AtomicU64 = AtomicU64::new(0);
     let racing = || Duration::from_millis(MILLISECONDS.fetch_add(1, Ordering::Relaxed));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Value};
 use coldflame_sim::door::Search;
-use mlua::{Error, Function, MetaMethod, UserData, UserDataMethods};
+use mlua::{AnyUserData, Error, Function, Lua, MetaMethod, UserData, UserDataMethods};
 
 use super::{charge, register, with_game, world};
 use crate::convert::{Handle, from_lua, to_lua};
@@ -14,11 +14,11 @@ pub(super) struct ComponentRef(pub(super) Arc<str>);
 
 impl UserData for ComponentRef {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("of", |_, this, entity: Option<Handle>| {
+        methods.add_method("of", |lua, this, entity: Option<Handle>| {
             let Some(Handle(id)) = entity else { return Ok(None) };
-            with_game(|game| Ok(game.world().has_component(id, &this.0).then(|| this.state_of(id))))
+            with_game(|game| Ok(game.world().has_component(id, &this.0)))?.then(|| this.state_of(lua, id)).transpose()
         });
-        methods.add_method("add", |_, this, (Handle(id), fields): (Handle, mlua::Value)| {
+        methods.add_method("add", |lua, this, (Handle(id), fields): (Handle, mlua::Value)| {
             let fields = match from_lua(&fields)? {
                 Value::Map(fields) => fields,
                 Value::Nothing => Arc::default(),
@@ -27,9 +27,9 @@ impl UserData for ComponentRef {
             };
             with_game(|game| {
                 game.add(id, &this.0)?;
-                fields.iter().try_for_each(|(field, value)| game.set(id, &this.0, field, value.clone()))?;
-                Ok(this.state_of(id))
-            })
+                fields.iter().try_for_each(|(field, value)| game.set(id, &this.0, field, value.clone()))
+            })?;
+            this.state_of(lua, id)
         });
         methods.add_method("remove", |_, this, Handle(id)| with_game(|game| game.remove(id, &this.0)));
         methods.add_method("all", |lua, this, ()| {
@@ -48,8 +48,16 @@ impl UserData for ComponentRef {
 }
 
 impl ComponentRef {
-    fn state_of(&self, id: EntityId) -> State {
-        State { id, component: Arc::clone(&self.0) }
+    /// Under a memory limit mlua makes a protected call for each allocation, which costs more than the allocation. So
+    /// the limit is lifted for this small one, unless it is near.
+    fn state_of(&self, lua: &Lua, id: EntityId) -> mlua::Result<AnyUserData> {
+        const NEAR_BYTES: usize = 64 << 10;
+        let limit = lua.set_memory_limit(0)?;
+        if lua.used_memory() + NEAR_BYTES > limit {
+            lua.set_memory_limit(limit)?;
+        }
+        let state = lua.create_userdata(State { id, component: Arc::clone(&self.0) });
+        lua.set_memory_limit(limit).and(state)
     }
 }
 
