@@ -70,6 +70,9 @@ impl Budget {
     }
 
     fn learn(&mut self, Delivery { bytes_per_second, queue_delay }: Delivery, is_behind: bool) {
+        // A link that is given less than any budget has its queue from elsewhere, such as a download or a slow client.
+        let is_ours = self.found.is_some() || bytes_per_second >= BUDGET_BYTES_MIN;
+        let queue_delay = if is_ours { queue_delay } else { Duration::ZERO };
         let was_queueing = std::mem::replace(&mut self.queue_delay, queue_delay) > QUEUE_DELAY_MAX;
         let delivered = f64::from(bytes_per_second.max(BUDGET_BYTES_MIN));
         // One slow moment proves nothing of a link that has been fine.
@@ -100,6 +103,12 @@ mod tests {
         assert_eq!(deliver(&mut budget, 20_000, 250), Some(8500));
         assert_eq!([15_000; 2].map(|delivered| deliver(&mut budget, delivered, 0)), [Some(17_170), Some(17_341)]);
         assert!((0..25).any(|_| deliver(&mut budget, 5000, 0).is_none()), "a budget that is not needed is dropped");
+    }
+
+    #[test]
+    fn a_queue_sets_no_budget_for_a_link_that_is_given_less_than_the_least() {
+        let mut budget = Budget::default();
+        assert_eq!([1500, 1500, 9000, 1500].map(|delivered| deliver(&mut budget, delivered, 200)), [None; 4]);
     }
 
     #[test]

@@ -70,8 +70,8 @@ impl Link {
 
 /// The tick's end.
 impl Link {
-    pub(super) fn state(&self, now: Instant) -> LinkState {
-        let mut state = self.readings.take(now);
+    pub(super) fn state(&self, now: Instant, is_overloaded: bool) -> LinkState {
+        let mut state = self.readings.take(now, is_overloaded);
         state.full_at_bytes = self.packets.is_full().then(|| self.bytes_taken.load(Ordering::Relaxed));
         state
     }

@@ -41,10 +41,10 @@ impl Links {
     }
 
     /// Adds what the host has to know of the links, which is nothing of those that are doing well.
-    pub(super) fn report(&mut self, inputs: &mut Vec<Input>) {
+    pub(super) fn report(&mut self, inputs: &mut Vec<Input>, is_overloaded: bool) {
         inputs.extend(std::mem::take(&mut self.abandoned).into_iter().map(|id| self.remove(id)));
         let now = Instant::now();
-        let states = self.by_session.iter().map(|(id, link)| (*id, link.state(now)));
+        let states = self.by_session.iter().map(|(id, link)| (*id, link.state(now, is_overloaded)));
         inputs.extend(
             states.filter(|(_, state)| *state != LinkState::default()).map(|(id, state)| Input::Link(id, state)),
         );

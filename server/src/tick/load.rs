@@ -58,6 +58,8 @@ impl LoadControl {
 #[derive(Default)]
 pub(super) struct Throttle {
     step: usize,
+    /// In the last second.
+    is_overloaded: bool,
     overloaded_seconds: u32,
     calm_seconds: u32,
     trial_seconds_left: u32,
@@ -67,6 +69,10 @@ pub(super) struct Throttle {
 impl Throttle {
     pub(super) fn is_engaged(&self) -> bool {
         self.step > 0
+    }
+
+    pub(super) fn is_overloaded(&self) -> bool {
+        self.is_overloaded
     }
 
     pub(super) fn rate(&self, wanted: u32) -> u32 {
@@ -87,6 +93,7 @@ impl Throttle {
             self.trial_seconds_left -= 1;
             self.failed_trials = if self.trial_seconds_left == 0 { 0 } else { self.failed_trials };
         }
+        self.is_overloaded = is_overloaded;
     }
 
     /// The calm seconds to wait before a step up. Only part of the load grows with the rate, so often only a trial
@@ -116,7 +123,9 @@ mod tests {
     fn the_rate_falls_under_load_and_comes_back_by_itself() {
         let mut throttle = Throttle::default();
         assert_eq!(rates(&mut throttle, 10, 0, 0.99), [30, 15, 10, 5]);
+        assert!(throttle.is_overloaded());
         assert_eq!(rates(&mut throttle, 20, 0, 0.1), [5, 10, 15, 30]);
+        assert!(!throttle.is_overloaded());
         assert_eq!(rates(&mut throttle, 2, 20, 0.1), [30, 15]);
     }
 

@@ -142,7 +142,7 @@ impl Tick {
     /// One tick, from its inputs to its place in the journal and its packets.
     fn step(&mut self, mut inputs: Vec<Input>) -> Outcomes {
         let mut stopwatch = self.metrics.stopwatch();
-        self.links.report(&mut inputs);
+        self.links.report(&mut inputs, self.load.throttle.is_overloaded());
         self.travel.iter_mut().for_each(|travel| travel.report(&mut inputs));
         let mut outputs = self.host.step_in_phases(self.metrics.uptime(), inputs, |phase| stopwatch.lap(phase.into()));
 

@@ -42,15 +42,33 @@ impl Readings {
         }
     }
 
-    pub(super) fn take(&self, now: Instant) -> LinkState {
+    /// An overloaded server reads acknowledgements late, which looks like a queue on every link. Rationing them all
+    /// would only add to its load.
+    pub(super) fn take(&self, now: Instant, is_overloaded: bool) -> LinkState {
         let take = |news: &AtomicU64| (news.load(Relaxed) > 0).then(|| news.swap(0, Relaxed));
         let silence = now - (self.since + Duration::from_millis(self.heard_ms.load(Relaxed)));
         let mut state = LinkState::default();
         state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Relaxed);
         state.silent_for = if silence > USUAL_SILENCE { silence } else { Duration::ZERO };
         state.round_trip = take(&self.round_trip_us).map(Duration::from_micros);
-        state.delivery = take(&self.delivery)
-            .map(|both| Delivery::new((both >> 32) as u32, Duration::from_micros(both & u64::from(u32::MAX))));
+        state.delivery = take(&self.delivery).map(|both| {
+            let queue_us = if is_overloaded { 0 } else { both as u32 };
+            Delivery::new((both >> 32) as u32, Duration::from_micros(queue_us.into()))
+        });
         state
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overloaded_server_blames_no_link_for_a_queue() {
+        let (readings, queue_delay) = (Readings::new(), Duration::from_millis(200));
+        for (is_overloaded, blamed) in [(false, queue_delay), (true, Duration::ZERO)] {
+            readings.report(queue_delay, Some(Delivery::new(9000, queue_delay)));
+            assert_eq!(readings.take(Instant::now(), is_overloaded).delivery, Some(Delivery::new(9000, blamed)));
+        }
     }
 }
