@@ -25,7 +25,8 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
 }
 
 fn measure_ring(report: &mut Report, count: usize) -> anyhow::Result<()> {
-    let database = Postgres::start(TcpListener::bind("127.0.0.1:0")?.local_addr()?, Namespace::default());
+    let free_address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+    let database = Postgres::start(free_address, Namespace::default());
     let world = |index| Setup::in_ring(&database.url, index, count).set("network.threads", 1).start();
     let worlds = Vec::from_iter((0..count).map(world));
     let mut add = |key: &str, what: &str, value: f64, target: Target| {
