@@ -119,17 +119,22 @@ fn endless_work_is_stopped_and_undone() {
 
 #[test]
 fn states_count_towards_the_memory_of_a_call() {
-    let mut game = Game::with(
-        "local Mark = game.component('mark')
-         game.action('go', function(player)
-             Mark:add(player)
-             local filler = 'x'
-             for _ = 1, 23 do filler ..= filler end
-             for _ = 1, 30000 do Mark:of(player) end
-         end)",
-    );
-    game.run("join ann");
-    assert_has(&game.say("do ann go"), "m/init.luau:6: it used too much memory");
+    let ask_for = |states: u32| {
+        let mut game = Game::with(&format!(
+            "local Mark = game.component('mark')
+             game.action('go', function(player)
+                 Mark:add(player)
+                 local filler = 'x'
+                 for _ = 1, 23 do filler ..= filler end
+                 for _ = 1, {states} do Mark:of(player) end
+                 error('it got through')
+             end)"
+        ));
+        game.run("join ann");
+        game.say("do ann go")
+    };
+    assert_has(&ask_for(10), "it got through");
+    assert_has(&ask_for(30_000), "it used too much memory");
 }
 
 #[test]
