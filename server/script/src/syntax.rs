@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use full_moon::LuaVersion;
 use full_moon::ast::luau::{ConstAssignment, ConstFunction};
 use full_moon::ast::span::ContainedSpan;
 use full_moon::ast::{
@@ -9,7 +10,7 @@ use full_moon::ast::{
     FunctionDeclaration, GenericFor, LocalAssignment, LocalFunction, NumericFor, Parameter, Var,
 };
 use full_moon::node::Node;
-use full_moon::tokenizer::{Token, TokenReference, TokenType};
+use full_moon::tokenizer::{Lexer, Token, TokenReference, TokenType};
 use full_moon::visitors::{Visitor, VisitorMut};
 use mlua::chunk::Compiler;
 
@@ -34,11 +35,19 @@ pub(crate) struct Rewritten {
 
 /// An error starts with the file and the line.
 pub(crate) fn rewrite(file: &str, source: &str) -> Result<Rewritten, String> {
-    let source = format!("{}\n", source.trim_start_matches('\u{feff}'));
+    // Both parsers must see the same code. Luau alone ends a comment at a carriage return, and the file at a zero.
+    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n") + "\n";
+    if let Some(index) = source.lines().position(|line| line.contains('\0')) {
+        return Err(format!(r"{file}:{}: unexpected character \0", index + 1));
+    }
     stacker::grow(PARSER_STACK_BYTES, || {
         // Luau's own messages are the ones that modders know, and it limits how deep the other parser has to go.
         if let Err(mlua::Error::SyntaxError { message, .. }) = Compiler::new().compile(&source) {
             return Err(format!("{file}:{}", message.trim_start_matches(':')));
+        }
+        // full_moon's parser can panic where its lexer has failed, as that does on a form feed.
+        if let Some(error) = Lexer::new(&source, LuaVersion::new()).collect().errors().first() {
+            return Err(format!("{file}:{}: {}", error.position().line(), error.error().to_string().escape_debug()));
         }
         let ast = full_moon::parse(&source).map_err(|errors| {
             let mistake = errors.first().map(|error| format!("{}: {}", error.range().0.line(), error.error_message()));

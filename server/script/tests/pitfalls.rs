@@ -233,3 +233,21 @@ fn deep_nesting_is_an_error_and_no_crash() {
         assert_has(&load_error(&source), "m/init.luau:1: ");
     }
 }
+
+#[test]
+fn a_stray_character_is_named_with_its_line() {
+    for (source, wanted) in [
+        ("local function f(): { string }\n\u{b}return {} end", r"m/init.luau:2: unexpected character \u{b}"),
+        ("\n\nlocal a: number\u{c}= 1", r"m/init.luau:3: unexpected character \u{c}"),
+        ("\n-- Luau would stop reading here: \0\nerror('unread')", r"m/init.luau:2: unexpected character \0"),
+    ] {
+        assert_has(&load_error(source), wanted);
+    }
+}
+
+#[test]
+fn code_after_a_comment_is_checked_however_lines_end() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_has(&load_error(&format!("local a = 2 -- squared:{line_end}a ^= 2")), "m/init.luau:2: `^=`");
+    }
+}
