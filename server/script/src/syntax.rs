@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use coldflame_sim::text::printable;
 use full_moon::LuaVersion;
 use full_moon::ast::luau::{ConstAssignment, ConstFunction};
 use full_moon::ast::span::ContainedSpan;
@@ -47,7 +48,7 @@ pub(crate) fn rewrite(file: &str, source: &str) -> Result<Rewritten, String> {
         }
         // full_moon's parser can panic where its lexer has failed, as that does on a form feed.
         if let Some(error) = Lexer::new(&source, LuaVersion::new()).collect().errors().first() {
-            return Err(format!("{file}:{}: {}", error.position().line(), error.error().to_string().escape_debug()));
+            return Err(format!("{file}:{}: {}", error.position().line(), printable(&error.error().to_string())));
         }
         let ast = full_moon::parse(&source).map_err(|errors| {
             let mistake = errors.first().map(|error| format!("{}: {}", error.range().0.line(), error.error_message()));
