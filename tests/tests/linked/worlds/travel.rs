@@ -68,6 +68,8 @@ fn while_the_database_fails_those_who_belong_play_and_bans_wait() {
     let database = Database::new();
     let [mut first, second] = database.start_both();
     join(&first, "ann").leave();
+    // A crash may take the last second with it, and so a character that is this new.
+    first.ctl("save");
     database.run("ALTER TABLE worlds RENAME TO hidden");
     first.process.wait_for_log("cannot be reached");
     first.kill();
