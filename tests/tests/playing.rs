@@ -17,7 +17,7 @@ fn walk_up_to(player: &mut Player, id: EntityId) {
 
 #[test]
 fn the_server_walks_a_player_at_six_units_a_second_and_others_agree() {
-    let server = Setup::empty_world().start();
+    let server = Setup::empty_world().set("rules.players.silence_seconds", 0).start();
     let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
     assert_eq!(ann.act(Action::Walk(Heading(64))), Ok(None));
     let began = ann.replica().tick();

@@ -129,6 +129,7 @@ fn a_player_rides_through_a_stop_and_a_crash_into_the_same_character() {
         server.restart();
         ride_through(&mut ann);
         assert_eq!((state(&ann), &server.fingerprint), (expected, &fingerprint));
+        server.process.wait_for_log("serving;");
         assert_eq!(server.process.log().contains("did not stop cleanly"), !is_clean);
     }
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 
-import { joinGame, launchBrowser, say, shows } from "./harness.js";
+import { joinGame, launchBrowser, say, shows, until } from "./harness.js";
 import { testNearAndFar } from "./links.js";
 
 const browser = await launchBrowser();
@@ -65,6 +65,9 @@ testNearAndFar("a line that came too fast is kept apart from the next, to be sen
   });
   await shows(page, "#chat-log .unsent", "two");
   assert.equal(await page.inputValue("#chat-input"), "");
+  const tick = async () => (await server.command("status")).tick;
+  const refusedAt = await tick();
+  await until("the first line is paid for", async () => (await tick()) >= refusedAt + 90);
   await page.locator("#toast").waitFor({ state: "hidden" });
   await page.getByRole("button", { name: "Send again" }).click();
   await shows(page, "#chat-log li:not(.unsent)", "two");

@@ -109,12 +109,15 @@ test("walking shows before the server answers, and ends where the server says", 
   const page = await joinGame(t, browser, server, { name: "ann" });
   const shownX = () => inPage(page, ({ scene }) => scene.me.at.x / 1000);
   // A key's press and its result are read in one task, so no answer can come in between.
-  const [before, after] = await inPage(page, ({ scene: { prediction, clock } }) => {
+  const press = ({ scene: { prediction, clock, replica } }) => {
     const soon = clock.tickAt(performance.now()) + 3;
+    // Nothing is predicted from a frame that is a second old.
+    if (soon - replica.tick > 15) return null;
     const before = prediction.position(soon);
     dispatchEvent(new KeyboardEvent("keydown", { code: "KeyD" }));
     return [before, prediction.position(soon)];
-  });
+  };
+  const [before, after] = await until("the view is fresh", () => inPage(page, press));
   assert.ok(after.x > before.x);
   await sees(page, "ann has walked", (entity) => entity.x > 2);
   await page.keyboard.up("d");
@@ -197,12 +200,12 @@ test("a walk to something that a hiccup cuts short is taken up again", async (t)
   await pixelOf(page, torch.id);
   await inPage(page, ({ client }) => {
     const act = client.act.bind(client);
-    client.act = (action) => ((globalThis.lastAction = action.kind), act(action));
+    client.act = (action) => ((globalThis.hasUsed ||= action.kind === "use"), act(action));
   });
   // The server hears the walk, the stop and the use all at once, so the player has gone nowhere.
   server.process.child.kill("SIGSTOP");
   await clickOn(page, torch.id);
-  await page.waitForFunction(() => globalThis.lastAction === "use");
+  await page.waitForFunction(() => globalThis.hasUsed);
   server.process.child.kill("SIGCONT");
   await sees(page, "the torch is lit", (entity) => entity.torch?.on);
 });

@@ -38,7 +38,9 @@ test("from the map alone, an operator finds who wrecked a vault, watches it, res
   const torches = async () =>
     (await server.command("entities vault_torch")).filter(({ x, z }) => Math.hypot(x - vault.x, z - vault.z) < 9);
   const lit = async () => (await torches()).filter(({ tags }) => tags.includes("turnedon")).map(({ id }) => id);
-  const [whole, [first, second]] = [await lit(), (await torches()).filter(({ mode }) => mode === "normal")];
+  const [whole, [first, ...others]] = [await lit(), (await torches()).filter(({ mode }) => mode === "normal")];
+  // A neighbour would turn the first back.
+  const second = others.find(({ x, z }) => x !== first.x && z !== first.z);
 
   const bots = server.stub("swarm", "--clients", "4", "--for", "10m", "--mix", "explore=2,gather=2,chat=1");
   const [ann, mallory] = ["ann", "Mal Lory"].map((name) => server.stub("play", "--name", name));
@@ -95,13 +97,13 @@ test("the timeline is dragged and played, and a rollback asks first and can be u
   await server.command("spawn _ rock 5 5");
   await shows(page, "#totals", "2 entities");
   assert.ok(await page.isDisabled("#roll-back"));
-  await page.waitForFunction(() => {
-    const canvas = document.getElementById("marks");
-    return canvas
-      .getContext("2d")
-      .getImageData(canvas.width / 3, 4, canvas.width, 1)
-      .data.some(Boolean);
-  });
+  const isMarked = ({ map }) => {
+    const [canvas, { min, max }] = ["marks", "moment"].map((id) => document.getElementById(id));
+    const spawn = map.events.find(({ text }) => text?.includes("spawn _ rock"));
+    const x = spawn && (canvas.width * (spawn.tick - min)) / (max - min);
+    return x && canvas.getContext("2d").getImageData(x, 4, 1, 1).data.some(Boolean);
+  };
+  await until("the timeline has a mark for the rock", () => inPage(page, isMarked));
 
   const { x, y, width } = await page.locator("#moment").boundingBox();
   await page.mouse.move(x + width - 2, y + 20);

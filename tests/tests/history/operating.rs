@@ -53,7 +53,7 @@ fn light_a_torch(server: &Server) -> (Player, Player, EntityId) {
 #[test]
 fn history_says_who_did_what_where_and_a_rollback_to_it_lands_before() {
     let mut server = start();
-    let (mut ann, _bob, torch) = light_a_torch(&server);
+    let (mut ann, bob, torch) = light_a_torch(&server);
     assert_eq!(ann.act(Action::Chat("it was me".into())), Ok(None));
     server.try_ctl("remove nothing").failure(&["no entity"]);
     server.ctl_lines("status\nban mallory\nkill bob");
@@ -75,6 +75,8 @@ fn history_says_who_did_what_where_and_a_rollback_to_it_lands_before() {
     assert!(is_lit(&server, torch) && server.ctl(&format!("rollback {time}")).contains("in UTC"));
     assert!(!is_lit(&server, torch));
     server.kill();
+    // Or they would join again by themselves.
+    drop((ann, bob));
     server.restart();
     let rollback = format!("ctl: rollback {time} (to tick {})", used["tick"]);
     let commands =

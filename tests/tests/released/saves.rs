@@ -1,6 +1,6 @@
 //! What the release stored opens whole, and replays hash for hash.
 
-use coldflame_tests::{Build, Server, Setup, run};
+use coldflame_tests::{Build, Server, Setup, eventually, run};
 use serde_json::{Value, json};
 
 use crate::{Swarm, let_ticks_pass};
@@ -14,6 +14,7 @@ fn setup() -> Setup {
 fn busy_server() -> (Server, Swarm) {
     let server = setup().start();
     run(&mut server.stub_of(Build::Released, "dump --name ann"), "").success();
+    eventually("Ann to be gone", || (server.status()["players"] == 0).then_some(()));
     let swarm = Swarm::join(&server, Build::Released);
     server.ctl_lines("teleport bot-1 0 0\nspawn _ hound 3 0\nban mallory 7d\nallow ann\nsave");
     let_ticks_pass(&server, 90);
