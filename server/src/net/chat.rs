@@ -33,7 +33,7 @@ impl ChatCommands {
                 Some(queued.map_err(|_| "too many commands are waiting; try again in a moment".into()))
             }
             Some(line) if (self.is_command)(line) => Some(Err("only admins and moderators can give commands".into())),
-            _ => gate.mute_on(link).map(|mute| Err(format!("you are muted{}", mute.terms()))),
+            _ => gate.mute_on(link).map(|mute| Err(format!("you are muted{}", mute.terms(mute.time_left())))),
         }
     }
 }

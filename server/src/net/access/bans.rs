@@ -109,16 +109,20 @@ impl Ban {
             || self.addresses.is_some_and(|net| net.contains(&visitor.address))
     }
 
-    /// For how long and why, as both the operator and the player are told.
-    pub(crate) fn terms(&self) -> String {
-        let left = |until: u64| readable(Duration::from_secs(until.saturating_sub(next_second()).max(1)));
-        let time = self.until.map(|until| format!(" for {}", left(until))).unwrap_or_default();
+    /// `None` if it never ends.
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        self.until.map(|until| Duration::from_secs(until.saturating_sub(next_second()).max(1)))
+    }
+
+    /// For how long and why. A new one is told with its whole length, as a second may have passed while it was saved.
+    pub(crate) fn terms(&self, length: Option<Duration>) -> String {
+        let time = length.map(|length| format!(" for {}", readable(length))).unwrap_or_default();
         if self.reason.is_empty() { time } else { format!("{time}: {}", self.reason) }
     }
 
-    pub(crate) fn describe(&self, sanction: Sanction) -> String {
+    pub(crate) fn describe(&self, sanction: Sanction, length: Option<Duration>) -> String {
         let whom = self.name.clone().or(self.addresses.map(|addresses| addresses.to_string())).unwrap_or_default();
-        format!("{whom} is {}{}", sanction.participle(), self.terms())
+        format!("{whom} is {}{}", sanction.participle(), self.terms(length))
     }
 }
 

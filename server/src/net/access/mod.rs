@@ -209,7 +209,8 @@ impl Gate {
     fn check(&self, visitor: &Visitor, settings: &Settings) -> Result<bool, Goodbye> {
         let is_on_allow_list = self.allowed.rows().contains_key(&visitor.name.folded);
         if let Some(ban) = self.bans.on(visitor) {
-            return Err(Goodbye::new(CloseReason::Banned, format!("you are banned from this server{}", ban.terms())));
+            let terms = ban.terms(ban.time_left());
+            return Err(Goodbye::new(CloseReason::Banned, format!("you are banned from this server{terms}")));
         }
         if settings.access.allow_list_only && !is_on_allow_list {
             return Err(Goodbye::new(CloseReason::NotAllowed, "this server admits only the names on its allow list"));

@@ -41,9 +41,9 @@ impl People {
         let ban = imposed.map_err(Error::msg)?;
         if let (Sanction::Mute, Some(name)) = (sanction, name) {
             let name = self.gate.identities.spelling(name.shown);
-            self.tell_anywhere(name, format!("You are muted{}", ban.terms())).await?;
+            self.tell_anywhere(name, format!("You are muted{}", ban.terms(length))).await?;
         }
-        let text = ban.describe(sanction) + &closed_text(&closed) + note.as_deref().unwrap_or_default();
+        let text = ban.describe(sanction, length) + &closed_text(&closed) + note.as_deref().unwrap_or_default();
         Ok(Reply::new(text, json!({ sanction.noun(): ban, "closed": closed, "unknown_name": note.is_some() })))
     }
 
@@ -54,7 +54,7 @@ impl People {
 
     pub(super) fn sanctions(&self, sanction: Sanction) -> Reply {
         let all = self.gate.list(sanction).in_force();
-        let lines = all.iter().map(|each| each.describe(sanction)).collect();
+        let lines = all.iter().map(|each| each.describe(sanction, each.time_left())).collect();
         Reply::new(lines_or(lines, &format!("nobody is {}", sanction.participle())), all)
     }
 }
