@@ -27,6 +27,9 @@ pub(crate) struct Past {
     restoring: Mutex<()>,
 }
 
+/// What follows the scope in `restore`.
+pub(super) type RestoreOptions = Moment;
+
 impl Past {
     pub(crate) fn new(tick: TickHandle, store: Store, gate: Arc<Gate>) -> Self {
         Self { tick, store, gate, restoring: Mutex::new(()) }
@@ -145,7 +148,7 @@ fn up_to_a_flag(words: &mut Words<'_>, what: &str) -> Result<String, ParseError>
 }
 
 /// The words after `restore`. Two numbers start an area only if more follows, as a name can be a number too.
-pub(super) fn parse_restore(words: &mut Words<'_>) -> Result<(RestoreScope, Moment), ParseError> {
+pub(super) fn parse_restore(words: &mut Words<'_>) -> Result<(RestoreScope, RestoreOptions), ParseError> {
     let mut ahead = words.clone();
     let is_an_area = (0..2).all(|_| ahead.number("", f64::MIN..=f64::MAX).is_ok()) && !ahead.is_empty();
     let scope = if is_an_area {
