@@ -1,9 +1,8 @@
 //! What the release stored opens whole, and replays hash for hash.
 
 use coldflame_tests::{Build, Server, Setup, eventually, run};
-use serde_json::{Value, json};
 
-use crate::{Swarm, let_ticks_pass};
+use crate::{Swarm, let_ticks_pass, verify};
 
 fn setup() -> Setup {
     let setup = Setup::default_world().build(Build::Released).set("storage.hash_seconds", 1);
@@ -27,13 +26,6 @@ fn busy_server() -> (Server, Swarm) {
     let_ticks_pass(&server, 60);
     server.ctl("spawn last post 2 2");
     (server, swarm)
-}
-
-#[track_caller]
-fn verify(setup: &Setup) -> Value {
-    let report = setup.run("replay --verify --json").json();
-    assert_eq!([&report["faults"], &report["skipped"]], [&json!([]); 2], "{report}");
-    report
 }
 
 #[track_caller]
