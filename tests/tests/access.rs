@@ -160,7 +160,39 @@ fn a_ban_for_a_time_ends_by_itself_and_a_slip_in_the_time_bans_nobody() {
     // It would be in force again if the clock turned out to have jumped.
     server.ctl("ban cat");
     let database = rusqlite::Connection::open(server.setup.data_dir().join("coldflame.db")).unwrap();
-    assert!(database.prepare("SELECT 1 FROM records WHERE key = 'player ann'").unwrap().exists([]).unwrap());
+    assert!(database.prepare("SELECT 1 FROM records WHERE key LIKE 'player ann%'").unwrap().exists([]).unwrap());
+}
+
+#[test]
+fn forever_takes_any_reason() {
+    let server = Setup::empty_world().start();
+    for (verb, name, reason) in [("ban", "ann", "3 warnings"), ("ban", "bob", "2h"), ("mute", "cat", "after 10m")] {
+        let made = &server.ctl_json(&format!("{verb} {name} forever {reason}"))[verb];
+        assert_eq!((made["until"].as_u64(), made["reason"].as_str()), (None, Some(reason)));
+    }
+}
+
+#[test]
+fn no_ban_replaces_another_and_its_undo_lifts_it_alone() {
+    let mut server = Setup::empty_world().start();
+    let undo = |line| server.ctl_json(line)["undo"].as_str().map(str::to_owned);
+    let [first, second, third] = ["ban ann 2h rude", "ban ANN forever cheating", "ban ann 10m spam"].map(undo);
+    assert_eq!(undo("ban ann forever cheating"), None, "it was there already");
+    server.ctl("ban anna");
+    assert!(server.ctl("ban ann 1s").contains("stays in force for ever: cheating"));
+    let refusal = |server: &Server| refused(server.options("ann"), Banned);
+    assert!(refusal(&server).ends_with("server: cheating"));
+
+    crash_and_restart(&mut server);
+    server.ctl_lines(&third.unwrap());
+    assert!(refusal(&server).ends_with("server: cheating"));
+    server.ctl_lines(second.as_ref().unwrap());
+    assert!(refusal(&server).ends_with(": rude"));
+    run(&mut server.ctl_command([]), &second.unwrap()).failure(&["there is no such ban"]);
+    server.ctl_lines("ban ann 1d\nunban ann");
+    crash_and_restart(&mut server);
+    run(&mut server.ctl_command([]), &first.unwrap()).failure(&["there is no such ban"]);
+    assert_eq!(server.ctl("bans"), "anna is banned\n");
 }
 
 #[test]

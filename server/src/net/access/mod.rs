@@ -18,8 +18,8 @@ use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
 use coldflame_protocol::message::{Features, Join};
 
-use self::bans::{Ban, Bans};
-pub(crate) use self::bans::{Banned, Sanction};
+use self::bans::Bans;
+pub(crate) use self::bans::{Ban, Banned, Imposed, Sanction};
 pub(crate) use self::durations::readable;
 use self::guesses::Guesses;
 use self::identities::{Claim, Identities};
@@ -228,7 +228,7 @@ impl Gate {
         whom: Banned,
         length: Option<Duration>,
         reason: String,
-    ) -> Result<Ban, String> {
+    ) -> Result<Imposed, String> {
         let owner = whom.name().and_then(|name| self.identities.get(name));
         self.list(sanction).add(&whom, owner, length, reason).await
     }

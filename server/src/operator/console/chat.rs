@@ -55,7 +55,7 @@ impl Console {
         }
         let whom = match order {
             Order::People(PeopleOrder::Kick { name, .. }) => Some(name),
-            Order::People(PeopleOrder::Impose { whom, .. } | PeopleOrder::Lift(_, whom)) => whom.name(),
+            Order::People(PeopleOrder::Impose { whom, .. } | PeopleOrder::Lift { whom, .. }) => whom.name(),
             _ => bail!("a moderator can only look, mute, kick and ban"),
         };
         let Some(name) = whom else { bail!("only an admin can act on addresses") };

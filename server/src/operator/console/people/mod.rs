@@ -31,7 +31,7 @@ impl People {
             PeopleOrder::Tell { name, text } => self.tell(name, text).await,
             PeopleOrder::Kick { name, reason } => self.kick(name, reason).await,
             PeopleOrder::Impose { sanction, whom, length, reason } => self.impose(sanction, whom, length, reason).await,
-            PeopleOrder::Lift(sanction, whom) => self.lift(sanction, whom).await,
+            PeopleOrder::Lift { sanction, whom, id } => self.lift(sanction, whom, id).await,
             PeopleOrder::Sanctions(sanction) => Ok(self.sanctions(sanction)),
             PeopleOrder::Allow(name) => self.allow(name).await,
             PeopleOrder::Disallow(name) => self.disallow(name).await,

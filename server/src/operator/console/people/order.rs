@@ -26,7 +26,12 @@ pub(in crate::operator::console) enum PeopleOrder {
         length: Option<Duration>,
         reason: String,
     },
-    Lift(Sanction, Banned),
+    Lift {
+        sanction: Sanction,
+        whom: Banned,
+        /// Without it, all on `whom` are lifted.
+        id: Option<String>,
+    },
     Sanctions(Sanction),
     Allow(Name),
     Disallow(Name),
@@ -53,9 +58,9 @@ impl PeopleOrder {
             "tell" => Self::Tell { name: name(words)?, text: message(words)? },
             "kick" => Self::Kick { name: name(words)?, reason: reason(words)? },
             "ban" | "mute" => {
-                Self::Impose { sanction, whom: whom(words)?, length: length(words)?, reason: reason(words)? }
+                Self::Impose { sanction, whom: whom(words)?, length: length_of_ban(words)?, reason: reason(words)? }
             }
-            "unban" | "unmute" => Self::Lift(sanction, whom(words)?),
+            "unban" | "unmute" => Self::Lift { sanction, whom: whom(words)?, id: words.optional()? },
             "bans" | "mutes" => Self::Sanctions(sanction),
             "allow" => Self::Allow(name(words)?),
             "disallow" => Self::Disallow(name(words)?),
@@ -94,6 +99,16 @@ fn message(words: &mut Words<'_>) -> Result<String, ParseError> {
     Some(text(words, "a message", ANNOUNCEMENT_CHARS_MAX)?)
         .filter(|text| !text.trim().is_empty())
         .ok_or_else(|| ParseError("TEXT is missing".into()))
+}
+
+/// `None` is for ever.
+fn length_of_ban(words: &mut Words<'_>) -> Result<Option<Duration>, ParseError> {
+    let mut ahead = words.clone();
+    if ahead.optional().ok().flatten().is_some_and(|word| word.eq_ignore_ascii_case("forever")) {
+        *words = ahead;
+        return Ok(None);
+    }
+    length(words)
 }
 
 /// A slip must not make a ban last for good. So a word that starts with a digit is meant as the length, and a length

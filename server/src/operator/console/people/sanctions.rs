@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{People, Reply, closed_text, lines_or};
 use crate::cluster::Notice;
-use crate::net::access::{Banned, Name, Sanction};
+use crate::net::access::{Ban, Banned, Imposed, Name, Sanction};
 
 impl People {
     pub(super) async fn kick(&self, name: Name, reason: String) -> anyhow::Result<Reply> {
@@ -38,18 +38,32 @@ impl People {
         let imposed = self.gate.impose(sanction, whom, length, reason).await;
         // A ban is in force even while the disk cannot take it.
         let closed = self.gate.enforce(&self.tick, &self.settings.get()).await?;
-        let ban = imposed.map_err(Error::msg)?;
+        let Imposed { ban, is_new, others } = imposed.map_err(Error::msg)?;
         if let (Sanction::Mute, Some(name)) = (sanction, name) {
             let name = self.gate.identities.spelling(name.shown);
             self.tell_anywhere(name, format!("You are muted{}", ban.terms(length))).await?;
         }
-        let text = ban.describe(sanction, length) + &closed_text(&closed) + note.as_deref().unwrap_or_default();
-        Ok(Reply::new(text, json!({ sanction.noun(): ban, "closed": closed, "unknown_name": note.is_some() })))
+        let text = ban.describe(sanction, length)
+            + &still_in_force(sanction, &others)
+            + &closed_text(&closed)
+            + note.as_deref().unwrap_or_default();
+        let undo = is_new.then(|| lifting(sanction, &ban)).flatten();
+        let data = json!({
+            sanction.noun(): ban,
+            "others": others,
+            "undo": undo,
+            "closed": closed,
+            "unknown_name": note.is_some(),
+        });
+        Ok(Reply::new(text, data))
     }
 
-    pub(super) async fn lift(&self, sanction: Sanction, whom: Banned) -> anyhow::Result<Reply> {
-        self.gate.list(sanction).lift(&whom).await.map_err(Error::msg)?;
-        Ok(Reply::saying(format!("the {} is lifted", sanction.noun())))
+    pub(super) async fn lift(&self, sanction: Sanction, whom: Banned, id: Option<String>) -> anyhow::Result<Reply> {
+        let list = self.gate.list(sanction);
+        list.lift(&whom, id.as_deref()).await.map_err(Error::msg)?;
+        let others = list.in_force_on(&whom);
+        let text = format!("the {} is lifted{}", sanction.noun(), still_in_force(sanction, &others));
+        Ok(Reply::new(text, json!({ "others": others })))
     }
 
     pub(super) fn sanctions(&self, sanction: Sanction) -> Reply {
@@ -57,4 +71,19 @@ impl People {
         let lines = all.iter().map(|each| each.describe(sanction, each.time_left())).collect();
         Reply::new(lines_or(lines, &format!("nobody is {}", sanction.participle())), all)
     }
+}
+
+/// The command that lifts this one alone.
+fn lifting(sanction: Sanction, ban: &Ban) -> Option<String> {
+    Some(format!("un{} \"{}\" {}", sanction.noun(), ban.whom().replace('"', "\"\""), ban.id.as_ref()?))
+}
+
+/// A line for each.
+fn still_in_force(sanction: Sanction, others: &[Ban]) -> String {
+    let line = |other: &Ban| {
+        let lasting = if other.time_left().is_none() { " for ever" } else { "" };
+        let id = other.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        format!("\nanother {}{id} stays in force{lasting}{}", sanction.noun(), other.terms(other.time_left()))
+    };
+    others.iter().map(line).collect()
 }
