@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-/// The longest control message. The longest real one is a join with the longest name, password and ticket.
+/// The longest control message, other than a join.
 pub const MESSAGE_BYTES_MAX: usize = 2048;
+
+/// The longest join, which has room for the longest name, password and ticket.
+pub const JOIN_BYTES_MAX: usize = MESSAGE_BYTES_MAX + TICKET_BYTES_MAX;
 
 /// The longest part of a frame, so that no single length on the wire claims much.
 pub const PART_BYTES_MAX: usize = 32 * 1024;
@@ -20,11 +23,11 @@ pub const NAMES_MAX: usize = 4096;
 /// The longest player's name, in characters: it has to fit above a head.
 pub const NAME_CHARS_MAX: usize = 32;
 
-/// The longest password, in bytes, which keeps a join within [`MESSAGE_BYTES_MAX`].
+/// The longest password, in bytes, which keeps a join within [`JOIN_BYTES_MAX`].
 pub const PASSWORD_BYTES_MAX: usize = 256;
 
-/// The longest ticket, in bytes. One with an RSA signature of 4,096 bits fits, and so does the join around it.
-pub const TICKET_BYTES_MAX: usize = 1400;
+/// The longest ticket, in bytes. Login services keep their tokens within an HTTP header, which is commonly this long.
+pub const TICKET_BYTES_MAX: usize = 8192;
 
 /// The longest line of chat, in characters. Everyone gets a copy.
 pub const CHAT_CHARS_MAX: usize = 200;

@@ -77,7 +77,7 @@ fn each_claim_is_checked() {
         (json!({ "nbf": now + 600 }), "not valid yet"),
         (json!({ "nbf": "tomorrow" }), "invalid type"),
         (json!({ "aud": "eu-1" }), "for another server"),
-        (json!({ "name": "a".repeat(1400) }), "is over 1400 bytes"),
+        (json!({ "name": "a".repeat(8192) }), "is over 8192 bytes"),
     ] {
         let error = check(&with_secret(SECRET, more), &access).unwrap_err();
         assert!(error.contains(cause), "{error}");
