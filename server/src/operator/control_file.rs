@@ -19,9 +19,6 @@ const CONTROL_FILE: &str = "control.json";
 pub(super) struct Contact {
     pub(super) url: String,
     pub(super) token: String,
-    /// The first release locked only its data folder.
-    #[serde(default)]
-    locked: bool,
 }
 
 /// The server's end. The file is removed when this is dropped.
@@ -33,8 +30,7 @@ pub(crate) struct ControlFile {
 impl ControlFile {
     pub(crate) fn write(data_dir: &Path, url: &str, token: &Secret) -> anyhow::Result<Self> {
         let (path, draft) = (data_dir.join(CONTROL_FILE), data_dir.join("control.json.new"));
-        let contact =
-            serde_json::to_vec(&Contact { url: url.to_owned(), token: token.reveal().to_owned(), locked: true })?;
+        let contact = serde_json::to_vec(&Contact { url: url.to_owned(), token: token.reveal().to_owned() })?;
         let write = || {
             let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
             file.lock()?;
@@ -64,7 +60,7 @@ impl Contact {
         })?;
         let contact: Self =
             serde_json::from_reader(BufReader::new(&file)).with_context(|| format!("{} is damaged", path.display()))?;
-        match if contact.locked { file } else { File::open(data_dir)? }.try_lock_shared() {
+        match file.try_lock_shared() {
             Err(TryLockError::WouldBlock) => Ok(contact),
             Err(TryLockError::Error(error)) => Err(error).context(format!("cannot tell whether a server has {folder}")),
             Ok(()) => Err(no_server()),
