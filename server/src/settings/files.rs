@@ -33,6 +33,11 @@ pub(crate) fn check_rereadable(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Whether `cluster.database` is a path. What starts like a URL or like `host=db` may hold a password, and never is.
+pub(crate) fn names_a_file(database: &str) -> bool {
+    !database.split('/').next().unwrap_or_default().contains([':', '='])
+}
+
 /// Each line as soon as it has ended, in any way, cut to `bytes_max`. What is not text becomes U+FFFD.
 pub(crate) fn lines_of(input: impl Read, bytes_max: usize) -> impl Iterator<Item = io::Result<String>> {
     let (mut bytes, mut last) = (BufReader::new(decoded(input)).bytes(), 0);

@@ -13,7 +13,7 @@ use toml::{Table, Value};
 
 use super::Settings;
 use crate::limits::FILE_BYTES_MAX;
-use crate::settings::files::read_text;
+use crate::settings::files::{names_a_file, read_text};
 
 const VARIABLE_PREFIX: &str = "COLDFLAME_";
 
@@ -96,8 +96,7 @@ fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
     let mut table: Table = parse_toml(&path.display().to_string(), text)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
-        let is_a_file =
-            key.ends_with("_file") || key == "database" && value.as_str().is_some_and(|text| !text.contains("://"));
+        let is_a_file = key.ends_with("_file") || key == "database" && value.as_str().is_some_and(names_a_file);
         if is_a_file || key.ends_with("_dir") || ["files", "mods", "ticket_keys"].contains(&&**key) {
             anchor(value, folder);
         }

@@ -191,6 +191,13 @@ impl Identities {
         self.get(&Name::new(typed).ok()?)
     }
 
+    /// The name that this key, in hex, has joined under most lately.
+    pub(crate) fn last_name_of(&self, public_key: &str) -> Option<String> {
+        let rows = self.owners.rows();
+        let own = rows.values().filter(|row| row.public_key.as_deref() == Some(public_key));
+        own.max_by_key(|row| row.last_seen).map(|row| row.name.clone())
+    }
+
     pub(crate) fn role_of(&self, typed: &str) -> Option<Role> {
         self.find(typed)?.role
     }
