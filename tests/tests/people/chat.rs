@@ -37,7 +37,7 @@ fn all_players_share_a_budget_for_chat_in_which_a_quiet_one_is_still_heard() {
     config.chat_lines_per_second = 5;
     let mut host = Host::new(world, config, Start::default());
     let joins = (0..=60).map(|id| Input::Join(SessionId(id), Applicant::new(format!("player{id}"), "")));
-    let epoch = host.step(Duration::ZERO, joins).epochs[0].1;
+    let epoch = host.step(Duration::ZERO, joins).packets[0].1.epoch;
     let mut lines_heard_from = |speakers: std::ops::Range<u64>| {
         let line = |id| Input::Act { session: SessionId(id), epoch, number: 1, action: Ok(Action::Chat("hi".into())) };
         let said = host.step(Duration::ZERO, speakers.map(line)).journal.commands;
