@@ -17,7 +17,7 @@ use crate::settings::secret::random_bytes;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The flags of `history`, which the command line would otherwise refuse as unknown flags of `ctl`.
+/// The flags of `history` and `restore`, which the command line would otherwise refuse as unknown flags of `ctl`.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Options of `ctl history`")]
 pub(crate) struct SearchFlags {
@@ -39,12 +39,18 @@ pub(crate) struct SearchFlags {
     /// List the newest so many [default: 1000]
     #[arg(long, value_name = "COUNT")]
     limit: Vec<String>,
+    /// Only say what it would do
+    #[arg(long, help_heading = "Options of `ctl restore`")]
+    dry_run: bool,
+    /// Make anew what cannot be taken back
+    #[arg(long, help_heading = "Options of `ctl restore`")]
+    remake: bool,
 }
 
 impl SearchFlags {
     /// Hands them on, as words of the console's line.
     pub(crate) fn add_to(self, mut words: Vec<String>) -> anyhow::Result<Vec<String>> {
-        let Self { player, near, what, since, until, limit } = self;
+        let Self { player, near, what, since, until, limit, dry_run, remake } = self;
         let flags = [
             ("--player", player),
             ("--what", what),
@@ -55,17 +61,24 @@ impl SearchFlags {
         ];
         for (flag, values) in flags {
             for given in values.chunks(if flag == "--near" { 3 } else { 1 }) {
-                let is_history = words.first().is_some_and(|verb| verb.eq_ignore_ascii_case("history"));
-                ensure!(
-                    is_history,
-                    "only `ctl history` takes {flag}; to send it as a word, put `--` before the command"
-                );
-                words.push(flag.to_owned());
+                add_flag(&mut words, "history", flag)?;
                 words.extend_from_slice(given);
+            }
+        }
+        for (flag, is_given) in [("--dry-run", dry_run), ("--remake", remake)] {
+            if is_given {
+                add_flag(&mut words, "restore", flag)?;
             }
         }
         Ok(words)
     }
+}
+
+fn add_flag(words: &mut Vec<String>, command: &str, flag: &str) -> anyhow::Result<()> {
+    let is_its_own = words.first().is_some_and(|verb| verb.eq_ignore_ascii_case(command));
+    ensure!(is_its_own, "only `ctl {command}` takes {flag}; to send it as a word, put `--` before the command");
+    words.push(flag.to_owned());
+    Ok(())
 }
 
 pub(crate) fn run(data_dir: &Path, json: bool, words: &[String]) -> anyhow::Result<ExitCode> {

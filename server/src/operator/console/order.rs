@@ -52,7 +52,11 @@ const USAGE: &[(&str, &str, &str)] = &[
         "[--player NAME] [--near X Z RADIUS] [--what KIND] [--since MOMENT]",
         "list who did what; it also takes --until and --limit",
     ),
-    ("restore", "NAME MOMENT | X Z RADIUS MOMENT", "put one character or one area back as it was"),
+    (
+        "restore",
+        "NAME MOMENT [--dry-run] [--remake] | X Z RADIUS MOMENT [--dry-run] [--remake]",
+        "put one character or one area back as it was",
+    ),
     ("rollback", "DURATION|TICK|SNAPSHOT|LABEL", "go back, for example by 90s; a rollback can be rolled back"),
     ("backup", "FILE", "copy the world, keys, bans and identities to a new file"),
     ("reset", "[SEED]", "back up, and make a new world; the key, names and bans stay"),
@@ -94,7 +98,7 @@ pub(super) enum Order {
     Snapshots,
     /// With the most events to list.
     History(Search, usize),
-    Restore(RestoreScope, Moment),
+    Restore(RestoreScope, past::RestoreOptions),
     Rollback(Moment),
     RollbackToLabel {
         label: String,
