@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use coldflame_protocol::limits::MESSAGE_BYTES_MAX;
-use coldflame_protocol::message::ClientMessage;
+use coldflame_protocol::message::{ClientMessage, Features};
 use coldflame_protocol::{Action, Change, EntityId, Frame, Refusal, Replica};
 use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
 use tokio::sync::{mpsc, oneshot};
@@ -138,6 +138,7 @@ impl Client {
     }
 
     fn take(&mut self, inbound: Option<Inbound>) {
+        lock(&self.link).read_at = Instant::now();
         match inbound {
             Some(Inbound::Frame { frame, arrived, .. }) => self.take_frame(&frame, arrived),
             Some(Inbound::Pong(sample)) => self.view.clock.pong(sample),
@@ -145,7 +146,7 @@ impl Client {
                 let has_joined_before = self.welcome.replace((*welcome).clone()).is_some();
                 self.stats.reconnects += u64::from(has_joined_before && !self.view.has_moved);
                 self.outbox = Some(outbox);
-                self.view.clock.forget_pongs();
+                self.view.rejoin(welcome.features.contains(Features::LATE_ANSWERS));
                 self.updates.push_back(Update::Joined(*welcome));
             }
             Some(Inbound::Lost(error)) => {
@@ -170,6 +171,8 @@ impl Client {
             self.health = if divergence.is_some() { Health::MustResync } else { Health::Sound };
             self.updates.push_back(Update::Frame(update));
             self.updates.extend(divergence.map(Update::Diverged));
+        } else {
+            self.updates.extend(self.view.overhear(frame).map(Update::Frame));
         }
         if self.health == Health::MustResync {
             let resync = encoded(&ClientMessage::Resync { epoch: frame.epoch });
@@ -188,8 +191,9 @@ impl Client {
 
     /// Sends an action without waiting, and gives the number that its [`Change::Answer`] will have.
     ///
-    /// Unless the client ends, every action gets one answer: [`Refusal::Stale`] if a fresh view comes first. An attack
-    /// is sent with the tick that [`smoothed_position`](Self::smoothed_position) is showing, and is judged by that.
+    /// Unless the client ends, every action gets one answer. If the connection is lost first, that is
+    /// [`Refusal::OutcomeUnknown`], and comes with the next view. An attack is sent with the tick that
+    /// [`smoothed_position`](Self::smoothed_position) is showing, and is judged by that.
     pub fn act(&mut self, action: Action) -> Result<u64, ActError> {
         let (number, action) = (self.last_action + 1, self.view.as_seen(action, Instant::now()));
         let message = encoded(&ClientMessage::Act { epoch: self.replica().epoch(), number, action: action.clone() });

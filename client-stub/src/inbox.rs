@@ -70,6 +70,11 @@ impl Inbox {
         let _dropped_if_full = self.sender.try_send(message);
     }
 
+    /// Whether anything waits for the game.
+    pub(crate) fn has_unread(&self) -> bool {
+        self.sender.capacity() < INBOX_MESSAGES
+    }
+
     /// Ends when the game has dropped its client.
     pub(crate) async fn abandoned(&self) {
         self.sender.closed().await;

@@ -72,7 +72,7 @@
 //! - **Identity.** Each name gets a key, an [`Identity`], that is stored before it is first used.
 //! - **Reconnecting.** A lost connection is made again, unless the server has said not to come back.
 //! - **Healing.** A replica that fails the server's checksum is counted, and replaced by a fresh view.
-//! - **Bounded memory.** While a game does not poll, frames wait at the server.
+//! - **Bounded memory.** While a game does not poll, frames wait at the server, and its player halts.
 
 mod address;
 pub mod bot;

@@ -20,6 +20,12 @@ pub(crate) const SILENCE: Duration = Duration::from_millis(750);
 /// The time between probes of a silent server.
 pub(crate) const PROBE_INTERVAL: Duration = Duration::from_millis(400);
 
+/// A game that leaves frames unread for this long is reported as away, so that its player does not walk on blind.
+pub(crate) const AWAY_AFTER: Duration = Duration::from_millis(500);
+
+/// How often the client then looks whether it is back.
+pub(crate) const AWAY_INTERVAL: Duration = Duration::from_millis(100);
+
 /// A server that keeps the connection alive but sends no frame for this long is as good as gone.
 pub(crate) const FRAMELESS_TIMEOUT: Duration = Duration::from_secs(30);
 

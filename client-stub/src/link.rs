@@ -95,13 +95,15 @@ pub(crate) struct Link {
     pub(crate) down: Traffic,
     pub(crate) up: Traffic,
     pub(crate) local_address: Option<SocketAddr>,
+    /// When the game last took anything from its inbox.
+    pub(crate) read_at: Instant,
 }
 
 impl Link {
     pub(crate) fn new(impairment: Impairment) -> Self {
         let dice = SmallRng::seed_from_u64(impairment.seed);
         let (down, up, local_address) = Default::default();
-        Self { impairment, dice, drained_at: Instant::now(), down, up, local_address }
+        Self { impairment, dice, drained_at: Instant::now(), down, up, local_address, read_at: Instant::now() }
     }
 
     pub(crate) fn impair(&mut self, impairment: Impairment) {

@@ -4,7 +4,9 @@ use std::future::pending;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use coldflame_protocol::message::{ClientMessage, Join, MessageBuffer, ServerMessage, join_statement, preamble};
+use coldflame_protocol::message::{
+    ClientMessage, Features, Join, MessageBuffer, ServerMessage, join_statement, preamble,
+};
 use coldflame_protocol::{CloseReason, DecodeError, FrameQueue, VERSION};
 use quinn::{Connection, RecvStream, SendStream};
 use tokio::sync::mpsc;
@@ -13,8 +15,8 @@ use tokio::time::{sleep, timeout};
 use crate::clock::Sample;
 use crate::inbox::{Inbound, Inbox, Outbound};
 use crate::limits::{
-    BURST_PING_INTERVAL, BURST_PINGS, FRAMELESS_TIMEOUT, JOIN_TIMEOUT, LEAVE_TIMEOUT, PING_INTERVAL, PROBE_INTERVAL,
-    SILENCE, SMALL_BUFFER_BYTES, UNANSWERED_MAX,
+    AWAY_AFTER, AWAY_INTERVAL, BURST_PING_INTERVAL, BURST_PINGS, FRAMELESS_TIMEOUT, JOIN_TIMEOUT, LEAVE_TIMEOUT,
+    PING_INTERVAL, PROBE_INTERVAL, SILENCE, SMALL_BUFFER_BYTES, UNANSWERED_MAX,
 };
 use crate::link::Link;
 use crate::quic::Dialled;
@@ -55,10 +57,19 @@ impl Session {
             (join.character, join.password) = (options.character.clone(), options.password.clone());
             (join.features, join.ticket) = (options.features, options.ticket.clone());
             let _ = send.write_all(&encoded(&ClientMessage::Join(Box::new(join)))).await;
-            let ServerMessage::Welcome { server_name, player_name, world } = receive.message().await? else {
+            let (features, world_name, message) = match receive.message().await? {
+                ServerMessage::Introduction { features, world_name } => {
+                    (features, world_name, receive.message().await?)
+                }
+                message => (Features::default(), String::new(), message),
+            };
+            let ServerMessage::Welcome { server_name, player_name, world } = message else {
                 return Err(Error::Protocol("it sent no welcome".into()));
             };
-            Ok((send, receive, Welcome { server_name, player_name, world, fingerprint: *fingerprint, first_use }))
+            let (world_name, fingerprint) =
+                (if world_name.is_empty() { world.clone() } else { world_name }, *fingerprint);
+            let welcome = Welcome { server_name, player_name, world, world_name, fingerprint, first_use, features };
+            Ok((send, receive, welcome))
         };
         let late = |_| Err(Error::Lost("the server did not finish the handshake".into()));
         let (send, receive, welcome) = timeout(JOIN_TIMEOUT, handshake).await.unwrap_or_else(late)?;
@@ -186,7 +197,7 @@ impl Pumps<'_> {
     /// A failed write ends this quietly, for the same reason.
     async fn write_control(&self, send: &mut SendStream, outgoing: &mut mpsc::Receiver<Outbound>) -> Result<(), Error> {
         let mut alarm = std::pin::pin!(sleep(Duration::ZERO));
-        let (mut pings, mut ping_due) = (0, self.started);
+        let (mut pings, mut ping_due, mut is_away) = (0, self.started, false);
         loop {
             let bytes = tokio::select! {
                 biased;
@@ -208,18 +219,35 @@ impl Pumps<'_> {
                         pings = BURST_PINGS.min(pings + 1);
                         ping_due = now + if pings < BURST_PINGS { BURST_PING_INTERVAL } else { PING_INTERVAL };
                     }
-                    let next_look = now + SILENCE.checked_sub(silence).unwrap_or(PROBE_INTERVAL);
-                    alarm.as_mut().reset(ping_due.min(next_look).into());
-                    if !is_due {
-                        continue;
+                    let mut bytes = Vec::new();
+                    if is_due {
+                        ClientMessage::Ping { token: (now - self.started).as_micros() as u64 }.encode(&mut bytes);
                     }
-                    encoded(&ClientMessage::Ping { token: (now - self.started).as_micros() as u64 })
+                    let away_for = self.away_for(now);
+                    if is_away != away_for.is_some() {
+                        is_away = !is_away;
+                        let milliseconds = away_for.unwrap_or_default().as_millis() as u64;
+                        ClientMessage::Away { milliseconds }.encode(&mut bytes);
+                    }
+                    let pause = match SILENCE.checked_sub(silence) {
+                        None => PROBE_INTERVAL,
+                        Some(_) if is_away => AWAY_INTERVAL,
+                        Some(until_silent) => until_silent,
+                    };
+                    alarm.as_mut().reset(ping_due.min(now + pause).into());
+                    bytes
                 }
             };
             if send.write_all(&bytes).await.is_err() {
                 return Ok(());
             }
         }
+    }
+
+    /// Set if the game has stopped reading.
+    fn away_for(&self, now: Instant) -> Option<Duration> {
+        let unread_for = now.saturating_duration_since(lock(self.link).read_at);
+        (unread_for > AWAY_AFTER && self.inbox.has_unread()).then_some(unread_for)
     }
 
     fn rebind(&self) {

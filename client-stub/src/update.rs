@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use coldflame_protocol::message::Destination;
+use coldflame_protocol::message::{Destination, Features};
 use coldflame_protocol::{Change, Divergence, EntityId};
 
 use crate::{Error, Fingerprint};
@@ -13,7 +13,7 @@ use crate::{Error, Fingerprint};
 pub enum Update {
     /// The server has admitted the player, for the first time or again. A fresh view follows.
     Joined(Welcome),
-    /// A frame was applied to the replica.
+    /// A frame was applied to the replica. After a divergence, it has only answers and notices.
     Frame(FrameUpdate),
     /// The replica is not what the server has. It stands still until the fresh view that has been asked for.
     Diverged(Divergence),
@@ -59,10 +59,14 @@ pub struct Welcome {
     pub player_name: String,
     /// The preset that its world was made from.
     pub world: String,
+    /// That world's name among linked worlds, as [`Update::Moved`] gives it. One that is not linked goes by its preset.
+    pub world_name: String,
     /// Its key.
     pub fingerprint: Fingerprint,
     /// Whether that key was taken on trust and pinned just now.
     pub first_use: bool,
+    /// What it can use, as far as it says.
+    pub(crate) features: Features,
 }
 
 /// How the connection is doing.

@@ -31,6 +31,10 @@ pub(crate) struct View {
     /// The next view is of another world.
     pub(crate) has_moved: bool,
     unanswered: VecDeque<Unanswered>,
+    /// The next view is on a new connection.
+    has_rejoined: bool,
+    /// The server's answers outlast a fresh view.
+    has_late_answers: bool,
     /// Those of the last frame, by the number of their action.
     pub(crate) reasons: BTreeMap<u64, String>,
     /// Behind locks so that a game can ask for positions while it goes through the replica.
@@ -46,10 +50,17 @@ impl View {
             clock: Clock::new(),
             has_moved: false,
             unanswered,
+            has_rejoined: false,
+            has_late_answers: false,
             reasons,
             tracks,
             own_track,
         }
+    }
+
+    pub(crate) fn rejoin(&mut self, has_late_answers: bool) {
+        (self.has_rejoined, self.has_late_answers) = (true, has_late_answers);
+        self.clock.forget_pongs();
     }
 
     pub(crate) fn unanswered(&self) -> usize {
@@ -75,9 +86,10 @@ impl View {
     /// A frame that diverges has still changed what it reached, and the update says what.
     pub(crate) fn apply(&mut self, frame: &Frame, arrived: Instant) -> (FrameUpdate, Option<Divergence>) {
         let mut changes = Vec::new();
-        if frame.fresh {
-            let stale = |action: Unanswered| Change::Answer { number: action.number, outcome: Err(Refusal::Stale) };
-            changes.extend(self.unanswered.drain(..).map(stale));
+        if std::mem::take(&mut self.has_rejoined) || frame.fresh && !self.has_late_answers {
+            for Unanswered { number, .. } in self.unanswered.drain(..) {
+                changes.push(Change::Answer { number, outcome: Err(Refusal::OutcomeUnknown) });
+            }
         }
         if std::mem::take(&mut self.has_moved) {
             let mut nothing = frame.clone();
@@ -86,8 +98,22 @@ impl View {
             *lock(&self.own_track) = None;
         }
         let divergence = self.replica.apply(frame, &mut changes).err();
+        self.note(&changes);
+        self.clock.frame(frame.tick, frame.clock_ms, arrived);
+        let delay = self.clock.round_trip().map(|_| self.clock.frame_age(Instant::now()));
+        (FrameUpdate { tick: frame.tick, fresh: frame.fresh, delay, changes }, divergence)
+    }
+
+    /// The answers and notices of a frame that cannot be applied, if it has any.
+    pub(crate) fn overhear(&mut self, frame: &Frame) -> Option<FrameUpdate> {
+        let changes = Vec::from_iter(frame.messages());
+        self.note(&changes);
+        (!changes.is_empty()).then_some(FrameUpdate { tick: frame.tick, fresh: false, delay: None, changes })
+    }
+
+    fn note(&mut self, changes: &[Change]) {
         self.reasons.clear();
-        for change in &changes {
+        for change in changes {
             match change {
                 Change::Reason { number, text } => drop(self.reasons.insert(*number, text.clone())),
                 Change::Answer { number, .. } => self.unanswered.retain(|action| action.number != *number),
@@ -95,9 +121,6 @@ impl View {
                 _ => {}
             }
         }
-        self.clock.frame(frame.tick, frame.clock_ms, arrived);
-        let delay = self.clock.round_trip().map(|_| self.clock.frame_age(Instant::now()));
-        (FrameUpdate { tick: frame.tick, fresh: frame.fresh, delay, changes }, divergence)
     }
 
     pub(crate) fn smoothed_position(&self, id: EntityId, now: Instant) -> Option<[f64; 2]> {

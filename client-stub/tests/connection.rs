@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use coldflame_stub::protocol::frame::Record;
 use coldflame_stub::protocol::message::{ClientMessage, ServerMessage};
-use coldflame_stub::protocol::{Action, Change, CloseReason, Heading, NoticeKind, Refusal, VERSION, encode_datagram};
+use coldflame_stub::protocol::{
+    Action, Change, CloseReason, EntityId, Heading, NoticeKind, Refusal, VERSION, encode_datagram,
+};
 use coldflame_stub::{ActError, Client, Error, Impairment, Options, Status, Update};
 use mock::{Mock, PLAYER, checksum, frame, new_key, soon};
 use quinn::ConnectionError;
@@ -77,6 +79,32 @@ async fn a_divergence_is_counted_and_healed() {
 }
 
 #[tokio::test]
+async fn answers_and_chat_are_heard_between_a_divergence_and_the_fresh_view_and_after_it() {
+    let mock = Mock::start();
+    let (mut client, mut visitor) = mock.joined(mock.options()).await;
+    let numbers = [(); 3].map(|()| client.act(Action::Whistle).unwrap());
+    let messages = |number| {
+        [Record::Answer { number, outcome: Ok("") }, Record::Notice { kind: NoticeKind::Chat, from: "", text: "hi" }]
+    };
+    visitor.frame(&[&[Record::Leave { id: EntityId(99) }][..], &messages(numbers[0])].concat()).await;
+    visitor.frame(&messages(numbers[1])).await;
+    visitor.fresh_view(2).await;
+    visitor.frame(&messages(numbers[2])).await;
+    let (mut answers, mut lines) = (Vec::new(), 0);
+    while answers.len() < numbers.len() {
+        let Update::Frame(frame) = soon(client.next()).await.unwrap() else { continue };
+        for change in frame.changes {
+            match change {
+                Change::Answer { number, outcome } => answers.push((number, outcome)),
+                Change::Notice { .. } => lines += 1,
+                _ => {}
+            }
+        }
+    }
+    assert_eq!((answers, lines), (numbers.map(|number| (number, Ok(None))).into(), 3));
+}
+
+#[tokio::test]
 async fn it_comes_back_after_a_shutdown_but_not_after_a_kick() {
     let mock = Mock::start();
     let (mut client, visitor) = mock.joined(mock.options()).await;
@@ -86,7 +114,7 @@ async fn it_comes_back_after_a_shutdown_but_not_after_a_kick() {
     assert_eq!((client.status(), client.act(Action::Stop)), (Status::Reconnecting, Err(ActError::NotConnected)));
 
     let mut visitor = soon(mock.admit()).await;
-    assert_eq!(soon(client.answer(unanswered)).await, Ok(Err(Refusal::Stale)));
+    assert_eq!(soon(client.answer(unanswered)).await, Ok(Err(Refusal::OutcomeUnknown)));
     assert_eq!(client.stats().reconnects, 1);
 
     visitor.send(ServerMessage::Goodbye { reason: CloseReason::Kicked, text: "rude".into() }).await;
@@ -201,7 +229,9 @@ async fn a_client_moves_to_the_world_that_it_is_sent_to_and_pins_nothing_new() {
 
     let Update::Moved(to) = soon(client.next()).await.unwrap() else { panic!("it has not moved") };
     assert_eq!((to.world, to.address), ("caves".into(), caves.address()));
-    assert!(matches!(soon(client.next()).await, Ok(Update::Joined(welcome)) if !welcome.first_use));
+    assert!(
+        matches!(soon(client.next()).await, Ok(Update::Joined(welcome)) if !welcome.first_use && welcome.world_name == "glade")
+    );
     let Update::Frame(frame) = soon(client.next()).await.unwrap() else { panic!("no view") };
     assert!(matches!(frame.changes[..], [Change::Left(_), .., Change::Entered(PLAYER)]), "the id is another's");
     assert_eq!(std::fs::read_to_string(dir.path().join("known_servers")).unwrap().lines().count(), 1);

@@ -158,6 +158,11 @@ impl Phase {
 }
 
 impl Clock {
+    /// The length of a whole day, or 0 in a world that has none.
+    pub fn day_ticks(&self) -> u64 {
+        self.phase_ticks.into_iter().map(u64::from).sum()
+    }
+
     /// The world's time at `tick`, in ticks.
     pub fn time(&self, tick: u64) -> u64 {
         if self.paused { self.reference_ticks } else { tick.saturating_sub(self.reference_ticks) }

@@ -121,6 +121,16 @@ pub enum Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// Whether it is a line of chat or an announcement, or names its speaker.
+    pub fn is_notice(&self) -> bool {
+        matches!(self, Self::Notice { .. } | Self::Speaker { .. })
+    }
+
+    /// Whether it is an answer, or the reason for one.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Answer { .. } | Self::Reason { .. })
+    }
+
     #[inline]
     fn kind(&self) -> u8 {
         match self {
@@ -317,6 +327,11 @@ impl FrameBuilder {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.filled == 0
+    }
+
+    /// The bytes of its records so far.
+    pub fn len(&self) -> usize {
+        self.groups.iter().map(Vec::len).sum()
     }
 
     /// Appends the frame as it goes on a view stream, and starts an empty one.

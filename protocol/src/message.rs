@@ -5,8 +5,8 @@
 //!   preamble ──────────────────────────────────▶
 //!            ◀────────────────── preamble, Challenge
 //!   Join ──────────────────────────────────────▶
-//!            ◀─────────────────── Welcome or Goodbye
-//!   Act, Ping, Resync ... ─────────────────────▶
+//!            ◀─── Introduction and Welcome, or Goodbye
+//!   Act, Ping, Resync, Away ... ───────────────▶
 //!            ◀──────────────────── Pong ..., Goodbye
 //! ```
 //!
@@ -15,7 +15,7 @@
 use std::fmt;
 
 use crate::codec::{Reader, once_whole, put, put_sized};
-use crate::limits::MESSAGE_BYTES_MAX;
+use crate::limits::{JOIN_BYTES_MAX, MESSAGE_BYTES_MAX};
 use crate::{CloseReason, DecodeError, EntityId, Heading, Value};
 
 const MAGIC: &[u8; 9] = b"coldflame";
@@ -129,8 +129,12 @@ impl Features {
     /// Not an offer but a request: if the name is new, forget it and its character once they have been away a while.
     pub const GUEST: Self = Self(4);
 
-    /// All that this release's [`Replica`](crate::Replica) reads.
-    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0);
+    /// Answers that outlast a fresh view, so that each action on a connection gets its true one. The server says in an
+    /// [introduction](ServerMessage::Introduction) that it gives them.
+    pub const LATE_ANSWERS: Self = Self(8);
+
+    /// All that this release's clients read.
+    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0 | Self::LATE_ANSWERS.0);
 
     /// All that either has.
     #[must_use]
@@ -208,7 +212,7 @@ pub enum ClientMessage {
     Join(Box<Join>),
     /// An action, which a frame will answer.
     Act {
-        /// The epoch of the view that it was chosen in. The server discards those of any other.
+        /// The epoch of the view that it was chosen in. Of any other, the server does only chat.
         epoch: u64,
         /// The client's number for it, which the answer repeats.
         number: u64,
@@ -224,6 +228,11 @@ pub enum ClientMessage {
     Ping {
         /// Any number, to be repeated.
         token: u64,
+    },
+    /// The game has stopped reading its frames, though the connection lives. Its player halts as on a dead link.
+    Away {
+        /// For how long so far; 0 when it is back.
+        milliseconds: u64,
     },
 }
 
@@ -261,6 +270,13 @@ pub enum ServerMessage {
     },
     /// The player's character is in this world. A goodbye with [`CloseReason::Moved`] follows.
     Move(Box<Destination>),
+    /// Comes just before the welcome, for a client that offers [`Features::LATE_ANSWERS`].
+    Introduction {
+        /// All that the server can use.
+        features: Features,
+        /// The world's name in its cluster; empty if it is not linked.
+        world_name: String,
+    },
 }
 
 impl ClientMessage {
@@ -283,6 +299,7 @@ impl ClientMessage {
             }
             Self::Resync { epoch } => put(out, (3u8, epoch)),
             Self::Ping { token } => put(out, (4u8, token)),
+            Self::Away { milliseconds } => put(out, (5u8, milliseconds)),
         });
     }
 
@@ -300,6 +317,7 @@ impl ClientMessage {
             2 => Self::Act { epoch: body.take()?, number: body.take()?, action: Action::decode(body)? },
             3 => Self::Resync { epoch: body.take()? },
             4 => Self::Ping { token: body.take()? },
+            5 => Self::Away { milliseconds: body.take()? },
             _ => return Ok(None),
         }))
     }
@@ -314,6 +332,7 @@ impl ServerMessage {
             Self::Goodbye { reason, text } => put(out, (3u8, reason, text)),
             Self::Pong { token, clock_us } => put(out, (4u8, token, clock_us)),
             Self::Move(to) => put(out, (5u8, &to.world, &to.address, to.fingerprint, to.certificate_hash)),
+            Self::Introduction { features, world_name } => put(out, (6u8, features.0, world_name)),
         });
     }
 
@@ -330,6 +349,7 @@ impl ServerMessage {
             5 => {
                 Self::Move(Box::new(Destination::new(body.take_text()?, body.take_text()?, body.take()?, body.take()?)))
             }
+            6 => Self::Introduction { features: Features(body.take()?), world_name: body.take_text()? },
             _ => return Ok(None),
         }))
     }
@@ -340,6 +360,7 @@ impl ServerMessage {
 pub struct MessageBuffer {
     bytes: Vec<u8>,
     consumed: usize,
+    has_given_a_message: bool,
 }
 
 impl MessageBuffer {
@@ -362,26 +383,29 @@ impl MessageBuffer {
         Ok(version)
     }
 
-    /// Takes the next message from a client.
+    /// Takes the next message from a client. The first is its join, which has room for a ticket too.
     pub fn client_message(&mut self) -> Result<Option<ClientMessage>, DecodeError> {
-        self.next_known(ClientMessage::decode)
+        let bytes_max = if self.has_given_a_message { MESSAGE_BYTES_MAX } else { JOIN_BYTES_MAX };
+        self.next_known(bytes_max, ClientMessage::decode)
     }
 
     /// Takes the next message from a server.
     pub fn server_message(&mut self) -> Result<Option<ServerMessage>, DecodeError> {
-        self.next_known(ServerMessage::decode)
+        self.next_known(MESSAGE_BYTES_MAX, ServerMessage::decode)
     }
 
     fn next_known<M>(
         &mut self,
+        bytes_max: usize,
         decode: fn(&mut Reader<'_>) -> Result<Option<M>, DecodeError>,
     ) -> Result<Option<M>, DecodeError> {
         loop {
             let mut unread = Reader(&self.bytes[self.consumed..]);
-            let body = unread.take().and_then(|length| unread.take_up_to(length, MESSAGE_BYTES_MAX));
+            let body = unread.take().and_then(|length| unread.take_up_to(length, bytes_max));
             let Some(body) = once_whole(body)? else { return Ok(None) };
             self.consumed = self.bytes.len() - unread.0.len();
             if let Some(message) = decode(&mut Reader(body))? {
+                self.has_given_a_message = true;
                 return Ok(Some(message));
             }
         }

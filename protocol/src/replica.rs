@@ -57,6 +57,25 @@ pub enum Change {
     Speaker { id: EntityId, name: String },
 }
 
+impl Frame {
+    /// Its answers and notices, which need no replica. They are all that counts of a frame after a divergence.
+    pub fn messages(&self) -> impl Iterator<Item = Change> {
+        records(&self.groups).flatten().filter_map(message)
+    }
+}
+
+fn message(record: Record<'_>) -> Option<Change> {
+    Some(match record {
+        Record::Answer { number, outcome } => {
+            Change::Answer { number, outcome: outcome.map(|status| (!status.is_empty()).then(|| status.to_owned())) }
+        }
+        Record::Reason { number, text } => Change::Reason { number, text: text.to_owned() },
+        Record::Notice { kind, from, text } => Change::Notice { kind, from: from.to_owned(), text: text.to_owned() },
+        Record::Speaker { id, name } => Change::Speaker { id, name: name.to_owned() },
+        _ => return None,
+    })
+}
+
 /// Proof that a replica is not what the server has. Only a fresh view mends it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -117,7 +136,9 @@ impl Replica {
                 self.set_schema(Schema::default(), changes);
             }
         }
-        let result = records.into_iter().try_for_each(|record| self.apply_record(record, &mut leaving, changes));
+        let mut records = records.into_iter();
+        let result = records.try_for_each(|record| self.apply_record(record, &mut leaving, changes));
+        changes.extend(records.filter_map(message));
         changes.extend(leaving.into_values().map(Change::Left));
         result
     }
@@ -154,12 +175,8 @@ impl Replica {
                 changes.push(Change::Moved(id));
             }
             Record::Event { id, event } => changes.push(Change::Event { id, event }),
-            Record::Answer { number, outcome } => {
-                let outcome = outcome.map(|status| (!status.is_empty()).then(|| status.to_owned()));
-                changes.push(Change::Answer { number, outcome });
-            }
-            Record::Notice { kind, from, text } => {
-                changes.push(Change::Notice { kind, from: from.to_owned(), text: text.to_owned() });
+            Record::Answer { .. } | Record::Reason { .. } | Record::Notice { .. } | Record::Speaker { .. } => {
+                changes.extend(message(record));
             }
             Record::Schema { json } => {
                 let unreadable = |_| Divergence::Malformed(DecodeError::Invalid("the schema cannot be read"));
@@ -174,8 +191,6 @@ impl Replica {
                 let after = components.patched(patch).map_err(Divergence::Malformed)?;
                 changes.push(Change::Updated { id, before: std::mem::replace(components, after) });
             }
-            Record::Reason { number, text } => changes.push(Change::Reason { number, text: text.to_owned() }),
-            Record::Speaker { id, name } => changes.push(Change::Speaker { id, name: name.to_owned() }),
             Record::Horizon(distance) => self.horizon = distance,
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),

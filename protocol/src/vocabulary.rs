@@ -105,7 +105,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// Why an action was not done. A refused action changes nothing.
+    /// Why an action is not known to be done. With any but [`OutcomeUnknown`](Self::OutcomeUnknown), it changed nothing.
     Refusal {
         /// The target is out of reach.
         TooFar = 0 "too-far",
@@ -135,7 +135,7 @@ vocabulary! {
         BadText = 12 "bad-text",
         /// The world is paused.
         Paused = 13 "paused",
-        /// A fresh view began before the answer came, so the action may or may not have been done.
+        /// It was chosen in a view that a fresh one has replaced.
         Stale = 14 "stale",
         /// This server does not know the action.
         Unsupported = 15 "unsupported",
@@ -147,6 +147,8 @@ vocabulary! {
         Fault = 18 "fault",
         /// A wall is between the player and the target.
         Blocked = 19 "blocked",
+        /// The client's own word for an answer that was lost with the connection. The action may have been done.
+        OutcomeUnknown = 20 "outcome-unknown",
     }
 }
 

@@ -2,8 +2,9 @@
 
 mod support;
 
+use coldflame_protocol::limits::TICKET_BYTES_MAX;
 use coldflame_protocol::message::{
-    ClientMessage, Destination, Join, MessageBuffer, ServerMessage, join_statement, preamble,
+    ClientMessage, Destination, Features, Join, MessageBuffer, ServerMessage, join_statement, preamble,
 };
 use coldflame_protocol::{Action, CloseReason, Heading, NoticeKind, Pose, Refusal, RemovalCause, TorchMode, VERSION};
 use serde_json::Value;
@@ -41,6 +42,7 @@ fn client_message(json: &Value) -> ClientMessage {
         },
         "resync" => ClientMessage::Resync { epoch: number(&json["epoch"]) },
         "ping" => ClientMessage::Ping { token: number(&json["token"]) },
+        "away" => ClientMessage::Away { milliseconds: number(&json["milliseconds"]) },
         other => panic!("no client message {other}"),
     }
 }
@@ -61,6 +63,11 @@ fn server_message(json: &Value) -> ServerMessage {
         "move" => {
             let [fingerprint, hash] = ["fingerprint", "certificate_hash"].map(|key| array(&json[key]));
             ServerMessage::Move(Box::new(Destination::new(field("world"), field("address"), fingerprint, hash)))
+        }
+        "introduction" => {
+            assert_eq!(json["features"], 0b1011);
+            let features = Features::SCHEMA.with(Features::DENSE_TURNS).with(Features::LATE_ANSWERS);
+            ServerMessage::Introduction { features, world_name: field("world_name") }
         }
         other => panic!("no server message {other}"),
     }
@@ -156,4 +163,15 @@ fn one_byte_sets_keep_their_codes_and_names() {
 
     let temporary = (0..=u8::MAX).map(CloseReason::from).filter(|reason| reason.is_temporary()).map(CloseReason::name);
     assert_eq!(Value::from_iter(temporary), fixture("values")["temporary_close_reasons"]);
+}
+
+#[test]
+fn only_a_join_has_room_for_the_longest_ticket() {
+    let mut join = Join::new("ann".into(), [1; 32], [2; 64]);
+    (join.password, join.ticket) = ("p".repeat(1000), "t".repeat(TICKET_BYTES_MAX));
+    let (message, mut encoded) = (ClientMessage::Join(Box::new(join)), Vec::new());
+    message.encode(&mut encoded);
+    let mut buffer = holding(&encoded.repeat(2));
+    assert_eq!(buffer.client_message(), Ok(Some(message)));
+    assert!(buffer.client_message().is_err());
 }

@@ -45,14 +45,14 @@ pub struct Narrator {
     json: bool,
     all: bool,
     /// The time of day changes with no word from the server, so what was last said of it is kept.
-    time_of_day: Option<(&'static str, bool)>,
+    time_of_day: (Option<&'static str>, bool),
     /// What was last said of each entity's added components, as a replica can only name those of the present.
     added: BTreeMap<EntityId, Fields>,
 }
 
 impl Narrator {
     pub fn new(json: bool, all: bool) -> Self {
-        Self { json, all, time_of_day: None, added: BTreeMap::new() }
+        Self { json, all, time_of_day: (None, false), added: BTreeMap::new() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -118,10 +118,17 @@ impl Narrator {
 
     fn new_time_of_day(&mut self, replica: &Replica) -> Option<Line> {
         let clock: Clock = replica.private().get()?;
-        let now @ (phase, paused) = (clock.phase(replica.tick()).name(), clock.paused);
-        let text = || format!("it is {phase}{}", if paused { ", and the world is paused" } else { "" });
-        (self.time_of_day.replace(now) != Some(now))
-            .then(|| Line::new("clock", json!({ "phase": phase, "paused": paused }), text()))
+        let (phase, paused) = ((clock.day_ticks() > 0).then(|| clock.phase(replica.tick()).name()), clock.paused);
+        if std::mem::replace(&mut self.time_of_day, (phase, paused)) == (phase, paused) {
+            return None;
+        }
+        let text = match (phase, paused) {
+            (Some(phase), true) => format!("it is {phase}, and the world is paused"),
+            (Some(phase), false) => format!("it is {phase}"),
+            (None, true) => "the world is paused".into(),
+            (None, false) => "the world runs".into(),
+        };
+        Some(Line::new("clock", json!({ "phase": phase, "paused": paused }), text))
     }
 }
 
@@ -136,6 +143,7 @@ pub fn answered(order: &str, number: u64, outcome: &Result<Option<String>, Refus
     let (fields, text) = match outcome {
         Ok(None) => (json!({ "done": true }), "done".into()),
         Ok(Some(status)) => (json!({ "done": true, "status": status }), status.clone()),
+        Err(Refusal::OutcomeUnknown) => (json!({ "done": null }), "it is unknown whether this was done".into()),
         Err(refusal) => {
             let mut fields = json!({ "done": false, "refusal": refusal.name() });
             reason.into_iter().for_each(|reason| fields["reason"] = reason.into());
@@ -145,10 +153,15 @@ pub fn answered(order: &str, number: u64, outcome: &Result<Option<String>, Refus
     Line::new("answer", fields, format!("{order}: {text}")).with(json!({ "action": order, "number": number }))
 }
 
-fn joined(Welcome { server_name, player_name, world, fingerprint, .. }: &Welcome) -> Line {
-    let fields =
-        json!({ "server": server_name, "name": player_name, "world": world, "fingerprint": fingerprint.to_string() });
-    Line::new("joined", fields, format!("joined {server_name} as {player_name}; the world is {world}"))
+fn joined(Welcome { server_name, player_name, world, world_name, fingerprint, .. }: &Welcome) -> Line {
+    let fields = json!({
+        "server": server_name,
+        "name": player_name,
+        "world": world,
+        "world_name": world_name,
+        "fingerprint": fingerprint.to_string(),
+    });
+    Line::new("joined", fields, format!("joined {server_name} as {player_name}; the world is {world_name}"))
 }
 
 fn trouble(kind: &'static str, why: &impl ToString, remedy: &str) -> Line {

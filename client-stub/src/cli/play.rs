@@ -91,7 +91,7 @@ impl Player<'_> {
                 }
                 _ => Ok(()),
             }),
-            Update::Disconnected(_) => self.fail("the connection was lost before the answer came"),
+            Update::Disconnected(_) => self.fail("the connection was lost, so it is unknown whether this was done"),
             _ => Ok(()),
         }
     }

@@ -102,6 +102,7 @@ impl Mock {
         assert!(join.features.contains(Features::SCHEMA));
         let statement = join_statement(&self.binding, &nonce, &join.name);
         UnparsedPublicKey::new(&ED25519, join.public_key).verify(&statement, &join.signature).unwrap();
+        visitor.send(ServerMessage::Introduction { features: Features::ALL, world_name: "glade".into() }).await;
         visitor
             .send(ServerMessage::Welcome { server_name: "mock".into(), player_name: join.name, world: "empty".into() })
             .await;
@@ -130,11 +131,11 @@ impl Visitor {
         self.control.write_all(&bytes).await.unwrap();
     }
 
-    /// The next message that is not a ping.
+    /// The next message that is not a ping, or word that the game is away.
     pub async fn receive(&mut self) -> ClientMessage {
         loop {
             match self.buffer.client_message().unwrap() {
-                Some(ClientMessage::Ping { .. }) => {}
+                Some(ClientMessage::Ping { .. } | ClientMessage::Away { .. }) => {}
                 Some(message) => return message,
                 None => self.buffer.receive(&soon(self.receive.read_chunk(4096, true)).await.unwrap().unwrap().bytes),
             }
@@ -142,6 +143,10 @@ impl Visitor {
     }
 
     pub async fn fresh_view(&mut self, epoch: u64) {
+        if let Some(mut earlier) = self.view.take() {
+            earlier.finish().unwrap();
+            earlier.stopped().await.unwrap();
+        }
         let mut header = Vec::new();
         ViewHeader { epoch, first_frame: 0, tick: 100 * epoch, clock_ms: 0 }.encode(&mut header);
         self.view.insert(self.connection.open_uni().await.unwrap()).write_all(&header).await.unwrap();

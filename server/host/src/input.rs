@@ -6,7 +6,7 @@ use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, NoticeKind, Refusal, TICKS_PER_SECOND};
 use coldflame_sim::{Command, HistoryEvent, Prepared};
 
-use crate::{ClusterInput, Membership};
+use crate::{ClusterInput, Goodbye, Membership};
 
 /// One visit of one player. The caller numbers them, and uses no number twice, so that a late input cannot reach
 /// another's session.
@@ -24,7 +24,7 @@ pub enum Input {
     Act {
         /// Whose action it is.
         session: SessionId,
-        /// The epoch of the view that the client acted on. An action of an earlier one is ignored.
+        /// The epoch of the view that the client acted on. Of an earlier one, only chat is done.
         epoch: u64,
         /// The client's number for it, which the answer repeats.
         number: u64,
@@ -96,12 +96,20 @@ pub struct Applicant {
     pub is_privileged: bool,
     /// What its client offers to read.
     pub features: Features,
+    /// Why it may not join. A linked world can still send it on, or send back a character that has only just come.
+    pub refusal: Option<Goodbye>,
 }
 
 impl Applicant {
     /// One with no privilege, whose client offers no features.
     pub fn new(name: impl Into<String>, character: impl Into<String>) -> Self {
-        Self { name: name.into(), character: character.into(), is_privileged: false, features: Features::default() }
+        Self {
+            name: name.into(),
+            character: character.into(),
+            is_privileged: false,
+            features: Features::default(),
+            refusal: None,
+        }
     }
 }
 
@@ -114,7 +122,7 @@ pub struct LinkState {
     pub full_at_bytes: Option<u64>,
     /// What it can spare for repeating frames in datagrams: nothing unless it is lossy.
     pub repeat_bytes_per_second: u64,
-    /// How long it is since anything came from the client, acknowledgements included.
+    /// How long it is since anything came from the client, acknowledgements included, or since its game stopped reading.
     pub silent_for: Duration,
     /// Its round trip, if that has been measured anew. The last one holds until then.
     pub round_trip: Option<Duration>,

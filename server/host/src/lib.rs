@@ -31,7 +31,7 @@ mod replication;
 mod sending;
 mod sessions;
 
-pub use self::cluster::{ClusterInput, Head, Membership, Parcel, Peer, Reply, Request, TravelStatus, Traveller};
+pub use self::cluster::*;
 pub use self::host::{Host, Phase};
 pub use self::input::{Applicant, Config, Delivery, Input, LinkState, SessionId, Start};
 pub use self::limits::{BATCH_MAX, LEDGER_BYTES_MAX, QUEUE_DELAY_MAX};

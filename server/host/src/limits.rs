@@ -5,6 +5,10 @@ use std::time::Duration;
 /// Frames that may wait for a client, beyond its largest one. Past this, a fresh view is cheaper than catching up.
 pub(crate) const BACKLOG_BYTES_MAX: usize = 128 * 1024;
 
+/// Notices and answers that may wait for such a view: some 5,000 of the longest lines. None is ever thrown away, so past
+/// this the client is dropped.
+pub(crate) const HELD_BYTES_MAX: usize = 1024 * 1024;
+
 /// A client whose link has taken nothing for this long is dropped. It is twice the longest outage that QUIC survives.
 pub(crate) const STALL_MAX: Duration = Duration::from_secs(30);
 

@@ -18,8 +18,6 @@ pub struct Outputs {
     pub admitted: Vec<SessionId>,
     /// Applicants who did not, and sessions that the host has ended.
     pub closed: Vec<(SessionId, Goodbye)>,
-    /// Sessions that have begun this epoch. Their links drop whatever they hold of earlier ones.
-    pub epochs: Vec<(SessionId, u64)>,
     /// At most one for each session whose link has room, by rising id.
     pub packets: Vec<(SessionId, Packet)>,
     /// One for each of the operator's commands, in order.
@@ -44,6 +42,8 @@ pub struct JournalEntry {
     pub history: Vec<HistoryEvent>,
     /// What the ledger gains. It has to reach the disk no later than the commands, and the host is then told so.
     pub ledger: Vec<Crossing>,
+    /// Players who have become newcomers (`true`), or are no longer. One has come from another world, and not joined since.
+    pub newcomers: Vec<(String, bool)>,
 }
 
 /// Something worth logging or counting.
@@ -67,6 +67,8 @@ pub enum Event {
     Sent { name: String, to: String, outcome: Result<(), String> },
     /// A character has come from another world.
     Arrived { name: String, from: String },
+    /// A traveller who could not join here is on the way back to where it came from.
+    TurnedBack { name: String, to: String, reason: String },
     /// So many crossings were made again, as the world had gone back to before them.
     Corrected { crossings: u64 },
     /// The store disagrees with the ledger, so travel has stopped.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use coldflame_protocol::{CloseReason, TICKS_PER_SECOND};
 
 use crate::budget::Allowance;
-use crate::limits::STALL_MAX;
+use crate::limits::{HELD_BYTES_MAX, STALL_MAX};
 use crate::{Event, Goodbye, Host, LinkState, Reduction, SessionId};
 
 impl Host {
@@ -15,13 +15,10 @@ impl Host {
         session.latency.round_trip = link.round_trip.unwrap_or(session.latency.round_trip);
         let unmoved = session.stall.filter(|(bytes, _)| Some(*bytes) == link.full_at_bytes);
         (session.link, session.stall) = (link, unmoved.or(link.full_at_bytes.map(|bytes| (bytes, now))));
-        match unmoved {
-            None => self.replicator.outbox_mut(session.viewer).resume(),
-            Some((_, since)) if now.saturating_sub(since) > STALL_MAX => {
-                let goodbye = Goodbye::new(CloseReason::TooSlow, "your client stopped reading its frames");
-                self.end_session(id, Some(goodbye));
-            }
-            Some(_) => {}
+        let has_stalled = unmoved.is_some_and(|(_, since)| now.saturating_sub(since) > STALL_MAX);
+        if has_stalled || link.full_at_bytes.is_some() && self.replicator.held_bytes(session.viewer) > HELD_BYTES_MAX {
+            let goodbye = Goodbye::new(CloseReason::TooSlow, "your client did not keep up with its frames");
+            self.end_session(id, Some(goodbye));
         }
         self.halt_if_silent(id);
     }
@@ -58,12 +55,8 @@ impl Host {
                 session.stall = None;
                 outbox.resume();
             }
-            if !outbox.is_fresh() && std::mem::replace(&mut session.epoch, outbox.epoch()) != session.epoch {
-                self.outputs.epochs.push((id, session.epoch));
-            } else if tick.wrapping_add(id.0) % per_second * rate % per_second >= rate {
-                continue;
-            }
-            if link.full_at_bytes.is_none() {
+            let is_its_turn = tick.wrapping_add(id.0) % per_second * rate % per_second < rate;
+            if link.full_at_bytes.is_none() && (is_its_turn || outbox.has_unsent_header()) {
                 // Repeats get only what frames leave of a budget, so that they never feed the loss that set them off.
                 let left = session.allowance.map(|given| (u64::from(given.for_frames()) / rate) as usize);
                 let left = left.map_or(usize::MAX, |left| left.saturating_sub(outbox.backlog_bytes()));

@@ -17,8 +17,6 @@ pub(crate) struct Session {
     /// What the player is spawned as if a rollback goes to before the first visit.
     character: String,
     pub(crate) viewer: ViewerId,
-    /// The epoch that the link has been told of.
-    pub(crate) epoch: u64,
     /// As reported in the step that is under way.
     pub(crate) link: LinkState,
     pub(crate) latency: Latency,
@@ -69,8 +67,11 @@ impl Host {
         }
     }
 
-    fn start_session(&mut self, id: SessionId, applicant: Applicant) -> Result<(), Goodbye> {
-        let Applicant { name, character, is_privileged, features } = applicant;
+    pub(crate) fn start_session(&mut self, id: SessionId, applicant: Applicant) -> Result<(), Goodbye> {
+        let Applicant { name, character, is_privileged, features, refusal } = applicant;
+        if let Some(goodbye) = refusal {
+            return Err(goodbye);
+        }
         let (places, reserved) = (self.config.max_players, self.config.reserved_slots);
         let open = if is_privileged { places } else { places.saturating_sub(reserved) };
         if let Some(earlier) = self.sessions.by_name.get(&name).copied() {
@@ -84,13 +85,12 @@ impl Host {
         let player = self.join(&name, character)?;
         let character = self.world.entity(player).map_or("", |player| self.world.prefab_name(player)).to_owned();
         let viewer = self.replicator.add_viewer(player, features, self.config.first_frame);
-        let (epoch, link, latency, budget, allowance, reduction, spoke_at, stall) = Default::default();
+        let (link, latency, budget, allowance, reduction, spoke_at, stall) = Default::default();
         let session = Session {
             name: name.clone(),
             player,
             character,
             viewer,
-            epoch,
             link,
             latency,
             budget,
@@ -123,9 +123,17 @@ impl Host {
         self.sessions.get(id).filter(|session| self.replicator.outbox(session.viewer).epoch() == epoch)
     }
 
+    /// The session, unless it has ended or its client no longer waits for answers of this epoch.
+    fn session_to_answer(&self, id: SessionId, epoch: u64) -> Option<&Session> {
+        self.sessions.get(id).filter(|session| self.replicator.awaits_answer(session.viewer, epoch))
+    }
+
     pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
-        let Some(&Session { viewer, spoke_at, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let Some(&Session { viewer, spoke_at, .. }) = self.session_to_answer(id, epoch) else { return };
         let (is_chat, tick) = (matches!(action, Ok(Action::Chat(_))), self.world.tick());
+        if !is_chat && self.session_in_epoch(id, epoch).is_none() {
+            return self.reply(viewer, number, Err(Refusal::Stale), None);
+        }
         if is_chat && !self.chat.has_room(self.config.chat_lines_per_second, spoke_at.map(|then| tick - then)) {
             let reason = "too many players are talking at once; try again in a moment";
             return self.reply(viewer, number, Err(Refusal::TooFast), Some(reason));
@@ -148,7 +156,7 @@ impl Host {
     }
 
     pub(crate) fn answer(&mut self, id: SessionId, epoch: u64, number: u64, outcome: Result<(), String>) {
-        let Some(&Session { viewer, .. }) = self.session_in_epoch(id, epoch) else { return };
+        let Some(&Session { viewer, .. }) = self.session_to_answer(id, epoch) else { return };
         let reason = outcome.err();
         self.reply(viewer, number, if reason.is_some() { Err(Refusal::Declined) } else { Ok("") }, reason.as_deref());
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use coldflame_host::{Goodbye, Packet};
-use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use web_transport_quinn::{SendStream, Session};
 
@@ -25,7 +24,7 @@ pub(super) struct FrameTask(JoinHandle<()>);
 impl FrameTask {
     pub(super) fn start(session: Session, link: Arc<Link>, metrics: Arc<Metrics>) -> Self {
         let sampler = Sampler { link: Arc::clone(&link), metrics, due: Instant::now(), totals: [0; 4], window: 0 };
-        let mut writer = FrameWriter { session, latest_epoch: link.latest_epoch(), sampler, stream: None };
+        let mut writer = FrameWriter { session, sampler, stream: None };
         Self(tokio::spawn(async move {
             let Err(goodbye) = writer.write_all().await;
             link.dismiss(goodbye);
@@ -42,33 +41,51 @@ impl FrameTask {
 struct FrameWriter {
     session: Session,
     sampler: Sampler,
-    latest_epoch: watch::Receiver<u64>,
     /// The open stream, and its epoch.
     stream: Option<(u64, SendStream)>,
 }
 
 impl FrameWriter {
     async fn write_all(&mut self) -> Result<Infallible, Goodbye> {
-        // A stream whose write was cut short must get nothing more.
-        let mut given_up = None;
         loop {
             let packet = self.sampler.link.next_packet().await;
-            let epoch = packet.epoch;
-            if given_up == Some(epoch) {
-                continue;
-            }
-            tokio::select! {
-                biased;
-                written = write(&self.session, &mut self.sampler, &mut self.stream, packet) => written?,
-                _ = self.latest_epoch.wait_for(|latest| *latest > epoch) => given_up = Some(epoch),
+            self.write(packet).await?;
+        }
+    }
+
+    async fn write(&mut self, packet: Packet) -> Result<(), Goodbye> {
+        if let Some((_, earlier)) = self.stream.as_mut().filter(|(epoch, _)| *epoch != packet.epoch) {
+            // A client turns to a new stream as soon as it comes, and would miss any notices still on their way.
+            earlier.finish().ok();
+            earlier.stopped().await.ok();
+            self.stream = None;
+        }
+        let (_, stream) = match &mut self.stream {
+            Some(open) => open,
+            none => none.insert((packet.epoch, self.session.open_uni().await.map_err(gone)?)),
+        };
+        if let Some(datagram) = packet.datagram {
+            // A client that takes no datagrams still has the stream.
+            self.session.send_datagram(datagram.into()).ok();
+        }
+        let mut unwritten = [bytes::Bytes::from(packet.stream)];
+        while !unwritten[0].is_empty() {
+            match stream.write_chunks(&mut unwritten).await {
+                Ok(written) => self.sampler.count_taken(written.bytes),
+                // A client that has diverged may drop its stream before it has the next one.
+                Err(web_transport_quinn::WriteError::Stopped(_)) => break,
+                Err(error) => return Err(gone(error)),
             }
         }
+        Ok(())
     }
 }
 
 impl Drop for FrameWriter {
     fn drop(&mut self) {
-        reset(&mut self.stream);
+        if let Some((_, stream)) = &mut self.stream {
+            stream.reset(0).ok();
+        }
     }
 }
 
@@ -112,40 +129,5 @@ impl Sampler {
 impl Drop for Sampler {
     fn drop(&mut self) {
         self.sample();
-    }
-}
-
-async fn write(
-    session: &Session,
-    sampler: &mut Sampler,
-    open: &mut Option<(u64, SendStream)>,
-    packet: Packet,
-) -> Result<(), Goodbye> {
-    if open.as_ref().is_some_and(|(epoch, _)| *epoch != packet.epoch) {
-        reset(open);
-    }
-    let (_, stream) = match open {
-        Some(open) => open,
-        None => open.insert((packet.epoch, session.open_uni().await.map_err(gone)?)),
-    };
-    if let Some(datagram) = packet.datagram {
-        // A client that takes no datagrams still has the stream.
-        session.send_datagram(datagram.into()).ok();
-    }
-    let mut unwritten = [bytes::Bytes::from(packet.stream)];
-    while !unwritten[0].is_empty() {
-        match stream.write_chunks(&mut unwritten).await {
-            Ok(written) => sampler.count_taken(written.bytes),
-            // A client that has diverged may drop its stream before it has the next one.
-            Err(web_transport_quinn::WriteError::Stopped(_)) => break,
-            Err(error) => return Err(gone(error)),
-        }
-    }
-    Ok(())
-}
-
-fn reset(open: &mut Option<(u64, SendStream)>) {
-    if let Some((_, mut stream)) = open.take() {
-        stream.reset(0).ok();
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use coldflame_host::{Goodbye, SessionId};
 use coldflame_protocol::limits::ACTIONS_PER_SECOND_MAX;
-use coldflame_protocol::message::{ClientMessage, ServerMessage};
+use coldflame_protocol::message::{ClientMessage, Features, ServerMessage};
 use coldflame_protocol::{Action, CloseReason, Refusal};
 use coldflame_sim::text::printable;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
@@ -46,7 +46,14 @@ pub(super) async fn serve(
         let streams = timeout_at(deadline, session.accept_bi()).await.map_err(too_slow)?.map_err(gone)?;
         let control = control.insert(Control::new(streams));
         let join = timeout_at(deadline, handshake::identify(control, &reception)).await.map_err(too_slow)??;
-        handshake::admit(join, &session, readings, &reception).await
+        let features = join.features;
+        let admitted = handshake::admit(join, &session, readings, &reception).await?;
+        if features.contains(Features::LATE_ANSWERS) {
+            let (mut bytes, world_name) = (Vec::new(), reception.info.settings.get().cluster.world.clone());
+            ServerMessage::Introduction { features: Features::ALL, world_name }.encode(&mut bytes);
+            control.queue(&bytes);
+        }
+        Ok::<_, Goodbye>(admitted)
     });
     let goodbye = match (admission.await, &mut control) {
         (Ok(admitted), Some(control)) => {
@@ -119,6 +126,7 @@ async fn listen(
                 next_resync = Instant::now() + RESYNC_GAP;
                 tick.resync(session, epoch).await?;
             }
+            ClientMessage::Away { milliseconds } => link.note_away(milliseconds),
             ClientMessage::Ping { token } => {
                 let clock_us = tick.metrics().uptime().as_micros() as u64;
                 control.write(&ServerMessage::Pong { token, clock_us }).await?;

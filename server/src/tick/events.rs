@@ -98,6 +98,12 @@ impl EventLog {
                     info!(name = printable(&name), from = printable(&from), tick, left_out, "arrived");
                 }
             }
+            Event::TurnedBack { name, to, reason } => {
+                if let Some(left_out) = self.players.take(Instant::now()) {
+                    let (name, to, reason) = (printable(&name), printable(&to), printable(&reason));
+                    info!(name, to, reason, tick, left_out, "turned back");
+                }
+            }
             Event::Corrected { crossings } => {
                 metrics.cluster.corrections.inc_by(crossings);
                 info!(crossings, tick, "the world had gone back, so those who have left or come since do so again");

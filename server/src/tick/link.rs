@@ -6,10 +6,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use coldflame_host::{Goodbye, LinkState, Packet};
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 
 use super::Readings;
 use super::mailbox::Mailbox;
+
+const NEVER: u64 = u64::MAX;
 
 pub(crate) struct Link {
     /// As the server spells it.
@@ -18,11 +20,12 @@ pub(crate) struct Link {
     pub(crate) since: Instant,
     pub(crate) connection: quinn::Connection,
     packets: Mailbox<Packet>,
-    epoch: watch::Sender<u64>,
     bytes_taken: AtomicU64,
     readings: Arc<Readings>,
     /// When the player last acted, counted from `since`.
     acted_ms: AtomicU64,
+    /// When the game stopped reading its frames, counted likewise; or never.
+    away_ms: AtomicU64,
     goodbye: OnceLock<Goodbye>,
     dismissal: Notify,
 }
@@ -34,17 +37,17 @@ impl Link {
         connection: quinn::Connection,
         readings: Arc<Readings>,
     ) -> Self {
-        let (packets, epoch, bytes_taken, goodbye, dismissal) = Default::default();
+        let (packets, bytes_taken, goodbye, dismissal) = Default::default();
         Self {
             name,
             public_key,
             since: Instant::now(),
             connection,
             packets,
-            epoch,
             bytes_taken,
             readings,
             acted_ms: AtomicU64::new(0),
+            away_ms: AtomicU64::new(NEVER),
             goodbye,
             dismissal,
         }
@@ -73,12 +76,9 @@ impl Link {
     pub(super) fn state(&self, now: Instant, is_overloaded: bool) -> LinkState {
         let mut state = self.readings.take(now, is_overloaded);
         state.full_at_bytes = self.packets.is_full().then(|| self.bytes_taken.load(Ordering::Relaxed));
+        let away_for = (now - self.since).saturating_sub(Duration::from_millis(self.away_ms.load(Ordering::Relaxed)));
+        state.silent_for = state.silent_for.max(away_for);
         state
-    }
-
-    /// Has the connection drop whatever it holds of earlier epochs, even in the middle of a write.
-    pub(super) fn start_epoch(&self, epoch: u64) {
-        self.epoch.send_replace(epoch);
     }
 
     /// The host makes a packet only for a link whose state had room.
@@ -97,8 +97,10 @@ impl Link {
         self.acted_ms.store(self.since.elapsed().as_millis() as u64, Ordering::Relaxed);
     }
 
-    pub(crate) fn latest_epoch(&self) -> watch::Receiver<u64> {
-        self.epoch.subscribe()
+    /// Notes that the game has not read its frames for so long, or with 0 that it does again.
+    pub(crate) fn note_away(&self, milliseconds: u64) {
+        let began_ms = (self.since.elapsed().as_millis() as u64).saturating_sub(milliseconds);
+        self.away_ms.store(if milliseconds == 0 { NEVER } else { began_ms }, Ordering::Relaxed);
     }
 
     /// Notes that QUIC has had room for so many more bytes of a view stream.

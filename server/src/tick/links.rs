@@ -63,9 +63,6 @@ impl Links {
                 (None, link) => link.into_iter().for_each(|link| link.dismiss(goodbye.clone())),
             }
         }
-        for (id, epoch) in outputs.epochs.drain(..) {
-            self.by_session.get(&id).into_iter().for_each(|link| link.start_epoch(epoch));
-        }
         // Both are by rising id, so one pass pairs them.
         let mut links = self.by_session.iter();
         for (id, packet) in outputs.packets.drain(..) {

@@ -17,10 +17,12 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
  *     signature: Uint8Array, features?: number, ticket?: string}
  *   | {kind: "act", epoch: number, number: number, action: Action}
  *   | {kind: "resync", epoch: number}
- *   | {kind: "ping", token: number}} ClientMessage
+ *   | {kind: "ping", token: number}
+ *   | {kind: "away", milliseconds: number}} ClientMessage
  *
  * @typedef {{kind: "preamble", version: number}
  *   | {kind: "challenge", nonce: Uint8Array}
+ *   | {kind: "introduction", features: number, worldName: string}
  *   | {kind: "welcome", serverName: string, playerName: string, world: string}
  *   | {kind: "goodbye", reason: string | number, text: string}
  *   | {kind: "pong", token: number, clockUs: number}
@@ -72,6 +74,9 @@ export function encodeMessage(message) {
       break;
     case "ping":
       body.u8(4).uint(message.token);
+      break;
+    case "away":
+      body.u8(5).uint(message.milliseconds);
   }
   return new Writer().bytes(body.finish()).finish();
 }
@@ -135,6 +140,8 @@ function readMessage(body) {
         fingerprint: body.take(32),
         certificateHash: body.take(32),
       };
+    case 6:
+      return { kind: "introduction", features: body.uint(), worldName: body.text() };
     default:
       return undefined;
   }

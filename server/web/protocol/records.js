@@ -12,6 +12,7 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "blow", target: number, damage: number}} WorldEvent
  *
  * @typedef {{kind: "answer", number: number, status?: string, refusal?: string | number, reason?: string}} Answer
+ * @typedef {{kind: "notice", notice: string | number, from: string, text: string}} Notice
  *
  * @typedef {{kind: "name", table: "prefabs" | "tags", name: string}
  *   | {kind: "private", components: Uint8Array}
@@ -23,7 +24,7 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "turn", entity: number, heading: number}
  *   | {kind: "event", entity: number, event: WorldEvent}
  *   | Answer
- *   | {kind: "notice", notice: string | number, from: string, text: string}
+ *   | Notice
  *   | {kind: "checksum", checksum: number}
  *   | {kind: "schema", json: string}
  *   | {kind: "private-patch", patch: Uint8Array}

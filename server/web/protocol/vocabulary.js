@@ -5,8 +5,10 @@ export const TICKS_PER_SECOND = 30;
 /** Lengths, health, sanity and damage count thousandths. */
 export const UNIT = 1000;
 
-/** The feature bits of what this client reads: the schema with patches and reasons, and dense turns. */
-export const FEATURES = 0b11;
+/** The feature bit of answers that outlast a fresh view. */
+export const LATE_ANSWERS = 0b1000;
+/** All that this client reads: those, the schema with patches and reasons, and dense turns. */
+export const FEATURES = LATE_ANSWERS | 0b11;
 /** The entity that stands for the world itself. */
 export const WORLD = 0;
 
@@ -39,6 +41,7 @@ export const REFUSALS = [
   "bad-arguments",
   "fault",
   "blocked",
+  "outcome-unknown",
 ];
 
 export const CLOSE_REASONS = [

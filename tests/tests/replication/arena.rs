@@ -131,7 +131,7 @@ impl Arena {
     }
 
     fn carry_out(&mut self, outputs: Outputs) {
-        let Outputs { journal, closed, epochs, packets, outcomes, events, .. } = outputs;
+        let Outputs { journal, closed, packets, outcomes, events, .. } = outputs;
         if let Some(world) = &mut self.replayed {
             assert_eq!(world.tick(), journal.tick);
             journal.commands.iter().for_each(|command| drop(world.apply(command).unwrap()));
@@ -143,7 +143,6 @@ impl Arena {
                 self.closed.push((client.name, goodbye.reason));
             }
         }
-        epochs.into_iter().for_each(|(session, epoch)| self.link(session).start_epoch(epoch));
         packets.into_iter().for_each(|(session, packet)| self.link(session).put(packet));
         assert!(!events.iter().any(|event| matches!(event, Event::CommandFailed { .. })), "{events:?}");
         self.outcomes = outcomes;

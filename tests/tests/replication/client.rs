@@ -18,6 +18,8 @@ pub struct Client {
     pub replica: Replica,
     /// What the last tick's frames did.
     pub changes: Vec<Change>,
+    /// The text of every notice so far.
+    pub heard: Vec<String>,
     pub frames: u64,
     pub last_frame_number: u64,
     queue: FrameQueue,
@@ -29,12 +31,13 @@ pub struct Client {
     /// What it has sent, and when each arrives.
     sent: VecDeque<(u64, Input)>,
     last_action: u64,
+    last_answered: u64,
 }
 
 impl Client {
     pub fn new(name: &str, session: SessionId, features: Features, link: Link) -> Self {
         let (replica, changes, queue, expected, announced, sent) = Default::default();
-        let [frames, last_frame_number, stream_epoch, last_action] = [0; 4];
+        let [frames, last_frame_number, stream_epoch, last_action, last_answered] = [0; 5];
         let name = name.to_owned();
         Self {
             name,
@@ -43,6 +46,7 @@ impl Client {
             link,
             replica,
             changes,
+            heard: Vec::new(),
             frames,
             last_frame_number,
             queue,
@@ -51,6 +55,7 @@ impl Client {
             announced,
             sent,
             last_action,
+            last_answered,
         }
     }
 
@@ -121,6 +126,11 @@ impl Client {
             match change {
                 Change::Entered(id) => assert!(self.announced.insert(*id), "{id} entered twice"),
                 Change::Left(entity) | Change::Removed(entity, _) => assert!(self.announced.remove(&entity.id)),
+                Change::Notice { text, .. } => self.heard.push(text.clone()),
+                Change::Answer { number, .. } if self.features.contains(Features::LATE_ANSWERS) => {
+                    self.last_answered += 1;
+                    assert_eq!(*number, self.last_answered, "each action has one answer, in order");
+                }
                 _ => {}
             }
         }

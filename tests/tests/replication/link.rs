@@ -118,12 +118,14 @@ impl Link {
         assert!(self.mailbox.replace(packet).is_none(), "the host sent to a full link");
     }
 
-    /// Writes as much as the window allows.
+    /// Writes as much as the window allows. A new stream waits until all of the last has arrived.
     fn write(&mut self, now: u64) {
         while let Some(mut packet) = self.writing.take().or_else(|| self.mailbox.take()) {
-            if packet.epoch < self.epoch {
-                continue;
+            if packet.epoch != self.epoch && !self.segments.is_empty() {
+                self.writing = Some(packet);
+                return;
             }
+            self.epoch = packet.epoch;
             packet.datagram.take().into_iter().for_each(|datagram| self.send_datagram(now, &datagram));
             let window = if self.faults.bytes_per_second > 0 { THIN_WINDOW_BYTES } else { WINDOW_BYTES };
             let room = window - self.segments.iter().map(|(.., bytes)| bytes.len()).sum::<usize>();
@@ -162,12 +164,6 @@ impl Link {
             let due = through + self.delay();
             self.datagrams.push((due, datagram.to_vec()));
         }
-    }
-
-    /// Resets the streams of earlier epochs, which frees the window.
-    pub fn start_epoch(&mut self, epoch: u64) {
-        self.epoch = epoch;
-        self.segments.clear();
     }
 
     pub fn receive(&mut self, now: u64) -> Vec<Arrival> {

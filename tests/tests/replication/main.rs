@@ -10,6 +10,7 @@ mod latency;
 mod link;
 mod long_play;
 mod mechanic;
+mod messages;
 mod oracle;
 mod over_quic;
 mod sessions;

@@ -2,7 +2,7 @@
 
 use coldflame_protocol::{Action, Change, Heading};
 use coldflame_stub::Impairment;
-use coldflame_tests::{Player, Server, Setup};
+use coldflame_tests::{Player, Server, Setup, eventually};
 
 fn crowd_at(server: &Server, x: i32, count: i32) {
     server.ctl_lines(
@@ -102,4 +102,44 @@ fn a_thin_link_gets_a_reduced_view_and_the_operator_sees_that() {
     assert!(ann.changes.iter().any(|(_, change)| matches!(change, Change::Notice { .. })));
     assert!(server.ctl_json("players")[0]["limited_to"].is_u64() && server.status()["players_limited"] == 1);
     server.process.wait_for_log("too thin");
+}
+
+#[test]
+fn a_game_that_stops_polling_halts_and_walks_on_when_it_polls_again() {
+    let server = Setup::empty_world().start();
+    let (mut ann, mut bob) = (server.join("ann"), server.join("bob"));
+    let id = ann.id();
+    let is_walking = |seer: &Player| {
+        seer.replica().entity(id).is_some_and(|ann| ann.motion.at(seer.replica().tick()).heading.is_some())
+    };
+    assert_eq!(ann.act(Action::Walk(Heading(0))), Ok(None));
+    bob.wait_until("ann to walk", is_walking);
+    let halted_at = bob.wait_until("ann to halt", |bob| !is_walking(bob));
+    assert_eq!(bob.all("wilson").len(), 2, "she is still in view");
+    ann.wait_until("herself to walk on", |ann| ann.replica().tick() > halted_at && is_walking(ann));
+}
+
+#[test]
+fn a_thin_link_loses_no_announcement_while_large_views_start_afresh() {
+    let server = Setup::empty_world().start();
+    crowd_at(&server, 0, 1500);
+    let mut ann = Player::join(server.options("ann").impairment(Impairment::default().bandwidth(256_000).loss(0.02)));
+    let said = Vec::from_iter((0..60).map(|line| format!("line {line}")));
+    let heard = |ann: &Player| {
+        Vec::from_iter(ann.changes.iter().filter_map(|(_, change)| match change {
+            Change::Notice { text, .. } if text.starts_with("line") => Some(text.clone()),
+            _ => None,
+        }))
+    };
+    for (round, lines) in said.chunks(20).enumerate() {
+        ann.client.corrupt_replica();
+        for line in lines {
+            server.ctl(&format!("announce {line}"));
+            let tick = server.status()["tick"].as_u64();
+            eventually("the next ticks", || (server.status()["tick"].as_u64() > tick).then_some(()));
+        }
+        ann.wait_until("a fresh view", |ann| ann.replica().epoch() > round as u64 + 1);
+    }
+    ann.wait_until("the last line", |ann| heard(ann).last() == said.last());
+    assert_eq!((heard(&ann), ann.client.stats().reconnects), (said, 0));
 }

@@ -85,6 +85,17 @@ impl Replicator {
         viewer.start_afresh(player);
     }
 
+    /// Whether the client takes an answer to an action of this epoch.
+    pub(crate) fn awaits_answer(&self, id: ViewerId, epoch: u64) -> bool {
+        let viewer = &self.viewers[id.0];
+        viewer.outbox.epoch() == epoch || viewer.reads_late_answers()
+    }
+
+    /// The bytes of notices and answers that wait for the client's next frame.
+    pub(crate) fn held_bytes(&self, id: ViewerId) -> usize {
+        self.viewers[id.0].frame.len()
+    }
+
     /// Answers an action in the frame of the tick that is under way. A refusal can have a reason in words.
     pub(crate) fn answer(&mut self, id: ViewerId, number: u64, outcome: Result<&str, Refusal>, reason: Option<&str>) {
         let viewer = &mut self.viewers[id.0];
@@ -96,16 +107,15 @@ impl Replicator {
 
     /// Gives the client a line of text in the frame of the tick that is under way.
     pub(crate) fn tell(&mut self, id: ViewerId, text: &str) {
-        let viewer = &mut self.viewers[id.0];
-        if !viewer.outbox.is_suspended() {
-            viewer.frame.push(&Record::Notice { kind: NoticeKind::Announcement, from: "", text });
-        }
+        self.viewers[id.0].frame.push(&Record::Notice { kind: NoticeKind::Announcement, from: "", text });
     }
 
     /// As [`Self::tell`], to every client.
     pub(crate) fn tell_all(&mut self, kind: NoticeKind, from: &str, text: &str) {
         let record = self.record.set(&Record::Notice { kind, from, text });
-        served(&mut self.viewers).for_each(|viewer| viewer.frame.push_encoded(record));
+        for (_, viewer) in &mut self.viewers {
+            viewer.frame.push_encoded(record);
+        }
     }
 
     /// Where clients were told that a creature was at the end of a recent tick.
@@ -298,8 +308,11 @@ impl Replicator {
             let line = Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text };
             for record in speaker.into_iter().chain([line]) {
                 let record = self.record.set(&record);
-                let hearers = served(&mut self.viewers).filter(|viewer| notice.to.is_none_or(|to| to == viewer.player));
-                hearers.for_each(|viewer| viewer.frame.push_encoded(record));
+                for (_, viewer) in &mut self.viewers {
+                    if notice.to.is_none_or(|to| to == viewer.player) {
+                        viewer.frame.push_encoded(record);
+                    }
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use coldflame_protocol::frame::FrameBuilder;
 use coldflame_protocol::limits::{DATAGRAM_BYTES_MAX, HEARTBEAT_TICKS};
-use coldflame_protocol::{ViewHeader, encode_datagram};
+use coldflame_protocol::{Frame, FrameQueue, ViewHeader, encode_datagram};
 
 use crate::limits::BACKLOG_BYTES_MAX;
 
@@ -15,7 +15,7 @@ const SENDS_PER_DATAGRAM: usize = 3;
 /// A datagram's epoch and frame number, at their longest.
 const DATAGRAM_HEADER_BYTES: usize = 18;
 
-/// What goes to a client at one send.
+/// What goes to a client at one send. The link has to deliver all of each stream, as notices are not sent twice.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Packet {
@@ -63,6 +63,25 @@ impl Outbox {
         Self { epoch: self.epoch + 1, is_suspended, ..Self::new(self.next_frame) }
     }
 
+    /// The frames that have not been taken, and last the one that was being made.
+    pub(super) fn into_frames(mut self, being_made: &mut FrameBuilder) -> impl Iterator<Item = Frame> + use<> {
+        let mut stream = Vec::new();
+        if !self.has_unsent_header() {
+            ViewHeader { epoch: self.epoch, first_frame: 0, tick: 0, clock_ms: 0 }.encode(&mut stream);
+        }
+        stream.append(&mut self.unsent);
+        being_made.finish(0, 0, &mut stream);
+        let mut queue = FrameQueue::default();
+        // Only a frame that is too long for any client can fail.
+        queue.receive_stream(&stream).ok();
+        std::iter::from_fn(move || queue.pop())
+    }
+
+    /// Whether the next packet begins a stream.
+    pub(crate) fn has_unsent_header(&self) -> bool {
+        !self.is_fresh() && self.first_unsent.is_none()
+    }
+
     /// The epoch of the frames that are being made, and so of the actions that count.
     pub(crate) fn epoch(&self) -> u64 {
         self.epoch
@@ -87,13 +106,12 @@ impl Outbox {
         self.arrears_bytes() > BACKLOG_BYTES_MAX
     }
 
-    /// After an overflow, no frames are made until the link takes something again. A new stream has room of its own, so
-    /// a client that never reads would otherwise seem to take one fresh view after another.
+    /// After an overflow, no frames are made until the link has room, as a view that had to wait would be old again.
     pub(super) fn is_suspended(&self) -> bool {
         self.is_suspended
     }
 
-    /// The link has taken something, or has room.
+    /// The link has room.
     pub(crate) fn resume(&mut self) {
         self.is_suspended = false;
     }

@@ -1,6 +1,6 @@
 //! What one client has been told, and the frame that is being made for it.
 
-use coldflame_protocol::frame::{FrameBuilder, Record, Table};
+use coldflame_protocol::frame::{FrameBuilder, Record, Table, records};
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId};
 use coldflame_sim::{View, World};
@@ -35,9 +35,18 @@ impl Viewer {
         Self::knowing_nothing(player, features, Outbox::new(first_frame), None)
     }
 
+    /// A fresh view makes up for all that was not sent but notices and answers, so those move into its first frame.
     pub(super) fn start_afresh(&mut self, player: EntityId) {
         let ration = self.ration.as_ref().map(|ration| Box::new(ration.afresh()));
-        *self = Self::knowing_nothing(player, self.features, self.outbox.next_epoch(), ration);
+        let fresh = Self::knowing_nothing(player, self.features, self.outbox.next_epoch(), ration);
+        let Self { outbox, mut frame, .. } = std::mem::replace(self, fresh);
+        for unsent in outbox.into_frames(&mut frame) {
+            for record in records(&unsent.groups).flatten() {
+                if record.is_notice() || record.is_answer() && self.reads_late_answers() {
+                    self.frame.push(&record);
+                }
+            }
+        }
     }
 
     fn knowing_nothing(player: EntityId, features: Features, outbox: Outbox, ration: Option<Box<Ration>>) -> Self {
@@ -48,6 +57,11 @@ impl Viewer {
     /// Its client reads the schema, patches and reasons.
     pub(super) fn reads_schema(&self) -> bool {
         self.features.contains(Features::SCHEMA)
+    }
+
+    /// Any other client settles its unanswered actions itself when a fresh view comes.
+    pub(super) fn reads_late_answers(&self) -> bool {
+        self.features.contains(Features::LATE_ANSWERS)
     }
 
     pub(super) fn limit_to(&mut self, bytes_per_second: Option<u32>) {
