@@ -258,6 +258,8 @@ fn history_goes_by_time_played_whatever_the_clock_says() {
     game.save();
     wait_until("old snapshots are deleted", || game.snapshots()[0].0 >= 20);
     assert_eq!(game.mark_at(20), Ok(marks[1]), "what came after tick 20 is young enough to keep");
+    wait_until("the status says so", || game.store.status().history_first_tick == 20);
+    assert_eq!(game.store.status().history_seconds, 3600);
     assert!(game.mark_at(19).unwrap_err().contains("history starts at tick 20"));
     assert!(verify(folder.path()).0);
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use coldflame_sim::{Command, HistoryEvent, RULES_VERSION, World, decode_commands, encode_commands};
 use rusqlite::{Connection, Row, params};
 
-use super::limits::{ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
+use super::limits::{BACKLOG_BYTES_PER_TICK_MAX, ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
 use super::{blob, events, moment};
 
 /// Consecutive ticks, from the world at `first_tick` to the world at `end_tick`.
@@ -73,7 +73,7 @@ impl Batch {
         self.event_bytes += events.iter().map(|event| 2 * ITEM_OVERHEAD_BYTES + event.text.len()).sum::<usize>();
         self.events.extend(events.into_iter().map(|event| (tick, time_ms, event)));
         if let Some(entry) = entry {
-            self.entry_bytes += entry.bytes_in_memory();
+            self.entry_bytes += entry.bytes_in_memory().min(BACKLOG_BYTES_PER_TICK_MAX);
             self.entries.push((tick, entry));
         }
         self.ticks_run += 1;

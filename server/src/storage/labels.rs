@@ -29,9 +29,14 @@ pub(super) fn is_kept(connection: &Connection, tick: u64) -> rusqlite::Result<bo
         && connection.prepare(&format!("SELECT 1 FROM {KEPT} WHERE tick = ?"))?.exists([tick])?)
 }
 
+/// A subquery.
+pub(super) fn labelled_ticks() -> String {
+    format!("(SELECT CAST(CAST(value AS TEXT) AS INTEGER) FROM records WHERE kind = '{LABELS}')")
+}
+
 /// Copies the labelled snapshots before that tick, which are about to be deleted, and drops any whose label has gone.
 pub(super) fn keep_before(connection: &Connection, tick: u64) -> rusqlite::Result<()> {
-    let labelled = format!("(SELECT CAST(CAST(value AS TEXT) AS INTEGER) FROM records WHERE kind = '{LABELS}')");
+    let labelled = labelled_ticks();
     let due = format!("SELECT * FROM snapshots WHERE tick < ? AND tick IN {labelled}");
     if connection.prepare(&due)?.exists([tick])? {
         create_kept_table(connection)?;

@@ -23,6 +23,12 @@ pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(10);
 /// The most journal that waits in memory for a failing disk: hours of ordinary play. Past it, history gets a gap.
 pub(super) const BACKLOG_BYTES_MAX: usize = 64 << 20;
 
+/// The most that one tick counts towards that. A rollback holds a whole world, which is no sign of a failing disk.
+pub(super) const BACKLOG_BYTES_PER_TICK_MAX: usize = BACKLOG_BYTES_MAX / 8;
+
+/// How many times further apart old snapshots may be, to make room: half an hour at the default interval.
+pub(super) const THINNED_SNAPSHOT_STRETCH: u64 = 15;
+
 /// The most worlds that wait to be encoded: one that came by itself, and a save behind it.
 pub(super) const FROZEN_WORLDS_MAX: usize = 2;
 

@@ -117,7 +117,7 @@ pub fn open(
         events::create_table(&connection)?;
         let snapshot_tick = start.write(&mut connection)?;
         retention.note_snapshot(snapshot_tick);
-        let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file)));
+        let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file), retention.reach()));
         anyhow::Ok((Writer::new(connection, folder, Arc::clone(&queue), retention)?, queue))
     };
     let (writer, queue) =

@@ -72,6 +72,16 @@ fn parse_time(text: &str) -> Option<SystemTime> {
 struct TooOld(String);
 
 impl Moment {
+    /// The same text for every way to write it.
+    pub(super) fn canonical(self) -> String {
+        match self {
+            Self::Ago(duration) => format!("{}ms", duration.as_millis()),
+            Self::Tick(tick) => tick.to_string(),
+            Self::Time(time) => format!("at {}", time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis()),
+            Self::LastSnapshot => "snapshot".into(),
+        }
+    }
+
     /// For a time of day, words to add that say how it was read. Otherwise nothing.
     pub(crate) fn zone_note(self) -> String {
         let Self::Time(time) = self else { return String::new() };

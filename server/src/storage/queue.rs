@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use super::batch::Batch;
 use super::limits::{IDLE_WRITE_INTERVAL, ITEM_OVERHEAD_BYTES, WAITERS_MAX, WRITE_PATIENCE};
 use super::records::RecordChanges;
+use super::retention::Reach;
 use super::snapshots::{Encoded, WorldHash};
 
 pub(super) type Waiter = Sender<Result<(), String>>;
@@ -43,6 +44,7 @@ pub(super) struct State {
     pub(super) last_write: Instant,
     pub(super) last_snapshot_tick: u64,
     pub(super) bytes_on_disk: u64,
+    pub(super) reach: Reach,
 }
 
 /// What one round of the writer takes.
@@ -124,7 +126,7 @@ impl State {
 }
 
 impl Queue {
-    pub(super) fn new(last_snapshot_tick: u64, bytes_on_disk: u64) -> Self {
+    pub(super) fn new(last_snapshot_tick: u64, bytes_on_disk: u64, reach: Reach) -> Self {
         let state = State {
             work: Work::default(),
             gap_end: None,
@@ -139,6 +141,7 @@ impl Queue {
             last_write: Instant::now(),
             last_snapshot_tick,
             bytes_on_disk,
+            reach,
         };
         Self { state: Mutex::new(state), wake: Condvar::new(), news_of_events: watch::Sender::new(()) }
     }

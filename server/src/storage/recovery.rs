@@ -9,8 +9,12 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::history::{self, Base, Break, History};
 use super::limits::{SKIPPED_IDS_MIN, SKIPPED_IDS_PER_TICK, SKIPPED_TICKS_MAX, SKIPPED_TICKS_MIN};
+use super::records::{self, RecordChanges};
 use super::snapshots::{Frozen, Reason, WorldHash};
 use super::{DATABASE_FILE, Moment, moment};
+
+/// The record of the `--rollback-to` that the last start was given: the tick that carried it out, and the moment.
+const ROLLBACK_RECORD: (&str, &str) = ("recovery", "rollback-to");
 
 /// What an operator can ask of a start.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -19,7 +23,7 @@ pub struct Recovery {
     /// Go on from the last snapshot if the journal after it cannot be replayed, and lose that play
     #[arg(long)]
     pub discard_journal: bool,
-    /// Roll the world back before it runs: by a time of play (90s), to a tick, to a time (in UTC, or with an offset), or to the last `snapshot`
+    /// Roll the world back before it runs: by a time of play (90s), to a tick, to a time (in UTC, or with an offset), or to the last `snapshot`. Restarts with the same moment do not roll back again
     #[arg(long, value_name = "MOMENT")]
     pub rollback_to: Option<Moment>,
 }
@@ -32,11 +36,20 @@ pub(super) struct Start {
     pub(super) base_tick: u64,
     /// Set if the file cannot be trusted to lead to this world a second time.
     snapshot_reason: Option<Reason>,
+    /// The `--rollback-to` that it was given, and whether an earlier start has carried that out.
+    rollback_to: Option<(Moment, bool)>,
 }
 
 impl Start {
     pub(super) fn new(world: World) -> Self {
-        Self { base_tick: world.tick(), world, first_commands: Vec::new(), ticks_replayed: 0, snapshot_reason: None }
+        Self {
+            base_tick: world.tick(),
+            world,
+            first_commands: Vec::new(),
+            ticks_replayed: 0,
+            snapshot_reason: None,
+            rollback_to: None,
+        }
     }
 
     /// Notes in the file that a run has begun, and gives the tick of the newest good snapshot.
@@ -50,6 +63,12 @@ impl Start {
         transaction.execute("DELETE FROM last_run", [])?;
         let run = params![env!("CARGO_PKG_VERSION"), moment::now_ms(), tick, last_id];
         transaction.execute("INSERT INTO last_run VALUES (?, ?, ?, ?, 0)", run)?;
+        if !matches!(self.rollback_to, Some((_, true))) {
+            let value = self.rollback_to.map(|(moment, _)| format!("{tick} {}", moment.canonical()).into());
+            let mut record = RecordChanges::default();
+            record.set(ROLLBACK_RECORD.0, ROLLBACK_RECORD.1.into(), value);
+            record.write(&transaction)?;
+        }
         if let Some(reason) = self.snapshot_reason {
             Frozen::of(&self.world).encode(reason).insert(&transaction)?;
         }
@@ -77,7 +96,14 @@ pub(super) fn recover(
              it was saved in {DATABASE_FILE}-wal, which is missing or damaged"
         );
     }
-    let past = rollback_to.map(|moment| {
+    let is_done = rollback_to.map_or(Ok(false), |moment| has_rolled_back(connection, moment, end))?;
+    if is_done {
+        tracing::warn!(
+            "an earlier start has carried out this --rollback-to, so the world goes on; \
+             to go back again, give another moment, or start once without it"
+        );
+    }
+    let past = rollback_to.filter(|_| !is_done).map(|moment| {
         let tick = moment.tick(connection, end)?;
         history.world_at(tick, &mut history::log_progress(tick))
     });
@@ -85,6 +111,7 @@ pub(super) fn recover(
 
     let Base { world, is_fallback } = history.base(end)?;
     let mut start = Start { snapshot_reason: is_fallback.then_some(Reason::Repair), ..Start::new(world) };
+    start.rollback_to = rollback_to.map(|moment| (moment, is_done));
     // The last hash vouches for all before it.
     let last_hash = WorldHash::read(connection, start.base_tick, end)?.pop();
     let (mut progress, mut differs_at) = (history::log_progress(end), None);
@@ -146,6 +173,14 @@ pub(super) fn recover(
         start.first_commands.push(Command::Rollback { snapshot: past.snapshot().encode().into() });
     }
     Ok(start)
+}
+
+/// Whether the last start was given this moment too, and the tick that rolled back has reached the journal.
+fn has_rolled_back(connection: &Connection, moment: Moment, end: u64) -> anyhow::Result<bool> {
+    let Some((_, record)) = records::read(connection, ROLLBACK_RECORD.0)?.pop() else { return Ok(false) };
+    let record = String::from_utf8(record)?;
+    let (tick, given) = record.split_once(' ').unwrap_or_default();
+    Ok(given == moment.canonical() && tick.parse().is_ok_and(|tick: u64| tick < end))
 }
 
 /// Whether a server knew of a gap after that tick, and ended it with a snapshot.

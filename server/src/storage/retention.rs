@@ -1,4 +1,7 @@
-//! Deletes the oldest history, to keep within the limits on time played and on size.
+//! Keeps history within the limits on time played and on size.
+//!
+//! Each snapshot stores the whole world again, with every absent player, but the journal leads past it just as well. So
+//! to make room, old snapshots are first thinned, which loses no moment. Only then does the oldest history go.
 
 use std::time::Instant;
 
@@ -7,12 +10,23 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::database::{self, PAGE_BYTES, page_count};
 use super::events;
-use super::limits::{PAGES_PER_VACUUM, PROGRESS_INTERVAL};
+use super::limits::{PAGES_PER_VACUUM, PROGRESS_INTERVAL, THINNED_SNAPSHOT_STRETCH};
+use super::snapshots::Reason;
 use super::{StorageSettings, labels, snapshots};
+
+/// How far back history reaches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reach {
+    pub(super) first_tick: u64,
+    pub(super) ticks_run: u64,
+}
 
 pub(super) struct Retention {
     pages_max: u64,
     ticks_max: u64,
+    /// The farthest apart that thinning leaves two snapshots.
+    stretch_ticks_max: u64,
+    first_tick: u64,
     /// The ticks that the journal has run. The wall clock has no say, as it jumps and goes on while no server runs.
     ticks_kept: u64,
     /// The newest two snapshots that are known to be good. Everything from the older one on is kept.
@@ -32,9 +46,18 @@ impl Retention {
         Ok(Self {
             pages_max: u64::from(settings.keep_megabytes.0) * 1_000_000 / PAGE_BYTES,
             ticks_max: u64::from(settings.keep_hours.0) * 3600 * u64::from(TICKS_PER_SECOND),
+            // With one interval to spare, as a snapshot may come a few ticks late.
+            stretch_ticks_max: u64::from(settings.snapshot_seconds.0 * TICKS_PER_SECOND)
+                * (THINNED_SNAPSHOT_STRETCH + 1)
+                - 1,
+            first_tick: connection.query_row("SELECT ifnull(min(tick), 0) FROM snapshots", [], |row| row.get(0))?,
             ticks_kept: ticks_run_up_to(connection, i64::MAX.cast_unsigned())?,
             good_ticks: [before.unwrap_or(0), snapshot_tick],
         })
+    }
+
+    pub(super) fn reach(&self) -> Reach {
+        Reach { first_tick: self.first_tick, ticks_run: self.ticks_kept }
     }
 
     pub(super) fn note_ticks(&mut self, ticks_run: u64) {
@@ -75,12 +98,16 @@ impl Retention {
     pub(super) fn step(&mut self, connection: &mut Connection, pages_per_vacuum: u32) -> rusqlite::Result<bool> {
         let free_pages: u64 = connection.pragma_query_value(None, "freelist_count", |row| row.get(0))?;
         let pages = page_count(connection)?;
+        let is_too_large = pages.saturating_sub(free_pages) > self.pages_max;
 
         // The oldest snapshot is needed for every moment before the next one, so that one's age is what counts.
         let query = "SELECT tick FROM snapshots WHERE tick <= ? ORDER BY tick LIMIT 1 OFFSET 1";
         if let Some(tick) = connection.query_row(query, [self.good_ticks[0]], |row| row.get(0)).optional()? {
             let ticks_since = self.ticks_kept.saturating_sub(ticks_run_up_to(connection, tick)?);
-            if pages.saturating_sub(free_pages) > self.pages_max || ticks_since >= self.ticks_max {
+            let is_too_old = ticks_since >= self.ticks_max;
+            if is_too_large && !is_too_old && self.thin(connection)? {
+                return Ok(true);
+            } else if is_too_large || is_too_old {
                 let transaction = connection.transaction()?;
                 labels::keep_before(&transaction, tick)?;
                 transaction.execute("DELETE FROM snapshots WHERE tick < ?", [tick])?;
@@ -88,7 +115,7 @@ impl Retention {
                 transaction.execute("DELETE FROM journal WHERE end_tick <= ?", [tick])?;
                 events::delete_before(&transaction, tick)?;
                 transaction.commit()?;
-                self.ticks_kept = ticks_since;
+                (self.first_tick, self.ticks_kept) = (tick, ticks_since);
                 return Ok(true);
             }
         }
@@ -98,6 +125,19 @@ impl Retention {
         }
         connection.pragma(None, "incremental_vacuum", pages_per_vacuum, |_| Ok(()))?;
         Ok(page_count(connection)? < pages)
+    }
+
+    /// Deletes the oldest snapshot that nobody asked for and that has close neighbours. Says whether there was one.
+    fn thin(&self, connection: &Connection) -> rusqlite::Result<bool> {
+        let query = format!(
+            "DELETE FROM snapshots WHERE tick = (
+                SELECT min(tick) FROM (
+                    SELECT tick, reason, lead(tick) OVER by_tick - lag(tick) OVER by_tick AS stretch
+                    FROM snapshots WINDOW by_tick AS (ORDER BY tick))
+                WHERE tick < ? AND reason = ? AND stretch <= ? AND tick NOT IN {})",
+            labels::labelled_ticks()
+        );
+        Ok(connection.execute(&query, (self.good_ticks[0], Reason::Interval.name(), self.stretch_ticks_max))? > 0)
     }
 }
 

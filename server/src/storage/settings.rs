@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StorageSettings {
-    /// The time between snapshots, which is the most that a recovery or a rollback has to replay.
+    /// The time between snapshots, which is the most that a recovery has to replay.
     pub snapshot_seconds: Count<1, 3600>,
     /// The time between hashes of the world, which is how closely `replay --verify` can place a difference.
     pub hash_seconds: Count<1, 3600>,
     /// How far back history is kept.
     pub keep_hours: Count<1, 1_000_000>,
-    /// The size above which the oldest history goes early. The newest two snapshots always stay.
+    /// The size above which old snapshots are thinned, and then the oldest history goes early. The newest two snapshots always stay.
     pub keep_megabytes: Count<1, 10_000_000>,
 }
 
@@ -23,7 +23,7 @@ impl Default for StorageSettings {
             snapshot_seconds: Count(120),
             hash_seconds: Count(10),
             keep_hours: Count(72),
-            keep_megabytes: Count(512),
+            keep_megabytes: Count(2000),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
+use coldflame_protocol::TICKS_PER_SECOND;
 use coldflame_sim::{Callbacks, RestorePlan, RestoreScope, World};
 use rusqlite::Connection;
 use serde::Serialize;
@@ -42,6 +43,10 @@ pub struct StorageStatus {
     pub last_snapshot_tick: u64,
     /// The size of the database and its log.
     pub bytes: u64,
+    /// The oldest tick that a rollback or a restore can go back to.
+    pub history_first_tick: u64,
+    /// For how long a server has run since then.
+    pub history_seconds: u64,
 }
 
 impl Store {
@@ -73,6 +78,8 @@ impl Store {
             last_save_age_seconds: state.last_write.elapsed().as_millis() as f64 / 1000.0,
             last_snapshot_tick: state.last_snapshot_tick,
             bytes: state.bytes_on_disk,
+            history_first_tick: state.reach.first_tick,
+            history_seconds: state.reach.ticks_run / u64::from(TICKS_PER_SECOND),
         }
     }
 

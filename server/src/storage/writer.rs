@@ -66,7 +66,7 @@ impl Writer {
                 self.write(work, gap_end, is_asked_for);
                 let bytes_on_disk = database::bytes_on_disk(&self.file);
                 state = queue.lock();
-                (state.writing_since, state.bytes_on_disk) = (None, bytes_on_disk);
+                (state.writing_since, state.bytes_on_disk, state.reach) = (None, bytes_on_disk, self.retention.reach());
             }
             if state.journal_error.is_some() {
                 next_write = Instant::now() + RETRY_INTERVAL;

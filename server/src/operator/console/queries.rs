@@ -75,6 +75,11 @@ impl Queries {
                 flag(status.overloaded, ", lowered because the server is OVERLOADED")
             ),
             format!("storage      {saving}"),
+            format!(
+                "history      reaches back {}, to tick {}",
+                readable(Duration::from_secs(storage.history_seconds)),
+                storage.history_first_tick
+            ),
         ];
         lines.extend(countdown.map(|seconds| format!("shutdown     in {}", readable(Duration::from_secs(seconds)))));
         lines.extend(
