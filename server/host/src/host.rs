@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use coldflame_protocol::{CloseReason, EntityId};
+use coldflame_protocol::{CloseReason, EntityId, NoticeKind};
 use coldflame_sim::door::Playback;
 use coldflame_sim::{Changes, Command, CommandError, Done, HistoryEvent, Prepared, RestorePlan, Restored, World};
 
@@ -149,7 +149,10 @@ impl Host {
             Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
             Input::Answer { session, epoch, number, outcome } => self.answer(session, epoch, number, outcome),
             Input::Tell { name, text } => self.tell(&name, &text),
-            Input::Relay { kind, from, text } => self.replicator.tell_all(kind, &from, &text),
+            Input::Relay { kind, from, text } => {
+                self.replicator.tell_all(kind, &from, &text);
+                self.world.history_mut().push(heard_by_all(kind, from, text));
+            }
             Input::Cluster(input) => self.take_cluster_input(*input),
             Input::Resync { session, epoch } => self.resync(session, epoch),
             Input::Link(session, state) => self.watch_link(session, state, now),
@@ -220,6 +223,11 @@ impl Host {
     fn report_calls(&mut self, changes: &mut Changes) {
         self.outputs.journal.commands.splice(..0, changes.stops.drain(..));
         self.outputs.journal.history = std::mem::take(&mut changes.history);
+        for notice in
+            changes.notices.iter().filter(|notice| notice.kind == NoticeKind::Announcement && notice.to.is_none())
+        {
+            self.outputs.journal.history.push(heard_by_all(notice.kind, String::new(), notice.text.clone()));
+        }
         self.outputs.events.extend(changes.lines.drain(..).map(Event::Logged));
         self.outputs.events.extend(changes.faults.drain(..).map(Event::Fault));
     }
@@ -241,4 +249,12 @@ impl Host {
             self.apply_or_log(Command::Resume);
         }
     }
+}
+
+/// The event of an announcement, or of another world's chat. That is no `chat`, or programs that follow every world
+/// would get each line twice.
+fn heard_by_all(kind: NoticeKind, from: String, text: String) -> HistoryEvent {
+    let mut event = HistoryEvent::new(if kind == NoticeKind::Chat { "linked-chat" } else { "announcement" }, text);
+    event.player = Some(from).filter(|name| !name.is_empty());
+    event
 }
