@@ -34,6 +34,10 @@ Chest:action("store", { arguments = { THING, COUNT } }, function(chest, _, thing
 	return refusal
 end)
 
+Chest:on("coldflame.recount", function(chest)
+	Chest:of(chest).contents = Items.counts(chest)
+end)
+
 local KIND: Argument = { name = "thing", type = "text", keys_of = "contents" }
 
 Chest:action("take", { arguments = { KIND, COUNT } }, function(chest, player, prefab, count): string?

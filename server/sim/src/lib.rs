@@ -51,7 +51,7 @@ pub use grid::Cell;
 pub use history::{EVENT_KINDS, HistoryEvent};
 pub use prepare::{Prepared, Preparer};
 #[doc(hidden)]
-pub use restore::{RestorePlan, RestoreScope, Restored};
+pub use restore::{RestorePlan, RestoreScope, Restored, Things};
 pub use save::{LoadError, RULES_VERSION, SAVE_FORMAT, Snapshot, decode_commands, encode_commands};
 #[doc(hidden)]
 pub use travel::{Crossing, Head, Way, Wish};

@@ -33,8 +33,11 @@ pub const SCENARIO_TICK_MAX: u64 = 100_000_000;
 /// The most entities that one restore changes, which it does within one tick.
 pub const RESTORED_ENTITIES_MAX: usize = 10_000;
 
-/// The most that it keeps track of on the way. Most of those were made and used up again since its moment.
-pub(crate) const PLANNED_ENTITIES_MAX: usize = 200_000;
+/// The most steps since its moment that can have to do with what it puts back.
+pub(crate) const TRACED_STEPS_MAX: usize = 200_000;
+
+/// For how long nothing can hurt a restored character: time for its player to see where it is, and to act.
+pub(crate) const RESTORED_SAFE_TICKS: u64 = 10 * coldflame_protocol::TICKS_PER_SECOND as u64;
 
 /// The most steps that play can take while a restore is being worked out: many minutes of a full server.
 pub(crate) const WATCHED_STEPS_MAX: usize = 100_000;
@@ -110,8 +113,11 @@ pub const OUTBOX_MAX: usize = 1024;
 /// The most journeys that can be asked for in one tick: several for each player of a full server.
 pub(crate) const WISHES_PER_TICK_MAX: usize = 16_384;
 
-/// The most runs of ids that a stack keeps. Beyond that, its smallest get new ids.
-pub(crate) const LOTS_MAX: usize = 256;
+/// The most ranges of serials, and batches, that a stack keeps. Beyond that, its smallest ranges get new serials.
+pub(crate) const SERIAL_RANGES_MAX: usize = 256;
+
+/// The most earlier batches that a made thing remembers.
+pub(crate) const BATCH_SOURCES_MAX: usize = 16;
 
 /// The most units of a stack that get ids, so that a world cannot run out of them.
 pub(crate) const STACK_UNITS_MAX: u64 = 1 << 32;

@@ -91,8 +91,8 @@ impl State {
     }
 
     /// Whether an entity that was read from a file is as the rules take for granted.
-    pub(crate) fn is_sound(&self, entity: &Entity) -> bool {
-        (1..=self.last_id).contains(&entity.id.0)
+    pub(crate) fn is_sound(&self, entity: &Entity, last_id: u64) -> bool {
+        (1..=last_id).contains(&entity.id.0)
             && usize::from(entity.prefab.0) < self.prefab_names.all().len()
             && entity.tags.iter().all(|tag| usize::from(tag.0) < self.tag_names.all().len())
             && entity.position.offset(0, 0, self.terrain.edge) == entity.position

@@ -44,6 +44,7 @@ pub(super) enum Query {
     Save(oneshot::Sender<Result<u64, String>>),
     Flush(oneshot::Sender<(u64, Durable)>),
     WatchSteps(bool, oneshot::Sender<u64>),
+    PreviewRestore(Box<RestorePlan>, oneshot::Sender<Result<Restored, String>>),
     Stop(oneshot::Sender<()>),
 }
 
@@ -179,6 +180,11 @@ impl TickHandle {
     /// Has the world note its steps for a restore, or stop. Gives the tick from which it does.
     pub(crate) async fn watch_steps(&self, on: bool) -> Result<u64, Stopped> {
         self.query(|reply| Query::WatchSteps(on, reply)).await
+    }
+
+    /// Finishes the plan, and says what it would change.
+    pub(crate) async fn preview_restore(&self, plan: RestorePlan) -> Result<Result<Restored, String>, Stopped> {
+        self.query(|reply| Query::PreviewRestore(Box::new(plan), reply)).await
     }
 
     /// Finishes the plan and applies it. Gives the tick that did, what it changed, and whether that is on disk.

@@ -192,6 +192,9 @@ impl Tick {
                 reply.send(world.tick()).ok();
                 self.host.watch_steps(on);
             }
+            Query::PreviewRestore(plan, reply) => {
+                reply.send(self.host.finish_restore(*plan).map(|(_, restored)| restored)).ok();
+            }
             Query::Stop(heard) => {
                 self.is_stopping = true;
                 heard.send(()).ok();

@@ -93,7 +93,12 @@ fn a_restore_keeps_clients_in_step_outlasts_a_crash_and_can_be_undone() {
     server.ctl_lines("spawn _ rock 31 31\nteleport \"Ann Lee\" 5 5");
     ann.wait_until("the torch to be on", |ann| ann.has_tag(torch, "turnedon"));
 
+    let preview = server.ctl_json(&format!("restore -2 0 3 {tick} --dry-run"));
+    assert!(is_lit(&server, torch));
     let restored = server.ctl_json(&format!("restore -2 0 3 {tick}"));
+    let mut without_undo = restored.clone();
+    without_undo.as_object_mut().unwrap().retain(|key, _| !key.starts_with("undo"));
+    assert_eq!((&preview, &preview["losses"], &preview["left_out"]), (&without_undo, &json!([]), &json!({})));
     assert_eq!((&restored["tick"], &restored["changed"]), (&tick, &json!(1)));
     ann.wait_until("the torch to be off", |ann| !ann.has_tag(torch, "turnedon"));
     let said = server.ctl_lines(&format!("restore \"ann lee\" {tick}"));
@@ -103,6 +108,7 @@ fn a_restore_keeps_clients_in_step_outlasts_a_crash_and_can_be_undone() {
     assert_eq!(bob.position(bob.id()).to_units(), [30.0, 30.0]);
     server.try_ctl("restore nobody 0").failure(&["had no character"]);
     server.try_ctl("restore 0 0 999 0").failure(&["RADIUS", "256"]);
+    server.try_ctl("restore 0 0 5 1s --dry").failure(&["--dry-run"]);
     server.try_ctl("restore 0 0 5 1h").failure(&["goes back only"]);
     for mut player in [ann, bob] {
         player.wait_for_tick(player.replica().tick() + 40);

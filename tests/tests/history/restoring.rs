@@ -3,7 +3,7 @@
 use coldflame_protocol::{EntityId, component};
 use coldflame_sim::{Command, World};
 
-use crate::timeline::{Timeline, area, character};
+use crate::timeline::{Timeline, area, character, field};
 
 /// Ann keeps 10 logs in a chest at the origin, and has gone elsewhere. Bob stands by with 4 of his own.
 fn with_a_chest() -> Timeline {
@@ -51,23 +51,125 @@ fn loot_comes_back_though_it_was_merged_shared_built_with_and_taken_offline() {
     let mut game = with_a_chest();
     let moment = game.world.tick();
     let stones = game.scatter("stone", 5, 50, 50);
-    game.run("do bob take box log 7; teleport bob 50 50; teleport cy 50 51");
-    game.run(&format!("do cy pick_up {stones}; do bob give cy log 2; do bob craft_chest; leave bob"));
-    assert_eq!(
-        (game.bag("box"), game.bag("cy"), game.all("chest").len()),
-        ("3 log".into(), "2 log, 5 stone".into(), 2)
-    );
+    game.run("do bob take box log 9; teleport bob 50 50; teleport cy 50 51");
+    game.run(&format!("do cy pick_up {stones}; do bob give cy log 6; do bob craft_chest; leave bob"));
 
+    // Of the six logs that Bob gave away, four were his own.
     let (undo, said) = game.restore(area(0, 0, 5), moment);
-    assert!(said.contains("removed: chest, log") && said.ends_with("players affected: bob, cy"), "{said}");
+    let lines = "put back: chest\nbrought back: 9 × log\nremoved: chest, 3 × log\n\
+                 bob loses: chest, log\ncy loses: 2 × log\nplayers affected: bob, cy";
+    assert_eq!(said, lines);
     assert!(game.world.account("bob").is_none());
     game.run("join bob");
-    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "4 log", "5 stone"]);
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "", "4 log, 5 stone"]);
     assert_eq!((game.all("chest").len(), game.get("cy").position().to_units()), (1, [50.0, 51.0]));
 
     game.restore(area(0, 0, 5), undo);
-    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["3 log", "3 log", "2 log, 5 stone"]);
+    assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["1 log", "1 log", "5 stone, 6 log"]);
     assert_eq!(game.all("chest").len(), 2);
+
+    // The operator thinks again, and then tries a wider circle.
+    for radius in [5, 6] {
+        game.restore(area(0, 0, radius), moment);
+        assert_eq!(["box", "bob", "cy"].map(|name| game.bag(name)), ["10 log", "", "4 log, 5 stone"]);
+    }
+}
+
+#[test]
+fn whoever_has_only_shared_a_tree_with_the_thief_loses_nothing() {
+    let mut game = Timeline::new("empty", 1);
+    let moment = game.run(
+        "join ann; join bob; spawn near tree 1 0; spawn far tree 60 0; spawn other tree 61 1; spawn third tree 61 -1",
+    );
+    game.run("do ann gather near; teleport ann 60 1; do ann gather far; teleport bob 60 -1");
+    ["far", "far", "other", "other", "other", "third", "third"]
+        .iter()
+        .for_each(|tree| _ = game.run(&format!("do bob gather {tree}")));
+    game.run("teleport bob 50 20; do bob craft_chest");
+
+    let restored = game.restore_during(area(1, 0, 1), moment, |_| {}).unwrap();
+    assert_eq!(restored.to_string(), "put back: tree\nremoved: log\nann loses: log\nplayers affected: ann");
+    assert_eq!(["ann", "bob"].map(|name| game.bag(name)), ["1 log", "1 log"]);
+    assert_eq!((game.all("chest").len(), game.all("stump").len()), (1, 2));
+}
+
+#[test]
+fn a_thing_made_from_loot_goes_and_its_other_materials_and_contents_stay() {
+    let mut game = with_a_chest();
+    let (stones, moment) = (game.scatter("stone", 5, 50, 50), game.world.tick());
+    game.run("do bob take box log 2; teleport bob 50 50; do bob craft_chest; teleport cy 50 50");
+    let chest = game.all("chest")[1];
+    game.run(&format!("do cy pick_up {stones}; do cy store {chest} stone"));
+
+    let (_, said) = game.restore(area(0, 0, 5), moment);
+    assert!(said.ends_with("bob loses: chest\nbob gets: 4 × log\nplayers affected: bob"), "{said}");
+    assert_eq!(["box", "bob"].map(|name| game.bag(name)), ["10 log", "4 log"]);
+    game.run(&format!("do cy pick_up {stones}"));
+    assert_eq!((game.bag("cy"), game.all("chest").len()), ("5 stone".into(), 1));
+}
+
+#[test]
+fn what_was_gathered_with_a_stolen_axe_is_no_loot_even_as_that_wears_out() {
+    let mut game = with_a_chest();
+    let axe = game.scatter("axe", 1, 0, 0);
+    let moment = game
+        .run("eval game.component_named('wear'):of(game.find({ prefab = 'axe' })[1]).uses = 2; spawn far tree 50 0");
+    game.run(&format!("do cy pick_up {axe}; teleport cy 50 1; do cy gather far; do cy gather far"));
+    assert_eq!(game.all("axe"), []);
+    game.restore(area(0, 0, 5), moment);
+    assert_eq!((game.bag("cy"), game.all("axe")), ("4 log".into(), vec![EntityId(axe)]));
+}
+
+#[test]
+fn loot_that_has_become_a_number_is_taken_back_or_else_left_out_or_made_anew() {
+    let mut game = with_a_chest();
+    let (berries, _) = (game.scatter("berries", 2, 0, 0), game.run("spawn fire campfire 50 0"));
+    let food = |game: &Timeline| field(&game.world, game.get("cy").id(), "body", "food").unwrap().as_number().unwrap();
+    let (moment, hungry) = (game.world.tick(), food(&game));
+    game.run(&format!(
+        "do cy pick_up {berries}; do cy eat berries; do cy take box log 1; teleport cy 50 1; do cy feed fire"
+    ));
+    // Bob has a stake in the fire now.
+    game.run("teleport bob 50 1; do bob feed fire");
+    game.wait(150);
+
+    let (_, said) = game.restore(area(0, 0, 5), moment);
+    assert!(said.contains("brought back: 2 × berries\n") && said.contains("makes it anew): log\n"), "{said}");
+    assert!((hungry - 2.0..hungry).contains(&food(&game)), "{}", food(&game));
+    assert_eq!(game.bag("box"), "9 log");
+
+    for made in ["brought back: log\nmade anew: log", "nothing had changed"] {
+        let (command, restored) =
+            game.plan(area(0, 0, 5), moment).unwrap().remake(true).finish(&mut game.world).unwrap();
+        assert!(game.tick(Some(command)) && restored.to_string().ends_with(made), "{restored}");
+        assert_eq!(game.bag("box"), "10 log");
+    }
+}
+
+#[test]
+fn a_player_who_is_restored_to_just_before_death_has_time_to_act() {
+    let mut game = Timeline::new("glade", 1);
+    game.run("join ann; teleport ann 20 20");
+    game.wait(100);
+    game.run("eval game.entity('ann'):hurt(game.entity('ann').health - 1)");
+    game.wait(10);
+    game.run("spawn _ hound 21 20; spawn _ hound 20 21");
+    assert!((0..300).any(|_| game.wait(1) > 0 && game.get("ann").health() == Some(0)));
+    let moment = game.world.tick() - 4;
+    for is_away in [false, true] {
+        if is_away {
+            game.run("leave ann");
+        }
+        game.restore(character("ann"), moment);
+        game.wait(if is_away { 400 } else { 0 });
+        // Harm that has no attacker, such as the dark's, counts too.
+        game.run("join ann; eval game.entity('ann'):hurt(50)");
+        game.wait(280);
+        assert_eq!(game.get("ann").health(), Some(1000));
+        game.wait(20);
+        game.run("eval game.entity('ann'):hurt(50)");
+        assert_eq!(game.get("ann").health(), Some(0));
+    }
 }
 
 #[test]

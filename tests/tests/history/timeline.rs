@@ -1,6 +1,6 @@
 //! A world that keeps its own journal, so that it can be restored with no server.
 
-use coldflame_protocol::{EntityId, Position};
+use coldflame_protocol::{EntityId, Position, Value};
 use coldflame_sim::{Command, Entity, HistoryEvent, RestorePlan, RestoreScope, Restored, World};
 use coldflame_sim::{decode_commands, encode_commands};
 use coldflame_tests::{survival_world, with_luau};
@@ -131,7 +131,10 @@ impl Timeline {
     }
 }
 
+pub fn field(world: &World, id: EntityId, component: &str, name: &str) -> Option<Value> {
+    world.components(id).find(|(each, _)| *each == component).map(|(_, fields)| fields[name].clone())
+}
+
 pub fn count_of(world: &World, id: EntityId) -> Option<u64> {
-    let (_, fields) = world.components(id).find(|(name, _)| *name == "item")?;
-    Some(fields["count"].as_number()? as u64)
+    Some(field(world, id, "item", "count")?.as_number()? as u64)
 }

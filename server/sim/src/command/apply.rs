@@ -106,7 +106,7 @@ impl World {
             Command::Switch { mechanic, on } => self.switch(mechanic, *on)?,
             Command::Stop { call, put_off } => self.calls.expect_stop(*call, *put_off),
             Command::Reload { .. } | Command::Rollback { .. } => return self.apply(command),
-            Command::Restore { scope, changes, .. } => self.restore(scope, changes)?,
+            Command::Restore { scope, tick, changes } => self.restore(scope, *tick, changes)?,
             Command::Link { world, run } => self.link(world, *run),
             Command::Cross { crossing, again } => return Ok(self.cross(crossing, *again)),
             Command::Skip { tick, last_id } => self.skip_to(*tick, *last_id),

@@ -118,6 +118,9 @@ rules! {
         radius: Reach = Decimal::whole(15),
         reset_seconds: Seconds = Decimal::whole(60),
     }
+    travel: Travel {
+        follow_materials: bool = true => false,
+    }
 }
 
 impl World {
@@ -145,7 +148,8 @@ mod tests {
         let off = "players = { safe_seconds = 0, silence_seconds = 0 }
             fighting = { rewind_seconds = 0, walls_stop_blows = false, packs_spread = false }
             paths.steps_per_tick = 0
-            followers.waiting_limit = 0";
+            followers.waiting_limit = 0
+            travel.follow_materials = false";
         assert_eq!(Rules::from_stored("[players]\nreach = 4").unwrap(), toml::from_str(off).unwrap());
         let settings: Rules = toml::from_str("[players]\nreach = 4").unwrap();
         assert_eq!(Rules::from_stored(&toml::to_string(&settings).unwrap()).unwrap(), Rules::default());

@@ -8,6 +8,9 @@ use super::mechanic::Hook;
 use super::{Failure, Game, Occasion};
 use crate::World;
 
+/// Its name is one that no mod will have taken for an event of its own.
+pub(crate) const RECOUNT: &str = "coldflame.recount";
+
 /// The events of the built-in rules: the name, what a listener is given, and when.
 ///
 /// A listener of `action`, `use`, `chat` or `damage` cancels it by refusing. One of `damage` can also give another amount,
@@ -30,6 +33,7 @@ pub const EVENTS: &[(&str, &str, &str)] = &[
     ("chat", "player, text", "a player is about to say something"),
     ("coach", "player", "a coach's round has made an attempt"),
     ("solved", "vault", "a vault has been solved"),
+    (RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
     ("phase", "name", "day, dusk or night has begun"),
 ];
 

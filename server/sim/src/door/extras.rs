@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::index::Index;
 use crate::limits::HELD_MAX;
 use crate::save::saved;
-use crate::travel::Lot;
+use crate::travel::{Batch, SerialRange};
 use crate::{Entity, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -25,10 +25,13 @@ pub(crate) struct Extras {
     pub(crate) step: Option<u32>,
     /// What it is known by in all linked worlds, if that does not follow from its id.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) lots: Vec<Lot>,
+    pub(crate) serials: Vec<SerialRange>,
+    /// What it was made from, in a linked world.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) batches: Vec<Batch>,
 }
 
-saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: lots });
+saved!(Extras { 1: components, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches });
 
 /// How an entity's component differs from what its prefab and the defaults say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -61,6 +64,12 @@ pub(super) struct NamedTimer {
 
 saved!(NamedTimer { 1: name, 2: component, 3: due, 4: order });
 
+impl Attached {
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.fields.iter().map(|written| &written.name)
+    }
+}
+
 impl NamedTimer {
     pub(super) fn queue_key(&self) -> (u64, u64) {
         (self.due, self.order)
@@ -80,6 +89,38 @@ impl Extras {
     pub(crate) fn have_same_timers(one: &Entity, other: &Entity) -> bool {
         let [one, other] = [one, other].map(|entity| entity.extras.as_ref().map_or(&[][..], |extras| &extras.timers));
         one == other
+    }
+
+    /// Writes a field of an entity that is not in the world.
+    pub(crate) fn write(&mut self, component: &str, field: &str, value: Value) {
+        let place = self.components.iter().position(|own| &*own.name == component).unwrap_or_else(|| {
+            self.components.push(Attached { name: component.into(), ..Attached::default() });
+            self.components.len() - 1
+        });
+        let fields = &mut self.components[place].fields;
+        match fields.iter_mut().find(|written| &*written.name == field) {
+            Some(written) => written.value = value,
+            None => fields.push(Written { name: field.into(), value }),
+        }
+    }
+
+    /// Takes on all that mechanics have kept in `other`, but stays with its holder and keeps what it holds.
+    pub(crate) fn take_state_of(&mut self, other: Self) {
+        (self.components, self.timers, self.light, self.step) =
+            (other.components, other.timers, other.light, other.step);
+    }
+
+    /// Gives it other state of its own for a component, or none.
+    pub(crate) fn replace(&mut self, name: &str, state: Option<Attached>) {
+        let place = self.components.iter().position(|own| &*own.name == name).unwrap_or(self.components.len());
+        self.components.retain(|own| &*own.name != name);
+        if let Some(state) = state {
+            self.components.insert(place, state);
+        }
+    }
+
+    pub(crate) fn drop_timers(&mut self) {
+        self.timers.clear();
     }
 
     pub(crate) fn timer_dues(&mut self) -> impl Iterator<Item = &mut u64> {
@@ -158,9 +199,8 @@ impl World {
     pub(crate) fn replace_component(&mut self, id: EntityId, name: &Arc<str>, state: Option<Attached>) {
         let ids = self.index.by_component.entry(Arc::clone(name)).or_default();
         _ = if state.is_some() { ids.insert(id) } else { ids.remove(&id) };
-        let Some(all) = self.extras_mut(id).map(|extras| &mut extras.components) else { return };
-        let place = all.iter().position(|own| own.name == *name).unwrap_or(all.len());
-        all.retain(|own| own.name != *name);
-        state.into_iter().for_each(|state| all.insert(place, Attached { name: Arc::clone(name), ..state }));
+        if let Some(extras) = self.extras_mut(id) {
+            extras.replace(name, state.map(|state| Attached { name: Arc::clone(name), ..state }));
+        }
     }
 }

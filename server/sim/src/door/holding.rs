@@ -44,7 +44,7 @@ impl World {
         self.changes.touched.push(seen);
     }
 
-    pub(super) fn hand_over(&mut self, id: EntityId, to: EntityId) -> Result<(), String> {
+    pub(crate) fn hand_over(&mut self, id: EntityId, to: EntityId) -> Result<(), String> {
         let (item, carrier) = self.entity(id).zip(self.carrier(to)).ok_or("one of the two has gone")?;
         if item.parts != Parts::default() || item.parent.is_some() || !item.children.is_empty() {
             let name = self.prefab_name(item);

@@ -44,6 +44,7 @@ pub use self::calls::{Failure, Fault, LogLine, Occasion, Playback};
 pub(crate) use self::components::storable_message;
 pub use self::components::{Component, Field, Visibility};
 pub use self::events::EVENTS;
+pub(crate) use self::events::RECOUNT;
 pub(crate) use self::extras::{Attached, Extras};
 pub use self::game::Game;
 pub(crate) use self::holding::{mend_holding, pack, unpack};

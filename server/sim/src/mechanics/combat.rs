@@ -100,7 +100,7 @@ pub(super) fn strike(
 
 /// The damage as listeners would have it, unless one cancels it.
 fn ask_about_damage(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) -> Option<u32> {
-    if attacker.is_some() && safety::is_safe(world, world.entity(id)?) {
+    if safety::stops_damage(world, id, attacker) {
         return None;
     }
     let mut arguments = [Value::Number(f64::from(damage) / 1000.0), attacker.into()];

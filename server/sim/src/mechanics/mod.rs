@@ -19,7 +19,7 @@ mod pack;
 mod part;
 pub(crate) mod players;
 pub(crate) mod route;
-mod safety;
+pub(crate) mod safety;
 pub(crate) mod sanity;
 pub(crate) mod sleep;
 pub(crate) mod spawner;

@@ -23,13 +23,21 @@ pub(crate) struct Player {
     pub(crate) chat_paid_at: u64,
     /// The world time until which nothing can attack it; see [`super::safety`].
     pub(crate) safe_until: Option<u64>,
+    /// It is safe because it has been restored, and so from all harm.
+    pub(crate) is_restored: bool,
 }
 
-saved!(Player { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until });
+saved!(Player { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored });
 
 impl Part for Player {
     fn create(prefab: &Prefab, world: &World) -> Option<Self> {
-        prefab.player.then(|| Self { account: None, joined: next_place(world), chat_paid_at: 0, safe_until: None })
+        prefab.player.then(|| Self {
+            account: None,
+            joined: next_place(world),
+            chat_paid_at: 0,
+            safe_until: None,
+            is_restored: false,
+        })
     }
 
     fn on_spawn(world: &mut World, id: EntityId) {

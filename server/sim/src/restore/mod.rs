@@ -2,17 +2,23 @@
 //!
 //! Copying old entities into the present would double whatever has left them since: a chest would be full again, and
 //! the thief would still have the loot, perhaps merged into other stacks or built into a wall. But things only ever
-//! change hands within one *step*: one command, one timer or one call of a mechanic. So a restore undoes each step that
-//! changed what it puts back, then each later step that changed what those did, and so on. No step is undone in part,
-//! and so nothing is doubled or lost, whatever a mod's fields mean.
+//! change hands or form within one *step*: one command, one timer or one call of a mechanic. So a restore
 //!
-//! The [`steps`] are found by replaying the journal, a [`RestorePlan`] follows them, and the one command that comes of
-//! it is carried out by [`apply`].
+//! 1. replays the journal, while the world notes its [`steps`];
+//! 2. has a [`trace`] mark each unit that was in the scope, or passed through it, or was made from such a unit;
+//! 3. works out on a [`draft`] of the present how to [`undo`] just what happened to those;
+//! 4. and puts that in one command, which [`apply`] carries out.
+//!
+//! Units with no mark are never touched, but to be given back.
 
 mod apply;
+mod draft;
 mod plan;
 mod steps;
 mod summary;
+mod trace;
+mod transfers;
+mod undo;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,12 +26,13 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Position};
 
 pub use self::plan::RestorePlan;
-pub(crate) use self::steps::Watch;
-pub use self::summary::Restored;
+use self::steps::StepId;
+pub(crate) use self::steps::{Cause, Watch};
+pub use self::summary::{Restored, Things};
 use crate::door::Attached;
 use crate::save::saved;
 use crate::text::Thousandths;
-use crate::travel::Lot;
+use crate::travel::{Material, SerialRange};
 use crate::{Entity, Words};
 
 /// What is to be put back. It displays as the words that `restore` takes.
@@ -59,11 +66,26 @@ struct Patch {
     removed: Vec<EntityId>,
     /// Of players who are otherwise left as they are.
     components: Vec<ComponentPatch>,
-    /// What is in another world now, and must not come back.
-    gone: Vec<Lot>,
+    /// Only without `accounts`: what is in another world now, and must not come back.
+    gone: Vec<SerialRange>,
+    /// Journals also have restores that did not count units, which lack these.
+    accounts: Option<Accounts>,
 }
 
-saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components, 5: gone });
+saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components, 5: gone, 6: accounts });
+
+/// Where a patch's units come from.
+#[derive(Debug, Default, PartialEq)]
+struct Accounts {
+    /// How many entity ids it takes.
+    new_ids: u64,
+    /// The units of a linked world that had been used up, and come back.
+    revived: Vec<Material>,
+    /// The steps that it undoes, for a later restore to know. `None` if one of them is itself a restore.
+    undone: Option<Vec<StepId>>,
+}
+
+saved!(Accounts { 1: new_ids, 2: revived, 3: undone });
 
 #[derive(Debug, PartialEq)]
 struct ComponentPatch {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coldflame_protocol::EntityId;
+use coldflame_protocol::{EntityId, Position};
 
 use super::is_player;
 use crate::door::Extras;
-use crate::limits::WATCHED_STEPS_MAX;
-use crate::travel::Lot;
+use crate::limits::{HOLDING_DEPTH_MAX, WATCHED_STEPS_MAX};
+use crate::save::saved;
+use crate::travel::{Material, SerialRange};
 use crate::{Entity, World};
 
 /// What a world has noted since it was last asked.
@@ -20,7 +21,9 @@ pub(crate) struct Watch {
     before: BTreeMap<EntityId, Option<Arc<Entity>>>,
     /// Those that it has sent away with their player, who still has them.
     away: BTreeMap<EntityId, Arc<Entity>>,
-    restored: Option<String>,
+    cause: Cause,
+    used_up: Vec<Material>,
+    last: StepId,
     pub(super) log: Vec<Entry>,
     pub(super) has_overflowed: bool,
 }
@@ -30,73 +33,130 @@ pub(super) enum Entry {
     Step(Step),
     Left(String),
     Rollback { tick: u64, to: u64 },
-    Crossing { has_left: bool, lots: Vec<Lot> },
+}
+
+/// Names a step, the same in every replay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StepId {
+    pub(super) tick: u64,
+    pub(super) number: u32,
+    /// It stands only for the tools that wore out in the step.
+    pub(super) is_wear: bool,
+}
+
+saved!(StepId { 1: tick, 2: number, 3: is_wear });
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Cause {
+    #[default]
+    Play,
+    /// What it takes out is in another world.
+    Departure,
+    /// The entities after `last_id` have come from another world.
+    Arrival {
+        last_id: u64,
+    },
+    Restore {
+        scope: String,
+        tick: u64,
+        undone: Option<Vec<StepId>>,
+    },
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Step {
-    pub(super) tick: u64,
-    pub(super) time: u64,
-    /// The scope, if the step is itself a restore.
-    pub(super) restored: Option<String>,
+    pub(super) id: StepId,
+    pub(super) cause: Cause,
     pub(super) changes: Vec<Change>,
+    /// In a linked world, the units that it used up and made nothing from.
+    pub(super) used_up: Vec<Material>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Change {
     pub(super) id: EntityId,
-    pub(super) before: Option<Arc<Entity>>,
-    pub(super) after: Option<Arc<Entity>>,
+    pub(super) before: Option<Version>,
+    pub(super) after: Option<Version>,
+}
+
+/// An entity as it was at some time.
+#[derive(Clone, Debug)]
+pub(super) struct Version {
+    pub(super) entity: Arc<Entity>,
+    /// Set if it is a stack.
+    pub(super) count: Option<u64>,
+    /// The player who is, carries or leads it.
+    pub(super) owner: Option<EntityId>,
+    /// Where it, or whatever carries it, stands.
+    pub(super) position: Position,
+    /// The world time that its timers count from.
+    pub(super) time: u64,
+    /// Only of what crosses between worlds.
+    pub(super) serials: Vec<SerialRange>,
+}
+
+impl Version {
+    /// `find` gives the other entities of that time.
+    pub(super) fn new<'a>(
+        world: &World,
+        entity: &'a Arc<Entity>,
+        find: impl Fn(EntityId) -> Option<&'a Entity>,
+    ) -> Self {
+        let holders = std::iter::successors(Some(&**entity), |held| find(held.holder()?));
+        let carrier = holders.take(HOLDING_DEPTH_MAX + 1).last().unwrap_or(entity);
+        Self {
+            entity: Arc::clone(entity),
+            count: world.count_of(entity).map(|count| count as u64),
+            owner: owner(carrier),
+            position: carrier.position,
+            time: world.time(),
+            serials: Vec::new(),
+        }
+    }
+
+    /// Whatever is no stack is one unit.
+    pub(super) fn units(&self) -> u64 {
+        self.count.unwrap_or(1)
+    }
 }
 
 impl Change {
-    pub(super) fn is_of_a_player(&self) -> bool {
-        self.before.iter().chain(&self.after).any(|entity| is_player(entity))
-    }
-
-    /// The names of the mechanics' components that differ.
-    pub(super) fn components(&self) -> impl Iterator<Item = &Arc<str>> {
-        let [before, after] = [&self.before, &self.after].map(|entity| entity.as_deref().map_or(&[][..], Extras::of));
-        let is_new = move |name| before.iter().all(|earlier| earlier.name != name);
-        let changed = before.iter().filter(|earlier| !after.contains(earlier));
-        changed.chain(after.iter().filter(move |later| is_new(Arc::clone(&later.name)))).map(|each| &each.name)
-    }
-
-    /// Whether it has appeared, gone or changed hands. Walking is done between steps, so a new place is a teleport.
-    fn is_a_move(&self) -> bool {
-        let (Some(before), Some(after)) = (&self.before, &self.after) else { return self.before != self.after };
-        let is_placed_by_others = !is_player(after) && after.leader().is_none();
-        (before.holder(), before.leader(), before.held()) != (after.holder(), after.leader(), after.held())
-            || is_placed_by_others && before.position != after.position
-    }
-
-    /// Whether anything differs that could have been traded for something. Health and what a brain is doing are left
-    /// out, or every blow would tie two fighters together. A family's parts refer to each other, so they count.
-    fn matters(&self) -> bool {
-        let differs_otherwise = |before: &Entity, after: &Entity| {
-            let is_in_a_family = after.parent.is_some() || !before.children.is_empty() || !after.children.is_empty();
-            before.tags != after.tags
-                || !Extras::have_same_timers(before, after)
-                || is_in_a_family && (&before.parts, &before.children) != (&after.parts, &after.children)
-        };
-        let both = self.before.as_ref().zip(self.after.as_ref()).filter(|_| !self.is_of_a_player());
-        self.is_a_move()
-            || self.components().next().is_some()
-            || both.is_some_and(|(before, after)| differs_otherwise(before, after))
+    pub(super) fn both(&self) -> Option<(&Version, &Version)> {
+        self.before.as_ref().zip(self.after.as_ref())
     }
 }
 
-impl Step {
-    /// Most steps change one thing where it stands, which ties nothing to anything.
-    fn is_worth_keeping(&self) -> bool {
-        match &self.changes[..] {
-            [] => false,
-            [only] if self.restored.is_none() => {
-                only.is_a_move() || only.is_of_a_player() && only.components().count() > 1
-            }
-            _ => true,
-        }
+/// The player who is or leads something that stands on the ground.
+pub(super) fn owner(carrier: &Entity) -> Option<EntityId> {
+    if is_player(carrier) { Some(carrier.id) } else { carrier.leader() }
+}
+
+/// Whether it has changed hands. Walking is done between steps, so a new place is a teleport.
+pub(super) fn has_moved(before: &Entity, after: &Entity) -> bool {
+    let is_placed_by_others = !is_player(after) && after.leader().is_none();
+    (before.holder(), before.leader()) != (after.holder(), after.leader())
+        || is_placed_by_others && before.position != after.position
+}
+
+/// The names of the mechanics' components that differ.
+pub(super) fn changed_components<'a>(before: &'a Entity, after: &'a Entity) -> impl Iterator<Item = &'a Arc<str>> {
+    let (before, after) = (Extras::of(before), Extras::of(after));
+    let changed = before.iter().filter(|earlier| !after.contains(earlier));
+    let added = after.iter().filter(|later| before.iter().all(|earlier| earlier.name != later.name));
+    changed.chain(added).map(|component| &component.name)
+}
+
+/// Whether any state differs that could have been traded for something. Health and what a brain is doing are left
+/// out, or every blow would tie two fighters together. A family's parts refer to each other, so they count.
+pub(super) fn has_other_state(before: &Entity, after: &Entity) -> bool {
+    if changed_components(before, after).next().is_some() {
+        return true;
     }
+    let is_in_a_family = after.parent.is_some() || !before.children.is_empty() || !after.children.is_empty();
+    !is_player(after)
+        && (before.tags != after.tags
+            || !Extras::have_same_timers(before, after)
+            || is_in_a_family && (&before.parts, &before.children) != (&after.parts, &after.children))
 }
 
 impl Watch {
@@ -115,22 +175,57 @@ impl Watch {
         }
     }
 
-    /// The entity is about to come back with its player, and so is not new.
+    /// The entity is about to come back with its player, and so is not new, unless it comes from another world.
     pub(crate) fn note_returning(&mut self, entity: &Arc<Entity>) {
-        self.before.insert(entity.id, Some(Arc::clone(entity)));
+        self.away.remove(&entity.id);
+        if !matches!(self.cause, Cause::Arrival { last_id } if entity.id.0 > last_id) {
+            self.before.entry(entity.id).or_insert_with(|| Some(Arc::clone(entity)));
+        }
     }
 
     pub(crate) fn note_rollback(&mut self, tick: u64, to: u64) {
         self.push(Entry::Rollback { tick, to });
     }
 
-    /// These things have left for another world, or come from one.
-    pub(crate) fn note_crossing(&mut self, has_left: bool, lots: Vec<Lot>) {
-        self.push(Entry::Crossing { has_left, lots });
+    pub(crate) fn note_cause(&mut self, cause: Cause) {
+        self.cause = cause;
     }
 
-    pub(super) fn note_restore(&mut self, scope: &str) {
-        self.restored = Some(scope.to_owned());
+    pub(crate) fn note_used_up(&mut self, materials: Vec<Material>) {
+        if self.depth > 0 {
+            self.used_up.extend(materials);
+        }
+    }
+
+    fn close(&mut self, world: &World) {
+        let (before, away) = (std::mem::take(&mut self.before), std::mem::take(&mut self.away));
+        let (cause, used_up) = (std::mem::take(&mut self.cause), std::mem::take(&mut self.used_up));
+        let now = |id| world.entities.get(id).or_else(|| away.get(&id));
+        let then = |id| before.get(&id).map_or_else(|| now(id), Option::as_ref);
+        let differs = |id: &EntityId| match (then(*id), now(*id)) {
+            (Some(then), Some(now)) => has_moved(then, now) || has_other_state(then, now),
+            (then, now) => then.is_some() || now.is_some(),
+        };
+        let ids = Vec::from_iter(before.keys().copied().filter(differs));
+        // Most steps change one thing where it stands, which ties nothing to anything.
+        let stands = |(then, now): (&Arc<Entity>, &Arc<Entity>)| {
+            !has_moved(then, now) && world.count_of(then) == world.count_of(now)
+        };
+        if ids.is_empty() || ids.len() == 1 && then(ids[0]).zip(now(ids[0])).is_some_and(stands) {
+            return;
+        }
+        let mut changes = Vec::new();
+        for id in ids {
+            let mut before = then(id).map(|entity| Version::new(world, entity, |id| then(id).map(Arc::as_ref)));
+            let mut after = now(id).map(|entity| Version::new(world, entity, |id| now(id).map(Arc::as_ref)));
+            if matches!(cause, Cause::Departure | Cause::Arrival { .. }) {
+                before.iter_mut().chain(&mut after).for_each(|each| each.serials = world.serials_of(&each.entity));
+            }
+            changes.push(Change { id, before, after });
+        }
+        let number = if self.last.tick == world.tick() { self.last.number + 1 } else { 1 };
+        self.last = StepId { tick: world.tick(), number, is_wear: false };
+        self.push(Entry::Step(Step { id: self.last, cause, changes, used_up }));
     }
 }
 
@@ -159,28 +254,12 @@ impl World {
     #[inline]
     pub(crate) fn close_step(&mut self) {
         self.settle_stacks();
-        if self.calls.watch.is_some() {
-            self.close_watched_step();
-        }
-    }
-
-    fn close_watched_step(&mut self) {
-        let Some(watch) = &mut self.calls.watch else { return };
-        watch.depth -= 1;
-        if watch.depth > 0 {
-            return;
-        }
-        let (mut away, restored) = (std::mem::take(&mut watch.away), watch.restored.take());
-        let changes = std::mem::take(&mut watch.before).into_iter().map(|(id, before)| {
-            let after = self.entities.get(id).cloned().or_else(|| away.remove(&id));
-            Change { id, before, after }
-        });
-        let counts =
-            |change: &Change| if restored.is_some() { change.before != change.after } else { change.matters() };
-        let changes = changes.filter(counts).collect();
-        let step = Step { tick: self.state.tick, time: self.state.time, restored, changes };
-        if step.is_worth_keeping() {
-            watch.push(Entry::Step(step));
+        if let Some(mut watch) = self.calls.watch.take() {
+            watch.depth -= 1;
+            if watch.depth == 0 {
+                watch.close(self);
+            }
+            self.calls.watch = Some(watch);
         }
     }
 }

@@ -90,7 +90,7 @@ impl Snapshot {
             return Err(LoadError::Damaged("a counter or the world's edge is out of range".into()));
         }
         let everyone = || self.entities.iter().chain(state.away());
-        if let Some(entity) = everyone().find(|entity| !state.is_sound(entity)) {
+        if let Some(entity) = everyone().find(|entity| !state.is_sound(entity, state.last_id)) {
             return Err(LoadError::Damaged(format!("entity {} is impossible", entity.id)));
         }
         let mut away = BTreeSet::new();

@@ -37,7 +37,7 @@ impl World {
         let Some(set_out_from) = party.members.first().map(Entity::position) else { return Ok(None) };
         self.learn_names(&party)?;
         // One of that name can be here only by an operator's hand. What it holds is kept.
-        self.depart(name, &[]);
+        self.depart(name, &Party::default());
         let place = match self.linked_as() {
             here if here == Some(&party.from) => Some(set_out_from),
             here => party.at.filter(|_| here == Some(&party.to)),

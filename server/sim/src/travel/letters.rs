@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Value};
 
-use super::Lot;
+use super::SerialRange;
 use crate::World;
 use crate::door::{EVENTS, storable_message};
 use crate::limits::OUTBOX_MAX;
@@ -14,7 +14,7 @@ use crate::text::{check_name, quoted};
 /// An event of a mechanic's own, to be raised in another world.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Letter {
-    id: Lot,
+    id: SerialRange,
     to: String,
     event: String,
     arguments: Vec<Value>,

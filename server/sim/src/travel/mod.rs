@@ -7,8 +7,9 @@ mod arrival;
 mod crossing;
 mod departure;
 mod letters;
-mod lots;
+mod materials;
 mod party;
+mod serials;
 mod stacks;
 
 use std::sync::Arc;
@@ -17,10 +18,12 @@ use coldflame_protocol::{EntityId, Position};
 
 pub use self::crossing::{Crossing, Head, Way};
 use self::letters::Letter;
-pub(crate) use self::lots::{Lot, LotSet};
-pub(crate) use self::stacks::{COUNT, Counted};
+pub(crate) use self::materials::{Batch, Material};
+pub(crate) use self::serials::{SerialRange, SerialSet, total};
+pub(crate) use self::stacks::{COUNT, Counted, settle_restored, stack_limit};
 use crate::limits::WISHES_PER_TICK_MAX;
 use crate::mechanics::players;
+use crate::restore::Cause;
 use crate::save::saved;
 use crate::text::{check_name, quoted};
 use crate::{CommandError, Done, HistoryEvent, Snapshot, World};
@@ -59,10 +62,17 @@ impl Link {
         (self.world, self.eras, self.units) = (now.world.clone(), now.eras.clone(), now.units);
     }
 
+    /// Serials that nothing has had.
+    fn new_serials(&mut self, count: u64) -> SerialRange {
+        let first = self.units;
+        self.units = first.saturating_add(count);
+        SerialRange { era: !self.eras.last().map_or(0, |era| era.name), first, end: self.units }
+    }
+
     /// What stands for an id of this world's in every world.
-    fn passport(&self, id: EntityId) -> Lot {
+    pub(crate) fn passport(&self, id: EntityId) -> SerialRange {
         let earlier = &self.eras[..self.eras.partition_point(|era| era.first_id <= id.0)];
-        Lot { era: earlier.last().map_or(0, |era| era.name), first: id.0, end: id.0.saturating_add(1) }
+        SerialRange { era: earlier.last().map_or(0, |era| era.name), first: id.0, end: id.0.saturating_add(1) }
     }
 }
 
@@ -134,12 +144,10 @@ impl World {
     fn cross_with_character(&mut self, crossing: &Crossing, again: bool) -> Result<(), String> {
         let (Crossing { world, name, payload, .. }, has_left) = (crossing, crossing.way == Way::Left);
         let party = party::Party::decode(payload)?;
-        let lots = party.lots();
-        // No restore can undo a journey, so it is no step. It only has to know what is no longer here.
-        let mut watch = self.calls.watch.take();
-        watch.iter_mut().for_each(|watch| watch.note_crossing(has_left, lots.clone()));
-        let outcome = if has_left { Ok(self.depart(name, &lots)) } else { self.arrive(name, party) };
-        self.calls.watch = watch;
+        if let Some(watch) = &mut self.calls.watch {
+            watch.note_cause(if has_left { Cause::Departure } else { Cause::Arrival { last_id: self.state.last_id } });
+        }
+        let outcome = if has_left { Ok(self.depart(name, &party)) } else { self.arrive(name, party) };
         let (position, text) = (outcome?, format!("{} {world}", if has_left { "to" } else { "from" }));
         if !again && self.playback() == crate::door::Playback::Live {
             let event = HistoryEvent { player: Some(name.clone()), position, ..HistoryEvent::new("travel", text) };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Position, PrefabId, TagId};
 
-use super::{Lot, Wish};
+use super::{SerialRange, Wish};
 use crate::limits::PARTY_BYTES_MAX;
 use crate::mechanics::{Parts, Timer, followers};
 use crate::names::Names;
@@ -36,8 +36,12 @@ impl Party {
         if bytes.is_empty() { Ok(Self::default()) } else { save::decode(bytes).map_err(|error| error.to_string()) }
     }
 
-    pub(super) fn lots(&self) -> Vec<Lot> {
-        self.members.iter().flat_map(|member| &member.extras).flat_map(|extras| extras.lots.iter().copied()).collect()
+    pub(super) fn serials(&self) -> Vec<SerialRange> {
+        self.members
+            .iter()
+            .flat_map(|member| &member.extras)
+            .flat_map(|extras| extras.serials.iter().copied())
+            .collect()
     }
 }
 
@@ -86,7 +90,7 @@ impl World {
             let extras = member.extras.get_or_insert_default();
             extras.renumber(&renumber);
             if entity.id != character.id {
-                extras.lots = self.lots_of(entity);
+                extras.serials = self.serials_of(entity);
             }
             let timers = member.timers.iter_mut().map(|pending| &mut pending.due);
             timers.chain(extras.timer_dues()).for_each(|due| *due = due.saturating_sub(time));

@@ -8,7 +8,7 @@ use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{Position, UNIT};
 use coldflame_sim::limits::SEARCH_RADIUS_MAX;
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, HistoryEvent, ParseError, RestoreScope, Words};
+use coldflame_sim::{Command, HistoryEvent, ParseError, RestoreScope, Things, Words};
 use serde_json::json;
 use tokio::sync::Mutex;
 
@@ -28,7 +28,12 @@ pub(crate) struct Past {
 }
 
 /// What follows the scope in `restore`.
-pub(super) type RestoreOptions = Moment;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RestoreOptions {
+    moment: Moment,
+    is_dry_run: bool,
+    remake: bool,
+}
 
 impl Past {
     pub(crate) fn new(tick: TickHandle, store: Store, gate: Arc<Gate>) -> Self {
@@ -69,9 +74,10 @@ impl Past {
     pub(super) async fn restore(
         &self,
         scope: RestoreScope,
-        moment: Moment,
+        options: RestoreOptions,
         event: HistoryEvent,
     ) -> anyhow::Result<Reply> {
+        let RestoreOptions { moment, is_dry_run, remake } = options;
         let (scope, subject, position) = match scope {
             RestoreScope::Area(centre, _) => (scope, "the area".to_owned(), Some(centre)),
             RestoreScope::Character(name) => {
@@ -79,7 +85,7 @@ impl Past {
                 (RestoreScope::Character(name.clone()), name, None)
             }
         };
-        let _one_at_a_time = self.restoring.try_lock().context("another restore is under way")?;
+        let _one_at_a_time = self.restoring.lock().await;
         // Play goes on while the journal is replayed up to here, and the world notes what that changes.
         let now = self.tick.watch_steps(true).await?;
         let plan = async {
@@ -87,21 +93,38 @@ impl Past {
             self.store.plan_restore(scope.clone(), moment, now).await.map_err(Error::msg)
         };
         let plan = match plan.await {
-            Ok(plan) => plan,
+            Ok(plan) => plan.remake(remake),
             Err(error) => return Err(self.tick.watch_steps(false).await.map_or_else(Error::from, |_| error)),
         };
-        let (to, mut event) = (plan.tick(), with_target(event, plan.tick()));
-        event.position = position;
-        let (undo_tick, restored, saved) = self.tick.restore(plan, event).await?;
-        saved.map_err(Error::msg).context("it was restored, but that is not saved")?;
+        let (to, zone) = (plan.tick(), moment.zone_note());
+        let (headline, restored, undo) = if is_dry_run {
+            let restored = self.tick.preview_restore(plan).await?.map_err(Error::msg)?;
+            (format!("nothing is changed; to put {subject} back to tick {to}{zone} would do this"), restored, None)
+        } else {
+            let mut event = with_target(event, to);
+            event.position = position;
+            let (undo_tick, restored, saved) = self.tick.restore(plan, event).await?;
+            saved.map_err(Error::msg).context("it was restored, but that is not saved")?;
+            let undo = format!("restore {scope} {undo_tick}");
+            let but = if restored.left_out.is_empty() { "" } else { ", but for what is left out" };
+            let headline = format!("{subject} is as it was at tick {to}{zone}{but}; `{undo}` undoes this");
+            (headline, restored, Some((undo_tick, undo)))
+        };
 
-        let (undo, zone) = (format!("restore {scope} {undo_tick}"), moment.zone_note());
-        let text = format!("{subject} is as it was at tick {to}{zone}; `{undo}` undoes this\n{restored}");
-        let total = |counts: &BTreeMap<String, usize>| counts.values().sum::<usize>();
-        let data = json!({
-            "tick": to, "undo_tick": undo_tick, "undo": undo, "players": restored.players,
+        let total = |things: &Things| things.values().sum::<u64>();
+        let by_player = |all: &BTreeMap<String, Things>| {
+            Vec::from_iter(all.iter().map(|(player, things)| json!({ "player": player, "things": things })))
+        };
+        let mut data = json!({
+            "tick": to, "players": restored.players,
             "changed": total(&restored.changed), "returned": total(&restored.returned), "removed": total(&restored.removed),
+            "losses": by_player(&restored.losses), "gains": by_player(&restored.gains),
+            "left_out": restored.left_out, "remade": restored.remade,
         });
+        if let Some((tick, undo)) = undo {
+            (data["undo_tick"], data["undo"]) = (tick.into(), undo.into());
+        }
+        let text = format!("{headline}\n{restored}");
         Ok(Reply::new(Vec::from_iter(text.lines().map(printable)).join("\n"), data))
     }
 }
@@ -150,12 +173,21 @@ fn up_to_a_flag(words: &mut Words<'_>, what: &str) -> Result<String, ParseError>
 /// The words after `restore`. Two numbers start an area only if more follows, as a name can be a number too.
 pub(super) fn parse_restore(words: &mut Words<'_>) -> Result<(RestoreScope, RestoreOptions), ParseError> {
     let mut ahead = words.clone();
-    let is_an_area = (0..2).all(|_| ahead.number("", f64::MIN..=f64::MAX).is_ok()) && !ahead.is_empty();
+    let is_an_area = (0..2).all(|_| ahead.number("", f64::MIN..=f64::MAX).is_ok())
+        && ahead.optional()?.is_some_and(|next| !next.starts_with("--"));
     let scope = if is_an_area {
         let (centre, radius) = circle(words, f64::from(SEARCH_RADIUS_MAX) / f64::from(UNIT))?;
         RestoreScope::Area(centre, radius)
     } else {
         RestoreScope::Character(words.word("NAME")?)
     };
-    Ok((scope, up_to_a_flag(words, "MOMENT")?.parse().map_err(ParseError)?))
+    let moment = up_to_a_flag(words, "MOMENT")?.parse().map_err(ParseError)?;
+    let mut options = RestoreOptions { moment, is_dry_run: false, remake: false };
+    while !words.is_empty() {
+        match words.choice(&["--dry-run", "--remake"])? {
+            "--dry-run" => options.is_dry_run = true,
+            _ => options.remake = true,
+        }
+    }
+    Ok((scope, options))
 }
