@@ -68,6 +68,7 @@ enum ColdflameEventKind
     // The tags or components of `entity` changed. For the player, that covers what is held and the world's components.
     COLDFLAME_EVENT_CHANGED = 7,
     // The answer to `action`. `name` is the refusal, or empty if it was done. `text` is a mod's reason or a status.
+    // `outcome-unknown` is no refusal: the answer was lost with the connection, and the action may have been done.
     COLDFLAME_EVENT_ANSWER = 8,
     // The player `name` said `text`. `entity` is that player, who may be out of view.
     COLDFLAME_EVENT_CHAT = 9,
@@ -235,6 +236,10 @@ typedef struct ColdflameInfo {
     uint64_t bytes_received;
     // UDP bytes sent.
     uint64_t bytes_sent;
+    // The world's name among linked worlds. One that is not linked goes by its preset.
+    const char *world_name;
+    // The length of a day and its night, or 0 in a world that has none.
+    double day_seconds;
 } ColdflameInfo;
 
 // A component, a field or an argument. Values come in arrays, so this struct has no `size` and will never grow.
@@ -332,6 +337,7 @@ ColdflameCode coldflame_schema(struct ColdflameClient *client, struct ColdflameV
 // Walks in a direction of any length until told otherwise; 0, 0 stops. It has no answer.
 //
 // Call it as often as you like. Only changes are sent, and the walk goes on after a death or a reconnection.
+// While the game does not poll, the player halts.
 ColdflameCode coldflame_walk(struct ColdflameClient *client, double x, double z);
 
 // Does a built-in action: `use`, `inspect`, `attack` or `recruit` to `target`, or `whistle`.

@@ -131,6 +131,7 @@ pub unsafe extern "C" fn coldflame_schema(client: *mut Client, schema: *mut Valu
 /// Walks in a direction of any length until told otherwise; 0, 0 stops. It has no answer.
 ///
 /// Call it as often as you like. Only changes are sent, and the walk goes on after a death or a reconnection.
+/// While the game does not poll, the player halts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn coldflame_walk(client: *mut Client, x: f64, z: f64) -> Code {
     unsafe { with_client(client, |client| client.walk(x, z)) }

@@ -31,6 +31,7 @@ struct Lent {
     server_name: Text,
     fingerprint: Text,
     world: Text,
+    world_name: Text,
     phase: Option<Text>,
     entities: Option<Vec<u64>>,
     held: Option<Vec<u64>>,
@@ -75,6 +76,7 @@ impl Client {
                 self.lent.server_name = welcome.server_name.as_str().into();
                 self.lent.fingerprint = welcome.fingerprint.to_string().as_str().into();
                 self.lent.world = welcome.world.as_str().into();
+                self.lent.world_name = welcome.world_name.as_str().into();
             }
             Update::Moved(to) => self.events.push_back(OwnedEvent::new(EventKind::Moved, None, &to.world, "")),
             Update::Frame(frame) => self.take_frame(frame),
@@ -145,6 +147,8 @@ impl Client {
             reconnects: stats.reconnects,
             bytes_received: stats.down_bytes,
             bytes_sent: stats.up_bytes,
+            world_name: self.lent.world_name.as_ptr(),
+            day_seconds: clock.map_or(0.0, |clock| clock.day_ticks() as f64 / f64::from(TICKS_PER_SECOND)),
         }
     }
 

@@ -100,6 +100,7 @@ pub enum EventKind {
     /// The tags or components of `entity` changed. For the player, that covers what is held and the world's components.
     Changed = 7,
     /// The answer to `action`. `name` is the refusal, or empty if it was done. `text` is a mod's reason or a status.
+    /// `outcome-unknown` is no refusal: the answer was lost with the connection, and the action may have been done.
     Answer = 8,
     /// The player `name` said `text`. `entity` is that player, who may be out of view.
     Chat = 9,
@@ -264,4 +265,8 @@ pub struct Info {
     pub bytes_received: u64,
     /// UDP bytes sent.
     pub bytes_sent: u64,
+    /// The world's name among linked worlds. One that is not linked goes by its preset.
+    pub world_name: *const c_char,
+    /// The length of a day and its night, or 0 in a world that has none.
+    pub day_seconds: f64,
 }

@@ -99,6 +99,7 @@ int main(int count, char **words) {
     CHECK(count == 3);
     ColdflameClient *ann = join(options_for(words, "ann"));
     CHECK(same(info_of(ann).fingerprint, words[2]) && info_of(ann).use_reach == 4);
+    CHECK(same(info_of(ann).world_name, "above") && same(info_of(ann).world, "stage") && info_of(ann).day_seconds > 0);
     lights_a_torch(ann);
 
     ColdflameOptions options = options_for(words, "wolf");

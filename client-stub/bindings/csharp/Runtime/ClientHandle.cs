@@ -20,21 +20,23 @@ namespace Coldflame
             return true;
         }
 
-        /// <summary>Keeps the client, and the text that it has lent, alive.</summary>
+        /// <summary>Keeps the client, and the text that it has lent, alive. The client is null if it has been closed.</summary>
         internal readonly ref struct Lease
         {
-            private readonly ClientHandle owner;
+            private readonly ClientHandle? owner;
 
-            internal Lease(ClientHandle owner)
+            internal Lease(ClientHandle handle)
             {
                 bool isAdded = false;
-                owner.DangerousAddRef(ref isAdded);
-                this.owner = owner;
+                if (!handle.IsClosed) handle.DangerousAddRef(ref isAdded);
+                owner = isAdded ? handle : null;
             }
 
-            internal Client* Client => (Client*)owner.handle;
+            internal Client* Client => owner == null ? null : (Client*)owner.handle;
 
-            public void Dispose() => owner.DangerousRelease();
+            internal bool IsOpen => Client != null;
+
+            public void Dispose() => owner?.DangerousRelease();
         }
     }
 }

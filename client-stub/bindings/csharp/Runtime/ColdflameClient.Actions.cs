@@ -1,4 +1,5 @@
 #nullable enable
+using System.Linq;
 using System.Runtime.InteropServices;
 using Coldflame.Native;
 
@@ -6,14 +7,19 @@ namespace Coldflame
 {
     public sealed unsafe partial class ColdflameClient
     {
+        private const int RefusalsMax = 512;
+
+        // Actions that are refused here have numbers that the library's will never reach.
+        private ulong lastRefused = 1UL << 62;
+
         /// <summary>
         /// Walks in a direction until told otherwise; 0, 0 stops. Call it as often as you like: only changes are sent,
-        /// and the walk goes on after a death or a reconnection.
+        /// and the walk goes on after a death or a reconnection. While the game does not poll, the player halts.
         /// </summary>
         public void Walk(double x, double z)
         {
             using var lease = Handle.Borrow();
-            ColdflameException.Check(Calls.coldflame_walk(lease.Client, x, z));
+            if (lease.IsOpen) ColdflameException.Check(Calls.coldflame_walk(lease.Client, x, z));
         }
 
         /// <summary>Turns a torch the other way.</summary>
@@ -36,11 +42,13 @@ namespace Coldflame
         /// <inheritdoc cref="Use" path="/returns"/>
         public ulong? Whistle() => Act("whistle", default);
 
-        /// <summary>Says up to 200 characters to all players.</summary>
+        /// <summary>Says up to 200 characters to all players. Other text is refused.</summary>
         /// <inheritdoc cref="Use" path="/returns"/>
         public ulong? Say(string text)
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return null;
+            if (Utf8.IsBroken(text)) return Refuse("bad-text");
             ulong number;
             fixed (byte* line = Utf8.Copy(text)) return Sent(Calls.coldflame_say(lease.Client, line, &number), &number);
         }
@@ -50,6 +58,8 @@ namespace Coldflame
         public ulong? Do(string action, Entity target = default, params Value[] arguments)
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return null;
+            if (arguments.Any(argument => Utf8.IsBroken(argument.Text))) return Refuse("bad-text");
             var values = new Native.Value[arguments.Length];
             var pins = new GCHandle[arguments.Length];
             try
@@ -64,7 +74,7 @@ namespace Coldflame
                 fixed (byte* name = Utf8.First(action))
                 fixed (Native.Value* first = values)
                 {
-                    Code code = Calls.coldflame_do(lease.Client, name, target.Id, first, (nuint)values.Length, &number);
+                    Code code = Calls.coldflame_do(lease.Client, name, target.IdHere, first, (nuint)values.Length, &number);
                     return Sent(code, &number);
                 }
             }
@@ -80,17 +90,27 @@ namespace Coldflame
         private ulong? Act(string action, Entity target)
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return null;
             ulong number;
             fixed (byte* name = Utf8.First(action))
             {
-                return Sent(Calls.coldflame_act(lease.Client, name, target.Id, &number), &number);
+                return Sent(Calls.coldflame_act(lease.Client, name, target.IdHere, &number), &number);
             }
         }
 
-        // A connection can go at any moment, so that is no mistake of the caller's.
-        private static ulong? Sent(Code code, ulong* number)
+        private ulong? Refuse(string refusal)
+        {
+            if (ownEvents.Count >= RefusalsMax) return null;
+            ulong number = ++lastRefused;
+            ownEvents.Enqueue(() => Answered?.Invoke(number, refusal, ""));
+            return number;
+        }
+
+        // A connection can go at any moment and a player can type anything, so neither is a mistake of the caller's.
+        private ulong? Sent(Code code, ulong* number)
         {
             if (code == Code.NotConnected || code == Code.Backlog) return null;
+            if (code == Code.TooLong) return Refuse("too-long");
             ColdflameException.Check(code);
             return *number;
         }

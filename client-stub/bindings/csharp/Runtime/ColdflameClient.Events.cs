@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using Coldflame.Native;
 
 namespace Coldflame
@@ -10,7 +11,10 @@ namespace Coldflame
     /// <summary>Takes the entity, and <c>removed</c>, <c>vanished</c>, <c>died</c> or <c>eroded</c>.</summary>
     public delegate void RemovalHandler(Entity entity, string cause);
 
-    /// <summary>Takes its number, the refusal or null if it was done, and a mod's reason or a status.</summary>
+    /// <summary>
+    /// Takes its number, the refusal or null if it was done, and a mod's reason or a status. With <c>outcome-unknown</c>
+    /// the answer was lost with the connection, and the action may have been done.
+    /// </summary>
     public delegate void AnswerHandler(ulong action, string? refusal, string text);
 
     /// <summary>Takes the speaker, who may be out of view, the speaker's name, and the line.</summary>
@@ -21,6 +25,11 @@ namespace Coldflame
 
     public sealed unsafe partial class ColdflameClient
     {
+        // What the server never heard of, for the next poll.
+        private readonly Queue<Action> ownEvents = new Queue<Action>();
+        // The next join is in another world; and after it, that the entities of the last one are leaving.
+        private bool isMoving, isArriving;
+
         /// <summary>The player is in the world, for the first time or again.</summary>
         public event Action<Entity>? Joined;
 
@@ -78,22 +87,33 @@ namespace Coldflame
         /// <summary>Applies what has arrived, and raises the events on this thread. Call it for each picture.</summary>
         public void Poll()
         {
-            // A handler may dispose of the client.
-            do
+            // A handler may dispose of the client, or add to these.
+            for (int count = ownEvents.Count; count > 0 && ownEvents.Count > 0 && !isDisposed; count--) ownEvents.Dequeue()();
+            while (!isDisposed)
             {
                 using var lease = Handle.Borrow();
+                if (!lease.IsOpen) return;
                 var next = new Event { size = (nuint)sizeof(Event) };
                 Code code = Calls.coldflame_poll(lease.Client, &next);
                 if (code == Code.NoEvent) return;
                 ColdflameException.Check(code);
                 entities.IsCurrent = held.IsCurrent = false;
                 Raise(next);
-            } while (!isDisposed);
+            }
+        }
+
+        /// <summary>Follows the player from world to world, and gives the one that the event is of.</summary>
+        private int VisitOf(EventKind kind)
+        {
+            if (kind == EventKind.Moved) isMoving = true;
+            if (kind == EventKind.Joined && isMoving) (Visit, isMoving, isArriving) = (Visit + 1, false, true);
+            if (kind == EventKind.Entered) isArriving = false;
+            return isArriving && kind == EventKind.Left ? Visit - 1 : Visit;
         }
 
         private void Raise(in Event raw)
         {
-            Entity entity = GetEntity(raw.entity);
+            Entity entity = new Entity(this, raw.entity, VisitOf(raw.kind));
             string name = Utf8.Name(raw.name), text = Utf8.Name(raw.text);
             switch (raw.kind)
             {

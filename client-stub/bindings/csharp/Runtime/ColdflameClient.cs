@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Linq;
 using Coldflame.Native;
 
 namespace Coldflame
@@ -17,6 +18,12 @@ namespace Coldflame
         public ColdflameClient(ConnectOptions options)
         {
             if (options.Key is { Length: not 32 }) throw new ArgumentException("A key has 32 bytes.", nameof(options));
+            if (new[] { options.Address, options.Name, options.Password, options.Ticket }.Any(Utf8.IsBroken))
+            {
+                Handle = new ClientHandle(null);
+                ownEvents.Enqueue(() => Ended?.Invoke("bad-options", "some text has a zero in it, or half a character"));
+                return;
+            }
             fixed (byte* address = Utf8.Copy(options.Address), name = Utf8.Copy(options.Name),
                 character = Utf8.Copy(options.Character), password = Utf8.Copy(options.Password),
                 ticket = Utf8.Copy(options.Ticket), fingerprint = Utf8.Copy(options.Fingerprint),
@@ -36,6 +43,9 @@ namespace Coldflame
         internal ClientHandle Handle { get; }
 
         internal Utf8 Utf8 { get; } = new Utf8();
+
+        /// <summary>Counts the worlds that the player has been in, as an id means nothing in the next one.</summary>
+        internal int Visit { get; private set; }
 
         /// <summary>The status, the statistics, and what there is to know of the server and the world.</summary>
         public Info Info
@@ -63,8 +73,8 @@ namespace Coldflame
         /// <summary>What the player holds, in the order that it was taken.</summary>
         public EntityList Held => Current(held);
 
-        /// <summary>The entity with this id, which may not exist.</summary>
-        public Entity GetEntity(ulong id) => new Entity(this, id);
+        /// <summary>The entity with this id in the world that the player is in now. It may not exist.</summary>
+        public Entity GetEntity(ulong id) => new Entity(this, id, Visit);
 
         /// <summary>As <see cref="Entity.Read"/>, for the components of the world itself.</summary>
         public Value ReadWorld(string? component = null, string? field = null) => Read(0, component, field);
@@ -73,12 +83,16 @@ namespace Coldflame
         public Value ReadSchema()
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return default;
             Native.Value schema;
             ColdflameException.Check(Calls.coldflame_schema(lease.Client, &schema));
             return Value.Copy(schema, this);
         }
 
-        /// <summary>Leaves the server and ends the client's threads. It waits up to a second.</summary>
+        /// <summary>
+        /// Leaves the server and ends the client's threads, which takes up to a second. No event follows, and the client
+        /// then reads as one that has ended and sees nothing. In a handler, the view lasts until that event is over.
+        /// </summary>
         public void Dispose()
         {
             isDisposed = true;
@@ -88,6 +102,7 @@ namespace Coldflame
         internal Value Read(ulong id, string? component, string? field)
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return default;
             fixed (byte* outer = Utf8.First(component), inner = Utf8.Second(field))
             {
                 Native.Value value;
@@ -98,14 +113,15 @@ namespace Coldflame
 
         private static Native.Info RawInfo(ClientHandle.Lease lease)
         {
-            var info = new Native.Info { size = (nuint)sizeof(Native.Info) };
-            ColdflameException.Check(Calls.coldflame_info(lease.Client, &info));
+            var info = new Native.Info { size = (nuint)sizeof(Native.Info), status = Native.Status.Ended };
+            if (lease.IsOpen) ColdflameException.Check(Calls.coldflame_info(lease.Client, &info));
             return info;
         }
 
         private EntityList Current(EntityList list)
         {
             using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return new EntityList();
             if (list.IsCurrent) return list;
             ulong* ids;
             nuint count;

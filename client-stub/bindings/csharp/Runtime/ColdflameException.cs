@@ -11,11 +11,11 @@ namespace Coldflame
         NotFound = Code.NotFound,
         /// <summary>Text that is needed is null.</summary>
         NullPointer = Code.NullPointer,
-        /// <summary>Some text has a zero in it, or half a surrogate pair.</summary>
+        /// <summary>A name in a call has a zero in it, or half a surrogate pair.</summary>
         BadText = Code.BadText,
         /// <summary>A number is not finite, or an argument is a list or a map.</summary>
         BadArgument = Code.BadArgument,
-        /// <summary>The action does not fit in a message.</summary>
+        /// <summary>The action does not fit in a message. That comes as the refusal <c>too-long</c>.</summary>
         TooLong = Code.TooLong,
         /// <summary>The library has failed. Dispose of the client.</summary>
         Internal = Code.Internal,

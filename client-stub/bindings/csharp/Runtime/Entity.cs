@@ -23,16 +23,22 @@ namespace Coldflame
 
     /// <summary>
     /// Names an entity, and reads it as it is now. Once it no longer <see cref="Exists"/>, it has no tags or
-    /// components, and its prefab, places and holder throw a <see cref="ColdflameException"/>.
+    /// components, and its prefab, places and holder throw a <see cref="ColdflameException"/>. Once the player has
+    /// travelled, no entity from before exists, nor equals one of the new world.
     /// </summary>
     public readonly unsafe struct Entity : IEquatable<Entity>
     {
         private readonly ColdflameClient? client;
+        private readonly int visit;
 
-        internal Entity(ColdflameClient client, ulong id) => (this.client, Id) = (client, id);
+        internal Entity(ColdflameClient client, ulong id, int visit) =>
+            (this.client, Id, this.visit) = (client, id, id == 0 ? 0 : visit);
 
         /// <summary>Its id, which no other entity of its world will have. 0 is none.</summary>
         public ulong Id { get; }
+
+        /// <summary>Its id, or one that nothing has if it is of a world that the player has left.</summary>
+        internal ulong IdHere => Id == 0 || visit == client!.Visit ? Id : ulong.MaxValue;
 
         /// <summary>Whether it is in view or held.</summary>
         public bool Exists => TryGet(out _);
@@ -68,16 +74,17 @@ namespace Coldflame
         public Point Velocity => Get(entity => new Point(entity.velocity_x, entity.velocity_z));
 
         /// <summary>Who or what holds it; none if it is on the ground.</summary>
-        public Entity Holder => new Entity(client!, Get().holder);
+        public Entity Holder => new Entity(client!, Get().holder, visit);
 
         /// <summary>Whether it has the tag.</summary>
         public bool HasTag(string tag)
         {
             if (client == null) return false;
             using var lease = Borrow();
+            if (!lease.IsOpen) return false;
             fixed (byte* text = client.Utf8.First(tag))
             {
-                return ColdflameException.IsFound(Calls.coldflame_find_tag(lease.Client, Id, text));
+                return ColdflameException.IsFound(Calls.coldflame_find_tag(lease.Client, IdHere, text));
             }
         }
 
@@ -86,7 +93,7 @@ namespace Coldflame
         /// without a component a map of all of them. What is missing is nothing.
         /// </summary>
         public Value Read(string? component = null, string? field = null) =>
-            Id == 0 ? default : client!.Read(Id, component, field);
+            Id == 0 ? default : client!.Read(IdHere, component, field);
 
         private ClientHandle.Lease Borrow() => (client ?? throw new ColdflameException(Code.NotFound)).Handle.Borrow();
 
@@ -99,14 +106,15 @@ namespace Coldflame
             entity = new Native.Entity { size = (nuint)sizeof(Native.Entity) };
             if (client == null) return false;
             using var lease = Borrow();
+            if (!lease.IsOpen) return false;
             fixed (Native.Entity* filled = &entity)
             {
-                return ColdflameException.IsFound(Calls.coldflame_entity(lease.Client, Id, filled));
+                return ColdflameException.IsFound(Calls.coldflame_entity(lease.Client, IdHere, filled));
             }
         }
 
-        /// <summary>Whether the ids are the same.</summary>
-        public bool Equals(Entity other) => Id == other.Id;
+        /// <summary>Whether they are the same entity.</summary>
+        public bool Equals(Entity other) => Id == other.Id && (client != other.client || visit == other.visit);
 
         /// <inheritdoc/>
         public override bool Equals(object? other) => other is Entity entity && Equals(entity);
@@ -114,10 +122,10 @@ namespace Coldflame
         /// <inheritdoc/>
         public override int GetHashCode() => Id.GetHashCode();
 
-        /// <summary>Whether the ids are the same.</summary>
+        /// <summary>Whether they are the same entity.</summary>
         public static bool operator ==(Entity one, Entity other) => one.Equals(other);
 
-        /// <summary>Whether the ids differ.</summary>
+        /// <summary>Whether they are different entities.</summary>
         public static bool operator !=(Entity one, Entity other) => !one.Equals(other);
 
         /// <summary>Its id.</summary>
@@ -149,7 +157,7 @@ namespace Coldflame
         internal unsafe void Fill(ColdflameClient client, ulong* ids, nuint count)
         {
             entities.Clear();
-            for (nuint index = 0; index < count; index++) entities.Add(new Entity(client, ids[index]));
+            for (nuint index = 0; index < count; index++) entities.Add(client.GetEntity(ids[index]));
             IsCurrent = true;
         }
     }

@@ -27,6 +27,7 @@ namespace Coldflame
             this.raw = raw;
             (ServerName, Fingerprint) = (utf8.Name(raw.server_name), utf8.Name(raw.fingerprint));
             (WorldPreset, Phase) = (utf8.Name(raw.world), utf8.Name(raw.phase));
+            WorldName = utf8.Name(raw.world_name);
         }
 
         /// <summary>How the connection is doing.</summary>
@@ -40,6 +41,12 @@ namespace Coldflame
 
         /// <summary>The preset that the world was made from.</summary>
         public string WorldPreset { get; }
+
+        /// <summary>The world's name among linked worlds. One that is not linked goes by its preset.</summary>
+        public string WorldName { get; }
+
+        /// <summary>The length of a day and its night, or 0 in a world that has none.</summary>
+        public double DaySeconds => raw.day_seconds;
 
         /// <summary><c>day</c>, <c>dusk</c> or <c>night</c>.</summary>
         public string Phase { get; }

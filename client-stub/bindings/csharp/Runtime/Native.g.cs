@@ -100,6 +100,7 @@ namespace Coldflame.Native
         ///  Walks in a direction of any length until told otherwise; 0, 0 stops. It has no answer.
         ///
         ///  Call it as often as you like. Only changes are sent, and the walk goes on after a death or a reconnection.
+        ///  While the game does not poll, the player halts.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "coldflame_walk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Code coldflame_walk(Client* client, double x, double z);
@@ -373,6 +374,14 @@ namespace Coldflame.Native
         ///  UDP bytes sent.
         /// </summary>
         public ulong bytes_sent;
+        /// <summary>
+        ///  The world's name among linked worlds. One that is not linked goes by its preset.
+        /// </summary>
+        public byte* world_name;
+        /// <summary>
+        ///  The length of a day and its night, or 0 in a world that has none.
+        /// </summary>
+        public double day_seconds;
     }
 
 
@@ -458,6 +467,7 @@ namespace Coldflame.Native
         Changed = 7,
         /// <summary>
         ///  The answer to `action`. `name` is the refusal, or empty if it was done. `text` is a mod's reason or a status.
+        ///  `outcome-unknown` is no refusal: the answer was lost with the connection, and the action may have been done.
         /// </summary>
         Answer = 8,
         /// <summary>

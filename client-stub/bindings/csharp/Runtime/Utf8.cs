@@ -27,20 +27,24 @@ namespace Coldflame
             return Write(text, ref buffer);
         }
 
+        /// <summary>Whether it has a zero in it, or half a surrogate pair, and so cannot be passed on.</summary>
+        internal static bool IsBroken(string? text)
+        {
+            for (int index = 0; index < text?.Length; index++)
+            {
+                if (char.IsSurrogatePair(text, index)) index++;
+                else if (text[index] == '\0' || char.IsSurrogate(text[index])) return true;
+            }
+            return false;
+        }
+
         private static byte[]? Write(string? text, ref byte[] buffer)
         {
             if (text == null) return null;
-            if (text.IndexOf('\0') >= 0) throw new ColdflameException(Code.BadText);
+            if (IsBroken(text)) throw new ColdflameException(Code.BadText);
             int room = Strict.GetMaxByteCount(text.Length) + 1;
             if (buffer.Length < room) buffer = new byte[room];
-            try
-            {
-                buffer[Strict.GetBytes(text, 0, text.Length, buffer, 0)] = 0;
-            }
-            catch (EncoderFallbackException)
-            {
-                throw new ColdflameException(Code.BadText);
-            }
+            buffer[Strict.GetBytes(text, 0, text.Length, buffer, 0)] = 0;
             return buffer;
         }
 
@@ -56,7 +60,7 @@ namespace Coldflame
         /// <summary>Gives the same string as before for text that is short.</summary>
         internal string Name(byte* text)
         {
-            int byteCount = Length(text);
+            int byteCount = text == null ? 0 : Length(text);
             if (byteCount == 0) return "";
             if (byteCount > NameBytesMax) return Read(text);
             char* letters = stackalloc char[NameBytesMax];

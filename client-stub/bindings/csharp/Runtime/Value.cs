@@ -98,6 +98,6 @@ namespace Coldflame
 
         /// <summary>All but its text, which the caller has to keep in place.</summary>
         internal Native.Value ToNative() =>
-            new Native.Value { kind = (Native.ValueKind)Kind, number = number, entity = Entity.Id };
+            new Native.Value { kind = (Native.ValueKind)Kind, number = number, entity = Entity.IdHere };
     }
 }

@@ -33,10 +33,11 @@ internal static class Play
             LightsATorch();
             MeetsACoach();
             IsToldOfMistakes();
+            Travels();
             MakesNoGarbage();
             WalksThroughARestart();
         }
-        Throws<ObjectDisposedException>(() => ann.Poll());
+        IsOver(ann);
         PassesItsOptions();
         Console.WriteLine("played");
     }
@@ -72,9 +73,41 @@ internal static class Play
         Check(berries.Read("item", "count").Number == 1);
 
         // A handler may dispose of its own client.
+        Entity kept = wolf.Player;
+        string lastSeen = null;
         wolf.Announced += text => wolf.Dispose();
-        Throws<ObjectDisposedException>(() => Await(() => false, wolf));
+        wolf.Announced += text => lastSeen = kept.Prefab;
+        Await(() => wolf.Info.Status == Status.Ended, wolf);
+        Check(lastSeen == "wolfgang" && !kept.Exists && !kept.HasTag("coach") && kept.Tags.Items.Count == 0);
+        IsOver(wolf);
         Await($"{coach} removed");
+    }
+
+    private static void IsOver(ColdflameClient client)
+    {
+        client.Poll();
+        client.Walk(1, 0);
+        Check(client.Info.Status == Status.Ended && !client.Player.Exists && client.Entities.Count == 0);
+        Check(client.Whistle() == null && client.Say("hi") == null && client.Do("eat") == null);
+        Check(client.ReadWorld().Kind == ValueKind.Nothing && client.ReadSchema().Kind == ValueKind.Nothing);
+    }
+
+    private static void Travels()
+    {
+        var inView = new HashSet<Entity>(ann.Entities);
+        ann.Entered += entity => Check(inView.Add(entity));
+        ann.Left += entity => Check(inView.Remove(entity));
+        ann.Removed += (entity, cause) => Check(inView.Remove(entity));
+        Entity torch = Find("vault_torch");
+        Check(ann.Info.WorldName == "above" && ann.Info.WorldPreset == "stage");
+        ann.Use(Find("sinkhole"));
+        Await(() => ann.Info.WorldName == "below" && ann.Info.Status == Status.Connected, ann);
+
+        // Both worlds were made alike, so their torches have one id.
+        Entity twin = Find("vault_torch");
+        Check(twin.Id == torch.Id && twin != torch && twin.Exists && inView.SetEquals(ann.Entities));
+        Check(!torch.Exists && torch.Read("torch").Kind == ValueKind.Nothing);
+        Await($"{ann.Use(torch)} gone");
     }
 
     private static void IsToldOfMistakes()
@@ -87,8 +120,11 @@ internal static class Play
         Check(Throws<ColdflameException>(() => _ = dummy.Position).Error == ErrorCode.NotFound);
         Check(Throws<ColdflameException>(() => _ = default(Entity).Prefab).Error == ErrorCode.NotFound);
         Check(Throws<ColdflameException>(() => ann.Say(null)).Error == ErrorCode.NullPointer);
-        Check(Throws<ColdflameException>(() => ann.Say("a\0b")).Error == ErrorCode.BadText);
-        Check(Throws<ColdflameException>(() => ann.Do("eat", default, "\ud800")).Error == ErrorCode.BadText);
+        Await($"{ann.Say("a\0b")} bad-text");
+        Await($"{ann.Say("👋".Substring(0, 1))} bad-text");
+        Await($"{ann.Do("eat", default, "\ud800")} bad-text");
+        Await($"{ann.Say(new string('a', 201))} too-long");
+        Await($"{ann.Say(new string('a', 100000))} too-long");
         Check(Throws<ColdflameException>(() => ann.Walk(double.NaN, 0)).Error == ErrorCode.BadArgument);
     }
 
@@ -151,7 +187,8 @@ internal static class Play
         Check(Ending(options => options.Key = new byte[32]).StartsWith("name-taken"));
         Check(Ending(options => options.IdentityDirectory = "/dev/null/keys").StartsWith("bad-file"));
         Check(Ending(options => options.Fingerprint = new string('1', 64)).StartsWith("wrong-server"));
-        Check(Ending(options => options.Ticket = new string('t', 2000)).Contains("ticket is too long"));
+        Check(Ending(options => options.Ticket = new string('t', 9000)).Contains("ticket is too long"));
+        Check(Ending(options => options.Password = "\ud800").StartsWith("bad-options"));
     }
 
     private static ConnectOptions OptionsFor(string name) => new ConnectOptions(stage[0], name)

@@ -40,9 +40,14 @@ static ColdflameValue to_value(const Variant *given) {
     return value;
 }
 
-// The action's number, 0 if nothing can be sent just now, or the caller's mistake in words.
+// The action's number, 0 if nothing can be sent just now, the caller's mistake in words, or a refusal in a list.
 static Variant outcome(const Native *self, ColdflameCode code, uint64_t number) {
     if (code == COLDFLAME_OK) return of_int(number);
+    if (code == COLDFLAME_TOO_LONG || code == COLDFLAME_BAD_TEXT) {
+        Variant refusal = of_array();
+        append(&refusal, of_text(code == COLDFLAME_TOO_LONG ? "too-long" : "bad-text"));
+        return refusal;
+    }
     bool is_mistake = self->client && code != COLDFLAME_NOT_CONNECTED && code != COLDFLAME_BACKLOG;
     return is_mistake ? of_text(coldflame_code_text(code)) : of_int(0);
 }
@@ -91,13 +96,16 @@ static Variant next_event(Native *self, const Arguments *given) {
 
 static Variant info(Native *self, const Arguments *given) {
     ColdflameInfo info = {.size = sizeof info, .server_name = "", .fingerprint = "", .world = "", .phase = ""};
+    info.world_name = "";
     if (coldflame_info(self->client, &info) != COLDFLAME_OK) info.status = COLDFLAME_STATUS_ENDED;
     Variant all = of_dictionary();
     set(&all, "status", of_int(info.status));
     set(&all, "player", of_int(info.player));
     set(&all, "server_name", of_text(info.server_name));
     set(&all, "fingerprint", of_text(info.fingerprint));
-    set(&all, "world", of_text(info.world));
+    set(&all, "world", of_text(info.world_name));
+    set(&all, "preset", of_text(info.world));
+    set(&all, "day_seconds", of_float(info.day_seconds));
     set(&all, "phase", of_text(info.phase));
     set(&all, "paused", of_bool(info.paused));
     set(&all, "use_reach", of_float(info.use_reach));

@@ -1,6 +1,7 @@
 // Gives Godot the class ColdflameNative.
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "methods.h"
 
@@ -41,7 +42,34 @@ static void call(void *method_data, GDExtensionClassInstancePtr self, const GDEx
     for (int index = 0; index < count; index++) free(given.texts[index]);
 }
 
+// An editor that finds a new extension loads its help again, on a thread. With no window it may quit before that is
+// done, and then crashes (godotengine/godot#111048). Opening a page of the help makes it wait for the thread.
+static void await_help(void) {
+    GDExtensionGodotVersion version;
+    ((GDExtensionInterfaceGetGodotVersion)get("get_godot_version"))(&version);
+    // Before 4.4, Engine cannot be asked anything while Godot starts.
+    if (version.major == 4 && version.minor < 4) return;
+    Variant engine = of_singleton("Engine");
+    Variant is_editor = call_method(&engine, "is_editor_hint", NULL, 0);
+    Variant main_loop = call_method(&engine, "get_main_loop", NULL, 0);
+    if (!is_true(&is_editor) || !is_true(&main_loop)) return;
+
+    Variant display = of_singleton("DisplayServer"), editor = of_singleton("EditorInterface");
+    Variant driver = call_method(&display, "get_name", NULL, 0);
+    char *driver_name = to_text(&driver);
+    if (driver_name && strcmp(driver_name, "headless") == 0) {
+        Variant scripts = call_method(&editor, "get_script_editor", NULL, 0);
+        Variant method = of_text("goto_help"), page = of_text("class_name:RefCounted");
+        drop(call_method(&scripts, "call_deferred", (GDExtensionConstVariantPtr[]){&method, &page}, 2));
+        drop(method);
+        drop(page);
+    }
+    free(driver_name);
+    drop(driver);
+}
+
 static void start(void *library, GDExtensionInitializationLevel level) {
+    if (level == GDEXTENSION_INITIALIZATION_EDITOR) await_help();
     if (level != GDEXTENSION_INITIALIZATION_SCENE) return;
     class_name = name_of("ColdflameNative");
     parent_name = name_of("RefCounted");

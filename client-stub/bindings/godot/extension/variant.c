@@ -13,6 +13,8 @@ static struct {
     GDExtensionInterfaceVariantGetIndexed get_indexed;
     GDExtensionInterfaceVariantSetKeyed set_keyed;
     GDExtensionInterfaceVariantCall call;
+    GDExtensionInterfaceVariantBooleanize is_true;
+    GDExtensionInterfaceGlobalGetSingleton singleton;
     GDExtensionInterfaceStringNewWithUtf8Chars new_string;
     GDExtensionInterfaceStringToUtf8Chars string_bytes;
     GDExtensionInterfaceStringNameNewWithUtf8Chars new_name;
@@ -29,6 +31,8 @@ void variant_init(GDExtensionInterfaceGetProcAddress get) {
     godot.get_indexed = (GDExtensionInterfaceVariantGetIndexed)get("variant_get_indexed");
     godot.set_keyed = (GDExtensionInterfaceVariantSetKeyed)get("variant_set_keyed");
     godot.call = (GDExtensionInterfaceVariantCall)get("variant_call");
+    godot.is_true = (GDExtensionInterfaceVariantBooleanize)get("variant_booleanize");
+    godot.singleton = (GDExtensionInterfaceGlobalGetSingleton)get("global_get_singleton");
     godot.new_string = (GDExtensionInterfaceStringNewWithUtf8Chars)get("string_new_with_utf8_chars");
     godot.string_bytes = (GDExtensionInterfaceStringToUtf8Chars)get("string_to_utf8_chars");
     godot.new_name = (GDExtensionInterfaceStringNameNewWithUtf8Chars)get("string_name_new_with_utf8_chars");
@@ -81,12 +85,24 @@ Variant of_point(double x, double y) {
     return construct(GDEXTENSION_VARIANT_TYPE_VECTOR2, (GDExtensionConstVariantPtr[]){&first, &second}, 2);
 }
 
-void append(Variant *array, Variant item) {
-    Name method = name_of("append");
-    Variant nothing;
+Variant of_singleton(const char *text) {
+    Name name = name_of(text);
+    GDExtensionObjectPtr object = godot.singleton(&name);
+    name_free(&name);
+    return wrap(GDEXTENSION_VARIANT_TYPE_OBJECT, &object);
+}
+
+Variant call_method(Variant *self, const char *text, const GDExtensionConstVariantPtr *arguments, int count) {
+    Name method = name_of(text);
+    Variant result;
     GDExtensionCallError error;
-    godot.call(array, &method, (GDExtensionConstVariantPtr[]){&item}, 1, &nothing, &error);
+    godot.call(self, &method, arguments, count, &result, &error);
     name_free(&method);
+    return result;
+}
+
+void append(Variant *array, Variant item) {
+    drop(call_method(array, "append", (GDExtensionConstVariantPtr[]){&item}, 1));
     drop(item);
 }
 
@@ -99,6 +115,8 @@ void set(Variant *dictionary, const char *key, Variant value) {
 }
 
 GDExtensionVariantType type_of(const Variant *value) { return godot.get_type(value); }
+
+bool is_true(const Variant *value) { return godot.is_true(value); }
 
 // Godot does not check the type itself.
 static bool unwrap(GDExtensionVariantType type, const Variant *variant, void *value) {

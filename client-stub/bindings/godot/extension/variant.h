@@ -43,3 +43,9 @@ double to_float(const Variant *value);
 char *to_text(const Variant *value);
 // Gives false beyond the end, and for what has no items.
 bool item_at(const Variant *list, int64_t index, Variant *item);
+
+Variant of_singleton(const char *name);
+// It only borrows the arguments.
+Variant call_method(Variant *self, const char *name, const GDExtensionConstVariantPtr *arguments, int count);
+// As in an `if`.
+bool is_true(const Variant *value);

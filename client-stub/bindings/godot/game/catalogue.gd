@@ -55,6 +55,8 @@ func deeds_for(id: int) -> Array[Deed]:
 	if client.read(id, "torch") != null:
 		var label := "Put out" if client.read(id, "torch", "on") else "Light"
 		deeds.append(Deed.new(label, client.use.bind(id), info.use_reach))
+	if "portal" in entity.tags:
+		deeds.append(Deed.new("Travel", client.use.bind(id), info.use_reach))
 	if "creature" in entity.tags and client.read(id, "leader") == null:
 		if "recruitable" in entity.tags:
 			deeds.append(Deed.new("Recruit", client.recruit.bind(id), info.use_reach))

@@ -25,6 +25,8 @@ var _marked: Figure
 func _ready() -> void:
 	material = Figure.unshaded
 	z_index = 2
+	# Ids and places mean nothing in the next world.
+	client.moved.connect(func(_world: String) -> void: go(0, null))
 
 
 func _process(delta: float) -> void:
@@ -52,7 +54,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif event is InputEventKey:
 		match event.physical_keycode:
 			KEY_SPACE: _act_nearby()
-			KEY_Q: client.whistle()
+			KEY_Q when client.has_tag(client.get_player(), "coach"): client.whistle()
 			KEY_ENTER, KEY_KP_ENTER: %Hud.open_chat()
 
 

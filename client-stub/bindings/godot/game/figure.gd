@@ -81,7 +81,7 @@ func refresh() -> void:
 	_body.rotation = 0.16 if torch.get("mode") == "broken" else 0.0
 	_show_flame(torch.get("flame", 0) > 0 or "burning" in _tags)
 	_show_light(_components.get("light", {}))
-	set_process(_flame != null or _components.has("health"))
+	set_process(_flame != null or _components.has("health") or "player" in _tags)
 	queue_redraw()
 	_badge.queue_redraw()
 

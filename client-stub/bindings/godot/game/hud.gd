@@ -2,15 +2,19 @@ extends Control
 ## The player's meters, bag, recipes and chat.
 
 const Catalogue := preload("catalogue.gd")
+const KEYS := "WASD  walk      Click or Space  act      Right click  more      %sEnter  chat"
 const LINES_MAX := 6
 const LINE_SECONDS := 12.0
 const METER_COLOURS: Array[Color] = [Color("d9534f"), Color("7a6fd0"), Color("d08a2e"), Color("3f8fb5")]
 const REFUSALS := {
 	"too-far": "Too far.", "broken": "It's broken.", "not-a-coach": "I have no whistle.", "taken": "It has a leader.",
 	"too-many-followers": "I can lead no more.", "blocked": "A wall is in the way.", "too-fast": "Not so fast.",
+	"stale": "The world changed first.", "too-long": "That's too long to say.", "bad-text": "I can't say that.",
+	"outcome-unknown": "The link dropped. I don't know if that was done.",
 }
 
 var _on_choice: Callable
+var _interruption := ""
 ## The ids and counts that the bag shows, so that its buttons stay while nothing in it changes.
 var _bag := []
 
@@ -24,6 +28,8 @@ func _ready() -> void:
 	client.chatted.connect(func(_id: int, speaker: String, text: String) -> void: _add_line(speaker + ": " + text))
 	client.announced.connect(_add_line.bind(Color("ffd45e")))
 	client.answered.connect(_on_answered)
+	client.joined.connect(func(_player: int) -> void: _interruption = "Reconnecting…")
+	client.moved.connect(func(world: String) -> void: _interruption = "Travelling to %s…" % world if world else "Returning…")
 	%Chat.text_submitted.connect(_on_chat_submitted)
 	%Chat.gui_input.connect(_on_chat_input)
 	%Menu.index_pressed.connect(func(index: int) -> void: _on_choice.call(%Menu.get_item_metadata(index)))
@@ -32,9 +38,12 @@ func _ready() -> void:
 func _process(_delta: float) -> void:
 	var info := client.get_info()
 	var is_connected: bool = info.status == ColdflameClient.Status.CONNECTED
-	var summary := "%s  ·  %s  ·  %d ms" % [info.server_name, info.phase, info.round_trip_seconds * 1000]
-	%Status.text = summary if is_connected else "Reconnecting…"
-	if client.read(info.player, "health") != null:
+	var summary := PackedStringArray([info.server_name, "%d ms" % (info.round_trip_seconds * 1000)])
+	if info.day_seconds > 0:
+		summary.insert(1, info.phase)
+	%Status.text = "  ·  ".join(summary) if is_connected else _interruption
+	%Keys.text = KEYS % ("Q  whistle      " if client.has_tag(info.player, "coach") else "")
+	if client.get_entity(info.player):
 		_show_meters(client.read(info.player))
 	_show_bag()
 

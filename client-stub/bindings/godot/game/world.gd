@@ -72,8 +72,11 @@ func _float_text(parent: Node2D, middle: Vector2, text: String, colour: Color) -
 
 func _add(id: int, prefab: String) -> void:
 	var picture: Texture2D = %Catalogue.picture_of(prefab.trim_suffix("corpse"))
+	for tag: String in ["player", "portal"]:
+		if not picture and client.has_tag(id, tag):
+			picture = %Catalogue.picture_of(tag)
 	if not picture:
-		picture = %Catalogue.picture_of("player" if client.has_tag(id, "player") else "unknown")
+		picture = %Catalogue.picture_of("unknown")
 	figures[id] = Figure.new(client, id, prefab, picture)
 	add_child(figures[id])
 

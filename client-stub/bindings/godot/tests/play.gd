@@ -19,6 +19,10 @@ func _initialize() -> void:
 	await lights_a_torch_and_fights()
 	await meets_a_coach()
 	await eats_and_chats()
+	await has_a_long_line_refused()
+	await travels()
+	await joins_again_while_connected()
+	await is_freed_by_a_handler()
 	await walks_through_a_restart()
 	await passes_its_options()
 	await process_frame
@@ -85,6 +89,51 @@ func eats_and_chats() -> void:
 	await until(func(): return saw("chatted", ann.get_player(), "ann", "W"))
 
 
+func has_a_long_line_refused() -> void:
+	var action := ann.say("a".repeat(5000))
+	await until(func(): return saw("answered", action, "too-long"))
+
+
+func travels() -> void:
+	check(ann.get_info().world == "above" and ann.get_info().preset == "stage")
+	await click(find("sinkhole"))
+	await until(func(): return ann.get_info().world == "below" and ann.get_info().status == ann.Status.CONNECTED)
+	check(game.get_node("%World").figures.size() == ann.get_entities().size())
+
+
+func joins_again_while_connected() -> void:
+	var client := another("cy")
+	var in_view := {}
+	client.entered.connect(func(id: int, _prefab: String) -> void:
+		check(not in_view.has(id))
+		in_view[id] = true)
+	client.left.connect(func(id: int) -> void: check(in_view.erase(id)))
+	client.removed.connect(func(id: int, _cause: String) -> void: check(in_view.erase(id)))
+	# Once from outside, and once in the midst of a frame's signals.
+	for is_from_a_handler: bool in [false, false, true]:
+		if is_from_a_handler:
+			client.entered.connect(client.join.unbind(2), CONNECT_ONE_SHOT)
+		client.join()
+		await client.joined
+		await process_frame
+		await until(func(): return client.get_info().status == client.Status.CONNECTED and in_view.has(client.get_player()))
+		check(in_view.size() == client.get_entities().size())
+	client.free()
+
+
+func is_freed_by_a_handler() -> void:
+	for method: String in ["free", "queue_free"]:
+		var client := another("di")
+		var calls := []
+		client.entered.connect(func(id: int, _prefab: String) -> void:
+			calls.append(id)
+			client.call(method))
+		client.join()
+		var instance := client.get_instance_id()
+		await until(func(): return not is_instance_id_valid(instance))
+		check(calls.size() == 1)
+
+
 func walks_through_a_restart() -> void:
 	press(KEY_S, true)
 	await until(func(): return ann.position_of(ann.get_player()).y > 2)
@@ -105,7 +154,7 @@ func passes_its_options() -> void:
 		["key", PackedByteArray([1]), "bad-options"],
 		["identity_dir", "/dev/null/keys", "bad-file"],
 		["fingerprint", "1".repeat(64), "wrong-server"],
-		["ticket", "t".repeat(2000), "bad-options"],
+		["ticket", "t".repeat(9000), "bad-options"],
 	]:
 		var client := another("ann")
 		client.set(case[0], case[1])

@@ -5,7 +5,7 @@ extends Node
 ##
 ## Set [member address] and [member player_name], and call [method join]. The node keeps a copy of what the player can
 ## see, and joins again by itself when the connection is lost. Its signals are emitted on the main thread, before other
-## nodes process the frame.
+## nodes process the frame. A handler may leave, join again or free the node.
 ## [br][br]
 ## An entity is its id, an [int]. Lengths are in units; the server's x and z are a [Vector2]'s x and y. An action
 ## returns the number that [signal answered] will have, or 0 if nothing can be sent just now.
@@ -28,7 +28,8 @@ signal removed(entity: int, cause: String)
 ## An entity's tags or components changed. For the player, that covers what is held and the world's components.
 signal changed(entity: int)
 ## The server has answered an action. [param refusal] is empty if it was done. [param text] is a mod's reason, or the
-## status from [method inspect].
+## status from [method inspect]. [code]outcome-unknown[/code] is no refusal: the answer was lost with the connection, and
+## the action may have been done.
 signal answered(action: int, refusal: String, text: String)
 ## A player, who may be out of view, said something.
 signal chatted(speaker: int, speaker_name: String, text: String)
@@ -67,6 +68,9 @@ enum _Kind {
 ## The id by which [method read] knows the world itself.
 const WORLD := 0
 
+const _Emitter := preload("emitter.gd")
+const _OWN_EMISSIONS_MAX := 512
+
 ## [code]HOST[/code], [code]HOST:PORT[/code] or [code][lb]IPV6[rb]:PORT[/code].
 @export var address := "localhost"
 ## The player's name. A ticket brings its own.
@@ -85,36 +89,50 @@ var ticket := ""
 var key := PackedByteArray()
 
 var _native := ColdflameNative.new()
+var _emitter := _Emitter.new(self)
 var _schema := {}
+# The entities that have entered and not gone since, as keys.
+var _entered := {}
+# What the server has no part in, each as a signal and its arguments.
+var _own_emissions: Array[Array] = []
+# Actions that are refused here have numbers that the library's will never reach.
+var _last_refused := 1 << 62
 
 
 func _init() -> void:
 	process_mode = Node.PROCESS_MODE_ALWAYS
-	process_priority = -100
+	set_process(true)
 
 
-func _process(_delta: float) -> void:
-	var event: Variant = _native.poll()
-	while event != null:
-		_emit(event)
-		event = _native.poll()
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_ENTER_TREE:
+		get_tree().process_frame.connect(_emitter.emit_all)
+	elif what == NOTIFICATION_EXIT_TREE:
+		get_tree().process_frame.disconnect(_emitter.emit_all)
 
 
-## Begins to join, without waiting. [signal joined] or [signal ended] follows. It leaves any other server first.
+## Begins to join, without waiting. [signal joined] or [signal ended] follows. It leaves any server first, and all that
+## was in view there gets [signal left].
 func join() -> void:
+	var was_in_view := _entered
 	leave()
+	_entered = was_in_view
+	for entity: int in _entered:
+		_own_emissions.append([left, entity])
 	var problem := "a key has 32 bytes"
 	if key.size() in [0, 32]:
 		var folder := ProjectSettings.globalize_path(identity_dir)
 		problem = _native.open(address, player_name, character, password, ticket, fingerprint, folder, key)
 	if problem:
-		ended.emit.call_deferred("bad-options", problem)
+		_own_emissions.append([ended, "bad-options", problem])
 
 
 ## Leaves the server, which takes up to a second. No signal follows. Freeing the node does the same.
 func leave() -> void:
 	_native.close()
 	_schema = {}
+	_entered = {}
+	_own_emissions.clear()
 
 
 ## Returns the player's own entity, or 0 before the first join.
@@ -123,7 +141,9 @@ func get_player() -> int:
 
 
 ## Returns [code]status[/code], a [enum Status]; [code]player[/code], [code]server_name[/code],
-## [code]fingerprint[/code] and [code]world[/code]; [code]phase[/code], which is day, dusk or night;
+## [code]fingerprint[/code]; [code]world[/code], its name as [signal moved] gives it, and the [code]preset[/code] that it
+## was made from, which is also the name of one that is not linked; [code]phase[/code], which is day, dusk or night, and
+## [code]day_seconds[/code], which is 0 in a world with no day;
 ## [code]paused[/code] and [code]tick[/code]; [code]use_reach[/code] and [code]attack_reach[/code];
 ## [code]round_trip_seconds[/code]; and counts of [code]frames[/code], [code]checksums[/code],
 ## [code]divergences[/code], [code]reconnects[/code], [code]bytes_received[/code] and [code]bytes_sent[/code].
@@ -172,7 +192,7 @@ func get_schema() -> Dictionary:
 
 
 ## Walks in a direction until told otherwise; [constant Vector2.ZERO] stops. Call it as often as you like: only changes
-## are sent, and the walk goes on after a death or a reconnection.
+## are sent, and the walk goes on after a death or a reconnection. While the node does not process, the player halts.
 func walk(direction: Vector2) -> void:
 	_sent(_native.walk(direction.x, direction.y))
 
@@ -202,7 +222,7 @@ func whistle() -> int:
 	return _sent(_native.act("whistle", 0))
 
 
-## Says up to 200 characters to all players.
+## Says up to 200 characters to all players. Other text is refused.
 func say(text: String) -> int:
 	return _sent(_native.say(text))
 
@@ -231,30 +251,50 @@ func _sent(outcome: Variant) -> int:
 	if outcome is String:
 		push_error("Coldflame: " + outcome)
 		return 0
+	if outcome is Array:
+		if _own_emissions.size() >= _OWN_EMISSIONS_MAX:
+			return 0
+		_last_refused += 1
+		_own_emissions.append([answered, _last_refused, outcome[0], ""])
+		return _last_refused
 	return outcome
 
 
-func _emit(event: Dictionary) -> void:
+# The next signal and its arguments, or nothing.
+func _next_emission() -> Array:
+	var emission: Array = _own_emissions.pop_front() if _own_emissions else []
+	while emission.is_empty():
+		var event: Variant = _native.poll()
+		if event == null:
+			return []
+		emission = _emission_of(event)
+	if emission[0] == entered:
+		_entered[emission[1]] = true
+	elif emission[0] in [left, removed]:
+		_entered.erase(emission[1])
+	elif emission[0] in [joined, schema_changed]:
+		_schema = {}
+	return emission
+
+
+func _emission_of(event: Dictionary) -> Array:
 	match event.kind:
-		_Kind.JOINED:
-			_schema = {}
-			joined.emit(event.entity)
-		_Kind.DISCONNECTED: disconnected.emit(event.name, event.text)
-		_Kind.ENDED: ended.emit(event.name, event.text)
-		_Kind.MOVED: moved.emit(event.name)
-		_Kind.ENTERED: entered.emit(event.entity, event.name)
-		_Kind.LEFT: left.emit(event.entity)
-		_Kind.REMOVED: removed.emit(event.entity, event.text)
-		_Kind.CHANGED: changed.emit(event.entity)
-		_Kind.ANSWER: answered.emit(event.action, event.name, event.text)
-		_Kind.CHAT: chatted.emit(event.entity, event.name, event.text)
-		_Kind.ANNOUNCEMENT: announced.emit(event.text)
-		_Kind.ANIMATION: animated.emit(event.entity, event.name)
-		_Kind.SOUND: sounded.emit(event.entity, event.name)
-		_Kind.SPEECH: spoke.emit(event.entity, event.text)
-		_Kind.CHEER: cheered.emit(event.entity)
-		_Kind.COACH: coached.emit(event.entity)
-		_Kind.BLOW: struck.emit(event.entity, event.target, event.damage)
-		_Kind.SCHEMA:
-			_schema = {}
-			schema_changed.emit()
+		_Kind.JOINED: return [joined, event.entity]
+		_Kind.DISCONNECTED: return [disconnected, event.name, event.text]
+		_Kind.ENDED: return [ended, event.name, event.text]
+		_Kind.MOVED: return [moved, event.name]
+		_Kind.ENTERED: return [entered, event.entity, event.name]
+		_Kind.LEFT: return [left, event.entity]
+		_Kind.REMOVED: return [removed, event.entity, event.text]
+		_Kind.CHANGED: return [changed, event.entity]
+		_Kind.ANSWER: return [answered, event.action, event.name, event.text]
+		_Kind.CHAT: return [chatted, event.entity, event.name, event.text]
+		_Kind.ANNOUNCEMENT: return [announced, event.text]
+		_Kind.ANIMATION: return [animated, event.entity, event.name]
+		_Kind.SOUND: return [sounded, event.entity, event.name]
+		_Kind.SPEECH: return [spoke, event.entity, event.text]
+		_Kind.CHEER: return [cheered, event.entity]
+		_Kind.COACH: return [coached, event.entity]
+		_Kind.BLOW: return [struck, event.entity, event.target, event.damage]
+		_Kind.SCHEMA: return [schema_changed]
+	return []
