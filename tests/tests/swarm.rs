@@ -1,7 +1,7 @@
 //! The swarm against the real server.
 
 use coldflame_protocol::component::Buff;
-use coldflame_tests::{Finished, Process, Setup, Signal, eventually, run};
+use coldflame_tests::{Finished, Process, Server, Setup, Signal, eventually, run};
 use serde_json::Value;
 
 fn report(swarm: &Finished) -> Value {
@@ -51,4 +51,60 @@ fn a_swarm_fails_if_a_bot_never_joins() {
     let report = report(&swarm);
     assert!(report["joined"].as_u64() < Some(3) && report["failures"].to_string().contains("never joined"), "{report}");
     assert_eq!(swarm.status.code(), Some(1));
+}
+
+/// Each action takes a kind of target or argument of its own, and says in the log that it was done.
+const FAIR: &str = r#"
+local Booth = game.component("booth", { public = { prizes = { teddy = 1 } } })
+local Token = game.component("token", { public = { worth = 1 } })
+local function noted(name)
+    return function() game.log(`did {name}`) end
+end
+game.on("join", function(player) player:hold(game.spawn("token", player.x, player.z)) end)
+local mood = { name = "mood", type = "text", choices = { "glad", "sad" } }
+local shout = { { name = "words", type = "text" }, { name = "loudly", type = "boolean" }, { name = "times", type = "number" }, mood }
+game.action("shout", { arguments = shout }, noted("shout"))
+game.action("hunt", { arguments = { { name = "at", type = "entity" } } }, noted("hunt"))
+Token:action("polish", { held = true }, noted("polish"))
+Booth:action("pay", { arguments = { { name = "with", type = "entity", held = true } } }, noted("pay"))
+Booth:action("claim", { arguments = { { name = "prize", type = "text", keys_of = "prizes" } } }, function(_, _, prize)
+    game.log(`did claim {prize}`)
+end)
+"#;
+
+fn fair() -> Server {
+    let setup = Setup::empty_world().config("content.mods = ['fair']");
+    std::fs::create_dir(setup.path("fair")).unwrap();
+    let prefabs = "prefabs.booth.components.booth = {}\nprefabs.token.components.token = {}";
+    let setup = setup.file("fair/mod.toml", "name = 'fair'\nversion = '1'\napi = 1");
+    let server = setup.file("fair/init.luau", FAIR).file("fair/prefabs.toml", prefabs).start();
+    server.ctl("spawn _ booth 12 0");
+    server
+}
+
+/// Runs a swarm until the server has logged all of these, and gives its report.
+fn swarm_until(server: &Server, flags: &str, logged: &[&str]) -> Value {
+    let mut swarm = Process::start(&mut server.stub(&format!("swarm --for 3m --json {flags}")));
+    // Twice, so that the first has been answered.
+    let has_all = || logged.iter().all(|text| server.process.log().matches(text).count() > 1);
+    eventually("the bots to do it all", || has_all().then_some(()));
+    swarm.signal(Signal::TERM);
+    report(&swarm.finish())
+}
+
+#[test]
+fn bots_do_every_action_of_a_mod_that_they_have_never_heard_of() {
+    let all = ["did shout", "did hunt", "did polish", "did pay", "did claim teddy"];
+    let report = swarm_until(&fair(), "--clients 12", &all);
+    assert!(report["did"]["do"].as_u64() >= Some(5) && report["refused"]["bad-arguments"].is_null(), "{report}");
+}
+
+#[test]
+fn a_mix_names_actions_and_one_that_the_server_lacks_ends_the_run() {
+    let server = fair();
+    swarm_until(&server, "--clients 2 --mix claim,do.hunt=2", &["did claim", "did hunt"]);
+    assert!(!["did shout", "did polish", "did pay"].iter().any(|text| server.process.log().contains(text)));
+
+    let swarm = run(&mut server.stub("swarm --clients 1 --for 1h --mix clam"), "");
+    swarm.failure(&["\"clam\"", "claim, hunt, pay, polish, shout"]);
 }

@@ -1,15 +1,18 @@
 //! How often bots choose each thing that they can do.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
+use coldflame_protocol::schema::Schema;
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 use crate::Error;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Activity {
     Explore,
     Torch,
@@ -18,11 +21,12 @@ pub(super) enum Activity {
     Hunt,
     Chat,
     Vault,
-    Gather,
+    /// The schema's action of this name, or any.
+    Do(Option<Arc<str>>),
 }
 
 /// Each activity with its name and its default weight.
-pub(super) const ACTIVITIES: [(Activity, &str, u16); 8] = [
+const ACTIVITIES: [(Activity, &str, u16); 8] = [
     (Activity::Explore, "explore", 3),
     (Activity::Torch, "torch", 1),
     (Activity::Recruit, "recruit", 1),
@@ -30,47 +34,79 @@ pub(super) const ACTIVITIES: [(Activity, &str, u16); 8] = [
     (Activity::Hunt, "hunt", 3),
     (Activity::Chat, "chat", 1),
     (Activity::Vault, "vault", 2),
-    (Activity::Gather, "gather", 6),
+    (Activity::Do(None), "do", 6),
 ];
 
-/// A weight for each of `explore`, `torch`, `recruit`, `coach`, `hunt`, `chat`, `vault` and `gather`.
+/// Weights for `explore`, `torch`, `recruit`, `coach`, `hunt`, `chat` and `vault`; for `do`, which is any action of the
+/// server's schema; and for such actions by name.
 ///
-/// It is written like `hunt=3,chat`. A name alone has the weight 1, and one that is left out has 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mix([u16; ACTIVITIES.len()]);
+/// It is written like `hunt=3,chat,fish`. A name alone has the weight 1, and one that is left out has 0. `do.hunt` is the
+/// action of that name, not the activity.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mix(Vec<(Activity, u16)>);
 
 impl Mix {
-    pub(super) fn has(&self, activity: Activity) -> bool {
-        self.0[activity as usize] > 0
+    /// The actions that it names.
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|(activity, _)| activity.action())
     }
 
-    /// The mix for a world with nothing to gather.
-    pub(super) fn without_gathering(mut self) -> Self {
-        self.0[Activity::Gather as usize] = 0;
-        self
+    pub(super) fn has(&self, wanted: &Activity) -> bool {
+        self.0.iter().any(|(activity, _)| activity == wanted)
     }
 
-    pub(super) fn choose(&self, dice: &mut SmallRng) -> Activity {
-        let chosen = ACTIVITIES.choose_weighted(dice, |(activity, ..)| u32::from(self.0[*activity as usize]));
-        chosen.map_or(Activity::Explore, |(activity, ..)| *activity)
+    /// One of those that suit a world with this schema.
+    pub(super) fn choose(&self, schema: &Schema, dice: &mut SmallRng) -> Activity {
+        self.choose_among(dice, |activity| activity.suits(schema)).unwrap_or(Activity::Explore)
+    }
+
+    pub(super) fn choose_among(&self, dice: &mut SmallRng, is_wanted: impl Fn(&Activity) -> bool) -> Option<Activity> {
+        let weight = |(activity, weight): &(Activity, u16)| if is_wanted(activity) { u32::from(*weight) } else { 0 };
+        self.0.choose_weighted(dice, weight).ok().map(|(activity, _)| activity.clone())
     }
 }
 
 impl Activity {
+    fn named(name: &str) -> Self {
+        match ACTIVITIES.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(name)) {
+            Some((activity, ..)) => activity.clone(),
+            None => Self::Do(Some(name.strip_prefix("do.").unwrap_or(name).into())),
+        }
+    }
+
+    /// The one action of the schema that it keeps to, if any.
+    pub(super) fn action(&self) -> Option<&str> {
+        if let Self::Do(name) = self { name.as_deref() } else { None }
+    }
+
+    pub(super) fn suits(&self, schema: &Schema) -> bool {
+        let Self::Do(name) = self else { return true };
+        schema.actions.iter().any(|action| name.as_deref().is_none_or(|name| name == action.name))
+    }
+
     /// The most ticks that a bot gives to it at a time.
-    pub(super) fn bout_ticks(self, dice: &mut SmallRng) -> u64 {
+    pub(super) fn bout_ticks(&self, dice: &mut SmallRng) -> u64 {
         dice.random_range(match self {
             Self::Chat => 90..180,
             Self::Explore | Self::Torch => 300..600,
-            Self::Recruit | Self::Hunt | Self::Gather => 600..1200,
+            Self::Recruit | Self::Hunt | Self::Do(_) => 600..1200,
             Self::Coach | Self::Vault => 1200..1800,
         })
     }
 }
 
+impl fmt::Display for Activity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match ACTIVITIES.iter().find(|(activity, ..)| activity == self) {
+            Some((_, name, _)) => formatter.write_str(name),
+            None => write!(formatter, "do.{}", self.action().unwrap_or_default()),
+        }
+    }
+}
+
 impl Default for Mix {
     fn default() -> Self {
-        Self(ACTIVITIES.map(|(.., weight)| weight))
+        Self(ACTIVITIES.map(|(activity, _, weight)| (activity, weight)).into())
     }
 }
 
@@ -78,28 +114,23 @@ impl FromStr for Mix {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut weights = [0; ACTIVITIES.len()];
+        let mut weights = BTreeMap::new();
         for part in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
             let (name, weight) = part.split_once('=').unwrap_or((part, "1"));
-            let Some(index) = ACTIVITIES.iter().position(|(_, known, _)| known.eq_ignore_ascii_case(name.trim()))
-            else {
-                let known = ACTIVITIES.map(|(_, name, _)| name).join(", ");
-                return Err(Error::Invalid(format!("bots cannot {name:?}; they can {known}")));
-            };
             let invalid = |_| Error::Invalid(format!("the weight in {part:?} is not a whole number from 0 to 65535"));
-            weights[index] = weight.trim().parse().map_err(invalid)?;
+            weights.insert(Activity::named(name.trim()), weight.trim().parse().map_err(invalid)?);
         }
-        if weights.iter().all(|&weight| weight == 0) {
+        weights.retain(|_, weight| *weight > 0);
+        if weights.is_empty() {
             return Err(Error::Invalid("a mix needs a weight above 0, as in hunt=3,chat=1".into()));
         }
-        Ok(Self(weights))
+        Ok(Self(weights.into_iter().collect()))
     }
 }
 
 impl fmt::Display for Mix {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let chosen = ACTIVITIES.iter().zip(self.0).filter(|(_, weight)| *weight > 0);
-        formatter
-            .write_str(&chosen.map(|((_, name, _), weight)| format!("{name}={weight}")).collect::<Vec<_>>().join(","))
+        let parts = Vec::from_iter(self.0.iter().map(|(activity, weight)| format!("{activity}={weight}")));
+        formatter.write_str(&parts.join(","))
     }
 }

@@ -12,7 +12,7 @@
 //! # Ok::<(), coldflame_stub::Error>(())
 //! ```
 
-mod chores;
+mod improvise;
 mod legs;
 mod mix;
 mod play;
@@ -23,6 +23,7 @@ mod tests;
 mod vault;
 mod wanderlust;
 
+use coldflame_protocol::schema::Schema;
 use coldflame_protocol::{Action, Replica};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -37,7 +38,7 @@ use wanderlust::Wanderlust;
 /// Ticks between the thoughts of a bot that plays: about a person's time to react.
 const THOUGHT_TICKS: u64 = 6;
 
-/// A bot's mind. It knows the world only through its replica, and goes by tags rather than by prefabs.
+/// A bot's mind. It knows the world only through its replica, and goes by tags and the schema, not by names.
 #[derive(Clone, Debug)]
 pub struct Bot {
     dice: SmallRng,
@@ -53,8 +54,8 @@ impl Bot {
     /// A bot that does one thing after another, each chosen from `mix`.
     pub fn new(seed: u64, mix: Mix) -> Self {
         let mut dice = SmallRng::seed_from_u64(seed);
-        let first = mix.without_gathering().choose(&mut dice);
-        let is_coach = first == Activity::Coach || (mix.has(Activity::Coach) && dice.random_ratio(1, 3));
+        let first = mix.choose(&Schema::default(), &mut dice);
+        let is_coach = first == Activity::Coach || (mix.has(&Activity::Coach) && dice.random_ratio(1, 3));
         Self { dice, is_coach, stroll: None, play: Play::new(mix, first), wanderlust: None, last_tick: 0, next_tick: 0 }
     }
 

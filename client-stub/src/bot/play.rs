@@ -1,14 +1,16 @@
 //! A bot at play: one activity after another, each a few lines of "find it, go there, do it".
 
+use std::collections::BTreeMap;
+
 use coldflame_protocol::component::Torch;
-use coldflame_protocol::{Action, Entity, EntityId, Heading, Position, PrefabId};
+use coldflame_protocol::{Action, Entity, EntityId, Heading, Position};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
-use super::chores;
+use super::improvise::{self, Plan};
 use super::legs::Legs;
-use super::mix::{ACTIVITIES, Activity, Mix};
+use super::mix::{Activity, Mix};
 use super::sight::Sight;
 use super::vault;
 
@@ -30,8 +32,11 @@ const DANGER_DISTANCE: u32 = 6000;
 /// A place this near has been reached.
 const ARRIVAL_DISTANCE: u32 = 4000;
 
-/// How often a bot thinks of eating.
-const MEAL_TICKS: u64 = 90;
+/// How often a bot tries one of the mix's actions on whatever is at hand, in the midst of any activity.
+const WHIM_TICKS: u64 = 90;
+
+/// A bot gives up walking to an action's target after this long.
+const APPROACH_TICKS: u64 = 300;
 
 /// A recruiter wants this many followers, and with them will take on anything.
 const BAND: usize = 3;
@@ -58,13 +63,14 @@ pub(super) struct Play {
     attacker: Option<EntityId>,
     waypoint: Option<Position>,
     /// For each activity, where there last was something to do.
-    haunts: [Option<Position>; ACTIVITIES.len()],
-    /// A gatherer looks for something else next, so that it has all that a recipe needs.
-    last_gathered: Option<PrefabId>,
+    haunts: BTreeMap<Activity, Position>,
+    plan: Option<Plan>,
+    /// When it next makes one, whether or not the last is done.
+    plan_at: u64,
     hands_free_at: u64,
     whistle_free_at: u64,
     lookout_at: u64,
-    meal_at: u64,
+    whim_at: u64,
 }
 
 /// One thought's view of the world, and what comes of it.
@@ -90,17 +96,18 @@ impl Play {
             target: None,
             attacker: None,
             waypoint: None,
-            haunts: Default::default(),
-            last_gathered: None,
+            haunts: BTreeMap::new(),
+            plan: None,
+            plan_at: 0,
             hands_free_at: 0,
             whistle_free_at: 0,
             lookout_at: 0,
-            meal_at: 0,
+            whim_at: 0,
         }
     }
 
     pub(super) fn forget(&mut self) {
-        *self = Self::new(self.mix, self.activity);
+        *self = Self::new(self.mix.clone(), self.activity.clone());
     }
 
     pub(super) fn think(&mut self, sight: &Sight<'_>, dice: &mut SmallRng, actions: &mut Vec<Action>) {
@@ -108,9 +115,10 @@ impl Play {
         if self.bout_ends.is_none_or(|end| sight.tick >= end) {
             self.begin_bout(turn);
         }
-        if sight.tick >= self.meal_at {
-            self.meal_at = turn.after(MEAL_TICKS);
-            turn.actions.extend(chores::meal(sight));
+        if sight.tick >= self.whim_at {
+            self.whim_at = turn.after(WHIM_TICKS);
+            let whim = self.make_plan(turn, false);
+            turn.actions.extend(whim.map(|plan| plan.action));
         }
         let is_busy = self.defend(turn).is_some()
             || match self.activity {
@@ -120,7 +128,7 @@ impl Play {
                 Activity::Coach => self.coach(turn),
                 Activity::Hunt => self.hunt(turn),
                 Activity::Vault => self.solve_vault(turn),
-                Activity::Gather => self.gather(turn),
+                Activity::Do(_) => self.improvise(turn),
             }
             .is_some();
         if !is_busy {
@@ -129,19 +137,27 @@ impl Play {
     }
 
     fn begin_bout(&mut self, turn: &mut Turn<'_>) {
-        if chores::can_gather(turn.sight) {
-            self.activity = self.mix.choose(turn.dice);
-        } else if self.bout_ends.is_some() {
-            self.activity = self.mix.without_gathering().choose(turn.dice);
+        // The first was chosen before the bot had seen any schema.
+        let schema = turn.sight.replica.schema();
+        if self.bout_ends.is_some() || !schema.actions.is_empty() {
+            self.activity = self.mix.choose(schema, turn.dice);
         }
         self.bout_ends = Some(turn.sight.tick.saturating_add(self.activity.bout_ticks(turn.dice)));
-        (self.target, self.waypoint) = (None, self.haunts[self.activity as usize]);
+        (self.target, self.plan, self.waypoint) = (None, None, self.haunts.get(&self.activity).copied());
         if self.activity != Activity::Coach {
             self.set_coaching(turn, false);
         }
         if self.activity == Activity::Chat {
             turn.actions.extend(REMARKS.choose(turn.dice).map(|&remark| Action::Chat(remark.into())));
         }
+    }
+
+    /// The mix's weights count for each action, not each bout, so that a short run has them all.
+    fn make_plan(&self, turn: &mut Turn<'_>, may_walk: bool) -> Option<Plan> {
+        let schema = turn.sight.replica.schema();
+        let is_action = |activity: &Activity| matches!(activity, Activity::Do(_)) && activity.suits(schema);
+        let activity = self.mix.choose_among(turn.dice, is_action)?;
+        improvise::plan(turn.sight, activity.action(), may_walk, turn.dice)
     }
 
     // Each activity gives `None` if there is nothing in view to do it with.
@@ -205,14 +221,22 @@ impl Play {
         Some(())
     }
 
-    fn gather(&mut self, turn: &mut Turn<'_>) -> Option<()> {
-        let (sight, last) = (turn.sight, self.last_gathered);
-        let yields = |entity: &Entity| chores::harvest(sight, entity).is_some();
-        let source = self.aim(sight, |entity| Some(entity.prefab) != last && yields(entity));
-        let source = source.or_else(|| self.aim(sight, yields))?;
-        if self.handle(turn, source, chores::harvest(sight, source)?) {
-            self.last_gathered = Some(source.prefab);
-            turn.actions.extend(chores::tidy_bag(sight, turn.dice));
+    fn improvise(&mut self, turn: &mut Turn<'_>) -> Option<()> {
+        let sight = turn.sight;
+        if sight.tick >= self.plan_at {
+            self.plan = self.make_plan(turn, true);
+            self.plan_at = turn.after(if self.plan.is_some() { APPROACH_TICKS } else { HANDLING_TICKS });
+        }
+        let Plan { action, approach } = self.plan.take()?;
+        let target = approach.and_then(|(id, reach)| Some((sight.replica.entity(id)?, reach)));
+        if target.is_some_and(|(target, reach)| !self.reach(turn, target, reach)) {
+            self.plan = Some(Plan { action, approach });
+            return Some(());
+        }
+        self.plan_at = turn.after(HANDLING_TICKS);
+        // Its target may have gone on the way.
+        if target.is_some() == approach.is_some() {
+            turn.actions.push(action);
         }
         Some(())
     }
@@ -236,7 +260,8 @@ impl Play {
     fn aim<'a>(&mut self, sight: &Sight<'a>, wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
         let kept = self.target.and_then(|id| sight.replica.entity(id)).filter(|entity| wanted(entity));
         let target = kept.or_else(|| sight.nearest(wanted))?;
-        (self.target, self.haunts[self.activity as usize]) = (Some(target.id), Some(sight.position(target)));
+        self.target = Some(target.id);
+        self.haunts.insert(self.activity.clone(), sight.position(target));
         Some(target)
     }
 

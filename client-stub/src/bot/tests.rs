@@ -213,7 +213,9 @@ fn a_bot_plays_on_when_ticks_go_back() {
 fn mixes_read_as_they_are_written() {
     assert_eq!(" Hunt = 3, chat,".parse::<Mix>().unwrap().to_string(), "hunt=3,chat=1");
     assert_eq!(Mix::default().to_string().parse(), Ok(Mix::default()));
-    for bad in ["", "hunt=0", "fly", "hunt=-1", "hunt=1.5"] {
+    let mix: Mix = "fly=2,do.hunt,do".parse().unwrap();
+    assert_eq!((mix.to_string(), mix.actions().collect()), ("do=1,do.fly=2,do.hunt=1".into(), vec!["fly", "hunt"]));
+    for bad in ["", "hunt=0", "hunt=-1", "hunt=1.5"] {
         assert!(bad.parse::<Mix>().is_err(), "{bad}");
     }
 }

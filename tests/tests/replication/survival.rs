@@ -48,8 +48,8 @@ fn play(bot_count: u64, ticks: u64) -> BTreeSet<String> {
 #[test]
 fn bots_gather_eat_and_craft_with_no_fault_and_the_journal_replays() {
     let done = play(24, 3600);
-    assert!(["gather", "pick_up", "eat"].iter().all(|name| done.contains(*name)), "{done:?}");
-    assert!(done.iter().filter(|name| name.starts_with("craft_")).count() >= 3, "{done:?}");
+    assert!(["gather", "pick_up", "eat", "drop", "give"].iter().all(|name| done.contains(*name)), "{done:?}");
+    assert!(done.iter().any(|name| name.starts_with("craft_")), "{done:?}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub struct SwarmArgs {
     /// How many bots leave each second, on average, to join again a second later
     #[arg(long, value_name = "RATE", default_value_t = 0.0, value_parser = rate)]
     pub churn: f64,
-    /// The weights of what bots do
+    /// The weights of what bots do; `do` is any action of a mod, and any other name is that action
     #[arg(long, default_value_t, help_heading = "Bots")]
     pub mix: Mix,
     /// Have each bot use the nearest portal after about this long in a world; the worlds have to be linked

@@ -133,6 +133,7 @@ impl Member {
             tally.all_joined_after = Some(self.hive.started.elapsed());
         }
         tally.world.get_or_insert_with(|| client.welcome().world.clone());
+        tally.actions.extend(client.replica().schema().actions.iter().map(|action| action.name.clone()));
         // Later counts begin after the first view, whose bytes would swamp a short run's rates.
         let Stats { frames, checksums_verified, divergences, .. } = client.stats();
         tally.frames += frames;

@@ -90,6 +90,7 @@ pub struct Report {
     pub did: BTreeMap<&'static str, u64>,
     pub refused: BTreeMap<&'static str, u64>,
     pub unsent: u64,
+    pub unanswered: u64,
     pub saw: BTreeMap<&'static str, u64>,
     pub errors: BTreeMap<String, u64>,
     pub thresholds: Vec<Verdict>,
@@ -145,6 +146,7 @@ impl Report {
             did: tally.did(),
             refused: tally.refused.clone(),
             unsent: tally.unsent,
+            unanswered: tally.unanswered,
             saw: tally.sightings.counts(),
             errors: tally.errors.clone(),
             samples,
@@ -169,7 +171,7 @@ impl Report {
             (self.divergences > 0).then(|| format!("replicas diverged {} times", self.divergences)),
         ];
         let broken = self.thresholds.iter().filter(|verdict| !verdict.passed).map(Verdict::to_string);
-        self.failures = faults.into_iter().flatten().chain(broken).collect();
+        self.failures.extend(faults.into_iter().flatten().chain(broken));
         self.passed = self.failures.is_empty();
         self
     }

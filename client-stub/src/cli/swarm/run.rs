@@ -79,6 +79,10 @@ impl<'a> Swarm<'a> {
                     let sample = sampler.take(&mut hive.tally());
                     progress.set_position(sample.second as u64);
                     progress.set_message(progress_text(sample, plan.clients));
+                    // A traveller may yet find the action in another world.
+                    if self.args.travel.is_none() && self.unknown_action(&hive.tally()).is_some() {
+                        break;
+                    }
                     if is_warming_up && hive.started.elapsed() >= plan.warm_up {
                         hive.tally().end_warm_up();
                         sampler.samples.clear();
@@ -102,7 +106,16 @@ impl<'a> Swarm<'a> {
         hive.stage.send_replace(Stage::Over);
         members.join_all().await;
         let server = scrapes.map(|(first, last)| last.since(&first)).unwrap_or_default();
-        Report { server, ..Report::new(&hive.tally(), plan, duration, sampler.samples) }.judged(thresholds)
+        let failures = Vec::from_iter(self.unknown_action(&hive.tally()));
+        Report { server, failures, ..Report::new(&hive.tally(), plan, duration, sampler.samples) }.judged(thresholds)
+    }
+
+    /// The complaint, if the mix names an action that the server does not have.
+    fn unknown_action(&self, tally: &Tally) -> Option<String> {
+        let name = self.args.mix.actions().find(|name| tally.joined > 0 && !tally.actions.contains(*name))?;
+        let known = Vec::from_iter(tally.actions.iter().map(String::as_str)).join(", ");
+        let known = if known.is_empty() { "none" } else { &known };
+        Some(format!("--mix: {name:?} is no activity (see --help), and no action of the server's, which has {known}"))
     }
 
     fn scrape_at(&self, time: Instant) -> impl Future<Output = Option<Scrape>> + use<> {
@@ -116,7 +129,7 @@ impl<'a> Swarm<'a> {
 
     fn member(&self, hive: &Arc<Hive>, number: u32, seed: u64) -> Member {
         let (args, mut dice) = (self.args, SmallRng::seed_from_u64(seed));
-        let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix));
+        let (name, bot) = (format!("{}-{number}", args.name_prefix), Bot::new(dice.random(), args.mix.clone()));
         let ticks = args.travel.map(|stay| (stay.as_secs_f64() * f64::from(TICKS_PER_SECOND)) as u64);
         let bot = ticks.into_iter().fold(bot, Bot::travelling);
         let options = (self.options)(&name)

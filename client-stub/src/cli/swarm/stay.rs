@@ -192,6 +192,9 @@ impl<'a> Stay<'a> {
         self.last_tick = frame.tick;
         tally.sightings.observe(self.client.replica(), frame);
         for change in &frame.changes {
+            if *change == Change::Schema {
+                tally.actions.extend(self.client.replica().schema().actions.iter().map(|action| action.name.clone()));
+            }
             let Change::Answer { number, outcome } = change else { continue };
             let Some(sent) =
                 self.sent.iter().position(|sent| sent.number == *number).and_then(|at| self.sent.remove(at))
@@ -203,9 +206,10 @@ impl<'a> Stay<'a> {
             }
             match outcome {
                 Ok(_) => sent.deed.into_iter().for_each(|deed| tally.count_deed(deed)),
+                Err(Refusal::OutcomeUnknown) => tally.unanswered += 1,
                 Err(refusal) => *tally.refused.entry(refusal.name()).or_default() += 1,
             }
-            if *outcome != Err(Refusal::Stale) {
+            if *outcome != Err(Refusal::OutcomeUnknown) {
                 tally.action.record(now - sent.due);
             }
         }

@@ -1,6 +1,6 @@
 //! What bots count and time, all together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use coldflame_stub::Stats;
@@ -103,6 +103,8 @@ pub struct Tally {
     pub dropped: u32,
     pub all_joined_after: Option<Duration>,
     pub world: Option<String>,
+    /// The names of the actions in the schemas that bots have seen.
+    pub actions: BTreeSet<String>,
     pub join_retries: u64,
     pub leaves: u64,
     pub disconnects: u64,
@@ -111,6 +113,7 @@ pub struct Tally {
     pub checksums_verified: u64,
     pub divergences: u64,
     pub unsent: u64,
+    pub unanswered: u64,
     pub flow: Flow,
     pub frame_delay: Delays,
     pub action: Delays,
