@@ -5,6 +5,7 @@
 //!
 //!     RELEASED_BIN_DIR=target/released/debug cargo test --workspace --test released -- --ignored
 
+mod fixtures;
 mod luau;
 mod oracle;
 mod playing;
