@@ -3,8 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::LoadError;
+use coldflame_protocol::Position;
+
+use super::party::Party;
 use crate::save::{self, saved};
+use crate::{Entity, LoadError};
 
 /// What crossed, and which way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,11 @@ impl Crossing {
     /// Bytes that every later release can read.
     pub fn encode(&self) -> Vec<u8> {
         save::encode_one(self)
+    }
+
+    /// Where the character stood in the world that it left.
+    pub fn set_out_from(&self) -> Option<Position> {
+        Party::decode(&self.payload).ok()?.members.first().map(Entity::position)
     }
 
     /// Reads what [`Self::encode`] wrote.

@@ -118,7 +118,7 @@ fn strip_other_forms(world: &mut World, mut gone: SerialSet, batches: &[&Batch])
     let is_affected = |batch: &Batch, serials: &[SerialRange]| {
         // Others of its own batch may share a material with what has left, and are no doubles of it.
         let materials = batch.materials_in(serials);
-        let is_kin = batches.iter().chain(&sources).any(|other| other.made == batch.made);
+        let is_kin = !batch.is_even() && batches.iter().chain(&sources).any(|other| other.made == batch.made);
         !is_kin && materials.iter().any(|material| gone.has_any_of(&material.serials))
     };
     let is_concerned = |world: &World, entity: &Entity| {

@@ -77,7 +77,7 @@ impl Batch {
     }
 
     /// Whether no two of its units share a unit of material.
-    fn is_even(&self) -> bool {
+    pub(super) fn is_even(&self) -> bool {
         let divides = |material: &Material| serials::total(&material.serials).is_multiple_of(self.made.count());
         !self.is_mixed && self.materials.iter().all(divides)
     }
