@@ -122,7 +122,7 @@ pub(crate) const LOG_BURST_SECONDS: u32 = 10;
 
 // Who gets in
 
-/// Names that a server remembers, besides those on the allow list. Each keeps a character in every snapshot.
+/// Names that a server remembers, besides invited ones. Each keeps a character in every snapshot.
 pub(crate) const IDENTITIES_MAX: usize = 100_000;
 
 /// The time over which an address's new names are counted, so that one client cannot use them all up.
@@ -150,7 +150,10 @@ pub(crate) const TICKET_LIFETIME_DEFAULT: Duration = Duration::from_secs(600);
 /// How long after a connection has ended its client can come back on the same ticket. It outlasts a restart.
 pub(crate) const TICKET_RETURN: Duration = Duration::from_secs(600);
 
-/// Bans, mutes, and names on the allow list. Every join is checked against each ban.
+/// How long an invitation lasts unless the operator says: time enough to answer a letter.
+pub(crate) const INVITATION_LIFETIME_DEFAULT: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Bans, mutes, invitations, and names on the allow list. Every join is checked against each ban.
 pub(crate) const LIST_ENTRIES_MAX: usize = 10_000;
 
 /// The first wrong password delays the answers to its address by this, and each further one doubles the delay.

@@ -27,6 +27,11 @@ fn with_key(server: &Server, name: &str, key: u8) -> Options {
     server.options(name).identity(Identity::from_seed([key; 32]))
 }
 
+/// Puts a new name on the allow list, and takes its invitation.
+fn allowed(server: &Server, name: &str) -> Options {
+    server.options(name).ticket(server.ctl_json(&format!("allow {name}"))["invitation"].as_str().unwrap())
+}
+
 fn wait_for_players(server: &Server, count: u32) {
     eventually("the count of players", || (server.status()["players"] == count).then_some(()));
 }
@@ -86,25 +91,23 @@ fn guessing_is_slowed_and_locks_nobody_out() {
 fn the_allow_list_acts_at_once_and_outlasts_a_crash() {
     let mut server = Setup::empty_world().set("access.allow_list_only", true).start();
     refused(server.options("ann"), NotAllowed);
-    server.ctl_lines("allow ANN\nallow bob");
-    let bob = server.join("bob");
+    let [_, bob] = ["ANN", "bob"].map(|name| Player::join(allowed(&server, name)));
     assert_eq!(server.ctl_json("disallow Bob")["closed"][0], "bob");
     ended(bob, NotAllowed);
 
     crash_and_restart(&mut server);
     assert_eq!(server.ctl("allowed"), "ANN\n");
-    server.join("ann");
+    server.join("ANN");
     refused(server.options("bob"), NotAllowed);
 }
 
 #[test]
 fn reserved_slots_are_for_the_allow_list_alone() {
     let server = Setup::empty_world().set("server.max_players", 2).set("access.reserved_slots", 1).start();
-    server.ctl_lines("allow cat\nallow dan");
     let _ann = server.join("ann");
     refused(server.options("bob"), Full);
-    let _cat = server.join("cat");
-    refused(server.options("dan"), Full);
+    let _cat = Player::join(allowed(&server, "cat"));
+    refused(allowed(&server, "dan"), Full);
     server.try_ctl("release bob").failure(&["nobody has joined under that name"]);
 }
 

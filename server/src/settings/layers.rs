@@ -97,7 +97,7 @@ fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {
     let folder = path.parent().unwrap_or(Path::new(""));
     for (key, value) in table.iter_mut().filter_map(|(_, section)| section.as_table_mut()).flatten() {
         let is_a_file = key.ends_with("_file") || key == "database" && value.as_str().is_some_and(names_a_file);
-        if is_a_file || key.ends_with("_dir") || ["files", "mods", "ticket_keys"].contains(&&**key) {
+        if is_a_file || key.ends_with("_dir") || ["files", "mods", "ticket_keys", "ticket_secrets"].contains(&&**key) {
             anchor(value, folder);
         }
     }

@@ -22,7 +22,8 @@ pub(crate) use self::content::ContentText;
 use self::content::Switch;
 pub(crate) use self::layers::{Sources, flatten};
 pub(crate) use self::live::LiveSettings;
-pub(crate) use self::ticket_keys::{TicketKey, TicketKeys};
+pub(crate) use self::ticket_keys::TicketKey;
+use self::ticket_keys::TicketKeys;
 use crate::limits::FILE_BYTES_MAX;
 use crate::settings::files::read_text;
 use crate::settings::secret::Secret;
@@ -86,9 +87,15 @@ sections! {
         new_names_per_hour: Count<0, 100_000> = Count(64),
         guest_seconds: Count<1, 31_536_000> = Count(600),
         ticket_keys: Vec<PathBuf> = Vec::new(),
+        ticket_secrets: Vec<PathBuf> = Vec::new(),
+        ticket_issuer: String = String::new(),
         ticket_audience: String = String::new(),
+        ticket_account_claim: String = "sub".into(),
+        ticket_name_claim: String = "name".into(),
         #[serde(skip)]
         loaded_keys: TicketKeys = TicketKeys::default(),
+        #[serde(skip)]
+        loaded_secrets: TicketKeys = TicketKeys::default(),
     }
     Network {
         listen: SocketAddr = (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into(),
@@ -187,6 +194,18 @@ impl From<MaybeAddress> for String {
     }
 }
 
+impl Access {
+    pub(crate) fn asks_for_tickets(&self) -> bool {
+        !self.ticket_keys.is_empty() || !self.ticket_secrets.is_empty()
+    }
+
+    pub(crate) fn read_keys(&mut self) -> anyhow::Result<()> {
+        self.loaded_keys = TicketKeys::read_public(&self.ticket_keys).context("access.ticket_keys")?;
+        self.loaded_secrets = TicketKeys::read_secrets(&self.ticket_secrets).context("access.ticket_secrets")?;
+        Ok(())
+    }
+}
+
 impl Settings {
     /// Reads the secrets that are in files, and checks what no single value shows.
     fn finish(mut self) -> anyhow::Result<Self> {
@@ -198,7 +217,7 @@ impl Settings {
             cluster.database.is_set() != cluster.world.is_empty(),
             "set both cluster.database and cluster.world, or neither"
         );
-        self.access.loaded_keys = TicketKeys::read(&self.access.ticket_keys).context("access.ticket_keys")?;
+        self.access.read_keys()?;
         ensure!(
             self.access.reserved_slots.0 <= server.max_players.0,
             "access.reserved_slots is over server.max_players"
@@ -210,7 +229,8 @@ impl Settings {
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         let Self { server, access, http, network, cluster, content, .. } = self;
         let named = [&server.password_file, &http.token_file, &network.certificate_file, &network.key_file];
-        let listed = content.files.iter().chain(&access.ticket_keys).map(PathBuf::as_path);
+        let listed =
+            content.files.iter().chain(&access.ticket_keys).chain(&access.ticket_secrets).map(PathBuf::as_path);
         named.into_iter().chain([&cluster.database_file]).filter_map(MaybePath::get).chain(listed)
     }
 
@@ -232,6 +252,7 @@ impl Settings {
         let secrets = [
             ("server.password", self.server.password != other.server.password),
             ("access.ticket_keys", self.access.loaded_keys != other.access.loaded_keys),
+            ("access.ticket_secrets", self.access.loaded_secrets != other.access.loaded_secrets),
             ("http.token", self.http.token != other.http.token),
             ("cluster.database", self.cluster.database != other.cluster.database),
         ];

@@ -1,12 +1,14 @@
-//! The keys that tickets are checked with, as `access.ticket_keys` names them.
+//! The keys that tickets are checked with, as `access.ticket_keys` and `access.ticket_secrets` name them.
 
 use std::fmt;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use jsonwebtoken::Algorithm::{self, *};
 use jsonwebtoken::DecodingKey;
-use jsonwebtoken::jwk::{AlgorithmParameters, Jwk, JwkSet};
+use jsonwebtoken::jwk::Jwk;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::files::read_text;
 use super::secret::Secret;
@@ -16,6 +18,10 @@ const EDWARDS: &[Algorithm] = &[EdDSA];
 const ELLIPTIC: &[Algorithm] = &[ES256, ES384];
 const RSA: &[Algorithm] = &[RS256, RS384, RS512, PS256, PS384, PS512];
 const SHARED: &[Algorithm] = &[HS256, HS384, HS512];
+
+/// What gives away a public key, or the address of some: PEM, JSON, a URL, and in base64 the identifiers of Ed25519,
+/// ECDSA and RSA.
+const MARKS_OF_PUBLIC_TEXT: [&str; 6] = ["-----", "\"kty\"", "://", "MCowBQYDK2Vw", "YHKoZIzj0CAQY", "BgkqhkiG9w0B"];
 
 /// The key decides the algorithms, never the ticket, so that a public key cannot be made to serve as a secret.
 #[derive(Clone)]
@@ -50,9 +56,19 @@ impl fmt::Debug for TicketKeys {
 }
 
 impl TicketKeys {
-    pub(crate) fn read(files: &[impl AsRef<Path>]) -> anyhow::Result<Self> {
+    /// No text shows whether it is secret. So only the setting that lists a file makes it a secret: if a public key
+    /// passed for one, anyone could make tickets.
+    pub(crate) fn read_public(files: &[PathBuf]) -> anyhow::Result<Self> {
+        Self::read(files, public_keys_in)
+    }
+
+    pub(crate) fn read_secrets(files: &[PathBuf]) -> anyhow::Result<Self> {
+        Self::read(files, |text| Ok(vec![secret_in(text)?]))
+    }
+
+    fn read(files: &[PathBuf], keys_in: fn(&str) -> anyhow::Result<Vec<TicketKey>>) -> anyhow::Result<Self> {
         let mut all = Self::default();
-        for file in files.iter().map(AsRef::as_ref) {
+        for file in files {
             let text = read_text(file, FILE_BYTES_MAX)?;
             all.keys.extend(keys_in(text.trim()).with_context(|| file.display().to_string())?);
             all.texts.push(Secret::new(text));
@@ -62,22 +78,26 @@ impl TicketKeys {
     }
 }
 
-fn keys_in(text: &str) -> anyhow::Result<Vec<TicketKey>> {
+fn secret_in(text: &str) -> anyhow::Result<TicketKey> {
+    ensure!(
+        !MARKS_OF_PUBLIC_TEXT.iter().any(|mark| text.contains(mark)),
+        "this looks like a public key or an address, which is no secret; public keys go in access.ticket_keys"
+    );
+    ensure!(
+        text.len() >= TICKET_SECRET_BYTES_MIN && text.bytes().all(|byte| byte.is_ascii_graphic()),
+        "expected a secret of at least {TICKET_SECRET_BYTES_MIN} visible ASCII characters and no spaces"
+    );
+    Ok(TicketKey::shared(text.as_bytes()))
+}
+
+fn public_keys_in(text: &str) -> anyhow::Result<Vec<TicketKey>> {
     if text.starts_with('{') {
-        let set = serde_json::from_str::<JwkSet>(text).context(r#"it is not a JWK Set, which is {"keys": [...]}"#)?;
-        ensure!(!set.keys.is_empty(), "it has no keys");
-        return set.keys.iter().map(from_jwk).collect();
+        return from_jwk_set(text);
     }
     if text.contains("-----") {
         return Ok(vec![from_pem(text)?]);
     }
-    // A public key in some other format must not pass for a secret, or anyone could make tickets.
-    ensure!(
-        text.len() >= TICKET_SECRET_BYTES_MIN && text.bytes().all(|byte| byte.is_ascii_graphic()),
-        "expected a public key in PEM, a JWK Set, or a secret of at least {TICKET_SECRET_BYTES_MIN} visible ASCII \
-         characters and no spaces"
-    );
-    Ok(vec![TicketKey::shared(text.as_bytes())])
+    bail!("expected a public key in PEM, or a JWK Set; a secret that only your login has goes in access.ticket_secrets")
 }
 
 fn from_pem(text: &str) -> anyhow::Result<TicketKey> {
@@ -91,12 +111,35 @@ fn from_pem(text: &str) -> anyhow::Result<TicketKey> {
         .context("it is not an Ed25519, ECDSA or RSA public key")
 }
 
-fn from_jwk(jwk: &Jwk) -> anyhow::Result<TicketKey> {
-    let algorithms = match jwk.algorithm {
-        AlgorithmParameters::OctetKeyPair(_) => EDWARDS,
-        AlgorithmParameters::EllipticCurve(_) => ELLIPTIC,
-        AlgorithmParameters::RSA(_) => RSA,
-        AlgorithmParameters::OctetKey(_) => bail!("give a shared secret as a line of text in a file of its own"),
+/// Login services also publish keys for encryption and for other algorithms. As RFC 7517 asks, those are passed over.
+fn from_jwk_set(text: &str) -> anyhow::Result<Vec<TicketKey>> {
+    #[derive(Deserialize)]
+    struct Set {
+        keys: Vec<Value>,
+    }
+
+    let set = serde_json::from_str::<Set>(text).context(r#"it is not a JWK Set, which is {"keys": [...]}"#)?;
+    let mut keys = Vec::new();
+    for jwk in &set.keys {
+        if let Some(algorithms) = algorithms_of(jwk) {
+            let key = Jwk::deserialize(jwk).ok().and_then(|jwk| DecodingKey::from_jwk(&jwk).ok());
+            keys.push(TicketKey { key: key.context("a key in it is damaged")?, algorithms });
+        }
+    }
+    ensure!(!keys.is_empty(), "it has no keys for signatures with Ed25519, P-256, P-384 or RSA");
+    Ok(keys)
+}
+
+/// `None` unless it is a public key for signatures that the server can check.
+fn algorithms_of(jwk: &Value) -> Option<&'static [Algorithm]> {
+    let algorithms = match (jwk["kty"].as_str()?, jwk["crv"].as_str()) {
+        ("OKP", Some("Ed25519")) => EDWARDS,
+        ("EC", Some("P-256" | "P-384")) => ELLIPTIC,
+        ("RSA", _) => RSA,
+        _ => return None,
     };
-    Ok(TicketKey { key: DecodingKey::from_jwk(jwk).context("a key in it is damaged")?, algorithms })
+    let is_for_signatures = jwk["use"].as_str().is_none_or(|purpose| purpose == "sig")
+        && jwk["key_ops"].as_array().is_none_or(|operations| operations.iter().any(|each| each == "verify"))
+        && jwk["alg"].as_str().is_none_or(|name| name.parse().is_ok_and(|named| algorithms.contains(&named)));
+    is_for_signatures.then_some(algorithms)
 }

@@ -1,6 +1,8 @@
-//! Looking after players and their world: roles, mutes, tickets, names, labelled saves, backups and resets.
+//! Looking after players and their world: roles, mutes, tickets, invitations, names, labelled saves, backups and resets.
 
+mod accounts;
 mod chat;
+mod invitations;
 mod manual;
 mod names;
 mod roles;
@@ -21,6 +23,16 @@ fn refused(options: Options, reason: CloseReason) -> String {
     let error = Player::try_join(options).expect_err("it got in");
     assert_eq!(error.close_reason(), Some(reason), "{error}");
     error.to_string()
+}
+
+/// Joins, and gives the name that the server has chosen.
+#[track_caller]
+fn joins_as(options: Options) -> String {
+    Player::join(options).client.welcome().player_name.clone()
+}
+
+fn invitation(server: &Server, line: &str) -> String {
+    server.ctl_json(line)["invitation"].as_str().expect("an invitation").to_owned()
 }
 
 fn has_heard(player: &Player, words: &str) -> bool {

@@ -2,28 +2,31 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use coldflame_protocol::CloseReason::{BadTicket, Banned, Full, NameTaken};
+use coldflame_protocol::CloseReason::{BadTicket, Banned, Full};
 use coldflame_stub::Update;
 use coldflame_tests::{Player, Server, Setup, eventually, run};
 use jsonwebtoken::{EncodingKey, Header};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{refused, say, with_key};
 
-const SECRET: &str = "the-secret-that-the-login-signs-with";
-const SETTINGS: &str = "access.ticket_keys = ['login.key']";
+pub(crate) const SECRET: &str = "the-secret-that-the-login-signs-with";
+pub(crate) const SETTINGS: &str = "access.ticket_secrets = ['login.key']";
 
-fn setup() -> Setup {
+pub(crate) fn setup() -> Setup {
     Setup::empty_world().file("login.key", SECRET).config(SETTINGS)
 }
 
-fn from_login(account: &str, name: &str, seconds: i64) -> String {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64;
-    let claims = json!({ "sub": account, "name": name, "exp": now + seconds });
+pub(crate) fn from_login(account: &str, name: &str, seconds: i64) -> String {
+    signed(json!({ "sub": account, "name": name }), seconds)
+}
+
+fn signed(mut claims: Value, seconds: i64) -> String {
+    claims["exp"] = (SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64 + seconds).into();
     jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(SECRET.as_bytes())).unwrap()
 }
 
-fn device(server: &Server, key: u8, ticket: &str) -> coldflame_stub::Options {
+pub(crate) fn device(server: &Server, key: u8, ticket: &str) -> coldflame_stub::Options {
     with_key(server, "whoever", key).ticket(ticket.trim())
 }
 
@@ -37,7 +40,7 @@ fn a_ticket_carries_the_name_and_the_character_to_a_new_device_and_to_no_other_a
     server.ctl("admin ann");
     let mut second = Player::join(device(&server, 2, &from_login("17", "ANN", 600)));
     assert_eq!((second.id(), say(&mut second, "/status")), (first.id(), Ok(())));
-    refused(device(&server, 2, &from_login("18", "Ann", 600)), NameTaken);
+    assert_ne!(Player::join(device(&server, 2, &from_login("18", "Ann", 600))).id(), first.id());
     assert_eq!(Player::join(device(&server, 3, &server.ctl("ticket ann"))).id(), first.id());
 
     server.ctl("ban ann");
@@ -45,20 +48,19 @@ fn a_ticket_carries_the_name_and_the_character_to_a_new_device_and_to_no_other_a
 }
 
 #[test]
-fn keys_are_reloaded_and_a_ticket_takes_over_an_older_name_without_its_role() {
+fn secrets_are_reloaded() {
     let mut server = Setup::empty_world().file("login.key", SECRET).config("").start();
     server.try_ctl("ticket ann").failure(&["set access.ticket_keys"]);
-    let before = Player::join(with_key(&server, "ann", 1).ticket("ignored"));
-    server.ctl("admin ann");
+    Player::join(with_key(&server, "bob", 1).ticket("ignored"));
     std::fs::write(server.setup.path("coldflame.toml"), SETTINGS).unwrap();
     server.ctl("reload");
     let ticket = from_login("17", "ann", 600);
-    assert_eq!((Player::join(device(&server, 2, &ticket)).id(), server.ctl_json("admins")), (before.id(), json!([])));
+    Player::join(device(&server, 2, &ticket));
 
     std::fs::write(server.setup.path("login.key"), "short").unwrap();
     server.try_ctl("reload").failure(&["nothing was changed", "login.key", "at least 32"]);
     std::fs::write(server.setup.path("login.key"), SECRET.to_uppercase()).unwrap();
-    assert!(server.ctl("reload").contains("applied: access.ticket_keys"));
+    assert!(server.ctl("reload").contains("applied: access.ticket_secrets"));
     assert!(refused(device(&server, 2, &ticket), BadTicket).contains("not signed with a key"));
     let log = server.terminate().stderr;
     assert!(!log.contains(&ticket) && !log.contains(SECRET));
@@ -98,4 +100,20 @@ fn the_headless_client_and_the_swarm_pass_tickets() {
     let _swarm = coldflame_tests::Process::start(&mut server.stub("swarm --clients 2 --ramp 0 --ticket-file tickets"));
     eventually("the bots", || (server.ctl_json("names").as_array().unwrap().len() == 3).then_some(()));
     assert_eq!(server.ctl_json("names")[2]["account"], "bot-b");
+}
+
+#[test]
+fn a_secret_among_the_public_keys_stops_the_start() {
+    let setup = Setup::empty_world().file("login.key", SECRET).set("access.ticket_keys", "login.key");
+    setup.try_start().unwrap_err().failure(&["login.key", "expected a public key", "access.ticket_secrets"]);
+}
+
+#[test]
+fn a_long_token_with_the_claims_that_the_operator_has_named_gets_in() {
+    let setup = setup().set("access.ticket_account_claim", "uid").set("access.ticket_name_claim", "usn");
+    let server = setup.set("access.ticket_issuer", "ours").start();
+    let from = |issuer| signed(json!({ "iss": issuer, "uid": "17", "usn": "Ann", "groups": "x".repeat(5900) }), 600);
+    assert!(from("ours").len() > 8000);
+    assert_eq!(Player::join(device(&server, 1, &from("ours"))).client.welcome().player_name, "Ann");
+    assert!(refused(device(&server, 1, &from("else")), BadTicket).contains("from another login"));
 }

@@ -11,6 +11,7 @@ use coldflame_sim::text::{quoted, suggestion};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::accounts::set_others_aside;
 use super::durations::seconds_now;
 use super::newcomers::Newcomers;
 use super::table::{Keeping, Table};
@@ -32,17 +33,20 @@ pub(crate) struct Identity {
     pub(crate) name: String,
     /// In hex. A name that has been released has none, and goes to whoever joins with it next.
     pub(crate) public_key: Option<String>,
-    /// The `sub` of its tickets. While the server asks for tickets, this owns the name, whatever the key.
+    /// What its tickets vouch for. While the server asks for tickets, this owns the name, whatever the key.
     pub(crate) account: Option<String>,
     pub(crate) role: Option<Role>,
     /// When it last joined or left, in seconds since 1970, and from where.
     pub(crate) last_seen: Option<u64>,
     pub(crate) address: Option<IpAddr>,
-    /// The digest of its last ticket, and until when its key may come back with that.
+    /// The digest of its last ticket or invitation, and until when its key may come back with that.
     ticket: Option<(String, u64)>,
     /// It has only ever joined as a guest.
     #[serde(default)]
     is_guest: bool,
+    /// Its account has since proved another name to be its own, and plays under that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_set_aside: bool,
 }
 
 impl Identity {
@@ -50,11 +54,16 @@ impl Identity {
         self.is_guest && self.role.is_none() && self.last_seen.is_some_and(|seen| seen < seconds_now() - time.as_secs())
     }
 
-    fn is_open_to(&self, visitor: &Visitor) -> bool {
-        match &visitor.account {
-            Some(account) => self.account.as_ref().is_none_or(|owner| owner == account),
-            None => self.public_key.as_ref().is_none_or(|owner| *owner == visitor.public_key),
+    pub(super) fn is_open_to(&self, visitor: &Visitor) -> bool {
+        match (&self.account, &visitor.account) {
+            (Some(owner), Some(account)) => owner == account,
+            _ => self.public_key.as_ref().is_none_or(|owner| *owner == visitor.public_key),
         }
+    }
+
+    /// Whether its last join was by invitation, which is the only kind of ticket that has no account.
+    pub(super) fn was_invited(&self) -> bool {
+        self.ticket.is_some() && self.account.is_none()
     }
 }
 
@@ -62,14 +71,14 @@ pub(crate) struct Identities {
     /// These two are by folded name.
     pub(super) owners: Arc<Table<Identity>>,
     /// Those on their way in, and how many claims each has. A join that fails then leaves no name taken.
-    joining: Mutex<HashMap<String, (Identity, usize)>>,
+    pub(super) joining: Mutex<HashMap<String, (Identity, usize)>>,
     newcomers: Mutex<Newcomers>,
 }
 
 /// Holds a name against others until it is dropped, and for good once it is [kept](Self::keep).
 pub(crate) struct Claim<'a> {
     identities: &'a Identities,
-    visitor: Visitor,
+    pub(super) visitor: Visitor,
 }
 
 impl Claim<'_> {
@@ -89,26 +98,33 @@ impl Claim<'_> {
 
     /// `ticket` is the digest of the one that the player came with. Only a change of owner waits for the disk.
     pub(super) async fn keep(&self, ticket: Option<String>) -> Result<(), String> {
-        let (Identities { owners, newcomers, .. }, Visitor { name, public_key, account, address, is_guest }) =
-            (self.identities, self.visitor.clone());
-        let has_new_owner = {
+        let Identities { owners, newcomers, .. } = self.identities;
+        let Visitor { name, public_key, account, address, is_guest, invitation } = self.visitor.clone();
+        let (has_new_owner, set_aside) = {
             let mut rows = owners.rows();
             let row = rows.entry(name.folded.clone()).or_insert_with(|| {
                 newcomers.lock().count(address);
                 Identity { name: name.shown, is_guest, ..Identity::default() }
             });
-            if !row.is_open_to(&self.visitor) {
+            if invitation.is_none() && !row.is_open_to(&self.visitor) {
                 return Err("another world has given the name to someone else".into());
             }
-            row.is_guest &= is_guest;
             let has_new_key = row.public_key.replace(public_key.clone()) != Some(public_key);
-            let has_new_account = account.is_some_and(|new| row.account.replace(new.clone()) != Some(new));
-            // A ticket can take over a name from before there were tickets, but not the trust in its earlier owner.
-            row.role.take_if(|_| has_new_key && has_new_account);
+            let new_account = account.filter(|account| row.account.as_ref() != Some(account));
+            if invitation.is_some() || new_account.is_some() {
+                (row.account, row.is_set_aside) = (new_account.clone(), false);
+                // Whoever reads an invitation can use it, so the trust in the earlier owner stays with that key.
+                row.role.take_if(|_| has_new_key);
+            }
+            row.is_guest &= is_guest;
             (row.last_seen, row.address) = (Some(seconds_now()), Some(address));
-            row.ticket = ticket.map(|digest| (digest, from_now(TICKET_LIFETIME_MAX)));
-            has_new_key || has_new_account
+            row.ticket = ticket.or(invitation).map(|digest| (digest, from_now(TICKET_LIFETIME_MAX)));
+            let has_new_owner = has_new_key || new_account.is_some();
+            (has_new_owner, new_account.map(|account| set_others_aside(&mut rows, &account, &name.folded)))
         };
+        for other in set_aside.unwrap_or_default() {
+            owners.save_later(other)?;
+        }
         if has_new_owner { owners.save(name.folded).await } else { owners.save_later(name.folded) }
     }
 }
@@ -124,7 +140,7 @@ impl Drop for Claim<'_> {
 }
 
 pub(super) fn taken(name: &str) -> Goodbye {
-    let advice = "choose another, or if you have lost your key ask the operator to release it";
+    let advice = "choose another, or if it is yours ask the operator for an invitation";
     Goodbye::new(CloseReason::NameTaken, format!("the name {name} is taken; {advice}"))
 }
 
@@ -142,7 +158,9 @@ impl Identities {
     pub(super) fn claim(&self, mut visitor: Visitor, quota: Option<u32>) -> Result<Claim<'_>, Goodbye> {
         let (mut joining, owners, folded) = (self.joining.lock(), self.owners.rows(), visitor.name.folded.clone());
         let holders = [owners.get(&folded), joining.get(&folded).map(|(identity, _)| identity)];
-        if let Some(owner) = holders.into_iter().flatten().find(|holder| !holder.is_open_to(&visitor)) {
+        // An invitation overrules the owner, but not someone who has come with it a moment sooner.
+        let rivals = [holders[0].filter(|_| visitor.invitation.is_none()), holders[1]];
+        if let Some(owner) = rivals.into_iter().flatten().find(|rival| !rival.is_open_to(&visitor)) {
             return Err(taken(&owner.name));
         }
         // A login that gives out tickets has its own say in how many accounts one person gets.
@@ -171,6 +189,14 @@ impl Identities {
             known.public_key.as_ref() == Some(&visitor.public_key)
                 && known.ticket.is_some_and(|(last, until)| last == digest && seconds_now() <= until)
         })
+    }
+
+    /// The name that this key last joined under with that very ticket or invitation.
+    pub(super) fn name_that_came_with(&self, digest: &str, public_key: &str) -> Option<String> {
+        let is_meant = |row: &&Identity| {
+            row.public_key.as_deref() == Some(public_key) && row.ticket.as_ref().is_some_and(|(last, _)| last == digest)
+        };
+        self.owners.rows().values().find(is_meant).map(|row| row.name.clone())
     }
 
     pub(crate) fn note_leaving(&self, name: &str, address: IpAddr) {
@@ -277,7 +303,7 @@ mod tests {
         let identities = Identities::load(&Keeping { store: opened.store.clone(), cluster: None }).unwrap();
         let claim = |name, key: &str| {
             let (name, address) = (Name::new(name).unwrap(), [192, 0, 2, 1].into());
-            identities.claim(Visitor { name, public_key: key.into(), account: None, address, is_guest: false }, Some(1))
+            identities.claim(Visitor::new(name, key.into(), address), Some(1))
         };
         drop(claim("ann", "1"));
         let (failing, succeeding) = (claim("ann", "2").unwrap(), claim("ann", "2").unwrap());

@@ -1,9 +1,13 @@
-//! Who gets in: the password, tickets, bans, the allow list, and who owns which name. None of it is ever rolled back.
+//! Who gets in: the password, tickets, invitations, bans, the allow list, and who owns which name. None of it is ever
+//! rolled back.
 
+mod accounts;
+mod admission;
 mod bans;
 mod durations;
 mod guesses;
 mod identities;
+mod invitations;
 mod names;
 mod newcomers;
 mod table;
@@ -12,28 +16,30 @@ mod tickets;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use coldflame_host::Goodbye;
 use coldflame_protocol::CloseReason;
-use coldflame_protocol::message::{Features, Join};
+use parking_lot::Mutex;
 
 use self::bans::Bans;
 pub(crate) use self::bans::{Ban, Banned, Imposed, Sanction};
 pub(crate) use self::durations::readable;
 use self::guesses::Guesses;
-use self::identities::{Claim, Identities};
+use self::identities::Identities;
 pub(crate) use self::identities::{Identity, Role};
+use self::invitations::Invitations;
 pub(crate) use self::names::Name;
 pub(crate) use self::table::Keeping;
 use self::table::Table;
 pub(crate) use self::tickets::Tickets;
-use crate::cluster::{AWAY, Cluster, List};
+use crate::cluster::{Cluster, List};
 use crate::settings::Settings;
 use crate::tick::{Link, Stopped, TickHandle};
 
 pub(crate) struct Gate {
     pub(crate) identities: Identities,
+    pub(crate) invitations: Invitations,
     /// The worlds that share all this, if there are any.
     pub(crate) cluster: Option<Cluster>,
     /// By folded name.
@@ -43,14 +49,8 @@ pub(crate) struct Gate {
     tickets: Tickets,
     guesses: Guesses,
     visits: AtomicU64,
-}
-
-/// Leave to join.
-pub(crate) struct Pass<'a> {
-    pub(crate) claim: Claim<'a>,
-    /// It may take one of the reserved places.
-    pub(crate) is_privileged: bool,
-    ticket_digest: Option<String>,
+    /// Held from choosing a name to claiming it, so that no two choose the same.
+    choosing: Mutex<()>,
 }
 
 /// All that a player can be known by.
@@ -64,6 +64,14 @@ struct Visitor {
     address: IpAddr,
     /// It has asked to be forgotten.
     is_guest: bool,
+    /// The digest of an invitation for the name that has not been used yet.
+    invitation: Option<String>,
+}
+
+impl Visitor {
+    fn new(name: Name, public_key: String, address: IpAddr) -> Self {
+        Self { name, public_key, account: None, address, is_guest: false, invitation: None }
+    }
 }
 
 impl Gate {
@@ -73,6 +81,7 @@ impl Gate {
     pub(crate) fn load(keeping: Keeping, tickets: Tickets) -> anyhow::Result<Self> {
         Ok(Self {
             identities: Identities::load(&keeping)?,
+            invitations: Invitations::load(&keeping)?,
             allowed: Table::load("allowed", &keeping)?,
             bans: Bans::load(Sanction::Ban, &keeping)?,
             mutes: Bans::load(Sanction::Mute, &keeping)?,
@@ -80,12 +89,19 @@ impl Gate {
             tickets,
             guesses: Guesses::default(),
             visits: AtomicU64::new(0),
+            choosing: Mutex::new(()),
         })
     }
 
     /// Those that a cluster shares, with the names first.
     pub(crate) fn lists(&self) -> Vec<Arc<dyn List>> {
-        vec![self.identities.owners.clone(), self.allowed.clone(), self.bans.0.clone(), self.mutes.0.clone()]
+        vec![
+            self.identities.owners.clone(),
+            self.allowed.clone(),
+            self.bans.0.clone(),
+            self.mutes.0.clone(),
+            self.invitations.0.clone(),
+        ]
     }
 
     /// Takes in what the other worlds have changed. Says whether the lists are now known to be the latest.
@@ -97,44 +113,6 @@ impl Gate {
     /// How many times anyone has got in since the start.
     pub(crate) fn visits(&self) -> u64 {
         self.visits.load(Ordering::Relaxed)
-    }
-
-    /// Decides on a client that has proved to hold its key.
-    pub(crate) async fn admit(&self, join: &Join, address: IpAddr, settings: &Settings) -> Result<Pass<'_>, Goodbye> {
-        self.check_password(&join.password, address, settings).await?;
-        let is_current = self.catch_up().await;
-        let bad_ticket = |text| Goodbye::new(CloseReason::BadTicket, text);
-        let access = &settings.access;
-        let ticket = (!access.ticket_keys.is_empty()).then(|| self.tickets.check(&join.ticket, access));
-        let ticket = ticket.transpose().map_err(bad_ticket)?;
-        let visitor = Visitor {
-            name: parse_name(ticket.as_ref().map_or(&join.name, |ticket| &ticket.name))?,
-            public_key: hex::encode(join.public_key),
-            account: ticket.as_ref().map(|ticket| ticket.account.clone()),
-            address: address.to_canonical(),
-            is_guest: join.features.contains(Features::GUEST),
-        };
-        if let Some(expired) = ticket.as_ref().filter(|ticket| ticket.has_expired)
-            && !self.identities.is_coming_back(&visitor, &expired.digest)
-        {
-            return Err(bad_ticket("the ticket has expired; get a new one from the game's login".into()));
-        }
-        let is_on_allow_list = self.check(&visitor, settings)?;
-        let claim = self.identities.claim(visitor, (!is_on_allow_list).then_some(access.new_names_per_hour.0))?;
-        // Another world may be giving out the same name, so the cluster has to agree before there is a character.
-        if self.cluster.is_some() && !claim.is_owned() {
-            if !is_current || claim.keep(None).await.is_err() {
-                return Err(Goodbye::new(CloseReason::Busy, format!("a new name cannot be taken just now: {AWAY}")));
-            }
-            if !claim.is_owned() {
-                return Err(identities::taken(claim.name()));
-            }
-        }
-        Ok(Pass {
-            claim,
-            is_privileged: is_on_allow_list || ticket.as_ref().is_some_and(|ticket| ticket.is_reserved),
-            ticket_digest: ticket.map(|ticket| ticket.digest),
-        })
     }
 
     /// A ticket that this server alone takes, for the account that has the name, if one does.
@@ -156,27 +134,6 @@ impl Gate {
         }
     }
 
-    /// Notes that the player has got in, which makes the name theirs.
-    pub(crate) async fn enter(&self, pass: Pass<'_>) {
-        self.visits.fetch_add(1, Ordering::Relaxed);
-        if let Err(error) = pass.claim.keep(pass.ticket_digest).await {
-            tracing::warn!(name = pass.claim.name(), error, "a player's identity");
-        }
-    }
-
-    async fn check_password(&self, guess: &str, address: IpAddr, settings: &Settings) -> Result<(), Goodbye> {
-        let password = &settings.server.password;
-        if !password.is_set() {
-            return Ok(());
-        }
-        if guess.is_empty() {
-            return Err(Goodbye::new(CloseReason::WrongPassword, "this server needs a password"));
-        }
-        let is_right = password.matches(guess);
-        tokio::time::sleep(self.guesses.delay(address, is_right, Instant::now())).await;
-        if is_right { Ok(()) } else { Err(Goodbye::new(CloseReason::WrongPassword, "the password is wrong")) }
-    }
-
     /// Closes the connections of those who could not join now, and gives their names.
     pub(crate) async fn enforce(&self, tick: &TickHandle, settings: &Settings) -> Result<Vec<String>, Stopped> {
         let links = tick.players().await?.into_iter().map(|(link, _)| link);
@@ -196,18 +153,12 @@ impl Gate {
     fn visitor_on(&self, link: &Link) -> Result<Visitor, Goodbye> {
         let name = parse_name(&link.name)?;
         let account = self.identities.get(&name).and_then(|known| known.account);
-        Ok(Visitor {
-            name,
-            public_key: hex::encode(link.public_key),
-            account,
-            address: link.address().ip(),
-            is_guest: false,
-        })
+        Ok(Visitor { account, ..Visitor::new(name, hex::encode(link.public_key), link.address().ip()) })
     }
 
     /// Whether the bans and the allow list let this player be here, and if so whether the name is on that list.
     fn check(&self, visitor: &Visitor, settings: &Settings) -> Result<bool, Goodbye> {
-        let is_on_allow_list = self.allowed.rows().contains_key(&visitor.name.folded);
+        let is_on_allow_list = self.is_allowed(&visitor.name);
         if let Some(ban) = self.bans.on(visitor) {
             let terms = ban.terms(ban.time_left());
             return Err(Goodbye::new(CloseReason::Banned, format!("you are banned from this server{terms}")));
@@ -233,13 +184,18 @@ impl Gate {
         self.list(sanction).add(&whom, owner, length, reason).await
     }
 
+    pub(crate) fn is_allowed(&self, name: &Name) -> bool {
+        self.allowed.rows().contains_key(&name.folded)
+    }
+
     pub(crate) async fn allow(&self, name: Name) -> Result<(), String> {
         self.allowed.add(name.folded, name.shown).await
     }
 
     pub(crate) async fn disallow(&self, name: Name) -> Result<(), String> {
         self.allowed.rows().remove(&name.folded).ok_or("that name is not on the allow list; `allowed` lists them")?;
-        self.allowed.save(name.folded).await
+        let withdrawn = self.invitations.withdraw(&name).await;
+        self.allowed.save(name.folded).await.and(withdrawn)
     }
 
     pub(crate) fn allowed(&self) -> Vec<String> {

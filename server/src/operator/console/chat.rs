@@ -47,7 +47,10 @@ impl Console {
         let Some(role) = role_of(player) else { bail!("only admins and moderators can give commands") };
         // What these hand out would outlast the role.
         ensure!(
-            !matches!(order, Order::Map | Order::Backup(_) | Order::People(PeopleOrder::Ticket { .. })),
+            !matches!(
+                order,
+                Order::Map | Order::Backup(_) | Order::People(PeopleOrder::Ticket { .. } | PeopleOrder::Invite(..))
+            ),
             "that gives away the server's secrets, so it cannot be done from chat"
         );
         if role == Role::Admin || order.only_looks() {

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use coldflame_protocol::limits::TICKET_BYTES_MAX;
+use coldflame_protocol::limits::{NAME_CHARS_MAX, TICKET_BYTES_MAX};
 use coldflame_sim::text::{printable, quoted};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{EncodingKey, Header, Validation};
 use ring::digest::{SHA256, digest};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::Name;
 use super::durations::{readable, seconds_now};
@@ -16,12 +17,10 @@ use crate::settings::{Access, TicketKey};
 
 /// Each is typed, as the library passes over a claim of the wrong type.
 #[derive(Deserialize)]
-struct Claims {
-    sub: String,
+struct FixedClaims {
     exp: f64,
     #[serde(rename = "nbf")]
     _not_before: Option<f64>,
-    name: Option<String>,
     #[serde(default)]
     reserved: bool,
 }
@@ -30,7 +29,8 @@ struct Claims {
 #[derive(Clone, Debug)]
 pub(super) struct Ticket {
     pub(super) account: String,
-    pub(super) name: String,
+    /// What the account is called, which need not be the name that it plays under.
+    pub(super) name: Name,
     /// It may take one of the reserved places.
     pub(super) is_reserved: bool,
     /// It is then good only for coming back after a lost connection.
@@ -57,8 +57,8 @@ impl Tickets {
         reserved: bool,
         access: &Access,
     ) -> Result<String, String> {
-        if access.ticket_keys.is_empty() {
-            return Err("this server asks for no tickets; set access.ticket_keys".into());
+        if !access.asks_for_tickets() {
+            return Err("this server asks for no tickets; set access.ticket_keys or access.ticket_secrets".into());
         }
         if lifetime > TICKET_LIFETIME_MAX {
             return Err(format!("a ticket lasts {} at most", readable(TICKET_LIFETIME_MAX)));
@@ -80,47 +80,103 @@ impl Tickets {
         if token.len() > TICKET_BYTES_MAX {
             return Err(format!("the ticket is over {TICKET_BYTES_MAX} bytes"));
         }
-        let Claims { sub, exp, name, reserved, .. } = self.verify(token, access)?;
+        jsonwebtoken::decode_header(token).map_err(|error| match error.kind() {
+            ErrorKind::Json(error) if error.is_data() => {
+                format!("the ticket's header: {}", printable(&error.to_string()))
+            }
+            _ => "the ticket is not a signed JSON Web Token".into(),
+        })?;
+        let (own_key, keys) = (TicketKey::shared(&self.secret), [&access.loaded_keys, &access.loaded_secrets]);
+        let (claims, account_claim, name_claim) = match verify(token, [&own_key], "", &access.ticket_audience)? {
+            Some(claims) => (claims, "sub", "name"),
+            None => {
+                let keys = keys.into_iter().flat_map(|loaded| &loaded.keys);
+                let claims = verify(token, keys, &access.ticket_issuer, &access.ticket_audience)?;
+                let claims = claims.ok_or("the ticket is not signed with a key that this server trusts")?;
+                (claims, &*access.ticket_account_claim, &*access.ticket_name_claim)
+            }
+        };
+        let FixedClaims { exp, reserved, .. } =
+            FixedClaims::deserialize(&claims).map_err(|error| bad_claims(&error))?;
         let (left, slack) = (exp - seconds_now() as f64, TICKET_CLOCK_SLACK.as_secs_f64());
         if left > TICKET_LIFETIME_MAX.as_secs_f64() + slack {
             return Err(format!("the ticket lasts over {}; its `exp` is in seconds", readable(TICKET_LIFETIME_MAX)));
         }
-        if sub.is_empty() {
-            return Err("the ticket's `sub` is empty".into());
-        }
+        let account = claim(&claims, account_claim).ok_or_else(|| {
+            format!("the ticket has no account in {}, which is access.ticket_account_claim", quoted(account_claim))
+        })?;
         Ok(Ticket {
-            name: name.unwrap_or_else(|| sub.clone()),
-            account: sub,
+            name: name_for(claim(&claims, name_claim), &account)?,
+            account,
             is_reserved: reserved,
             has_expired: left < -slack,
-            digest: hex::encode(&digest(&SHA256, token.as_bytes()).as_ref()[..16]),
+            digest: digest_of(token),
         })
     }
+}
 
-    fn verify(&self, token: &str, access: &Access) -> Result<Claims, String> {
-        let mut rules = Validation::default();
-        (rules.validate_exp, rules.validate_nbf, rules.leeway) = (false, true, TICKET_CLOCK_SLACK.as_secs());
-        if !access.ticket_audience.is_empty() {
-            rules.set_audience(&[&access.ticket_audience]);
-            rules.required_spec_claims.insert("aud".into());
-        }
-        jsonwebtoken::decode_header(token).map_err(|_| "the ticket is not a signed JSON Web Token")?;
-        for TicketKey { key, algorithms } in access.loaded_keys.keys.iter().chain([&TicketKey::shared(&self.secret)]) {
-            rules.algorithms = algorithms.to_vec();
-            return match jsonwebtoken::decode(token, key, &rules).map_err(|error| error.into_kind()) {
-                Ok(decoded) => Ok(decoded.claims),
-                Err(ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm) => continue,
-                Err(ErrorKind::ImmatureSignature) => Err("the ticket is not valid yet".into()),
-                Err(ErrorKind::InvalidAudience) => {
-                    Err("the ticket is for another server: its `aud` is not access.ticket_audience".into())
-                }
-                Err(ErrorKind::MissingRequiredClaim(claim)) => Err(format!("the ticket has no {}", quoted(&claim))),
-                Err(ErrorKind::Json(error)) => Err(format!("the ticket's claims: {}", printable(&error.to_string()))),
-                Err(_) => Err("the ticket is damaged".into()),
-            };
-        }
-        Err("the ticket is not signed with a key that this server trusts".into())
+/// Gives the claims, or `None` if none of the keys has signed the token.
+fn verify<'a>(
+    token: &str,
+    keys: impl IntoIterator<Item = &'a TicketKey>,
+    issuer: &str,
+    audience: &str,
+) -> Result<Option<Value>, String> {
+    let mut rules = Validation::default();
+    (rules.validate_exp, rules.validate_nbf, rules.leeway) = (false, true, TICKET_CLOCK_SLACK.as_secs());
+    if !issuer.is_empty() {
+        rules.set_issuer(&[issuer]);
+        rules.required_spec_claims.insert("iss".into());
     }
+    if !audience.is_empty() {
+        rules.set_audience(&[audience]);
+        rules.required_spec_claims.insert("aud".into());
+    }
+    for TicketKey { key, algorithms } in keys {
+        rules.algorithms = algorithms.to_vec();
+        return match jsonwebtoken::decode(token, key, &rules).map_err(|error| error.into_kind()) {
+            Ok(decoded) => Ok(Some(decoded.claims)),
+            Err(ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm) => continue,
+            Err(ErrorKind::ImmatureSignature) => Err("the ticket is not valid yet".into()),
+            Err(ErrorKind::InvalidIssuer) => {
+                Err("the ticket is from another login: its `iss` is not access.ticket_issuer".into())
+            }
+            Err(ErrorKind::InvalidAudience) => {
+                Err("the ticket is for another server: its `aud` is not access.ticket_audience".into())
+            }
+            Err(ErrorKind::MissingRequiredClaim(claim)) => Err(format!("the ticket has no {}", quoted(&claim))),
+            Err(ErrorKind::Json(error)) => Err(bad_claims(&error)),
+            Err(_) => Err("the ticket is damaged".into()),
+        };
+    }
+    Ok(None)
+}
+
+fn bad_claims(error: &serde_json::Error) -> String {
+    format!("the ticket's claims: {}", printable(&error.to_string()))
+}
+
+/// Text or a whole number. A claim's own name may have dots, as a URL does; otherwise each leads into an object.
+fn claim(claims: &Value, path: &str) -> Option<String> {
+    match claims.get(path).or_else(|| path.split('.').try_fold(claims, |object, key| object.get(key)))? {
+        Value::String(text) if !text.is_empty() => Some(text.clone()),
+        Value::Number(number) if !number.is_f64() => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// A login knows nothing of the rules for names, and its players must get in all the same.
+fn name_for(claimed: Option<String>, account: &str) -> Result<Name, String> {
+    let cut = |name: String| String::from_iter(name.chars().take(NAME_CHARS_MAX));
+    let name = match claimed {
+        Some(name) => Name::new(&name).or_else(|_| Name::new(&cut(name))),
+        None => Name::new(account),
+    };
+    name.or_else(|_| Name::new(&format!("player-{}", &digest_of(account)[..6])))
+}
+
+pub(super) fn digest_of(text: &str) -> String {
+    hex::encode(&digest(&SHA256, text.as_bytes()).as_ref()[..16])
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ use serde_json::json;
 pub(super) use self::order::PeopleOrder;
 use super::Reply;
 use crate::cluster::Notice;
+use crate::limits::INVITATION_LIFETIME_DEFAULT;
 use crate::net::access::{Gate, Name};
 use crate::settings::LiveSettings;
 use crate::tick::{Link, TickHandle};
@@ -39,6 +40,7 @@ impl People {
             PeopleOrder::SetRole(name, role) => self.set_role(name, role).await,
             PeopleOrder::Admins => Ok(self.admins()),
             PeopleOrder::Ticket { name, lifetime, is_reserved } => self.ticket(name, lifetime, is_reserved),
+            PeopleOrder::Invite(name, lifetime) => self.invite(name, lifetime).await,
             PeopleOrder::Release(name) => self.release(name).await,
             PeopleOrder::Names(part) => self.names(&part).await,
         }
@@ -85,9 +87,15 @@ impl People {
     }
 
     async fn allow(&self, name: Name) -> anyhow::Result<Reply> {
-        let text = format!("{} is on the allow list{}", name.shown, self.note_if_unknown(&name).unwrap_or_default());
-        self.gate.allow(name).await.map_err(Error::msg)?;
-        Ok(Reply::saying(text))
+        let text = format!("{} is on the allow list", name.shown);
+        self.gate.allow(name.clone()).await.map_err(Error::msg)?;
+        let Some(note) = self.note_if_unknown(&name) else { return Ok(Reply::saying(text)) };
+        // A script that allows its whole list again must not spoil the invitations that have been sent.
+        if self.gate.invitations.is_open_for(&name) {
+            return Ok(Reply::saying(format!("{text}, and has an invitation; `invite` makes a new one{note}")));
+        }
+        let invited = self.invite(name, INVITATION_LIFETIME_DEFAULT).await?;
+        Ok(Reply::new(format!("{text}{note}\n{}", invited.text), invited.data))
     }
 
     async fn disallow(&self, name: Name) -> anyhow::Result<Reply> {

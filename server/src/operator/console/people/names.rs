@@ -8,7 +8,7 @@ use coldflame_sim::{Command, HistoryEvent};
 use serde_json::{Value, json};
 
 use super::{People, Reply};
-use crate::net::access::{Identity, Name, Role};
+use crate::net::access::{Identity, Name, Role, readable};
 use crate::operator::console::queries::listing;
 
 /// The last second that RFC 3339 can write.
@@ -57,10 +57,31 @@ impl People {
         Ok(Reply::saying(format!("{shown} is now {what}")))
     }
 
+    pub(super) async fn invite(&self, name: Name, lifetime: Duration) -> anyhow::Result<Reply> {
+        let (shown, known) = (name.shown.clone(), self.gate.identities.get(&name));
+        let is_barred = self.settings.get().access.allow_list_only && !self.gate.is_allowed(&name);
+        let code = self.gate.invitations.make(name, lifetime).await.map_err(Error::msg)?;
+        let what = match known {
+            Some(Identity { role: Some(_), .. }) => format!("the name {shown} and its character, but not its role,"),
+            Some(_) => format!("the name {shown} and its character"),
+            None => format!("the new name {shown}"),
+        };
+        let mut text = format!(
+            "{code}\nthis gives {what} to the first who joins with it in {}: \
+             as --ticket, or after /#ticket= in the game's link",
+            readable(lifetime)
+        );
+        if is_barred {
+            text += "\nnote: that name is not on the allow list; `allow` adds it";
+        }
+        Ok(Reply::new(text, json!({ "invitation": code })))
+    }
+
     pub(super) async fn release(&self, name: Name) -> anyhow::Result<Reply> {
         let but = if self.gate.identities.role_of(&name.shown).is_some() { ", but not its role" } else { "" };
         let text = format!("whoever next joins as {} gets the name and the character{but}", name.shown);
-        self.gate.identities.release(name).await.map_err(Error::msg)?;
+        self.gate.identities.release(name.clone()).await.map_err(Error::msg)?;
+        self.gate.invitations.withdraw(&name).await.map_err(Error::msg)?;
         Ok(Reply::saying(text))
     }
 
@@ -77,6 +98,9 @@ impl People {
         match freeing {
             Some(freeing) => freeing.await.map_err(Error::msg)?,
             None => _ = outcomes.remove(0)?,
+        }
+        if let Ok(name) = Name::new(&name) {
+            self.gate.invitations.withdraw(&name).await.map_err(Error::msg)?;
         }
         saved.map_err(Error::msg).context("it was carried out, but is not saved")?;
         Ok(Reply::saying(format!("{name} is forgotten")))

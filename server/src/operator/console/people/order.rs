@@ -6,7 +6,7 @@ use coldflame_sim::limits::ANNOUNCEMENT_CHARS_MAX;
 use coldflame_sim::text::{is_plain, quoted};
 use coldflame_sim::{ParseError, Words};
 
-use crate::limits::{REASON_CHARS_MAX, TICKET_LIFETIME_DEFAULT};
+use crate::limits::{INVITATION_LIFETIME_DEFAULT, REASON_CHARS_MAX, TICKET_LIFETIME_DEFAULT};
 use crate::net::access::{Banned, Name, Role, Sanction};
 use crate::operator::console::order::duration;
 use crate::storage::parse_duration;
@@ -43,6 +43,7 @@ pub(in crate::operator::console) enum PeopleOrder {
         lifetime: Duration,
         is_reserved: bool,
     },
+    Invite(Name, Duration),
     Release(Name),
     /// Those that contain the text.
     Names(String),
@@ -74,6 +75,7 @@ impl PeopleOrder {
                 lifetime: length(words)?.unwrap_or(TICKET_LIFETIME_DEFAULT),
                 is_reserved: !words.is_empty() && words.choice(&["reserved"]).map(|_| true)?,
             },
+            "invite" => Self::Invite(name(words)?, length(words)?.unwrap_or(INVITATION_LIFETIME_DEFAULT)),
             "release" => Self::Release(name(words)?),
             "names" => Self::Names(words.rest_before_comment()?),
             _ => return Ok(None),
