@@ -260,3 +260,31 @@ fn a_kicked_client_learns_why_over_a_bad_link_and_stays_away() {
     server.try_ctl("kick bobb").failure(&["did you mean `bob`?"]);
     server.join("ann");
 }
+
+#[test]
+fn a_file_that_is_being_uploaded_opens_nothing_and_unloads_nothing() {
+    let (start, rest) = ("[server]\nname = 'Home'\n", "password = 'right'\n[content]\nmods = ['m']\n");
+    let setup = Setup::empty_world().config(&format!("{start}{rest}[rules.chat]\nburst = 9")).arguments(["--watch"]);
+    std::fs::create_dir(setup.path("m")).unwrap();
+    let setup = setup.file("m/mod.toml", "name = 'm'\nversion = '1'\napi = 1");
+    let server = setup.file("m/init.luau", "game.command('ask', '', function() return 'here' end)").start();
+    let save = |file, text: &str, logged| {
+        std::fs::write(server.setup.path(file), text).unwrap();
+        server.process.wait_for_log(logged);
+    };
+    let is_as_it_was = || {
+        refused(server.options("stranger"), WrongPassword);
+        assert_eq!(server.ctl("ask"), "here\n");
+    };
+    save("coldflame.toml", &format!("{start}{rest}"), "rules.chat.burst");
+    save("coldflame.toml", "", "this file is empty");
+    server.try_ctl("reload").failure(&["is empty", "content.mods, server.password"]);
+    is_as_it_was();
+    save("coldflame.toml", start, "no longer has content.mods, server.password");
+    is_as_it_was();
+    save("m/init.luau", "", "m/init.luau");
+    is_as_it_was();
+
+    server.ctl("reload");
+    server.join("stranger");
+}

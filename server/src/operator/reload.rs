@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use anyhow::ensure;
 use coldflame_sim::Command;
 use tokio::sync::{Mutex, watch};
 use tracing::{info, warn};
@@ -50,12 +51,22 @@ impl Reloader {
 
     /// If anything that it reads is bad, nothing changes.
     pub(crate) async fn reload(&self) -> anyhow::Result<Reloaded> {
+        self.reload_if(check_not_blanked).await
+    }
+
+    /// For a file that has only been seen to change. Nobody has said that all of it is there.
+    pub(crate) async fn reload_unasked(&self) -> anyhow::Result<Reloaded> {
+        self.reload_if(check_nothing_dropped).await
+    }
+
+    async fn reload_if(&self, check: fn(&Settings, Vec<String>) -> anyhow::Result<()>) -> anyhow::Result<Reloaded> {
         let sources = self.sources.lock().await;
         let old = Arc::clone(&self.in_force.borrow());
         sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
         let wanted = sources.load()?;
         let (live, present) =
             (Arc::new(wanted.live_part(&old)), self.tick.read(|world| Arc::clone(world.content())).await?);
+        check(&live, live.dropped_since(&old))?;
         let content = ContentText::read(&wanted, &sources)?.for_saved_world(&present)?;
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
         let content_changed = present.source() != content.source();
@@ -77,6 +88,28 @@ impl Reloader {
         let orphans = report_orphans(&self.tick).await?;
         Ok(Reloaded { applied, needs_restart, content_changed, new_fingerprint, orphans, save_error })
     }
+}
+
+/// A file is empty while it is uploaded, and a reload may come by a timer. That must not open the server or stop its game.
+fn check_not_blanked(new: &Settings, mut dropped: Vec<String>) -> anyhow::Result<()> {
+    dropped.retain(|key| ["server.password", "access.", "content."].iter().any(|start| key.starts_with(start)));
+    ensure!(
+        !new.file.is_blank || dropped.is_empty(),
+        "the settings file is empty, which would drop {}; if you mean that, leave a comment in it",
+        dropped.join(", ")
+    );
+    Ok(())
+}
+
+/// The start of a file is a good file too, with fewer settings. Only the game's numbers may go, as one tries those out.
+fn check_nothing_dropped(new: &Settings, mut dropped: Vec<String>) -> anyhow::Result<()> {
+    dropped.retain(|key| new.file.is_blank || !key.starts_with("rules.") && !key.starts_with("mods."));
+    ensure!(
+        dropped.is_empty(),
+        "the settings file no longer has {}, so it may be half written; if it is whole, `reload` applies it",
+        dropped.join(", ")
+    );
+    Ok(())
 }
 
 /// Logs the entities whose prefab the content no longer has.

@@ -1,6 +1,6 @@
 //! Where settings come from: the defaults, then a file, then `COLDFLAME_*` variables, then flags.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -28,6 +28,14 @@ pub(crate) struct Sources {
     pub(crate) content: Vec<ContentFile>,
 }
 
+/// What the settings file held, by which a reload tells one that is only half written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct FileOutline {
+    pub(super) keys: BTreeSet<String>,
+    /// It had not even a comment.
+    pub(crate) is_blank: bool,
+}
+
 impl Sources {
     pub(crate) fn built_in_content(&self) -> Vec<ContentFile> {
         [ContentFile::built_in(), self.content.clone()].concat()
@@ -41,7 +49,7 @@ impl Sources {
 
     pub(crate) fn load(&self) -> anyhow::Result<Settings> {
         let defaults = flatten(&Settings::default());
-        let file = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let (file, outline) = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         let mut layers = Figment::from(Serialized::defaults(file));
         for (name, value) in self.variables_with_values() {
             if let Some(key) = key_of_variable(name, value, &defaults)? {
@@ -51,7 +59,7 @@ impl Sources {
         for (key, value) in &self.flags {
             layers = layers.merge(layer(key, value, &defaults).with_context(|| printable(key))?);
         }
-        layers.extract::<Settings>()?.finish()
+        Settings { file: outline, ..layers.extract()? }.finish()
     }
 
     /// Hosting panels and Compose files pass every variable that they know of, also those that were left blank.
@@ -72,8 +80,12 @@ impl Sources {
 
 /// Every setting by its dotted key.
 pub(crate) fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
+    flatten_table(Table::try_from(settings).unwrap_or_default())
+}
+
+fn flatten_table(table: Table) -> BTreeMap<String, Value> {
     let mut flat = BTreeMap::new();
-    let mut tables = vec![(String::new(), Table::try_from(settings).unwrap_or_default())];
+    let mut tables = vec![(String::new(), table)];
     while let Some((prefix, table)) = tables.pop() {
         for (key, value) in table {
             match value {
@@ -85,11 +97,13 @@ pub(crate) fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
     flat
 }
 
-fn read_file(path: &Path) -> anyhow::Result<Table> {
+fn read_file(path: &Path) -> anyhow::Result<(Table, FileOutline)> {
     let text = read_text(path, FILE_BYTES_MAX)?;
     // Only a reading into the real types can give a mistake its line.
     parse_toml::<Settings>(&path.display().to_string(), &text)?;
-    anchored(path, &text)
+    let table = anchored(path, &text)?;
+    let keys = flatten_table(table.clone()).into_keys().collect();
+    Ok((table, FileOutline { keys, is_blank: text.trim().is_empty() }))
 }
 
 fn anchored(path: &Path, text: &str) -> anyhow::Result<Table> {

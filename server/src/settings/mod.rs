@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::content::ContentText;
 use self::content::Switch;
+use self::layers::FileOutline;
 pub(crate) use self::layers::{Sources, flatten};
 pub(crate) use self::live::LiveSettings;
 pub(crate) use self::ticket_keys::TicketKey;
@@ -65,6 +66,8 @@ pub(crate) struct Settings {
     /// Each mod's own, by its name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) mods: BTreeMap<String, toml::Table>,
+    #[serde(skip)]
+    pub(crate) file: FileOutline,
 }
 
 sections! {
@@ -243,6 +246,12 @@ impl Settings {
         (live.network.listen, live.network.threads) = (old.network.listen, old.network.threads);
         live.http = Http { allowed_hosts: live.http.allowed_hosts, ..old.http.clone() };
         live
+    }
+
+    /// The keys that have changed as the file no longer has them.
+    pub(crate) fn dropped_since(&self, old: &Self) -> Vec<String> {
+        let is_dropped = |key: &String| old.file.keys.contains(key) && !self.file.keys.contains(key);
+        self.differences(old).into_iter().filter(is_dropped).collect()
     }
 
     /// The keys whose values differ.
