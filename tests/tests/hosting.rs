@@ -78,7 +78,7 @@ fn the_token_never_goes_to_whoever_has_a_dead_servers_port() {
 
 #[test]
 fn a_backup_is_streamed_out_and_restored() {
-    let server = Setup::empty_world().start();
+    let server = Setup::empty_world().set("backup.interval_seconds", 0).start();
     server.ctl("spawn kept post 0 0");
     let files = || server.setup.data_dir().read_dir().unwrap().chain(server.setup.path("").read_dir().unwrap()).count();
     let (before, streamed) = (files(), server.ctl_command(["backup", "-"]).output().unwrap());

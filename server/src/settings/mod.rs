@@ -124,8 +124,9 @@ sections! {
         level: LogLevel = LogLevel::Info,
     }
     Backup {
-        interval_seconds: Count<0, 31_536_000> = Count(0),
+        interval_seconds: Count<0, 31_536_000> = Count(86_400),
         keep: Count<1, 10_000> = Count(7),
+        keep_megabytes: Count<0, 1_000_000_000> = Count(6144),
         target_dir: MaybePath = MaybePath::default(),
     }
     Cluster {

@@ -1,6 +1,7 @@
 //! Labelled saves, backups on a schedule, and starting afresh.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use coldflame_protocol::CloseReason;
 use coldflame_tests::{Player, Server, Setup, coldflame, eventually, run};
@@ -65,11 +66,46 @@ fn backups_come_on_a_schedule_and_only_the_oldest_of_those_go() {
         seen.extend(scheduled());
         (seen.len() >= 4).then_some(())
     });
-    std::fs::write(setup.path("coldflame.toml"), "").unwrap();
+    std::fs::write(setup.path("coldflame.toml"), "backup.interval_seconds = 0").unwrap();
     server.ctl("reload");
     let kept = eventually("two to be left", || Some(scheduled()).filter(|kept| kept.len() == 2));
     assert!(kept.first() >= seen.iter().nth(2) && folder.join("by-hand.db").exists(), "{kept:?} of {seen:?}");
     run(coldflame(["replay", "--verify", "--data-dir"]).arg(folder.join(kept.last().unwrap())), "").success();
+}
+
+fn backups_in(folder: &Path) -> BTreeSet<PathBuf> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|ending| ending == "db")).collect()
+}
+
+#[test]
+fn backups_are_made_by_default() {
+    let server = Setup::empty_world().start();
+    let first = eventually("a backup", || backups_in(&server.setup.data_dir().join("backups")).pop_first());
+    run(coldflame(["replay", "--verify", "--data-dir"]).arg(first), "").success();
+}
+
+#[test]
+fn worlds_and_their_copies_share_a_folder_but_not_a_schedule() {
+    let folder = Setup::empty_world();
+    let (shared, world) = (folder.path(""), || Setup::empty_world().set("backup.target_dir", folder.path("").display()));
+    let mut daily = world().start();
+    let first = eventually("a backup", || backups_in(&shared).pop_first());
+    let _other = world().start();
+    let kept = eventually("the other world's", || Some(backups_in(&shared)).filter(|all| all.len() == 2));
+    daily.terminate();
+    daily.restart();
+
+    let copy = world().set("backup.interval_seconds", 1).set("backup.keep", 1);
+    std::fs::create_dir(copy.data_dir()).unwrap();
+    std::fs::copy(&first, copy.data_dir().join("coldflame.db")).unwrap();
+    let (_copy, mut seen) = (copy.start(), BTreeSet::new());
+    eventually("the copy to replace its own", || {
+        let now = backups_in(&shared);
+        seen.extend(now.clone());
+        (seen.len() >= 5 && now.len() == 3).then_some(())
+    });
+    assert!(backups_in(&shared).is_superset(&kept));
 }
 
 #[test]
