@@ -49,6 +49,10 @@ impl Reloader {
         Self { sources: sources.into(), in_force, certificates, gate, tick }
     }
 
+    pub(crate) fn in_force(&self) -> Arc<Settings> {
+        Arc::clone(&self.in_force.borrow())
+    }
+
     /// If anything that it reads is bad, nothing changes.
     pub(crate) async fn reload(&self) -> anyhow::Result<Reloaded> {
         self.reload_if(check_not_blanked).await
@@ -61,7 +65,7 @@ impl Reloader {
 
     async fn reload_if(&self, check: fn(&Settings, Vec<String>) -> anyhow::Result<()>) -> anyhow::Result<Reloaded> {
         let sources = self.sources.lock().await;
-        let old = Arc::clone(&self.in_force.borrow());
+        let old = self.in_force();
         sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
         let wanted = sources.load()?;
         let (live, present) =

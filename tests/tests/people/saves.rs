@@ -88,7 +88,8 @@ fn backups_are_made_by_default() {
 #[test]
 fn worlds_and_their_copies_share_a_folder_but_not_a_schedule() {
     let folder = Setup::empty_world();
-    let (shared, world) = (folder.path(""), || Setup::empty_world().set("backup.target_dir", folder.path("").display()));
+    let (shared, world) =
+        (folder.path(""), || Setup::empty_world().set("backup.target_dir", folder.path("").display()));
     let mut daily = world().start();
     let first = eventually("a backup", || backups_in(&shared).pop_first());
     let _other = world().start();

@@ -42,7 +42,8 @@ impl Folder {
     /// Makes the folder if need be. `key` is one that was made with the world.
     pub(super) fn open(settings: &Settings, key: &[u8]) -> anyhow::Result<Self> {
         let data_dir = settings.server.data_dir.canonicalize()?;
-        let path = settings.backup.target_dir.get().map_or_else(|| Ok(data_dir.join("backups")), std::path::absolute)?;
+        let path =
+            settings.backup.target_dir.get().map_or_else(|| Ok(data_dir.join("backups")), std::path::absolute)?;
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&path);
         created.with_context(|| format!("cannot make the folder {}", path.display()))?;
 
@@ -81,7 +82,9 @@ impl Folder {
             let lacking = (2 * bytes).saturating_sub(free_bytes(&self.path)?);
             let count = count_to_free(&self.scheduled, lacking).with_context(|| {
                 let megabytes = lacking.div_ceil(1 << 20);
-                format!("it would leave the world too little of its disk; free {megabytes} MiB, or set backup.target_dir")
+                format!(
+                    "it would leave the world too little of its disk; free {megabytes} MiB, or set backup.target_dir"
+                )
             })?;
             self.scheduled.drain(..count).try_for_each(|old| old.delete())?;
         }

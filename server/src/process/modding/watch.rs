@@ -36,7 +36,7 @@ pub(in crate::process) fn reload_on_save(
     reloader: Arc<Reloader>,
 ) -> anyhow::Result<impl Future<Output = ()>> {
     let saved = Arc::new(Saves::default());
-    let mut _watcher = watch(&sources, Arc::clone(&saved)).context("--watch")?;
+    let mut _watcher = watch(&sources, &reloader, Arc::clone(&saved)).context("--watch")?;
     Ok(async move {
         loop {
             saved.signal.notified().await;
@@ -48,7 +48,7 @@ pub(in crate::process) fn reload_on_save(
                 continue;
             }
             // The settings may name other folders now. If they cannot be read, the reload says why.
-            if let Ok(watcher) = watch(&sources, Arc::clone(&saved)) {
+            if let Ok(watcher) = watch(&sources, &reloader, Arc::clone(&saved)) {
                 _watcher = watcher;
             }
             if let Err(error) = reloader.reload_unasked().await {
@@ -59,9 +59,12 @@ pub(in crate::process) fn reload_on_save(
 }
 
 /// It watches folders, as many editors save by replacing the file.
-fn watch(sources: &Sources, saved: Arc<Saves>) -> anyhow::Result<RecommendedWatcher> {
-    let content = sources.load()?.content;
-    let real = |paths: Vec<PathBuf>| Vec::from_iter(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+fn watch(sources: &Sources, reloader: &Reloader, saved: Arc<Saves>) -> anyhow::Result<RecommendedWatcher> {
+    // The file may be refused, and then what is in force still has to be watched.
+    let (mut content, in_force) = (sources.load()?.content, reloader.in_force());
+    content.files.extend_from_slice(&in_force.content.files);
+    content.mods.extend_from_slice(&in_force.content.mods);
+    let real = |paths: Vec<PathBuf>| BTreeSet::from_iter(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
     let (files, mods) = (real(sources.file.iter().cloned().chain(content.files).collect()), real(content.mods));
     let beside =
         files.iter().chain(&mods).filter_map(|path| Some((path.parent()?.into(), RecursiveMode::NonRecursive)));
