@@ -94,3 +94,20 @@ fn a_ticket_does_not_get_an_allowed_name_by_saying_it() {
     assert_eq!(joins_as(account(&server, 1, "17", "Ann Lee")), "ann");
     refused(account(&server, 9, "stranger", "ann"), NameTaken);
 }
+
+#[test]
+fn linked_worlds_share_accounts_and_invitations() {
+    let folder = Setup::empty_world();
+    let database = folder.path("cluster.db").display().to_string();
+    let world = |index| Setup::in_ring(&database, index, 2).file("login.key", SECRET).config(SETTINGS).start();
+    let [first, second] = &[0, 1].map(world);
+    assert_eq!(joins_as(account(first, 1, "17", "John")), "John");
+    assert_eq!(joins_as(account(second, 2, "18", "John")), "John-2");
+    assert_eq!(joins_as(account(second, 3, "17", "Johnny")), "John");
+
+    // The second world takes the invitation, and sends the client on with it to where the character is.
+    let code = invitation(first, "invite John");
+    assert_eq!(joins_as(device(second, 4, &code)), "John");
+    refused(device(first, 5, &code), BadTicket);
+    assert_eq!(joins_as(account(first, 4, "19", "Jack")), "John");
+}
