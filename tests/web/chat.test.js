@@ -1,10 +1,10 @@
 // What people type, in any script.
 
 import assert from "node:assert/strict";
-import { after } from "node:test";
+import { after, test } from "node:test";
 
-import { joinGame, launchBrowser, say, shows, until } from "./harness.js";
-import { testNearAndFar } from "./links.js";
+import { countsOf, inPage, joinGame, launchBrowser, say, shows, until } from "./harness.js";
+import { startFarServer, testNearAndFar } from "./links.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -72,4 +72,32 @@ testNearAndFar("a line that came too fast is kept apart from the next, to be sen
   await page.getByRole("button", { name: "Send again" }).click();
   await shows(page, "#chat-log li:not(.unsent)", "two");
   assert.deepEqual(await heard(page), ["one", "two"]);
+});
+
+test("a line whose answer is lost with the connection is not called unsent", async (t) => {
+  const server = await startFarServer(t);
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const bob = server.stub("watch", "--name", "bob");
+  await bob.sees("bob has joined", ({ type }) => type === "view");
+  server.relay.isCutDownwards = true;
+  await say(page, "did you get this?");
+  await bob.sees("the server has the line", ({ text }) => text === "did you get this?");
+  await shows(page, "#banner", "Trying again");
+  server.relay.isCutDownwards = false;
+  await shows(page, "#chat-log .unconfirmed", "unknown whether it arrived");
+  assert.equal(await page.locator("#chat-log .unsent").count(), 0);
+});
+
+testNearAndFar("no line is lost or repeated while the view starts afresh", async (t, start) => {
+  const server = await start();
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const said = [];
+  await inPage(page, ({ client }) => client.replica.entities.set(9999, { ...client.replica.me, id: 9999 }));
+  await until("there is a new view", async () => {
+    if (said.length < 90) await server.command(`announce line ${said.push(`line ${said.length + 1}`)}`);
+    return (await countsOf(page)).views === 2;
+  });
+  await shows(page, "#chat-log li", new RegExp(`${said.at(-1)}$`));
+  assert.deepEqual(await heard(page), said);
+  assert.equal((await countsOf(page)).divergences, 1);
 });

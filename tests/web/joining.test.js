@@ -1,6 +1,7 @@
 // Getting into the game, and being put out of it.
 
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
@@ -158,4 +159,50 @@ test("a link with a ticket joins under the ticket's name, and leaves the ticket 
   await page.goto(`${server.pageUrl}/#ticket=${ticket}`);
   await sees(page, "bob", (entity) => entity.name === "bob");
   assert.equal(page.url(), `${server.pageUrl}/`);
+});
+
+test("a key that is copied out brings its name to another device, which keeps its own names", async (t) => {
+  const server = await Server.start(t);
+  const laptop = await joinGame(t, browser, server, { name: "ann" });
+  await laptop.keyboard.press("h");
+  await laptop.getByRole("button", { name: "Copy key" }).click();
+  const key = await until("the key is shown", () => laptop.locator("#help-key input").inputValue());
+
+  const phone = await joinGame(t, browser, server, { name: "bob" });
+  await phone.goto(`${server.pageUrl}/?name=ann`);
+  await shows(phone, "#lobby-message", "bring its key");
+  await phone.getByText("Your key, and other devices").click();
+  await phone.fill("#brought-key", key.slice(1));
+  assert.match(await phone.locator("#brought-key").evaluate((field) => field.validationMessage), /64 characters/);
+  await phone.fill("#brought-key", ` ${key.toUpperCase()} `);
+  await join(phone);
+  await shows(phone, "#player-name", "ann");
+  await shows(laptop, "#lobby-message", "You have joined from");
+
+  await phone.goto(`${server.pageUrl}/`);
+  await phone.getByText("Your key, and other devices").click();
+  await phone.fill("#brought-key", "0".repeat(64));
+  await join(phone);
+  await shows(phone, "#lobby-message", "bring its key");
+  for (const name of ["ANN", "bob"]) {
+    await phone.goto(`${server.pageUrl}/?name=${name}`);
+    await shows(phone, "#player-name", name.toLowerCase());
+  }
+});
+
+test("a key that an earlier page has stored still owns its name", async (t) => {
+  const server = await Server.start(t);
+  const page = await newPage(t, browser);
+  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
+  const stored = {
+    publicKey: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url").toString("hex"),
+    privateKey: privateKey.export({ format: "der", type: "pkcs8" }).toString("hex"),
+  };
+  await page.addInitScript((text) => localStorage.setItem("coldflame.identity", text), JSON.stringify(stored));
+  await page.goto(`${server.pageUrl}/`);
+  const loaded = await page.evaluate(async () => {
+    const { loadIdentity } = await import("./web/client/identity.js");
+    return [...(await loadIdentity("ann")).publicKey];
+  });
+  assert.equal(Buffer.from(loaded).toString("hex"), stored.publicKey);
 });

@@ -61,6 +61,8 @@ class Relay {
   serverPort = 0;
   packets = 0;
   lost = 0;
+  /** While set, nothing reaches the clients. */
+  isCutDownwards = false;
   #front = createSocket("udp4");
   /** A socket towards the server for each client's port. */
   #backs = new Map();
@@ -91,7 +93,7 @@ class Relay {
 
   #pass(packet, socket, port) {
     const number = this.packets++;
-    if (chance(number) < LOSS) this.lost++;
+    if (chance(number) < LOSS || (this.isCutDownwards && socket === this.#front)) this.lost++;
     else
       setTimeout(() => this.#isOpen && socket.send(packet, port, LOOPBACK), DELAY_MS + JITTER_MS * chance(number, 1));
   }

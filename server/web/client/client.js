@@ -7,14 +7,16 @@ import { HOPS_MAX, UNANSWERED_MAX, backoffMs } from "./limits.js";
 import { Session, fetchInvitation } from "./session.js";
 
 /** @import { Action } from "../protocol/messages.js" */
-/** @import { Answer } from "../protocol/records.js" */
+/** @import { Answer, Notice } from "../protocol/records.js" */
 /** @import { Frame } from "../protocol/view-stream.js" */
 /** @import { Credentials, Door, Ending } from "./session.js" */
 
 /**
  * @typedef {object} Listener
  * @property {(frame: Frame, isFirst: boolean) => void} onFrame After the frame has been applied.
- * @property {(action: Action, answer: Answer) => void} onAnswer Once for each action that was sent.
+ * @property {(notice: Notice) => void} [onNotice] For each line of chat and each announcement.
+ * @property {(action: Action, answer: Answer) => void} onAnswer Once for each action that was sent. An answer that was
+ *   lost with the connection is `outcome-unknown`, and comes with the next view.
  * @property {(ending: Ending) => void} onInterrupted The client will try again.
  * @property {(world: string) => void} [onMoved] The character is in another world, and the client follows it.
  */
@@ -49,6 +51,13 @@ export class Client {
    * @returns {Promise<Ending>}
    */
   async play(credentials) {
+    const ending = await this.#stay(credentials);
+    this.#giveUpOnAnswers();
+    return ending;
+  }
+
+  /** @param {Credentials} credentials */
+  async #stay(credentials) {
     /** @type {Promise<Ending>} */
     const left = new Promise((resolve) => (this.#giveUp = resolve));
     /** @type {Door | undefined} Good for one try: a certificate changes at each start, so others ask the way anew. */
@@ -56,8 +65,7 @@ export class Client {
     for (let lostAtMs = performance.now(), hops = 0; ;) {
       const ending = await this.#visit(credentials, left, door);
       if (this.#epoch !== null) [lostAtMs, hops] = [performance.now(), 0];
-      this.#epoch = null;
-      this.#suspend();
+      [this.#epoch, this.isLive] = [null, false];
       door = ending.door;
       if (door && ++hops <= HOPS_MAX) {
         this.#listener.onMoved?.(ending.text);
@@ -119,33 +127,31 @@ export class Client {
   #apply(frame, epoch) {
     const isFirst = epoch !== this.#epoch;
     if (isFirst) {
-      this.#suspend();
+      if (this.#epoch === null || !this.session?.hasLateAnswers) this.#giveUpOnAnswers();
       [this.#epoch, this.replica, this.isLive] = [epoch, new Replica(), true];
       this.counts.views++;
     }
-    if (!this.isLive) return;
     try {
-      if (this.replica.apply(frame)) this.counts.checksumsVerified++;
+      if (this.isLive && this.replica.apply(frame)) this.counts.checksumsVerified++;
     } catch (error) {
       if (!(error instanceof Divergence)) throw error;
       this.counts.divergences++;
-      this.#suspend();
+      this.isLive = false;
       this.session?.send({ kind: "resync", epoch });
-      return;
     }
+    // These need no replica, and a fresh view will not repeat them.
     /** @type {Map<number, string>} */
     const reasons = new Map();
     for (const record of frame.records) {
       if (record.kind === "reason") reasons.set(record.number, record.text);
       if (record.kind === "answer") this.#settle({ ...record, reason: reasons.get(record.number) });
+      if (record.kind === "notice") this.#listener.onNotice?.(record);
     }
-    this.#listener.onFrame(frame, isFirst);
+    if (this.isLive) this.#listener.onFrame(frame, isFirst);
   }
 
-  /** Nothing more will be heard of this epoch. */
-  #suspend() {
-    this.isLive = false;
-    for (const number of this.#unanswered.keys()) this.#settle({ kind: "answer", number, refusal: "stale" });
+  #giveUpOnAnswers() {
+    for (const number of this.#unanswered.keys()) this.#settle({ kind: "answer", number, refusal: "outcome-unknown" });
   }
 
   /** @param {Answer} answer */

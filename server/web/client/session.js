@@ -3,7 +3,7 @@
 import { ProtocolError, fromHex, toHex } from "../protocol/codec.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../protocol/messages.js";
 import { ViewStream } from "../protocol/view-stream.js";
-import { CLOSE_REASONS, FEATURES, VERSION } from "../protocol/vocabulary.js";
+import { CLOSE_REASONS, FEATURES, LATE_ANSWERS, VERSION } from "../protocol/vocabulary.js";
 import {
   ANSWER_TIMEOUT_MS,
   DATAGRAM_BLAME_MS,
@@ -38,6 +38,8 @@ export class Session {
   ended;
   roundTripMs = 0;
   brokeAfterDatagrams = false;
+  /** Whether the server's answers outlast a fresh view. */
+  hasLateAnswers = false;
   /** @type {(ending: Ending) => void} */
   #resolve = () => {};
   #isOver = false;
@@ -125,7 +127,8 @@ export class Session {
     const { readable, writable } = await transport.createBidirectionalStream();
     this.#control = writable.getWriter();
     this.#write(PREAMBLE);
-    this.#guard(drain(transport.incomingUnidirectionalStreams, (stream) => this.#guard(this.#follow(stream))));
+    // One after another, as a view stream may have chat up to its end.
+    this.#guard(drain(transport.incomingUnidirectionalStreams, (stream) => this.#follow(stream)));
     if (this.#readsDatagrams) this.#guard(this.#followDatagrams(transport));
     const messages = new ControlStream();
     await drain(readable, async (chunk) => {
@@ -141,6 +144,8 @@ export class Session {
       const { identity, ...player } = this.#credentials;
       const signature = await identity.sign(joinStatement(this.#certificateHash, message.nonce, player.name));
       this.send({ kind: "join", ...player, publicKey: identity.publicKey, signature, features: FEATURES });
+    } else if (message.kind === "introduction") {
+      this.hasLateAnswers = (message.features & LATE_ANSWERS) !== 0;
     } else if (message.kind === "goodbye") {
       this.#end(message.reason, message.text);
     } else if (message.kind === "move") {
@@ -158,8 +163,7 @@ export class Session {
     const view = new ViewStream();
     await drain(stream, (chunk) => {
       const frames = view.feed(chunk);
-      if ((view.epoch ?? -1) > (this.#view?.epoch ?? -1)) this.#view = view;
-      if (view !== this.#view) return;
+      this.#view = view;
       // A large first view may take long, and is a sign of life all the while.
       this.#heardAtMs = performance.now();
       this.#deliver(frames);

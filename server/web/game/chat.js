@@ -6,6 +6,7 @@ import { CHAT_CHARS_MAX } from "../protocol/vocabulary.js";
 import { lengthOf, tidiedLine } from "../text.js";
 
 /** @import { Client } from "../client/client.js" */
+/** @import { Notice } from "../protocol/records.js" */
 
 const LINES_MAX = 100;
 /** The field counts down from this many characters before the limit. */
@@ -34,7 +35,7 @@ export class Chat {
     this.#input.focus();
   }
 
-  /** @param {{notice: string | number, from: string, text: string}} line */
+  /** @param {Notice} line */
   add({ notice, from, text }) {
     const speaker = element("bdi", "speaker", from);
     speaker.style.setProperty("--coat", colourOf(from));
@@ -42,21 +43,23 @@ export class Chat {
   }
 
   /**
-   * Keeps a line that did not get through in the log. Back in the field, it would run into the next one.
+   * Keeps a line that did not get through, or may not have, in the log. Back in the field, it would run into the next one.
    * @param {string} text
+   * @param {"unsent" | "unconfirmed"} state
    */
-  addUnsent(text) {
+  keep(text, state) {
     const again = button("Send again", () => {
       line.remove();
       this.#send(text);
     });
-    const line = element("li", "unsent", element("bdi", "", text), again);
+    const doubt = state === "unconfirmed" ? [element("small", "", "unknown whether it arrived")] : [];
+    const line = element("li", state, element("bdi", "", text), ...doubt, again);
     this.#append(line);
   }
 
   /** @param {string} text */
   #send(text) {
-    if (this.#client.act({ kind: "chat", text }) === null) this.addUnsent(text);
+    if (this.#client.act({ kind: "chat", text }) === null) this.keep(text, "unsent");
   }
 
   /** @param {HTMLElement} line */

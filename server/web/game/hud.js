@@ -134,9 +134,11 @@ function showReadings(list, readings) {
  * @param {string} id
  * @param {Gauge} [gauge]
  */
-function showGauge(id, { current, max } = { current: 0, max: 0 }) {
-  Object.assign(byId(id), { max: max || 1, value: current });
-  setText(byId(`${id}-value`), String(Math.ceil(current / UNIT)));
+function showGauge(id, gauge) {
+  byId(`${id}-gauge`).hidden = !gauge;
+  if (!gauge) return;
+  Object.assign(byId(id), { max: gauge.max || 1, value: gauge.current });
+  setText(byId(`${id}-value`), String(Math.ceil(gauge.current / UNIT)));
 }
 
 /**

@@ -1,17 +1,19 @@
 // The form for choosing a name and a character, and the still life behind it.
 
 import { Pen, contextOf } from "../art/pen.js";
+import { loadIdentity, parseSecret } from "../client/identity.js";
 import { byId, element, inputById, setText } from "../dom.js";
 import { utf8 } from "../protocol/codec.js";
 import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../protocol/vocabulary.js";
 import { lengthOf, tidied } from "../text.js";
+import { offerKey } from "./key.js";
 import { Scene } from "./scene.js";
 import { prop } from "./sprite.js";
 import { spelledOut } from "./wording.js";
 
 /** @import { Invitation } from "../client/session.js" */
 /** @import { Components } from "../protocol/components.js" */
-/** @typedef {{name: string, character: string, password: string}} Application */
+/** @typedef {{name: string, character: string, password: string, broughtSecret?: string | null}} Application */
 
 const LAST_NAME_KEY = "coldflame.name";
 /** Followed by a name: the character that the server gave it. */
@@ -26,10 +28,14 @@ export class Lobby {
   #form = /** @type {HTMLFormElement} */ (byId("lobby"));
   #name = inputById("name");
   #password = inputById("password");
+  #broughtKey = inputById("brought-key");
 
   constructor() {
     this.#form.addEventListener("input", () => this.#check());
     this.#name.addEventListener("input", () => this.#pick(this.#characterOfName()));
+    // A browser cannot point at a mistake in a field that is folded away.
+    this.#broughtKey.addEventListener("invalid", () => byId("keys").setAttribute("open", ""));
+    offerKey(byId("lobby-key"), async () => (await loadIdentity(tidied(this.#name.value))).secret);
   }
 
   /**
@@ -69,7 +75,7 @@ export class Lobby {
     const name = tidied(this.#name.value);
     localStorage.setItem(LAST_NAME_KEY, name);
     const character = String(new FormData(this.#form).get("character") ?? "");
-    return { name, character, password: this.#password.value };
+    return { name, character, password: this.#password.value, broughtSecret: parseSecret(this.#broughtKey.value) };
   }
 
   showJoining() {
@@ -82,6 +88,7 @@ export class Lobby {
     localStorage.setItem(LAST_NAME_KEY, tidied(this.#name.value));
     localStorage.setItem(this.#characterKey, character);
     this.#pick(character);
+    this.#broughtKey.value = "";
   }
 
   /** @param {string} text */
@@ -109,6 +116,8 @@ export class Lobby {
     this.#name.setCustomValidity(length === 0 ? "Choose a name." : length > NAME_CHARS_MAX ? tooLong : "");
     const fits = utf8(this.#password.value).length <= PASSWORD_BYTES_MAX;
     this.#password.setCustomValidity(fits ? "" : `A password has at most ${PASSWORD_BYTES_MAX} bytes.`);
+    const isKey = !this.#broughtKey.value.trim() || parseSecret(this.#broughtKey.value);
+    this.#broughtKey.setCustomValidity(isKey ? "" : "A key has 64 characters, from 0 to 9 and a to f.");
   }
 
   /** @param {boolean} isOpen */

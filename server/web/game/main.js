@@ -1,7 +1,7 @@
 // The game page: it joins the parts together and keeps them turning.
 
 import { Client } from "../client/client.js";
-import { loadIdentity } from "../client/identity.js";
+import { identityOf, keepSecret, loadIdentity } from "../client/identity.js";
 import { backoffMs } from "../client/limits.js";
 import { fetchInvitation } from "../client/session.js";
 import { byId } from "../dom.js";
@@ -11,6 +11,7 @@ import { showCatalogue } from "./catalogue.js";
 import { Chat } from "./chat.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
+import { offerKey } from "./key.js";
 import { Lobby, backdrop } from "./lobby.js";
 import { Menu } from "./menu.js";
 import { Pilot } from "./pilot.js";
@@ -20,6 +21,7 @@ import * as wording from "./wording.js";
 
 /** @import { Action } from "../protocol/messages.js" */
 /** @import { Answer } from "../protocol/records.js" */
+/** @import { Application } from "./lobby.js" */
 
 const HUD_INTERVAL_MS = 100;
 
@@ -27,13 +29,15 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
 export const client = new Client({
   onFrame(frame, isFirst) {
     scene.follow(client.replica, frame, performance.now());
-    for (const record of frame.records) if (record.kind === "notice") chat.add(record);
     if (isFirst || frame.records.some(({ kind }) => kind === "schema")) showCatalogue(client.replica, menu);
     if (!isFirst) return;
     pilot.forgetHeading();
     if (client.replica.me) lobby.remember(client.replica.me.prefab);
+    // Only now, so that a wrong key never replaces the right one.
+    if (application.broughtSecret) keepSecret(application.name, application.broughtSecret);
     show(scene);
   },
+  onNotice: (notice) => chat.add(notice),
   onAnswer: heed,
   onMoved(world) {
     pilot.abandonErrand();
@@ -60,6 +64,8 @@ const bag = new Bag(menu, (text) => {
     scene.addEffect({ kind: "number", text, colour: "#9df0b0", height: me.look.height + 6 }, me.at, performance.now());
 });
 const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu });
+/** @type {Application} */
+let application = { name: "", character: "", password: "" };
 let shown = stillLife;
 let drawnAtMs = 0;
 
@@ -94,7 +100,7 @@ function heed(action, { refusal, reason, status = "" }) {
     // The player walks the rest of the way.
   } else if (action.kind !== "attack" || !["too-fast", "too-far", "gone"].includes(String(refusal))) {
     // A fight is full of those three, and the pilot sees to them.
-    if (action.kind === "chat") chat.addUnsent(action.text);
+    if (action.kind === "chat") chat.keep(action.text, refusal === "outcome-unknown" ? "unconfirmed" : "unsent");
     else pilot.abandonErrand();
     hud.toast(reason ? wording.sentence(reason) : wording.refusalText(refusal));
   }
@@ -122,8 +128,7 @@ async function awaitInvitation() {
 async function run() {
   if (!isSecureContext) return lobby.tell(wording.NOT_SECURE);
   if (!("WebTransport" in globalThis)) return lobby.tell(wording.NO_WEBTRANSPORT);
-  const identity = await loadIdentity().catch(() => null);
-  if (!identity) return lobby.tell(wording.NO_IDENTITY);
+  if (!(await loadIdentity("").catch(() => null))) return lobby.tell(wording.NO_IDENTITY);
   const [invitation, query] = [await awaitInvitation(), new URLSearchParams(location.search)];
   lobby.offer(invitation, query);
   hud.greet();
@@ -132,9 +137,12 @@ async function run() {
   const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
   if (ticket) history.replaceState(null, "", location.pathname + location.search);
   const isReady = ticket ? !invitation.password : linked.name && lobby.isComplete;
-  for (let application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true }); ;) {
+  application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true });
+  for (;;) {
+    const { broughtSecret, ...player } = application;
+    const identity = await (broughtSecret ? identityOf(broughtSecret) : loadIdentity(player.name));
     lobby.showJoining();
-    const ending = await client.play({ ...application, ticket, identity });
+    const ending = await client.play({ ...player, ticket, identity });
     const wasPlaying = shown === scene;
     // Or a reload would try the link's name again.
     history.replaceState(null, "", location.pathname);
@@ -149,6 +157,7 @@ async function run() {
 }
 
 for (const id of ["cancel", "leave"]) byId(id).addEventListener("click", () => client.leave());
+offerKey(byId("help-key"), async () => (await loadIdentity(application.name)).secret);
 addEventListener("pagehide", () => client.leave());
 setInterval(refresh, HUD_INTERVAL_MS);
 requestAnimationFrame(draw);

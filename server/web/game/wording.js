@@ -29,12 +29,13 @@ const REFUSALS = table({
   "too-long": "That is too long to send.",
   "bad-text": "That message has characters that cannot be sent.",
   paused: "The world is paused.",
-  stale: "The connection was interrupted. Try that again.",
+  stale: "The world changed before that arrived, so it was not done.",
   unsupported: "This server does not know how to do that.",
   declined: "You cannot do that now.",
   blocked: "A wall is in the way.",
   "bad-arguments": "That is not what the action takes.",
   fault: "That went wrong on the server, and nothing was changed.",
+  "outcome-unknown": "The connection was lost, so it is unknown whether that was done. Look before you repeat it.",
 });
 
 const ENDINGS = table({
@@ -45,13 +46,13 @@ const ENDINGS = table({
   full: "The server is full",
   "wrong-password": "That is not the server's password",
   "name-taken":
-    "That name belongs to another player, or to you in another browser. Choose another, or ask the operator to release it",
+    "That name belongs to another player, or to you in another browser. Choose another, or bring its key from that browser",
   "bad-name": "That name cannot be used",
   "unknown-character": "This world has no such character",
   banned: "You are banned from this server",
   "not-allowed": "You are not on this server's list of players",
   kicked: "An operator has sent you away",
-  replaced: "You have joined from another tab",
+  replaced: "You have joined from another tab or device",
   "too-slow": "The connection could not keep up",
   flooding: "This page sent too much, too quickly",
   "protocol-error": "This page and the server did not understand each other",
@@ -63,7 +64,15 @@ const ENDINGS = table({
 });
 
 /** With these the server's own words say all that ours do, and more: who, why, or for how long. */
-const TOLD_BY_SERVER = new Set(["bad-name", "unknown-character", "banned", "not-allowed", "kicked", "bad-ticket"]);
+const TOLD_BY_SERVER = new Set([
+  "bad-name",
+  "unknown-character",
+  "banned",
+  "not-allowed",
+  "kicked",
+  "busy",
+  "bad-ticket",
+]);
 /** With these the words are a detail. With the rest they only repeat ours. */
 const WITH_DETAIL = new Set(["unreachable", "wrong-version", "protocol-error"]);
 

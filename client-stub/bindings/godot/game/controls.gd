@@ -54,7 +54,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif event is InputEventKey:
 		match event.physical_keycode:
 			KEY_SPACE: _act_nearby()
-			KEY_Q when client.has_tag(client.get_player(), "coach"): client.whistle()
+			KEY_Q: client.whistle()
 			KEY_ENTER, KEY_KP_ENTER: %Hud.open_chat()
 
 
