@@ -11,6 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
+use crate::settings::files::names_a_file;
+
 /// Where a cluster's database is.
 #[derive(Clone)]
 pub(crate) enum Database {
@@ -21,12 +23,10 @@ pub(crate) enum Database {
 impl Database {
     /// An error never repeats the text, which may hold a password.
     pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
-        let parsed = match text.split_once("://") {
-            None => Ok(Self::File(text.into())),
-            Some(("postgres" | "postgresql", _)) => postgres::Server::parse(text).map(Box::new).map(Self::Postgres),
-            Some(_) => bail!("cluster.database is the path of a file, or a URL that starts with postgres://"),
-        };
-        parsed.context("cluster.database")
+        if names_a_file(text) {
+            return Ok(Self::File(text.into()));
+        }
+        Ok(Self::Postgres(Box::new(postgres::Server::parse(text).context("cluster.database")?)))
     }
 
     pub(super) fn connect(&self) -> anyhow::Result<Box<dyn Sql>> {
@@ -43,6 +43,11 @@ pub(super) trait Sql: Send {
 
     /// Starts a transaction that will write.
     fn begin(&mut self) -> anyhow::Result<()>;
+
+    /// Why the database could lose what it has confirmed, if it is known that it could.
+    fn risk_of_loss(&mut self) -> Option<&'static str> {
+        None
+    }
 
     fn commit(&mut self) -> anyhow::Result<()> {
         self.query("COMMIT", &[]).map(drop)
