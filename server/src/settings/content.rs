@@ -7,13 +7,18 @@ use anyhow::{anyhow, ensure};
 use coldflame_sim::Content;
 use coldflame_sim::content::{ContentFile, ModSource};
 use coldflame_sim::text::{quoted, suggestion};
+use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
 use super::files::read_text;
 use super::layers::yes_or_no;
-use super::mod_folder::{self, SURVIVAL};
-use super::{Settings, Sources};
+use super::{Settings, Sources, mod_folder};
 use crate::limits::{FILE_BYTES_MAX, MODS_MAX};
+
+/// The name of the mod that is compiled in. No other file of the server knows of it.
+const SURVIVAL: &str = "survival";
+
+static SURVIVAL_FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/survival");
 
 /// The preset whose new worlds get the built-in mod unasked.
 const SURVIVAL_PRESET: &str = "default";
@@ -47,7 +52,7 @@ pub(crate) struct ContentText<'a> {
     settings: &'a Settings,
     files: Vec<ContentFile>,
     /// The listed mods, each with its name.
-    pub(crate) mods: Vec<(String, ModSource)>,
+    mods: Vec<(String, ModSource)>,
 }
 
 impl<'a> ContentText<'a> {
@@ -90,7 +95,7 @@ impl<'a> ContentText<'a> {
         let is_needed = mods.iter().flat_map(ModSource::needs).flatten().any(|need| need == SURVIVAL);
         let is_replaced = self.mods.iter().any(|(name, _)| name == SURVIVAL);
         if !is_replaced && self.settings.content.survival.0.unwrap_or(wants_survival || is_needed) {
-            mods.insert(0, mod_folder::survival());
+            mods.insert(0, survival());
         }
         let (content, preset) = (self.with_only(mods)?, self.settings.world.preset.as_str());
         ensure!(
@@ -101,6 +106,12 @@ impl<'a> ContentText<'a> {
             suggestion(preset, content.preset_names())
         );
         Ok(content)
+    }
+
+    /// The listed mod of that name, or else the one that is compiled in.
+    pub(crate) fn mod_named(&self, name: &str) -> Option<ModSource> {
+        let listed = self.mods.iter().find(|(known, _)| known == name).map(|(_, source)| source.clone());
+        listed.or_else(|| (name == SURVIVAL).then(survival))
     }
 
     /// The files and the rules with just these mods, each with what the operator has set for it.
@@ -114,9 +125,24 @@ impl<'a> ContentText<'a> {
     }
 }
 
+fn survival() -> ModSource {
+    mod_folder::compiled_in(&SURVIVAL_FOLDER, SURVIVAL)
+}
+
 /// A folder as `content.mods` names it, wherever the settings file is. `.` says nothing, and gives `None`.
 fn as_written(folder: &Path, sources: &Sources) -> Option<String> {
     let within = sources.file.as_deref().and_then(|file| folder.strip_prefix(file.parent()?).ok());
     let path: PathBuf = within.unwrap_or(folder).components().filter(|part| *part != Component::CurDir).collect();
     Some(path.display().to_string()).filter(|label| !label.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_mod_is_what_its_folder_would_give() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("config/survival");
+        assert_eq!(survival(), mod_folder::read(&folder, None).unwrap());
+    }
 }

@@ -4,16 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use coldflame_sim::content::{ContentFile, ModSource};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, DirEntry};
 use walkdir::WalkDir;
 
 use crate::limits::{FILE_BYTES_MAX, MOD_BYTES_MAX, MOD_DEPTH_MAX, MOD_ENTRIES_MAX};
 use crate::settings::files::read_text;
-
-/// The name of the mod that is compiled in.
-pub(crate) const SURVIVAL: &str = "survival";
-
-static SURVIVAL_FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/survival");
 
 /// Whether a file with this ending can be a part of a mod.
 pub(crate) fn is_text_of_a_mod(path: &Path) -> bool {
@@ -64,9 +59,9 @@ pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSour
     Ok(ModSource::new(label.unwrap_or(&name), files))
 }
 
-/// The mod that is compiled in.
-pub(crate) fn survival() -> ModSource {
-    let (mut files, mut entries) = (Vec::new(), Vec::from_iter(SURVIVAL_FOLDER.entries()));
+/// As [`read`], for a folder that is compiled in.
+pub(super) fn compiled_in(folder: &Dir<'_>, label: &str) -> ModSource {
+    let (mut files, mut entries) = (Vec::new(), Vec::from_iter(folder.entries()));
     while let Some(entry) = entries.pop() {
         match entry {
             _ if is_for_tools(entry.path()) => {}
@@ -77,7 +72,7 @@ pub(crate) fn survival() -> ModSource {
             }
         }
     }
-    ModSource::new(SURVIVAL, files)
+    ModSource::new(label, files)
 }
 
 #[cfg(test)]
@@ -117,11 +112,5 @@ mod tests {
         assert!(refusal(folder_with([("a.luau", "a\nb\0c")])).contains("a.luau, line 2: there is a NUL"));
         let half = " ".repeat(MOD_BYTES_MAX / 2);
         assert!(refusal(folder_with([("a.luau", &half), ("b.luau", &half)])).contains("over the limit"));
-    }
-
-    #[test]
-    fn the_built_in_mod_is_what_its_folder_would_give() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("config/survival");
-        assert_eq!(survival(), read(&folder, None).unwrap());
     }
 }

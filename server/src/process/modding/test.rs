@@ -16,8 +16,7 @@ use similar::TextDiff;
 use crate::limits::SCENARIO_BYTES_MAX;
 use crate::process::scenario;
 use crate::settings::files::read_text;
-use crate::settings::mod_folder::{self, SURVIVAL};
-use crate::settings::{ContentText, Sources};
+use crate::settings::{ContentText, Sources, mod_folder};
 
 /// After this, a difference is shown as it stands rather than at its shortest.
 const DIFF_PATIENCE: Duration = Duration::from_secs(2);
@@ -26,7 +25,7 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 pub(super) fn run(folder: &Path, write: bool, sources: &Sources, callbacks: &Callbacks) -> anyhow::Result<ExitCode> {
     let settings = sources.load()?;
     let text = ContentText::read(&settings, sources)?;
-    let content = text.with_only(with_all_it_needs(folder, &text.mods)?)?;
+    let content = text.with_only(with_all_it_needs(folder, &text)?)?;
     // A mod that does not load is reported once, and not as a mistake in each scenario.
     World::new(Content::built_in(), callbacks.clone(), "empty", 0)?.check_content(&content)?;
 
@@ -45,8 +44,8 @@ pub(super) fn run(folder: &Path, write: bool, sources: &Sources, callbacks: &Cal
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Each is looked for among the `listed`, then in the program, and then in a folder of its name beside the mod.
-fn with_all_it_needs(folder: &Path, listed: &[(String, ModSource)]) -> anyhow::Result<Vec<ModSource>> {
+/// Each is looked for among the listed mods, then in the program, and then in a folder of its name beside the mod.
+fn with_all_it_needs(folder: &Path, text: &ContentText<'_>) -> anyhow::Result<Vec<ModSource>> {
     let own = mod_folder::read(folder, None)?;
     let (mut wanted, mut found) = (own.needs()?, BTreeMap::from([(own.name()?, own)]));
     while let Some(name) = wanted.pop() {
@@ -54,9 +53,8 @@ fn with_all_it_needs(folder: &Path, listed: &[(String, ModSource)]) -> anyhow::R
             continue;
         }
         let beside = folder.join("..").join(&name);
-        let source = match listed.iter().find(|(known, _)| *known == name) {
-            Some((_, source)) => source.clone(),
-            None if name == SURVIVAL => mod_folder::survival(),
+        let source = match text.mod_named(&name) {
+            Some(source) => source,
             None if beside.is_dir() => mod_folder::read(&beside, None)?,
             None => bail!("the mod needs {}; put its folder beside this one, or list it in --config", quoted(&name)),
         };
