@@ -19,6 +19,7 @@ services:
     stop_grace_period: 30s
     environment:
       COLDFLAME_LOG_FORMAT: json
+      COLDFLAME_BACKUP_TARGET_DIR: /backups
     ports:
       - 11999:11999/udp
       - 127.0.0.1:11998:11998

@@ -7,6 +7,7 @@ name: coldflame-linked
 
 x-world: &world
   image: coldflame
+  # Compose cannot go by the exit status. A world that another server has replaced refuses each such restart itself.
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

@@ -7,7 +7,7 @@ spec:
   # Use block storage: SQLite's write-ahead log does not work on a network file system.
   accessModes: [ReadWriteOncePod]
   resources:
-    requests: { storage: 5Gi }
+    requests: { storage: 10Gi }
 ---
 apiVersion: agones.dev/v1
 kind: Fleet

@@ -13,7 +13,7 @@ items:
     spec: &claim
       accessModes: [ReadWriteOncePod]
       resources:
-        requests: { storage: 5Gi }
+        requests: { storage: 10Gi }
 
   - apiVersion: agones.dev/v1
     kind: Fleet

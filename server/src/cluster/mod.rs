@@ -10,8 +10,10 @@
 //! The host has the protocol of travel. One thread does all of the waiting for the database.
 
 mod agenda;
+mod claim;
 mod joining;
 mod lists;
+mod member;
 mod merge;
 mod sql;
 mod store;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_host::ClusterInput;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
@@ -28,6 +31,7 @@ use tokio::time::timeout;
 use self::agenda::Agenda;
 pub(crate) use self::joining::{Joining, Residents};
 pub(crate) use self::lists::List;
+pub(crate) use self::member::{Intent, set_aside};
 pub(crate) use self::sql::Database;
 pub(crate) use self::store::{Fate, Fenced, Store, WorldInfo};
 pub(crate) use self::worker::Worker;
@@ -45,6 +49,8 @@ pub(crate) enum Notice {
     Announcement { text: String },
     Tell { name: String, text: String },
     Kick { name: String, text: String },
+    SentOn { name: String },
+    TurnedBack { name: String, from: String, to: String, reason: String },
 }
 
 /// What comes from the other worlds.
@@ -59,7 +65,7 @@ pub(crate) enum News {
 enum Contact {
     Made,
     Lost(String),
-    Fenced,
+    Fenced(Fenced),
 }
 
 /// A handle to the thread that talks to the database.
@@ -69,6 +75,7 @@ pub(crate) struct Cluster {
     pub(crate) world: Arc<str>,
     agenda: Arc<Agenda>,
     contact: watch::Sender<Contact>,
+    risk: Arc<Mutex<Option<&'static str>>>,
 }
 
 impl Cluster {
@@ -77,12 +84,25 @@ impl Cluster {
         match &*self.contact.borrow() {
             Contact::Made => None,
             Contact::Lost(error) => Some(error.clone()),
-            Contact::Fenced => Some(Fenced.to_string()),
+            Contact::Fenced(why) => Some(why.to_string()),
+        }
+    }
+
+    /// Why the database could lose what it has confirmed, if it is known that it could.
+    pub(crate) fn risk_of_loss(&self) -> Option<&'static str> {
+        *self.risk.lock()
+    }
+
+    /// Why this server has to stop, once it has to.
+    pub(crate) fn fenced(&self) -> Option<Fenced> {
+        match &*self.contact.borrow() {
+            Contact::Fenced(why) => Some(why.clone()),
+            _ => None,
         }
     }
 
     pub(crate) async fn until_fenced(&self) {
-        self.contact.subscribe().wait_for(|contact| *contact == Contact::Fenced).await.ok();
+        self.contact.subscribe().wait_for(|contact| matches!(contact, Contact::Fenced(_))).await.ok();
     }
 
     /// Takes what the tick has for the cluster, and never waits.
@@ -90,6 +110,9 @@ impl Cluster {
         match outbound {
             Outbound::Request(request) => self.agenda.add(|work| work.request = Some(request)),
             Outbound::Chat { from, text } => self.publish(Notice::Chat { from, text }),
+            Outbound::TurnedBack { name, to, reason } => {
+                self.publish(Notice::TurnedBack { name, from: self.world.to_string(), to, reason });
+            }
         }
     }
 

@@ -7,13 +7,13 @@ use coldflame_host::{ClusterInput, Request};
 use coldflame_protocol::message::Destination;
 use coldflame_sim::text::printable;
 use tokio::sync::mpsc;
-use tracing::{error, info};
+use tracing::{error, info, warn};
 
 use super::agenda::{Errand, Work};
-use super::joining::Tie;
+use super::joining::{Tie, as_final};
 use super::lists::Lists;
-use super::{AWAY, Cluster, Contact, Fenced, News, Notice, Store};
-use crate::limits::{CLUSTER_HOUSEKEEPING, CLUSTER_POLL, CLUSTER_RETRY, NOTICES_WAITING_MAX};
+use super::{AWAY, Cluster, Contact, News, Notice, Store};
+use crate::limits::{CLUSTER_HOUSEKEEPING, CLUSTER_POLL, CLUSTER_RETRY, CLUSTER_STALE, NOTICES_WAITING_MAX};
 use crate::tick::TickHandle;
 
 /// How clients get to this world just now.
@@ -31,6 +31,7 @@ pub(crate) struct Worker {
     next_try: Instant,
     next_poll: Instant,
     next_housekeeping: Instant,
+    last_sign_of_life: Instant,
 }
 
 /// Those whom the thread serves.
@@ -43,9 +44,18 @@ struct Clients {
 impl Worker {
     pub(super) fn new(cluster: Cluster, tie: Tie, lists: Lists, keep_crossings: Duration) -> Self {
         let now = Instant::now();
-        let (next_try, next_poll, next_housekeeping) = (now, now, now);
-        let players = (Vec::new(), true);
-        Self { cluster, tie, lists, heard: u64::MAX, players, keep_crossings, next_try, next_poll, next_housekeeping }
+        Self {
+            cluster,
+            tie,
+            lists,
+            heard: u64::MAX,
+            players: (Vec::new(), true),
+            keep_crossings,
+            next_try: now,
+            next_poll: now,
+            next_housekeeping: now,
+            last_sign_of_life: now,
+        }
     }
 
     /// The thread runs until the process ends, or is fenced.
@@ -53,7 +63,7 @@ impl Worker {
         let (news, arriving) = mpsc::channel(NOTICES_WAITING_MAX);
         let clients = Clients { tick, here, news };
         std::thread::Builder::new().name("cluster".into()).spawn(move || {
-            while *self.cluster.contact.borrow() != Contact::Fenced {
+            while self.cluster.fenced().is_none() {
                 let work = self.cluster.agenda.take(self.next_poll.saturating_duration_since(Instant::now()));
                 self.round(work, &clients);
             }
@@ -79,6 +89,7 @@ impl Worker {
     }
 
     fn exchange(&mut self, request: &Request, clients: &Clients) {
+        self.last_sign_of_life = Instant::now();
         let reply = self.with_store(clients, |_, store| store.exchange(request, &(clients.here)()?));
         clients.tick.blocking_tell_of_cluster(ClusterInput::Reply(reply.ok_or_else(|| AWAY.to_owned())));
     }
@@ -104,10 +115,21 @@ impl Worker {
             *is_stored = true;
         }
         errands.into_iter().try_for_each(|errand| errand(store))?;
+        // A host whose travel has halted, or whose tick is stalled, has no heartbeat.
+        if self.last_sign_of_life.elapsed() > CLUSTER_STALE / 3 {
+            self.last_sign_of_life = Instant::now();
+            store.stir()?;
+        }
         if Instant::now() >= self.next_housekeeping {
             self.next_housekeeping = Instant::now() + CLUSTER_HOUSEKEEPING;
             store.prune(self.keep_crossings)?;
             clients.tick.metrics().cluster.stuck.set(store.count_stuck()?.cast_signed());
+            let risk = store.risk_of_loss();
+            if std::mem::replace(&mut *self.cluster.risk.lock(), risk) != risk
+                && let Some(risk) = risk
+            {
+                warn!("the cluster's database can lose commits: {risk}");
+            }
         }
         Ok(())
     }
@@ -129,8 +151,9 @@ impl Worker {
         clients.tick.metrics().cluster.database_failing.set(outcome.is_err().into());
         let contact = match &outcome {
             Ok(_) => Contact::Made,
-            Err(error) if error.is::<Fenced>() => Contact::Fenced,
-            Err(error) => Contact::Lost(printable(&format!("{error:#}"))),
+            Err(error) => {
+                as_final(error).map_or_else(|| Contact::Lost(printable(&format!("{error:#}"))), Contact::Fenced)
+            }
         };
         if outcome.is_err() {
             self.next_try = Instant::now() + CLUSTER_RETRY;

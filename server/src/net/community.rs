@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use coldflame_host::Goodbye;
+use coldflame_host::{ClusterInput, Goodbye};
 use coldflame_protocol::{CloseReason, NoticeKind};
 use coldflame_sim::limits::ANNOUNCEMENT_CHARS_MAX;
 use coldflame_sim::text::is_plain;
@@ -45,6 +45,13 @@ pub(crate) async fn follow_news(
                 tick.relay(NoticeKind::Announcement, String::new(), plain(&text)).await?;
             }
             News::Notice(Notice::Tell { name, text }) => tick.tell(&name, plain(&text)).await?,
+            News::Notice(Notice::SentOn { name }) => tick.tell_of_cluster(ClusterInput::SentOn { name }).await?,
+            News::Notice(Notice::TurnedBack { name, from, to, reason }) => {
+                if gate.cluster.as_ref().is_some_and(|cluster| *cluster.world == to) {
+                    let (from, reason) = (plain(&from), plain(&reason));
+                    tick.tell_of_cluster(ClusterInput::TurnedBack { name, from, reason }).await?;
+                }
+            }
             News::Notice(Notice::Kick { name, text }) => {
                 let links = tick.players().await?.into_iter().filter(|(link, _)| link.name == name);
                 links.for_each(|(link, _)| link.dismiss(Goodbye::new(CloseReason::Kicked, plain(&text))));

@@ -9,7 +9,9 @@ use ring::signature::{ED25519, UnparsedPublicKey};
 use web_transport_quinn::Session;
 
 use super::Reception;
+use super::access::Gate;
 use super::control::Control;
+use crate::cluster::Notice;
 use crate::settings::secret::random_bytes;
 use crate::tick::{Link, Readings};
 
@@ -63,13 +65,40 @@ pub(super) async fn admit(
     readings: Arc<Readings>,
     reception: &Reception,
 ) -> Result<Admitted, Goodbye> {
-    let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await?;
-    let link = Arc::new(Link::new(pass.claim.name().to_owned(), join.public_key, connection.clone(), readings));
-    let mut applicant = Applicant::new(&link.name, join.character);
-    (applicant.is_privileged, applicant.features) = (pass.is_privileged, join.features);
-    let (id, preset) = reception.tick.join(applicant, Arc::clone(&link)).await?;
+    let pass = reception.gate.admit(&join, connection.remote_address().ip(), &reception.info.settings.get()).await;
+    let mut applicant = match &pass {
+        Ok(pass) => Applicant::new(pass.claim.name(), &join.character),
+        Err(refusal) => refused_traveller(&join, refusal, &reception.gate).await.ok_or_else(|| refusal.clone())?,
+    };
+    (applicant.is_privileged, applicant.features) = (pass.as_ref().is_ok_and(|pass| pass.is_privileged), join.features);
+    let link = Arc::new(Link::new(applicant.name.clone(), join.public_key, connection.clone(), readings));
+    let joined = reception.tick.join(applicant, Arc::clone(&link)).await;
+    if let (Err(Goodbye { reason: CloseReason::Moved, .. }), Some(cluster)) = (&joined, &reception.gate.cluster) {
+        cluster.publish(Notice::SentOn { name: link.name.clone() });
+    }
+    let ((id, preset), pass) = (joined?, pass?);
     reception.gate.enter(pass).await;
     // A ban may have come while the player was on the way in, and so on nobody's list.
     reception.gate.dismiss_if_barred(&link, &reception.info.settings.get());
     Ok(Admitted { id, link, preset })
+}
+
+/// A player of the cluster whom only this world's own terms keep out. The host will not admit it either, but can lead
+/// its client to its character, or send back a character that would be stranded here.
+async fn refused_traveller(join: &Join, refusal: &Goodbye, gate: &Gate) -> Option<Applicant> {
+    let is_for_its_terms =
+        matches!(refusal.reason, CloseReason::WrongPassword | CloseReason::BadTicket | CloseReason::NotAllowed);
+    if !is_for_its_terms || gate.cluster.is_none() || !gate.catch_up().await {
+        return None;
+    }
+    let key = hex::encode(join.public_key);
+    let name = match gate.identities.find(&join.name) {
+        Some(known) if known.public_key.as_ref() == Some(&key) => known.name,
+        // It may have had its name from a ticket that this world cannot read.
+        _ if !join.ticket.is_empty() => gate.identities.last_name_of(&key)?,
+        _ => return None,
+    };
+    let mut applicant = Applicant::new(name, "");
+    applicant.refusal = Some(refusal.clone());
+    Some(applicant)
 }

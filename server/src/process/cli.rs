@@ -23,7 +23,7 @@ use crate::storage::replay::{self, ReplayArguments};
 /// Where the Debian package's service keeps its world, so that `sudo coldflame ctl` needs no option.
 const SERVICE_DATA_DIR: &str = "/var/lib/coldflame";
 
-/// Tells a supervisor not to start the server again, as two of one name would take turns at fencing each other.
+/// Tells a supervisor not to start the server again, as another has its place in the cluster.
 const EXIT_FENCED: u8 = 3;
 
 /// An authoritative multiplayer game server. With no command, it runs.

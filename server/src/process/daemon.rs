@@ -11,7 +11,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
 
-use crate::cluster::{Database, Fenced, Joining};
+use crate::cluster::{self, Cluster, Database, Joining};
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::net::access::{Gate, Keeping, Tickets};
 use crate::net::{self, Certificates, ChatCommands, ServerInfo};
@@ -34,7 +34,13 @@ use crate::tick::{self, TickHandle};
 /// How much less of a contended core the network's threads get than the tick's.
 const NETWORK_NICENESS: i32 = 5;
 
-pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> anyhow::Result<()> {
+/// The settings by which a test copy would reach what belongs to its original.
+const NOT_FOR_A_COPY: [&str; 4] = ["cluster.database", "cluster.database_file", "cluster.world", "backup.target_dir"];
+
+pub(super) fn run(mut sources: Sources, opening: Opening, callbacks: Callbacks) -> anyhow::Result<()> {
+    if opening.intent.test_copy {
+        sources.flags.extend(NOT_FOR_A_COPY.map(|key| (key.to_owned(), String::new())));
+    }
     let settings = sources.load()?;
     let _log = logging::start(&settings.log);
     let network = network_runtime(&settings)?;
@@ -46,6 +52,7 @@ pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> a
         let history = running.info.settings.get().server.data_dir.join("console-history");
         let _terminal = console::open_terminal(Arc::clone(&running.console), history);
         let cause = running.until_stopped(&mut signals, agones.as_ref()).await?;
+        let fenced = running.gate.cluster.as_ref().and_then(Cluster::fenced);
         let stopped = tokio::select! {
             stopped = running.stop() => stopped,
             () = signals.give_up() => return Err(anyhow!("gave up on the last save; the next start replays the journal")),
@@ -53,7 +60,16 @@ pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> a
         if let Some(agones) = agones.filter(|_| cause != Cause::Signal) {
             agones.shut_down(&mut signals).await;
         }
-        stopped.and_then(|()| if cause == Cause::Fenced { Err(Fenced.into()) } else { Ok(()) })
+        match fenced {
+            // Even if the last save has failed, the exit status has to keep a supervisor from a restart.
+            Some(why) => {
+                if let Err(error) = stopped {
+                    warn!("{error:#}");
+                }
+                Err(why.into())
+            }
+            None => stopped,
+        }
     });
     network.shutdown_background();
     operator.shutdown_background();
@@ -62,6 +78,7 @@ pub(super) fn run(sources: Sources, opening: Opening, callbacks: Callbacks) -> a
 
 struct Running {
     tick: TickHandle,
+    store: Store,
     info: ServerInfo,
     gate: Arc<Gate>,
     console: Arc<Console>,
@@ -101,7 +118,7 @@ async fn start(
     let restart_key = lasting_key(&store, "restart", || Ok(random_bytes().to_vec())).await?;
     let own_token = Secret::new(hex::encode(lasting_key(&store, "token", || Ok(random_bytes().to_vec())).await?));
     let ticket_key = lasting_key(&store, "ticket", || Ok(random_bytes().to_vec())).await?;
-    let joining = Joining::begin(&settings.cluster, &store).await?;
+    let joining = Joining::begin(&settings.cluster, opening.intent, &store, &own_certificate).await?;
     let cluster = joining.as_ref().map(|joining| joining.cluster.clone());
     let tickets = Tickets::new(joining.as_ref().map_or(ticket_key, |joining| joining.secret().to_vec()));
     let gate = Arc::new(Gate::load(Keeping { store: store.clone(), cluster: cluster.clone() }, tickets)?);
@@ -174,7 +191,7 @@ async fn start(
     let game_routes = http::game_routes(tick.clone(), info.clone());
     let operator_routes =
         http::operator_routes(Arc::clone(&console), tick.clone(), store.clone(), Arc::clone(&gate), &token, settings)
-            .merge(http::probe_routes(&tick, shutdown.clone(), store));
+            .merge(http::probe_routes(&tick, shutdown.clone(), store.clone()));
     http::spawn(operator_listener, operator_routes.merge(game_routes.clone()))?;
     public_listener.map_or(Ok(()), |listener| http::spawn(listener, game_routes))?;
 
@@ -182,7 +199,18 @@ async fn start(
     info!(game = %game_address, fingerprint, "serving; to play in a browser, open {url}/");
     // Nobody may be reading, which is no reason to stop.
     writeln!(std::io::stdout(), "ready game={game_address} http={http_address} fingerprint={fingerprint}").ok();
-    Ok(Running { tick, info, gate, console, reloader, shutdown, endpoint, tick_ended, _control_file: control_file })
+    Ok(Running {
+        tick,
+        store,
+        info,
+        gate,
+        console,
+        reloader,
+        shutdown,
+        endpoint,
+        tick_ended,
+        _control_file: control_file,
+    })
 }
 
 impl Running {
@@ -199,6 +227,11 @@ impl Running {
     async fn stop(self) -> anyhow::Result<()> {
         supervisor::announce_stopping();
         let stop_the_tick = async {
+            if self.gate.cluster.as_ref().and_then(Cluster::fenced).is_some()
+                && let Err(error) = cluster::set_aside(&self.store).await
+            {
+                warn!("{error}");
+            }
             self.gate.note_stop(&self.tick).await;
             self.tick.stop().await;
         };

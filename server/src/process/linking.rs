@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use coldflame_host::{LEDGER_BYTES_MAX, Membership};
+use coldflame_host::{Head, LEDGER_BYTES_MAX, Membership};
 
 use crate::cluster::{Cluster, Joining, Residents, Worker};
 use crate::net::access::Gate;
@@ -26,11 +26,16 @@ impl Linked {
         start: &mut tick::Start,
     ) -> anyhow::Result<Self> {
         let (cluster, (ledger, crossings)) = (joining.cluster.clone(), Ledger::load(store, LEDGER_BYTES_MAX)?);
-        let (characters, last_crossing) =
-            (start.world.character_names().map(str::to_owned).collect(), crossings.last().cloned());
-        let worker = joining.finish(Residents { characters, last_crossing, lists: gate.lists() }).await?;
+        let residents = Residents {
+            characters: start.world.character_names().map(str::to_owned).collect(),
+            ledger: crossings.iter().map(Head::from).collect(),
+            last_crossing: crossings.last().cloned(),
+            lists: gate.lists(),
+        };
+        let worker = joining.finish(residents).await?;
         let run = random_bytes().into_iter().fold(0, |run, byte| run << 8 | u64::from(byte)).max(1);
-        start.host.cluster = Some(Membership { world: cluster.world.to_string(), run, ledger: crossings });
+        let (world, newcomers) = (cluster.world.to_string(), Ledger::newcomers(store)?);
+        start.host.cluster = Some(Membership { world, run, ledger: crossings, newcomers });
         let outbox = cluster.clone();
         start.travel = Some(Travel::new(ledger, move |outbound| outbox.post(outbound)));
         Ok(Self { cluster, worker })

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use coldflame_sim::{Callbacks, Command, World};
 use tracing::{info, warn};
 
+use crate::cluster::{Intent, Joining};
 use crate::settings::{ContentText, Settings};
 use crate::storage::{self, Opened, Recovery, SEED_RECORD};
 
@@ -27,18 +28,21 @@ pub(super) struct Opening {
     pub(super) watch: bool,
     #[command(flatten)]
     recovery: Recovery,
+    #[command(flatten)]
+    pub(super) intent: Intent,
 }
 
 pub(super) async fn open(
     settings: &Settings,
     text: &ContentText<'_>,
-    Opening { paused, recovery, .. }: Opening,
+    Opening { paused, recovery, intent, .. }: Opening,
     callbacks: Callbacks,
 ) -> anyhow::Result<Opened> {
     let (folder, preset, seed) = (&settings.server.data_dir, &settings.world.preset, settings.world.seed);
     make_private_folder(folder).with_context(|| format!("cannot use {} as the data folder", folder.display()))?;
     let mut is_new = false;
     let mut opened = storage::open(folder, &settings.storage, callbacks.clone(), recovery, || {
+        Joining::check_new_world(&settings.cluster, intent)?;
         info!(preset, seed, "making a new world");
         is_new = true;
         Ok(World::new(text.for_new_world(preset)?, callbacks, preset, seed.cast_unsigned())?)

@@ -9,6 +9,9 @@ use super::{Journal, Store};
 
 const LEDGER: &str = "cluster.ledger";
 
+/// The travellers who have come and not joined since, by name.
+const NEWCOMERS: &str = "cluster.newcomers";
+
 /// Knows which crossings are on disk, so that the oldest can go.
 pub(crate) struct Ledger {
     /// Each one's number and size.
@@ -32,6 +35,15 @@ impl Ledger {
             crossings.push(crossing);
         }
         Ok((Self { bytes: kept.iter().map(|(_, bytes)| bytes).sum(), kept, bytes_max }, crossings))
+    }
+
+    pub(crate) fn newcomers(store: &Store) -> anyhow::Result<Vec<String>> {
+        Ok(store.records(NEWCOMERS)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// As with [`Self::append`], no crash can keep a player's join and lose this.
+    pub(crate) fn set_newcomer(name: String, is_one: bool, journal: &mut Journal) {
+        journal.set_record(NEWCOMERS, name, is_one.then(Vec::new));
     }
 
     /// It reaches the disk no later than whatever the journal is given next.

@@ -10,6 +10,7 @@ use crate::storage::{Journal, Ledger};
 pub(crate) enum Outbound {
     Request(Request),
     Chat { from: String, text: String },
+    TurnedBack { name: String, to: String, reason: String },
 }
 
 /// Where an operator hears that a character has left, or why not.
@@ -60,11 +61,17 @@ impl Travel {
             self.ledger.append(&crossing, journal);
             self.unsynced = Some(crossing.number);
         }
+        for (name, is_one) in outputs.journal.newcomers.drain(..) {
+            Ledger::set_newcomer(name, is_one, journal);
+        }
         outputs.request.take().into_iter().for_each(|request| (self.post)(Outbound::Request(request)));
         for said in outputs.journal.history.iter().filter(|event| event.what == "chat") {
             (self.post)(Outbound::Chat { from: said.player.clone().unwrap_or_default(), text: said.text.clone() });
         }
         for event in &outputs.events {
+            if let Event::TurnedBack { name, to, reason } = event {
+                (self.post)(Outbound::TurnedBack { name: name.clone(), to: to.clone(), reason: reason.clone() });
+            }
             if let Event::Sent { name, to, outcome } = event
                 && let Some(place) = self.senders.iter().position(|sender| (&sender.0, &sender.1) == (name, to))
             {

@@ -9,13 +9,13 @@ use coldflame_sim::{Callbacks, Command, Content, Crossing, Entity, RestoreScope,
 use crate::cluster::Cluster;
 use crate::goods::{self, PREFABS};
 
-const A: usize = 0;
-const B: usize = 1;
-const C: usize = 2;
+pub const A: usize = 0;
+pub const B: usize = 1;
+pub const C: usize = 2;
 
 impl Cluster {
     /// Ann plays in `a`, beside a portal to `b`, a pig, a box and ten coins.
-    fn with_ann() -> Self {
+    pub fn with_ann() -> Self {
         Self::new(1, None).furnished()
     }
 
@@ -28,24 +28,24 @@ impl Cluster {
     }
 
     #[track_caller]
-    fn obey(&mut self, world: usize, lines: &str) {
+    pub fn obey(&mut self, world: usize, lines: &str) {
         self.command(world, lines);
         self.run(1);
         assert_eq!(self.errors, [""; 0]);
     }
 
     #[track_caller]
-    fn travel(&mut self, from: usize, line: &str, to: usize) {
+    pub fn travel(&mut self, from: usize, line: &str, to: usize) {
         self.obey(from, line);
         self.run(8);
         assert_eq!(self.plays_in("ann"), Some(to));
     }
 
-    fn find(&self, world: usize, name: &str) -> &Entity {
+    pub fn find(&self, world: usize, name: &str) -> &Entity {
         self.world(world).find(&name.into()).unwrap()
     }
 
-    fn census_of(&self, world: usize) -> String {
+    pub fn census_of(&self, world: usize) -> String {
         format!("{:?}", goods::census([self.world(world)])).replace('"', "")
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use coldflame_host::{ClusterInput, Event};
+use coldflame_host::{ClusterInput, Event, Verdict};
 use coldflame_protocol::Position;
 use coldflame_sim::{Command, Crossing, RestoreScope, Way};
 use rand::Rng;
@@ -46,6 +46,7 @@ pub fn run(seed: u64, without: Option<Safeguard>, counts: &mut Counts) -> Result
         }
         PLAYERS.into_iter().for_each(|name| chaos.play(name));
         chaos.cluster.run(1);
+        chaos.note_replacements();
     }
     chaos.calm_down();
     chaos.check(&expected)
@@ -115,9 +116,34 @@ impl Chaos<'_> {
         let (machine, dice) = (&mut cluster.machines[world], &mut cluster.dice);
         let moment = machine.disk.snapshots.choose(dice).unwrap().clone();
         let what = match roll {
-            0..25 if machine.host.is_none() => return machine.start(),
+            58..60 => {
+                let copy = self.backups[world].choose(dice).unwrap().clone();
+                cluster.claim(world, Some(copy));
+                "copies started"
+            }
+            60 => {
+                let blank = Machine::new(machine.name, &goods::new_world(dice.random())).disk;
+                cluster.claim(world, Some(Disk { save: String::new(), ..blank }));
+                "empty folders started"
+            }
+            61..65 if !cluster.spare_disks[world].is_empty() => {
+                let place = dice.random_range(0..cluster.spare_disks[world].len());
+                let disk = cluster.spare_disks[world].swap_remove(place);
+                cluster.claim(world, Some(disk));
+                "spare disks started again"
+            }
+            // It serves before it has reached the store, or after.
+            0..25 if machine.host.is_none() => match cluster.claimants.iter().any(|each| each.world == world) {
+                true => return,
+                false if roll < 20 => return machine.start(),
+                false => return cluster.claim(world, None),
+            },
             _ if machine.host.is_none() => return,
-            0..25 => return cluster.is_cut_off[world] = false,
+            0..25 => return (cluster.is_cut_off[world], cluster.is_locked[world]) = (false, false),
+            65..68 => {
+                cluster.is_locked[world] = true;
+                "worlds locked"
+            }
             25..29 => {
                 cluster.crash(world);
                 "crashes"
@@ -163,6 +189,13 @@ impl Chaos<'_> {
         self.count(what, 1);
     }
 
+    /// The backups of the disk that was replaced may hold crossings that the store never got.
+    fn note_replacements(&mut self) {
+        for world in std::mem::take(&mut self.cluster.replaced) {
+            (self.backups[world], self.is_behind[world]) = (vec![self.cluster.machines[world].disk.clone()], true);
+        }
+    }
+
     fn running(&self) -> impl Iterator<Item = (usize, &Machine)> {
         self.cluster.machines.iter().enumerate().filter(|(_, machine)| machine.host.is_some())
     }
@@ -182,9 +215,9 @@ impl Chaos<'_> {
 
     fn calm_down(&mut self) {
         let cluster = &mut self.cluster;
-        (cluster.is_unreliable, cluster.is_cut_off) = Default::default();
-        cluster.machines.iter_mut().filter(|machine| machine.host.is_none()).for_each(Machine::start);
-        cluster.run(20);
+        (cluster.is_unreliable, cluster.is_cut_off, cluster.is_locked) = Default::default();
+        (0..WORLDS.len()).for_each(|world| cluster.claim(world, None));
+        cluster.run(40);
         for name in PLAYERS {
             if cluster.plays_in(name).is_none() {
                 cluster.join(name, 0);
@@ -200,6 +233,11 @@ impl Chaos<'_> {
             let [wanted, found] = [expected, &census].map(|counts| counts.get(what).copied().unwrap_or(0));
             let fault = if found > wanted { "doubled" } else { "lost" };
             faults.extend((found != wanted).then(|| format!("{what:?} is {fault}: there are {found}, not {wanted}")));
+        }
+        if let Some(down) =
+            cluster.verdicts.iter().find(|(verdict, is_rival)| !is_rival && *verdict != Verdict::Granted)
+        {
+            faults.push(format!("a world did not come back by itself: {:?}", down.0));
         }
         for name in PLAYERS {
             let (row, place) = (&cluster.store.rows[name], cluster.plays_in(name));
@@ -226,7 +264,14 @@ impl Chaos<'_> {
             [Way::Left, Way::Sent].map(|way| ledgers().filter(|each| each.way == way).count() as u64);
         let corrected =
             cluster.events.iter().map(|event| if let Event::Corrected { crossings } = event { *crossings } else { 0 });
+        let turned_back = cluster.events.iter().filter(|event| matches!(event, Event::TurnedBack { .. }));
+        let rivals = |verdict| cluster.verdicts.iter().filter(|each| **each == (verdict, true)).count() as u64;
         let totals = [
+            ("travellers turned back", turned_back.count() as u64),
+            ("copies let in for a silent world", rivals(Verdict::Granted)),
+            ("copies refused for a live world", rivals(Verdict::Occupied)),
+            ("superseded saves refused", rivals(Verdict::Superseded)),
+            ("empty folders refused", rivals(Verdict::Stranger)),
             ("journeys", journeys),
             ("messages", messages),
             ("recalls", cluster.store.recalls),

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use coldflame_host::{Applicant, ClusterInput, Event, Goodbye, Input, Request, SessionId};
+use coldflame_host::{Applicant, ClusterInput, Event, Goodbye, Input, Request, SessionId, Verdict};
+use coldflame_protocol::CloseReason;
 use coldflame_sim::World;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 use crate::goods;
-use crate::machine::Machine;
+use crate::machine::{Disk, Machine};
+use crate::rivals::Claimant;
 use crate::store::Store;
 
 /// Longer than a tick, so that heartbeats go stale within few of them.
@@ -17,12 +19,17 @@ const STEP: Duration = Duration::from_millis(200);
 
 pub const WORLDS: [&str; 3] = ["a", "b", "c"];
 
+fn place_of(world: &str) -> usize {
+    WORLDS.iter().position(|each| *each == world).unwrap()
+}
+
 /// A part of the protocol that a test can take out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Safeguard {
     Sync,
     Claim,
     Correction,
+    Identity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +54,15 @@ pub struct Cluster {
     pub clients: BTreeMap<String, Client>,
     /// The worlds that cannot reach the store.
     pub is_cut_off: [bool; WORLDS.len()],
+    /// The worlds whose password no client has.
+    pub is_locked: [bool; WORLDS.len()],
+    pub claimants: Vec<Claimant>,
+    /// Each with whether it was about a disk other than the world's own.
+    pub verdicts: Vec<(Verdict, bool)>,
+    /// Of each world, those that were refused or replaced, and that a supervisor may start again.
+    pub spare_disks: [Vec<Disk>; WORLDS.len()],
+    /// The worlds that another disk has become, until someone takes note.
+    pub replaced: Vec<usize>,
     /// Whether disks are slow, and requests and replies are late and get lost.
     pub is_unreliable: bool,
     pub without: Option<Safeguard>,
@@ -57,7 +73,7 @@ pub struct Cluster {
     pub errors: Vec<String>,
     calls: Vec<Call>,
     last_session: u64,
-    now: Duration,
+    pub now: Duration,
 }
 
 impl Cluster {
@@ -71,6 +87,11 @@ impl Cluster {
             store: Store { skips_claims: without == Some(Safeguard::Claim), ..Store::default() },
             clients: BTreeMap::new(),
             is_cut_off: Default::default(),
+            is_locked: Default::default(),
+            claimants: Vec::new(),
+            verdicts: Vec::new(),
+            spare_disks: Default::default(),
+            replaced: Vec::new(),
             is_unreliable: false,
             without,
             dice: StdRng::seed_from_u64(seed),
@@ -104,7 +125,10 @@ impl Cluster {
         if self.machines[world].host.is_some() {
             self.last_session += 1;
             let session = SessionId(self.last_session);
-            self.machines[world].inputs.push(Input::Join(session, Applicant::new(name, "")));
+            let mut applicant = Applicant::new(name, "");
+            applicant.refusal =
+                self.is_locked[world].then(|| Goodbye::new(CloseReason::WrongPassword, "the password is wrong"));
+            self.machines[world].inputs.push(Input::Join(session, applicant));
             self.clients.insert(name.into(), Client { world, session, is_admitted: false });
         }
     }
@@ -128,6 +152,7 @@ impl Cluster {
     pub fn run(&mut self, steps: u32) {
         for _ in 0..steps {
             self.now += STEP;
+            self.settle_claims();
             (0..WORLDS.len()).for_each(|world| self.step(world));
             std::mem::take(&mut self.calls).into_iter().for_each(|call| self.deliver(call));
         }
@@ -149,6 +174,12 @@ impl Cluster {
             request,
             is_abandoned: false,
         }));
+        for event in &outputs.events {
+            if let Event::TurnedBack { name, to, reason } = event {
+                let (name, from, reason) = (name.clone(), WORLDS[world].into(), reason.clone());
+                self.machines[place_of(to)].tell(ClusterInput::TurnedBack { name, from, reason });
+            }
+        }
         self.events.extend(outputs.events);
         self.errors.extend(outputs.outcomes.into_iter().filter_map(|outcome| Some(outcome.err()?.to_string())));
         self.clients.values_mut().for_each(|client| client.is_admitted |= outputs.admitted.contains(&client.session));
@@ -157,13 +188,17 @@ impl Cluster {
                 continue;
             };
             if let Some(to) = &goodbye.destination {
-                self.join(&name, WORLDS.iter().position(|world| *world == to.world).unwrap());
+                self.join(&name, place_of(&to.world));
             }
             self.goodbyes.push(goodbye);
         }
     }
 
     fn deliver(&mut self, mut call: Call) {
+        // The database ends the transactions of a process that has gone, long before the next one stops watching.
+        if self.claimants.iter().any(|each| each.has_outwaited(call.world, self.now)) {
+            return;
+        }
         let is_cut_off = self.is_cut_off[call.world];
         let reply = if is_cut_off || self.goes_wrong(20) {
             None

@@ -1,5 +1,6 @@
 //! One world's process and disk.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,12 +16,16 @@ pub struct Moment(pub Rc<dyn Fn() -> World>, usize);
 #[derive(Clone)]
 pub struct Disk {
     pub snapshots: Vec<Moment>,
-    journal: Vec<Rc<[Command]>>,
+    pub journal: Vec<Rc<[Command]>>,
     pub ledger: Vec<Crossing>,
+    pub newcomers: BTreeSet<String>,
+    /// Empty for a folder that had no world.
+    pub save: String,
+    pub is_set_aside: bool,
 }
 
 impl Disk {
-    fn replay(&self, Moment(_, from): &Moment, world: &mut World, mut after_tick: impl FnMut(&mut World)) {
+    pub fn replay(&self, Moment(_, from): &Moment, world: &mut World, mut after_tick: impl FnMut(&mut World)) {
         world.set_playback(Playback::Replay);
         for commands in &self.journal[*from..] {
             commands.iter().for_each(|command| drop(world.apply(command).expect("the journal replays")));
@@ -49,7 +54,14 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(name: &'static str, world: &World) -> Self {
-        let disk = Disk { snapshots: vec![Moment(Rc::new(world.forks()), 0)], journal: Vec::new(), ledger: Vec::new() };
+        let disk = Disk {
+            snapshots: vec![Moment(Rc::new(world.forks()), 0)],
+            journal: Vec::new(),
+            ledger: Vec::new(),
+            newcomers: BTreeSet::new(),
+            save: name.into(),
+            is_set_aside: false,
+        };
         Self { name, host: None, disk, epoch: 0, inputs: Vec::new(), unsynced: Vec::new() }
     }
 
@@ -61,7 +73,8 @@ impl Machine {
     pub fn start(&mut self) {
         self.epoch += 1;
         let (mut start, run) = (Start::default(), self.epoch << 8 | u64::from(self.name.as_bytes()[0]));
-        start.cluster = Some(Membership { world: self.name.into(), run, ledger: self.disk.ledger.clone() });
+        let (ledger, newcomers) = (self.disk.ledger.clone(), self.disk.newcomers.iter().cloned().collect());
+        start.cluster = Some(Membership { world: self.name.into(), run, ledger, newcomers });
         let world = self.disk.world_from(self.disk.snapshots.last().unwrap());
         (self.host, self.inputs) = (Some(Host::new(world, Config::default(), start)), Vec::new());
     }
@@ -88,6 +101,9 @@ impl Machine {
         for entry in std::mem::take(&mut self.unsynced) {
             self.disk.journal.push(entry.commands.into());
             self.disk.ledger.extend(entry.ledger);
+            for (name, is_one) in entry.newcomers {
+                _ = if is_one { self.disk.newcomers.insert(name) } else { self.disk.newcomers.remove(&name) };
+            }
         }
         if let Some(last) = self.disk.ledger[before..].last() {
             self.tell(ClusterInput::Synced(last.number));

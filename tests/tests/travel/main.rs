@@ -7,6 +7,8 @@ mod chaos;
 mod cluster;
 mod goods;
 mod machine;
+mod returns;
+mod rivals;
 mod store;
 
 use cluster::Safeguard;
@@ -25,26 +27,31 @@ fn everything_exists_exactly_once_whatever_fails() {
 }
 
 #[track_caller]
-fn doubles_something(without: Safeguard) {
-    let doubles = |seed: &u64| {
-        chaos::run(*seed, Some(without), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains("doubled"))
+fn something_is(harm: &str, without: Safeguard) {
+    let does_harm = |seed: &u64| {
+        chaos::run(*seed, Some(without), &mut chaos::Counts::new()).is_err_and(|fault| fault.contains(harm))
     };
-    let seed = (0..200).find(doubles).expect("the simulator did not notice");
+    let seed = (0..200).find(does_harm).expect("the simulator did not notice");
     assert_eq!(chaos::run(seed, None, &mut chaos::Counts::new()), Ok(()), "seed {seed} fails anyway");
-    println!("without the {without:?}, seed {seed} doubles something");
+    println!("without the {without:?}, something is {harm} with seed {seed}");
 }
 
 #[test]
 fn without_the_sync_something_is_doubled() {
-    doubles_something(Safeguard::Sync);
+    something_is("doubled", Safeguard::Sync);
 }
 
 #[test]
 fn without_the_claim_something_is_doubled() {
-    doubles_something(Safeguard::Claim);
+    something_is("doubled", Safeguard::Claim);
 }
 
 #[test]
 fn without_the_correction_something_is_doubled() {
-    doubles_something(Safeguard::Correction);
+    something_is("doubled", Safeguard::Correction);
+}
+
+#[test]
+fn without_an_identity_something_is_lost() {
+    something_is("lost", Safeguard::Identity);
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use coldflame_host::{BATCH_MAX, Head, Parcel, Peer, Reply, Request, Traveller};
+use coldflame_host::{BATCH_MAX, Claim, Head, Holder, Parcel, Peer, Reply, Request, Traveller};
 use coldflame_protocol::message::Destination;
 use coldflame_sim::{Crossing, Way};
 
-const STALE_AFTER: Duration = Duration::from_secs(3);
+pub const STALE_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Stage {
@@ -73,6 +73,17 @@ impl Store {
             is_up: self.is_up(world, now),
         };
         Ok(Reply { head: self.worlds[here].head(), worlds: self.worlds.keys().map(peer).collect(), ..reply })
+    }
+
+    /// Each world's save has the world's name.
+    pub fn holder(&self, world: &str, claim: &Claim) -> Holder {
+        let Member { epoch, heartbeat, ledger } = &self.worlds[world];
+        let crossing = ledger.iter().take(claim.ledger.len()).next_back().map(Head::from);
+        Holder { epoch: *epoch, heartbeat: heartbeat.as_millis() as u64, save: Some(world.into()), crossing }
+    }
+
+    pub fn take_over(&mut self, world: &str, epoch: u64) {
+        self.worlds.entry(world.to_owned()).or_default().epoch = epoch;
     }
 
     fn is_up(&self, world: &str, now: Duration) -> bool {

@@ -26,7 +26,7 @@ impl Cluster {
         let end = self.stored.number + crossings.len() as u64;
 
         let is_on_its_way = |name: &String| self.ledger.after(end).any(|crossing| crossing.name == *name);
-        let mut names = Vec::from_iter(self.wishes.iter().map(|(name, (_, since))| (since, name)));
+        let mut names = Vec::from_iter(self.journeys.iter().map(|(name, journey)| (&journey.since, name)));
         names.extend(self.waiters.iter().map(|(name, waiter)| (&waiter.since, name)));
         names.sort_unstable();
         let names = names.into_iter().map(|(_, name)| name).filter(|name| !is_on_its_way(name));

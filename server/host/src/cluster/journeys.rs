@@ -15,8 +15,18 @@ use crate::{Applicant, Event, Goodbye, Host, SessionId};
 pub(super) struct Waiter {
     pub(super) session: SessionId,
     /// `None` if its session has ended, so that it can only be sent on.
-    applicant: Option<Applicant>,
+    pub(super) applicant: Option<Applicant>,
+    /// What it is told if it is not sent on, as this world will not have it.
+    pub(super) refusal: Option<Goodbye>,
     pub(super) since: Duration,
+}
+
+/// A departure that waits for the store.
+pub(super) struct Journey {
+    pub(super) wish: Wish,
+    pub(super) since: Duration,
+    /// For a way back, why the player cannot be here.
+    pub(super) turned_back: Option<String>,
 }
 
 impl Cluster {
@@ -32,7 +42,7 @@ impl Cluster {
         }
     }
 
-    fn destination(&self, world: &str) -> Result<&Destination, String> {
+    pub(super) fn destination(&self, world: &str) -> Result<&Destination, String> {
         match self.peers.get(world) {
             Some(peer) if peer.is_up => Ok(&peer.destination),
             Some(_) => Err(format!("the world {} is not up", quoted(world))),
@@ -66,9 +76,10 @@ impl Host {
             self.outputs.closed.push((earlier.session, goodbye));
         }
         if self.world.has_character(&name) {
-            self.admit(session, applicant);
+            self.admit_or_turn_back(cluster, session, applicant);
         } else {
-            cluster.waiters.insert(name, Waiter { session, applicant: Some(applicant), since: cluster.now });
+            let refusal = applicant.refusal.clone();
+            cluster.waiters.insert(name, Waiter { session, applicant: Some(applicant), refusal, since: cluster.now });
         }
     }
 
@@ -76,17 +87,19 @@ impl Host {
     pub(super) fn unseat(&mut self, cluster: &mut Cluster, name: &str) {
         if let Some(session) = self.sessions.named(name) {
             self.end_session(session, None);
-            cluster.waiters.insert(name.to_owned(), Waiter { session, applicant: None, since: cluster.now });
+            cluster
+                .waiters
+                .insert(name.to_owned(), Waiter { session, applicant: None, refusal: None, since: cluster.now });
         }
     }
 
     pub(super) fn take_wish(&mut self, cluster: &mut Cluster, wish: Wish) {
         if wish.to == cluster.world {
             self.refuse(wish, "the character is in that world already");
-        } else if cluster.wishes.contains_key(&wish.name) {
+        } else if cluster.journeys.contains_key(&wish.name) {
             self.refuse(wish, "another journey is under way");
         } else {
-            cluster.wishes.insert(wish.name.clone(), (wish, cluster.now));
+            cluster.journeys.insert(wish.name.clone(), Journey { wish, since: cluster.now, turned_back: None });
         }
     }
 
@@ -102,26 +115,34 @@ impl Host {
         // What the store has yet to hear of makes its answer stale.
         let is_current = !cluster.unpublished().any(|crossing| crossing.name == *name);
         let is_at_home = is_current && is_here && *is_settled;
+        let is_going_back = cluster.journeys.get(name).is_some_and(|journey| journey.turned_back.is_some());
         if (is_at_home || is_current && !is_here || self.world.has_character(name))
-            && let Some(Waiter { session, applicant, .. }) = cluster.waiters.remove(name)
+            && !is_going_back
+            && let Some(Waiter { session, applicant, refusal, .. }) = cluster.waiters.remove(name)
         {
             let goodbye = match applicant {
-                Some(applicant) if is_here || self.world.has_character(name) => return self.admit(session, applicant),
-                _ if is_here => busy("it has been brought back, so join again"),
-                _ => cluster.destination(world).map_or_else(|reason| busy(&reason), moved),
+                Some(applicant) if is_here || self.world.has_character(name) => {
+                    return self.admit_or_turn_back(cluster, session, applicant);
+                }
+                _ if is_here => refusal.unwrap_or_else(|| busy("it has been brought back, so join again")),
+                _ => cluster.destination(world).map_or_else(|reason| refusal.unwrap_or_else(|| busy(&reason)), moved),
             };
             self.outputs.closed.push((session, goodbye));
         }
         if (is_at_home && cluster.has_room() || is_current && !is_here)
-            && let Some((wish, _)) = cluster.wishes.remove(name)
+            && let Some(Journey { wish, turned_back, .. }) = cluster.journeys.remove(name)
         {
-            let elsewhere = || format!("the cluster has the character {} in {}", quoted(name), quoted(world));
-            let outcome = if is_here { self.depart(cluster, &wish, *generation) } else { Err(elsewhere()) };
+            let outcome = match turned_back {
+                Some(reason) if is_here => return self.send_back(cluster, wish, *generation, reason),
+                Some(_) => return,
+                None if is_here => self.depart(cluster, &wish, *generation),
+                None => Err(format!("the cluster has the character {} in {}", quoted(name), quoted(world))),
+            };
             outcome.unwrap_or_else(|reason| self.refuse(wish, &reason));
         }
     }
 
-    fn depart(&mut self, cluster: &mut Cluster, wish: &Wish, generation: u64) -> Result<(), String> {
+    pub(super) fn depart(&mut self, cluster: &mut Cluster, wish: &Wish, generation: u64) -> Result<(), String> {
         cluster.refusal().map_or(Ok(()), Err)?;
         cluster.destination(&wish.to)?;
         // Mods hear that the player is leaving, and may still change what goes along.
@@ -140,16 +161,19 @@ impl Host {
 
     /// Answers those who have waited too long, or for a store that is known to be away.
     pub(super) fn give_up_waiting(&mut self, cluster: &mut Cluster) {
-        if cluster.wishes.is_empty() && cluster.waiters.is_empty() {
+        if cluster.journeys.is_empty() && cluster.waiters.is_empty() {
             return;
         }
         let (now, refusal) = (cluster.now, cluster.refusal());
         let is_over = |since: Duration| refusal.is_some() || now > since + PATIENCE;
         let reason = refusal.as_deref().unwrap_or("the cluster's database is slow to answer");
-        for (_, (wish, _)) in cluster.wishes.extract_if(.., |_, (_, since)| is_over(*since)) {
-            self.refuse(wish, reason);
+        for (_, journey) in cluster.journeys.extract_if(.., |_, journey| is_over(journey.since)) {
+            if journey.turned_back.is_none() {
+                self.refuse(journey.wish, reason);
+            }
         }
-        let waiters = cluster.waiters.extract_if(.., |_, waiter| is_over(waiter.since));
-        self.outputs.closed.extend(waiters.map(|(_, waiter)| (waiter.session, busy(reason))));
+        for (_, waiter) in cluster.waiters.extract_if(.., |_, waiter| is_over(waiter.since)) {
+            self.outputs.closed.push((waiter.session, waiter.refusal.unwrap_or_else(|| busy(reason))));
+        }
     }
 }

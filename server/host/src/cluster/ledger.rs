@@ -42,7 +42,7 @@ impl Ledger {
         head == self.base || crossing() == Some(head)
     }
 
-    pub(super) fn after(&self, number: u64) -> impl Iterator<Item = &Crossing> {
+    pub(super) fn after(&self, number: u64) -> impl DoubleEndedIterator<Item = &Crossing> {
         self.kept.range(number.saturating_sub(self.base.number).min(self.kept.len() as u64) as usize..)
     }
 

@@ -16,9 +16,11 @@
 //! - **The correction.** A world that has gone back in time gets each later crossing again: from its [`ledger`], or from
 //!   the [`store`]'s copy if it is a restored backup.
 
+mod claim;
 mod exchange;
 mod journeys;
 mod ledger;
+mod returns;
 mod store;
 
 use std::collections::BTreeMap;
@@ -27,10 +29,12 @@ use std::time::Duration;
 
 pub use coldflame_sim::Head;
 use coldflame_sim::text::quoted;
-use coldflame_sim::{Command, CommandError, Crossing, Done, Wish};
+use coldflame_sim::{Command, CommandError, Crossing, Done, Way, Wish};
 
-use self::journeys::Waiter;
+pub use self::claim::{Claim, Holder, Verdict, Vigil};
+use self::journeys::{Journey, Waiter};
 use self::ledger::Ledger;
+use self::returns::Newcomer;
 pub use self::store::{Parcel, Peer, Reply, Request, Traveller};
 use crate::{Applicant, Event, Goodbye, Host, SessionId};
 
@@ -43,6 +47,8 @@ pub struct Membership {
     pub run: u64,
     /// The newest of the ledger, in order: all that is on disk, or at least [`LEDGER_BYTES_MAX`](crate::LEDGER_BYTES_MAX).
     pub ledger: Vec<Crossing>,
+    /// Those whom [the journal](crate::JournalEntry::newcomers) has left as newcomers.
+    pub newcomers: Vec<String>,
 }
 
 /// What concerns the cluster, of all that a host is told.
@@ -57,6 +63,10 @@ pub enum ClusterInput {
     Poll,
     /// An operator sends a character that is in this world to another. An [`Event::Sent`](crate::Event::Sent) follows.
     Send { name: String, to: String },
+    /// Another world has sent this player's client on to the one that has the character.
+    SentOn { name: String },
+    /// That world has had an [`Event::TurnedBack`](crate::Event::TurnedBack) of a character that came from this one.
+    TurnedBack { name: String, from: String, reason: String },
 }
 
 /// How travel is going.
@@ -100,9 +110,12 @@ pub(crate) struct Cluster {
     /// When to ask even if there is nothing to tell.
     ask_at: Duration,
     peers: BTreeMap<String, Peer>,
-    /// These two are by player. Each wish has its time.
-    wishes: BTreeMap<String, (Wish, Duration)>,
+    /// These four are by player.
+    journeys: BTreeMap<String, Journey>,
     waiters: BTreeMap<String, Waiter>,
+    newcomers: BTreeMap<String, Newcomer>,
+    /// Why a journey came to nothing, until its player is here to be told.
+    explanations: BTreeMap<String, String>,
 }
 
 impl Host {
@@ -125,7 +138,7 @@ impl Host {
 
     /// Links the world, or unlinks one that was.
     pub(crate) fn link(&mut self, membership: Option<Membership>) {
-        let Some(Membership { world, run, ledger }) = membership else {
+        let Some(Membership { world, run, ledger, newcomers }) = membership else {
             if self.world.linked_as().is_some() {
                 self.apply_or_log(Command::Link { world: String::new(), run: 0 });
             }
@@ -146,7 +159,9 @@ impl Host {
             asked: None,
             ask_at: Duration::ZERO,
             peers: BTreeMap::new(),
-            wishes: BTreeMap::new(),
+            journeys: BTreeMap::new(),
+            newcomers: newcomers.into_iter().map(|name| (name, Newcomer::default())).collect(),
+            explanations: BTreeMap::new(),
             waiters: BTreeMap::new(),
         }));
     }
@@ -188,6 +203,14 @@ impl Host {
     /// Puts a crossing in the ledger, and carries it out.
     fn cross(&mut self, cluster: &mut Cluster, crossing: Crossing, again: bool) {
         cluster.unsynced_since.get_or_insert(cluster.now);
+        match crossing.way {
+            Way::Came => self.set_newcomer(cluster, &crossing.name, true),
+            Way::Left => {
+                self.set_newcomer(cluster, &crossing.name, false);
+                cluster.explanations.remove(&crossing.name);
+            }
+            Way::Sent | Way::Heard => {}
+        }
         cluster.ledger.push(crossing.clone());
         self.outputs.journal.ledger.push(crossing.clone());
         self.apply_crossing(crossing, again);
@@ -214,6 +237,8 @@ impl Host {
             ClusterInput::Synced(_) => {}
             ClusterInput::Poll => cluster.ask_at = cluster.now,
             ClusterInput::Send { name, to } => host.take_wish(cluster, Wish { name, to, at: None }),
+            ClusterInput::SentOn { name } => cluster.note_detour(&name),
+            ClusterInput::TurnedBack { name, from, reason } => host.explain_return(cluster, name, &from, &reason),
         });
     }
 
@@ -238,7 +263,7 @@ impl Host {
         self.with_cluster(|host, cluster| {
             // A player who uses a portal twice has not been refused.
             for wish in wishes {
-                if !cluster.wishes.contains_key(&wish.name) && host.world.has_character(&wish.name) {
+                if !cluster.journeys.contains_key(&wish.name) && host.world.has_character(&wish.name) {
                     host.take_wish(cluster, wish);
                 }
             }

@@ -41,10 +41,22 @@ const TABLES: [&str; 9] = [
     "CREATE INDEX notices_by_time ON notices (time)",
 ];
 
-/// Another process has this world's name now.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("another server has taken this world's name, or the world was rescued or retired; this one has stopped")]
-pub(crate) struct Fenced;
+/// It came later than the others, and earlier releases leave it alone.
+const SAVES: &str = "CREATE TABLE IF NOT EXISTS saves (world TEXT PRIMARY KEY, save TEXT NOT NULL)";
+
+/// This process is not to be the world, however often it is started.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Fenced(pub(super) String);
+
+impl Default for Fenced {
+    fn default() -> Self {
+        Self(
+            "another server has taken this world's name, or the world was rescued or retired; this one has stopped"
+                .into(),
+        )
+    }
+}
 
 /// One connection. After an error it is of no more use.
 pub(crate) struct Store {
@@ -67,14 +79,21 @@ impl Store {
     fn find_or_found(&mut self) -> anyhow::Result<String> {
         let table = "CREATE TABLE IF NOT EXISTS cluster (format BIGINT NOT NULL, secret TEXT NOT NULL, version BIGINT NOT NULL)";
         self.run(table, &[])?;
-        if let Some(mut row) = self.first("SELECT format, secret FROM cluster", &[])? {
+        // The lock keeps two worlds that start together from both adding a table.
+        if let Some(mut row) = self.first("UPDATE cluster SET format = format RETURNING format, secret", &[])? {
             ensure!(row.number()? == FORMAT, "a newer release has made the cluster's tables; use that release");
+            self.run(SAVES, &[])?;
             return row.text();
         }
         let secret = hex::encode(random_bytes());
-        TABLES.iter().try_for_each(|table| self.run(table, &[]))?;
+        TABLES.iter().chain([&SAVES]).try_for_each(|table| self.run(table, &[]))?;
         self.run("INSERT INTO cluster VALUES ($1, $2, 0)", values![FORMAT, &secret])?;
         Ok(secret)
+    }
+
+    /// Why the database could lose what it has confirmed, if it is known that it could.
+    pub(super) fn risk_of_loss(&mut self) -> Option<&'static str> {
+        self.sql.risk_of_loss()
     }
 
     fn transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> anyhow::Result<T>) -> anyhow::Result<T> {
@@ -92,8 +111,8 @@ impl Store {
     /// The lock makes a newer process wait for this transaction, which could otherwise commit after that one's start.
     fn check_epoch(&mut self) -> anyhow::Result<()> {
         let row = self.sql.query("SELECT epoch FROM worlds WHERE name = $1 {for share}", values![&self.world])?.pop();
-        match row.ok_or(Fenced)?.number()? {
-            epoch if epoch > self.epoch => Err(Fenced.into()),
+        match row.ok_or_else(Fenced::default)?.number()? {
+            epoch if epoch > self.epoch => Err(Fenced::default().into()),
             epoch if epoch < self.epoch => bail!("the database has lost this server's start; restart the server"),
             _ => Ok(()),
         }

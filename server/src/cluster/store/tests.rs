@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 use std::time::Duration;
 
-use coldflame_host::{Head, Reply, Request};
+use coldflame_host::{Claim, Head, Reply, Request};
 use coldflame_protocol::message::Destination;
 use coldflame_sim::{Crossing, Way};
 use tempfile::TempDir;
@@ -28,8 +28,12 @@ impl Fixture {
 
     fn start(&self, name: &str) -> World {
         let mut store = Store::open(&self.database, name, 0).unwrap();
-        store.enlist(None).and_then(|()| store.take_over()).unwrap();
-        let mut world = World { head: store.head().unwrap().unwrap(), store };
+        store.enlist(None).unwrap();
+        let holder = store.holder(&Claim::default()).unwrap().unwrap();
+        store
+            .take_over(&holder, &Claim { save: name.into(), take_over: Some(holder.epoch), ..Claim::default() })
+            .unwrap();
+        let mut world = World { head: Head::default(), store };
         world.exchange(&[], &[]);
         world
     }
@@ -156,6 +160,25 @@ fn a_second_process_waits_for_the_first_ones_transaction_and_then_fences_it() {
     assert!(first.try_request(&Request::default()).unwrap_err().is::<Fenced>());
     drop(first);
     assert!(again.contribute(&[], |_, _| Ok(Vec::new())).unwrap_err().is::<Fenced>());
+}
+
+#[test]
+fn a_name_is_not_taken_from_a_holder_that_has_stirred_or_been_replaced_since_it_was_looked_at() {
+    let fixture = Fixture::new();
+    let mut first = fixture.start("forest");
+    let newcomer = || Store::open(&fixture.database, "forest", 0).unwrap();
+    let claim = Claim::default();
+    let holder = || newcomer().holder(&claim).unwrap().unwrap();
+    let before = holder();
+    first.store.stir().unwrap();
+    assert!(newcomer().take_over(&before, &claim).unwrap_err().is::<Fenced>());
+
+    first.store.sign_off().and_then(|()| first.store.stir()).unwrap();
+    let stopped = holder();
+    assert_eq!((stopped.heartbeat, stopped.save.as_deref()), (0, Some("forest")));
+    newcomer().take_over(&stopped, &claim).unwrap();
+    assert!(newcomer().take_over(&stopped, &claim).unwrap_err().is::<Fenced>());
+    assert_ne!(holder().heartbeat, 0);
 }
 
 #[test]

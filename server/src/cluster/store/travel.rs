@@ -1,5 +1,7 @@
 //! Carries out the host's [`Request`], whose documentation has the steps.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, bail};
 use coldflame_host::{BATCH_MAX, Head, Parcel, Reply, Request, Traveller};
 use coldflame_protocol::message::Destination;
@@ -155,6 +157,16 @@ impl Store {
             values![&self.world, number, BATCH],
             |row| Ok(Crossing::decode(&row.bytes()?)?),
         )
+    }
+
+    /// The characters that have left this world since that crossing.
+    pub(in crate::cluster) fn departures_after(&mut self, number: u64) -> anyhow::Result<BTreeSet<String>> {
+        let (mut names, mut batch) = (BTreeSet::new(), self.crossings_from(number + 1)?);
+        while let Some(last) = batch.last().map(|last| last.number) {
+            names.extend(batch.into_iter().filter(|crossing| crossing.way == Way::Left).map(|crossing| crossing.name));
+            batch = self.crossings_from(last + 1)?;
+        }
+        Ok(names)
     }
 
     /// Those of the whole cluster who have been on their way for too long.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use coldflame_host::{Head, Peer};
+use coldflame_host::{Claim, Head, Holder, Peer};
 use coldflame_protocol::message::Destination;
 use coldflame_sim::Crossing;
 use hex::FromHex;
 
-use super::{Fenced, Store, travel, values};
+use super::{Fenced, Store, values};
 use crate::limits::{CLUSTER_STALE, NOTICE_LIFETIME};
 
 /// A world, for an operator.
@@ -23,11 +23,23 @@ pub(crate) struct WorldInfo {
 }
 
 impl Store {
-    /// Where the copy of this world's ledger ends, if the world is on the list.
-    pub(in crate::cluster) fn head(&mut self) -> anyhow::Result<Option<Head>> {
-        Ok(self
-            .all("SELECT head_number, head_run FROM worlds WHERE name = $1", values![&self.world], travel::head)?
-            .pop())
+    /// Gives `None` if the world is not on the list.
+    pub(in crate::cluster) fn holder(&mut self, claim: &Claim) -> anyhow::Result<Option<Holder>> {
+        let crossing = self.all(
+            "SELECT crossing FROM crossings WHERE world = $1 AND number <= $2 ORDER BY number DESC LIMIT 1",
+            values![&self.world, claim.ledger.last().map_or(0, |last| last.number)],
+            |row| Ok(Head::from(&Crossing::decode(&row.bytes()?)?)),
+        );
+        let crossing = crossing?.pop();
+        let found = self.all(
+            "SELECT epoch, heartbeat, coalesce(save, '') FROM worlds LEFT JOIN saves ON world = name WHERE name = $1",
+            values![&self.world],
+            |row| {
+                let (epoch, heartbeat, save) = (row.number()?, row.number()?, row.text()?);
+                Ok(Holder { epoch, heartbeat, save: Some(save).filter(|save| !save.is_empty()), crossing })
+            },
+        );
+        Ok(found?.pop())
     }
 
     /// Puts this world on the list, unless it is there. Its ledger may have begun in another cluster.
@@ -43,13 +55,27 @@ impl Store {
         })
     }
 
-    /// Begins a new epoch, which fences any other process of this name.
-    pub(in crate::cluster) fn take_over(&mut self) -> anyhow::Result<()> {
+    /// Begins a new epoch, which fences any other process of this name, unless the holder has changed meanwhile. The
+    /// heartbeat is then too old to count as up, but no longer says that the world has signed off.
+    pub(in crate::cluster) fn take_over(&mut self, from: &Holder, claim: &Claim) -> anyhow::Result<()> {
+        let is_forced = claim.take_over == Some(from.epoch);
         self.epoch = self.transaction(|store| {
-            let raise = "UPDATE worlds SET epoch = epoch + 1, players = '[]' WHERE name = $1 RETURNING epoch";
-            store.first(raise, values![&store.world])?.ok_or(Fenced)?.number()
+            let raised = store.first(
+                "UPDATE worlds SET epoch = epoch + 1, heartbeat = 1, players = '[]'
+                 WHERE name = $1 AND epoch = $2 AND (heartbeat = $3 OR $4 = 1) RETURNING epoch",
+                values![&store.world, from.epoch, from.heartbeat, u64::from(is_forced)],
+            )?;
+            let epoch = raised.ok_or_else(Fenced::default)?.number()?;
+            let note = "INSERT INTO saves VALUES ($1, $2) ON CONFLICT (world) DO UPDATE SET save = excluded.save";
+            store.run(note, values![&store.world, &claim.save]).map(|()| epoch)
         })?;
         Ok(())
+    }
+
+    /// Shows a newcomer that this process lives, and does not make a world that takes no travellers count as up.
+    pub(in crate::cluster) fn stir(&mut self) -> anyhow::Result<()> {
+        let stir = "UPDATE worlds SET heartbeat = heartbeat + 1 WHERE name = $1 AND epoch = $2 AND heartbeat > 0";
+        self.run(stir, values![&self.world, self.epoch])
     }
 
     /// Notes these characters as being here, unless they are known already.

@@ -53,7 +53,8 @@ fn of_two_who_take_one_name_at_once_in_two_worlds_just_one_gets_it() {
 #[test]
 fn a_ticket_that_has_expired_during_play_still_lets_its_player_travel() {
     let database = Database::new();
-    let with_tickets = |index| database.world(index).file("secret", "s".repeat(32)).set("access.ticket_keys", "secret");
+    let with_tickets =
+        |index| database.world(index).file("secret", "s".repeat(32)).set("access.ticket_secrets", "secret");
     let [first, second] = &[0, 1].map(|index| with_tickets(index).start());
     let ticket = first.ctl("ticket ann 3s");
     let mut ann = Player::join(as_player(first, "ann").ticket(ticket.trim()));

@@ -30,7 +30,7 @@ fn a_world_joins_with_its_players_once_no_name_clashes_and_leaves_with_them() {
     first.try_ctl("retire w1").failure(&["2 characters", "confirm"]);
     first.ctl("retire w1 confirm");
     linked.try_start().expect_err("it started").failure(&["retired"]);
-    second = unlinked(&linked).start();
+    second = with(&unlinked(&linked), "--leave-cluster").start();
     assert!(has_character(&second, "ann") && is_in(&join(&second, "bob"), &second));
     refused(second.options("ann"), CloseReason::NameTaken);
     assert!(is_in(&join(&first, "bob"), &first));
@@ -45,7 +45,7 @@ fn a_cluster_moves_to_a_new_database_by_leaving_the_old() {
         world.terminate().success();
         let moved = world.setup.clone().set("cluster.database", &new.setting);
         moved.try_start().expect_err("it started").failure(&["not the database that this world is linked to"]);
-        unlinked(&moved).start().terminate().success();
+        with(&unlinked(&moved), "--leave-cluster").start().terminate().success();
         *world = moved.start();
     }
     let mut ann = join(&worlds[0], "ann");
@@ -55,13 +55,13 @@ fn a_cluster_moves_to_a_new_database_by_leaving_the_old() {
 }
 
 #[test]
-fn a_second_process_with_a_worlds_name_stops_the_first() {
+fn words_for_psql_name_a_server_and_never_a_file() {
     let database = Database::new();
-    let (mut first, second) = (database.world(0).start(), database.world(0).start());
-    let ended = first.process.finish();
-    assert_eq!(ended.status.code(), Some(3));
-    ended.failure(&["another server has taken this world's name"]);
-    assert_eq!(rows(second.ctl_json("worlds"))[0]["address"], second.game.to_string());
+    let words = format!("host='{}' user=ann password=hunter2", database.folder.path().display());
+    let world = Setup::empty_world().config(&format!("[cluster]\nworld = 'w0'\ndatabase = \"{words}\""));
+    let error = world.try_start().expect_err("it started").failure(&["port 5432", "error connecting to server"]);
+    let files = walkdir::WalkDir::new(world.path("")).into_iter().map(|entry| entry.unwrap().into_path());
+    assert!(!format!("{error} {:?}", Vec::from_iter(files)).contains("hunter2"), "{error}");
 }
 
 #[test]
@@ -74,7 +74,9 @@ fn bad_settings_are_refused_without_showing_the_password() {
         ("cluster.world", "the caves", "letters, digits"),
         ("cluster.address", "play.example", "a host and a port"),
         ("cluster.database", "mysql://ann:hunter2@localhost/game", "postgres://"),
-        ("cluster.database", "postgres://ann:hunter2@localhost/game?sslmode=prefer", "verify-full"),
+        ("cluster.database", "postgres://ann:hunter2@localhost/game?sslmode=verify", "verify-full"),
+        ("cluster.database", "Host=localhost;Password=hunter2", "postgres://"),
+        ("cluster.database", "ann:hunter2@localhost/game", "postgres://"),
         ("cluster.database", foreign.to_str().unwrap(), "not a database"),
     ] {
         let error = database.world(0).set(key, value).try_start().expect_err("it started").failure(&[words]);

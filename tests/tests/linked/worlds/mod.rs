@@ -1,6 +1,7 @@
 //! Two worlds, `w0` and `w1`.
 
 mod community;
+mod identity;
 mod membership;
 mod travel;
 
@@ -46,6 +47,11 @@ impl Database {
 
 fn unlinked(setup: &Setup) -> Setup {
     setup.clone().set("cluster.database", "").set("cluster.world", "")
+}
+
+/// The same server, with one more flag.
+fn with(setup: &Setup, flag: &str) -> Setup {
+    setup.clone().arguments([flag])
 }
 
 /// With the same key at every world.

@@ -87,3 +87,36 @@ fn while_the_database_fails_those_who_belong_play_and_bans_wait() {
     eventually("the journey", || first.try_ctl("send ann w1").status.success().then_some(()));
     arrives(&mut ann, &second);
 }
+
+#[test]
+fn a_player_whom_the_next_world_will_not_take_comes_back_and_is_told_why() {
+    for (key, value, reason) in [
+        ("server.password", "another", "this server needs a password"),
+        ("access.allow_list_only", "true", "allow list"),
+        ("access.ticket_secrets", "secret", "ticket"),
+    ] {
+        let database = Database::new();
+        let second = database.world(1).file("secret", "0123456789abcdef".repeat(4)).set(key, value).start();
+        let first = database.world(0).start();
+        let mut ann = join(&first, "ann");
+        equip(&first, &["ann".into()]);
+        let portal = ann.wait_for_prefab("portal");
+        ann.client.act(Action::Use(portal)).unwrap();
+        ann.wait_for_change(reason, |change| {
+            matches!(change, Change::Notice { text, .. } if text.starts_with("You cannot travel to w1: ") && text.contains(reason))
+        });
+        assert!(is_in(&ann, &first) && !has_character(&second, "ann"));
+        assert_eq!(census([&first, &second]), ["ann"]);
+    }
+}
+
+#[test]
+fn a_player_who_cannot_reach_the_next_world_comes_back() {
+    let (database, silent) = (Database::new(), std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    let _second = database.world(1).set("cluster.address", silent.local_addr().unwrap()).start();
+    let first = database.world(0).start();
+    let mut ann = join(&first, "ann");
+    first.ctl("send ann w1");
+    hears(&mut ann, "You cannot travel to w1: your client cannot reach it.");
+    assert!(is_in(&ann, &first));
+}
