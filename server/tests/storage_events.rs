@@ -48,6 +48,7 @@ fn every_search_finds_what_a_scan_would() {
             player: (round & 1 != 0).then(|| "bob".to_owned()),
             near: (round & 2 != 0).then_some((centre, radius * 1000)),
             kinds: KINDS[..round / 4 % 3].iter().map(|kind| (*kind).to_owned()).collect(),
+            ..Filter::default()
         };
         let [x, z] = centre.to_units();
         let is_near = |at: (f64, f64)| (at.0 - x).powi(2) + (at.1 - z).powi(2) <= f64::from(radius * radius);
@@ -72,6 +73,33 @@ fn every_search_finds_what_a_scan_would() {
             (fed, after) = ([fed, page].concat(), last);
         }
         assert_eq!(fed, fitting);
+    }
+}
+
+#[test]
+fn a_part_of_a_name_or_a_kind_is_found_in_any_case_and_is_no_pattern() {
+    let folder = tempdir().unwrap();
+    let mut game = Game::open(folder.path());
+    for (player, kind) in [("Mal Lory", "craft_axe"), ("ZOË", "use"), ("a*[^b]?", "Craft_wall")] {
+        let mut event = HistoryEvent::new(kind, "");
+        event.player = Some(player.into());
+        game.world.history_mut().push(event);
+    }
+    game.idle(1);
+    let cases: [(_, &[&str], &[u64]); 7] = [
+        ("l lo", &[], &[1]),
+        ("oë", &[], &[2]),
+        ("*", &[], &[3]),
+        ("[^B]?", &[], &[3]),
+        ("", &["CRAFT"], &[1, 3]),
+        ("", &["Use", "wall"], &[2, 3]),
+        ("mal", &["use"], &[]),
+    ];
+    for (player, kinds, ids) in cases {
+        let kind_parts = kinds.iter().map(|kind| (*kind).to_owned()).collect();
+        let filter = Filter { player_part: Some(player.into()), kind_parts, ..Filter::default() };
+        let found = find(&mut game, Search { filter, ..Search::default() }, 10);
+        assert_eq!(Vec::from_iter(found.iter().map(|event| event.id)), ids, "{player} {kinds:?}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which events a world gives.
 
 use coldflame_sim::door::Playback;
+use coldflame_tests::{Server, Setup};
 
 use crate::timeline::Timeline;
 
@@ -94,4 +95,32 @@ fn a_replay_records_nothing_and_ends_in_the_same_world() {
         (game.world.hash(), game.events.len())
     });
     assert_eq!((live, events, none), (replayed, 3 + 256, 0));
+}
+
+/// The first words of each event that is marked.
+fn rolled_back(server: &Server) -> Vec<String> {
+    let events = server.ctl_json("history");
+    let marked = events.as_array().unwrap().iter().filter(|event| event["rolled_back"] == true);
+    marked.map(|event| event["text"].as_str().unwrap().split(' ').take(3).collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn what_a_rollback_undid_is_marked_until_that_is_undone() {
+    let mut server = Setup::empty_world().start();
+    server.ctl_lines("join ann\nspawn kept rock 0 0\nsave before\nspawn lost rock 1 1\nchat ann hello\nban eve");
+    server.ctl("announce x: rollback 1 (to tick 0)");
+    assert_eq!(rolled_back(&server), [""; 0]);
+    let undo = server.ctl_json("rollback before")["undo_tick"].clone();
+    server.ctl("spawn later rock 2 2");
+    assert_eq!(rolled_back(&server), ["ctl: spawn lost", "ctl: chat ann"], "but not the line of chat, nor the ban");
+    assert!(server.ctl("history").contains("(rolled back) ctl: spawn lost"));
+
+    server.ctl(&format!("rollback {undo}"));
+    assert_eq!(rolled_back(&server), ["ctl: rollback before", "ctl: spawn later"]);
+
+    server.terminate().success();
+    let server = server.setup.clone().arguments(["--rollback-to", "0"]).start();
+    assert_eq!(rolled_back(&server).len(), 6);
+    server.ctl_lines("spawn old rock 0 0\nreset");
+    assert_eq!(rolled_back(&server).last().unwrap(), "ctl: spawn old");
 }

@@ -66,5 +66,6 @@ async fn feed(
     let events = events.map(|event| Event::default().id(event.id.to_string()).json_data(event));
     // An id with no data is no event, but it tells a reader who sees none where to resume.
     let start = stream::iter([Ok(Event::default().id(after.to_string()))]);
-    Sse::new(start.chain(events)).keep_alive(KeepAlive::default()).into_response()
+    // nginx holds a response back until its buffer is full, unless it is told not to.
+    ([("x-accel-buffering", "no")], Sse::new(start.chain(events)).keep_alive(KeepAlive::default())).into_response()
 }

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router};
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Position, UNIT};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::map::Chart;
-use super::{feed, json_bytes, problem};
+use super::map::{Chart, character_named, entity_with_id};
+use super::{answer, feed, json_bytes, problem};
 use crate::limits::{EVENT_KINDS_MAX, EVENTS_LISTED_MAX, TIMELINE_SPANS_MAX};
 use crate::net::access::Gate;
 use crate::storage::{Filter, Moment, Search, Store};
@@ -32,6 +33,7 @@ pub(super) fn routes(store: Store, gate: Arc<Gate>) -> Router {
         .route("/api/history/trail", get(trail))
         .route("/api/history/map", get(chart))
         .route("/api/history/map/{id}", get(entity))
+        .route("/api/history/map/player", get(player))
         .route("/api/events", feed::route())
         .route("/api/progress", get(async |State(archive): State<Archive>| Json(archive.store.progress())))
         .with_state(Archive { store, gate })
@@ -43,6 +45,8 @@ pub(super) fn routes(store: Store, gate: Arc<Gate>) -> Router {
 struct Parameters {
     player: Option<String>,
     what: Option<String>,
+    player_has: Option<String>,
+    what_has: Option<String>,
     x: Option<f64>,
     z: Option<f64>,
     radius: Option<f64>,
@@ -85,10 +89,12 @@ impl Asked {
             }
             _ => return Err(format!("give `x`, `z` and a `radius` from 0 together, each within ±{edge}")),
         };
-        let kinds = Vec::from_iter(given.what.iter().flat_map(|kinds| kinds.split(',')).map(str::to_owned));
+        let [kinds, kind_parts] = [given.what, given.what_has].map(|list| {
+            Vec::from_iter(list.iter().flat_map(|kinds| kinds.split(',')).map(|kind| kind.trim().to_owned()))
+        });
         let (limit, buckets) = (given.limit.unwrap_or(100), given.buckets.unwrap_or(200));
         for (what, count, max) in [
-            ("`what` can name", kinds.len(), EVENT_KINDS_MAX),
+            ("`what` can name", kinds.len() + kind_parts.len(), EVENT_KINDS_MAX),
             ("`limit` can be", limit, EVENTS_LISTED_MAX),
             ("`buckets` can be", buckets as usize, TIMELINE_SPANS_MAX),
         ] {
@@ -97,14 +103,11 @@ impl Asked {
             }
         }
         let moment = |text: Option<String>| text.map(|text| text.parse::<Moment>()).transpose();
-        let filter = Filter { player: given.player.map(|name| gate.identities.spelling(name)), near, kinds };
+        let player = given.player.map(|name| gate.identities.spelling(name));
+        let filter = Filter { player, near, kinds, player_part: given.player_has, kind_parts };
         let search = Search { filter, since: moment(given.since)?, until: moment(given.until)?, before: given.before };
         Ok(Self { search, after: given.after, at: moment(given.at)?.unwrap_or(Moment::Tick(u64::MAX)), limit, buckets })
     }
-}
-
-fn answer(found: Result<impl Serialize, String>) -> Response {
-    found.map_or_else(|error| problem(StatusCode::SERVICE_UNAVAILABLE, error), |found| Json(found).into_response())
 }
 
 async fn events(State(archive): State<Archive>, asked: Asked) -> Response {
@@ -141,5 +144,10 @@ async fn chart(State(archive): State<Archive>, asked: Asked) -> Response {
 }
 
 async fn entity(State(archive): State<Archive>, Path(id): Path<u64>, asked: Asked) -> Response {
-    answer(archive.store.look_at(asked.at, move |world, _| Some(world.details(world.entity(EntityId(id))?))).await)
+    answer(archive.store.look_at(asked.at, move |world, _| entity_with_id(world, EntityId(id))).await)
+}
+
+async fn player(State(archive): State<Archive>, asked: Asked) -> Response {
+    let Some(name) = asked.search.filter.player else { return problem(StatusCode::BAD_REQUEST, "give the `player`") };
+    answer(archive.store.look_at(asked.at, move |world, _| json!({ "state": character_named(world, &name) })).await)
 }

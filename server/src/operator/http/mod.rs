@@ -8,6 +8,7 @@ mod join;
 mod listener;
 mod map;
 mod pages;
+mod people;
 mod probes;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router, middleware};
+use serde::Serialize;
 use serde_json::json;
 
 pub(crate) use self::api::{CTL_AGENT, Commands, Results};
@@ -47,7 +49,8 @@ pub(crate) fn operator_routes(
     settings: LiveSettings,
 ) -> Router {
     api::routes(console)
-        .merge(map::routes(tick))
+        .merge(map::routes(tick.clone()))
+        .merge(people::routes(tick, Arc::clone(&gate)))
         .merge(history::routes(store, gate))
         .route_layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .merge(pages::admin_routes(token))
@@ -57,6 +60,10 @@ pub(crate) fn operator_routes(
 
 fn json_bytes(json: impl Into<Bytes>) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], json.into()).into_response()
+}
+
+fn answer(found: Result<impl Serialize, impl ToString>) -> Response {
+    found.map_or_else(|error| problem(StatusCode::SERVICE_UNAVAILABLE, error), |found| Json(found).into_response())
 }
 
 fn problem(status: StatusCode, error: impl ToString) -> Response {

@@ -1,5 +1,6 @@
 //! The table of who did what. A tick's events are written in one transaction with its commands, so the two always agree.
 
+mod rollbacks;
 mod search;
 
 use std::fmt;
@@ -99,6 +100,8 @@ pub struct StoredEvent {
     pub entity: Option<u64>,
     /// The details.
     pub text: String,
+    /// Whether a rollback has undone it.
+    pub rolled_back: bool,
 }
 
 impl StoredEvent {
@@ -106,7 +109,18 @@ impl StoredEvent {
         let (id, tick, time_ms, what, player, x, z, entity, text) = row.try_into()?;
         let units = Option::zip(x, z).map(|(x, z)| Position { x, z }.to_units());
         let (x, z) = units.map(|[x, z]| (x, z)).unzip();
-        Ok(Self { id, tick, time: moment::format_exact_time(time_ms), what, player, x, z, entity, text })
+        Ok(Self {
+            id,
+            tick,
+            time: moment::format_exact_time(time_ms),
+            what,
+            player,
+            x,
+            z,
+            entity,
+            text,
+            rolled_back: false,
+        })
     }
 }
 
@@ -115,7 +129,8 @@ impl fmt::Display for StoredEvent {
         let Self { tick, time, what, text, .. } = self;
         let place = self.x.zip(self.z).map_or("-".to_owned(), |(x, z)| format!("{x:.1} {z:.1}"));
         let player = self.player.as_deref().unwrap_or("-");
-        formatter
-            .write_str(printable(&format!("{tick:>9}  {time}  {player:<16} {what:<8} {place:<14} {text}")).trim_end())
+        let mark = if self.rolled_back { "(rolled back) " } else { "" };
+        let line = format!("{tick:>9}  {time}  {player:<16} {what:<8} {place:<14} {mark}{text}");
+        formatter.write_str(printable(&line).trim_end())
     }
 }

@@ -7,7 +7,7 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
 
-use super::{BLOCK_BITS, StoredEvent, first_id_from, next_id};
+use super::{BLOCK_BITS, StoredEvent, first_id_from, next_id, rollbacks};
 use crate::storage::limits::FEED_PAGE_EVENTS;
 use crate::storage::{Moment, Store, history, moment};
 
@@ -20,6 +20,10 @@ pub struct Filter {
     pub near: Option<(Position, u32)>,
     /// Of any of these kinds.
     pub kinds: Vec<String>,
+    /// Of a player whose name has this in it, in any case.
+    pub player_part: Option<String>,
+    /// Of a kind that has any of these in it, in any case.
+    pub kind_parts: Vec<String>,
 }
 
 /// A filter, and a stretch of history.
@@ -44,10 +48,12 @@ pub struct Counts {
     pub until: u64,
     /// Oldest first.
     pub counts: Vec<u64>,
+    /// The stretches from `since` on that have been rolled back, each as its first tick and the one after its last.
+    pub rolled_back: Vec<[u64; 2]>,
 }
 
 /// A filter as SQL, whose first three parameters are the block and a range of ids within it.
-struct Query<'a> {
+pub(super) struct Query<'a> {
     connection: &'a Connection,
     clauses: String,
     values: Vec<Value>,
@@ -55,7 +61,8 @@ struct Query<'a> {
 
 impl<'a> Query<'a> {
     /// SQLite keeps no statistics here, so it is told which index narrows the search most.
-    fn new(connection: &'a Connection, Filter { player, near, kinds }: &Filter) -> Self {
+    pub(super) fn new(connection: &'a Connection, filter: &Filter) -> Self {
+        let Filter { player, near, kinds, player_part, kind_parts } = filter;
         let index = match (player, &kinds[..], near) {
             (Some(_), ..) => "INDEXED BY events_by_player",
             (_, [_, ..], _) => "INDEXED BY events_by_kind",
@@ -70,6 +77,12 @@ impl<'a> Query<'a> {
         if !kinds.is_empty() {
             clauses += &format!(" AND what IN ({})", vec!["?"; kinds.len()].join(", "));
         }
+        for (column, parts) in [("player", player_part.as_slice()), ("what", kind_parts)] {
+            if !parts.is_empty() {
+                clauses += &format!(" AND ({})", vec![format!("{column} GLOB ?"); parts.len()].join(" OR "));
+                values.extend(parts.iter().map(|part| Value::from(glob_for(part))));
+            }
+        }
         if let Some((centre, radius)) = near {
             let [x, z, radius] = [centre.x.into(), centre.z.into(), i64::from(*radius)];
             clauses += " AND x BETWEEN ? AND ? AND (x - ?) * (x - ?) + (z - ?) * (z - ?) <= ?";
@@ -79,7 +92,7 @@ impl<'a> Query<'a> {
     }
 
     /// Takes the ids of one block off an end of the range, or gives `None` once no event is left in it.
-    fn take_block(&self, ids: &mut Range<u64>, is_newest: bool) -> rusqlite::Result<Option<Range<u64>>> {
+    pub(super) fn take_block(&self, ids: &mut Range<u64>, is_newest: bool) -> rusqlite::Result<Option<Range<u64>>> {
         let query =
             format!("SELECT {}(id) FROM events WHERE id >= ? AND id < ?", if is_newest { "max" } else { "min" });
         let id: Option<u64> =
@@ -97,7 +110,7 @@ impl<'a> Query<'a> {
         params_from_iter(ids.into_iter().chain(self.values.clone()))
     }
 
-    fn events(&self, block: Range<u64>) -> rusqlite::Result<Vec<StoredEvent>> {
+    pub(super) fn events(&self, block: Range<u64>) -> rusqlite::Result<Vec<StoredEvent>> {
         let mut query = self.connection.prepare_cached(&format!("SELECT * {} ORDER BY id", self.clauses))?;
         query.query_map(self.parameters(block), StoredEvent::from_row)?.collect()
     }
@@ -112,6 +125,19 @@ impl<'a> Query<'a> {
         }
         Ok(count)
     }
+}
+
+/// Matches text that has `part` in it, in any case. `LIKE` would know the case of ASCII letters only.
+fn glob_for(part: &str) -> String {
+    let mut pattern = String::from("*");
+    for character in part.chars() {
+        if character.is_alphabetic() || "*?[".contains(character) {
+            pattern += &format!("[{character}{}{}]", character.to_lowercase(), character.to_uppercase());
+        } else {
+            pattern.push(character);
+        }
+    }
+    pattern + "*"
 }
 
 /// The id of the first event from that moment on.
@@ -136,7 +162,10 @@ impl Store {
             {
                 found.extend(query.events(block)?.into_iter().rev());
             }
-            Ok(found.into_iter().take(limit).rev().collect())
+            found.truncate(limit);
+            found.reverse();
+            rollbacks::mark(connection, &mut found)?;
+            Ok(found)
         })
         .await
     }
@@ -155,7 +184,9 @@ impl Store {
             let borders = (0..=spans).map(border).collect::<rusqlite::Result<Vec<u64>>>()?;
             let query = Query::new(connection, &search.filter);
             let counts = borders.windows(2).map(|pair| query.count(pair[0]..pair[1])).collect::<Result<_, _>>()?;
-            Ok(Counts { since, until, counts })
+            let undone = rollbacks::undone_after(connection, borders[0])?;
+            let rolled_back = undone.iter().map(|stretch| [stretch.ticks.start, stretch.ticks.end]).collect();
+            Ok(Counts { since, until, counts, rolled_back })
         })
         .await
     }
@@ -166,11 +197,14 @@ impl Store {
             let end = next_id(connection)?;
             let mut ids = after.map_or(end, |after| after.saturating_add(1).min(end))..end;
             let (query, mut found) = (Query::new(connection, &filter), Vec::new());
-            while found.len() < FEED_PAGE_EVENTS {
-                let Some(block) = query.take_block(&mut ids, false)? else { return Ok((found, end - 1)) };
+            while found.len() < FEED_PAGE_EVENTS
+                && let Some(block) = query.take_block(&mut ids, false)?
+            {
                 found.extend(query.events(block)?);
             }
-            Ok((found, ids.start - 1))
+            rollbacks::mark(connection, &mut found)?;
+            let last = if found.len() < FEED_PAGE_EVENTS { end - 1 } else { ids.start - 1 };
+            Ok((found, last))
         })
         .await
     }
