@@ -8,6 +8,8 @@ import { PHONE, Server, inPage, launchBrowser, openMap, shows, until } from "./h
 const browser = await launchBrowser();
 after(() => browser.close());
 
+const UNDO = "#outcomes button:text-is('Undo')";
+
 const rowsOf = (page) => page.locator("#events button span").allTextContents();
 const tickOf = (page) => inPage(page, ({ playhead }) => playhead.tick);
 const pixelAt = (page, point) => inPage(page, ({ map }, point) => map.viewport.toPixel(point), point);
@@ -74,11 +76,13 @@ test("from the map alone, an operator finds who wrecked a vault, watches it, res
   await shows(page, "#question", "NOT undone");
   await page.click("#cancel");
   await firstUse.click();
-  await confirm(page, "#restore-area", /since then: .*Mal Lory/);
-  await shows(page, "#outcome", /put back: .*vault_torch/);
+  await confirm(page, "#restore-area", "No player loses anything");
+  await shows(page, "#outcomes", /put back: .*vault_torch/);
   await confirm(page, "#ban", "Ban Mal Lory?");
-  await shows(page, "#outcome", "Mal Lory is banned");
+  await shows(page, "#outcomes", "Mal Lory is banned");
   await mallory.ended;
+  assert.ok(await page.isHidden("#area"), "the area no longer hides other events");
+  assert.equal(await page.locator(UNDO).count(), 2, "the restore can still be undone");
 
   assert.deepEqual(await lit(), whole);
   await play(ann, "do drop log");
@@ -123,11 +127,13 @@ test("the timeline is dragged and played, and a rollback asks first and can be u
   assert.equal(await rocks(), 1);
   const tick = await tickOf(page);
   await confirm(page, "#roll-back", "Everyone loses");
-  await shows(page, "#outcome", `as it was at tick ${tick}`);
+  await shows(page, "#outcomes", `as it was at tick ${tick}`);
   await shows(page, "#when", "Live");
   assert.equal(await rocks(), 0);
-  await confirm(page, "#undo", "rollback");
+  await shows(page, "#events .rolled-back", "spawn _ rock");
+  await confirm(page, UNDO, "rollback");
   await until("the rock is back", rocks);
+  await shows(page, "#events button:not(.rolled-back)", "spawn _ rock");
 });
 
 test("the timeline narrows to the minute around the playhead, and copes with the ticks that a crash skips", async (t) => {
@@ -139,7 +145,7 @@ test("the timeline narrows to the minute around the playhead, and copes with the
   const page = await openMap(t, browser, server);
   await page.fill("#moment", String(Math.round(tick / 2)));
   await confirm(page, "#roll-back", "Everyone loses");
-  await shows(page, "#outcome", "as it was");
+  await shows(page, "#outcomes", "as it was");
 
   const { clock } = await inPage(page, ({ playhead }) => playhead.range);
   await page.route("**/api/history/range", (route) =>
@@ -165,10 +171,10 @@ test("events are found by player, kind and place, come in pages, and hold still 
   await page.click("#events-newest");
   await shows(page, "#events", "rock 99 80");
 
-  await page.fill("#player", "bob");
+  await page.fill("#player", "OB");
   await lists(page, "bob leave", "bob join");
   await page.fill("#player", "");
-  await page.fill("#kind", "join,leave");
+  await page.fill("#kind", "Join, LEA");
   await lists(page, "bob leave", "bob join", "<b>ann join");
   await page.locator("#events button").first().hover();
   await server.command("join cy");
@@ -186,6 +192,51 @@ test("events are found by player, kind and place, come in pages, and hold still 
   await shows(page, "#events-note", "at most 32");
 });
 
+test("a search that a button starts has nothing left of the last one", async (t) => {
+  const server = await Server.start(t);
+  await server.command("join ann", "join Joanna", "teleport ann 60 0", "chat ann hello");
+  const page = await openMap(t, browser, server);
+  await page.click("#players button:has-text('ann')");
+  await page.click("#events-around");
+  await lists(page, "ann chat hello", "command");
+  await page.fill("#kind", "chat");
+  await page.click("#events-by");
+  await lists(page, "ann chat hello", "ann join");
+  assert.ok(await page.isHidden("#area"));
+  await page.click("#events-around");
+  assert.equal(await page.inputValue("#player"), "");
+});
+
+test("before a restore, the map says who would lose what", async (t) => {
+  const server = await Server.start(t, { "content.survival": true });
+  const logs = async () => (await server.command("entities log")).length;
+  await server.command("join ann", "join bob", "join cy", "spawn oak tree 1 0", "spawn elm tree 91 0");
+  await server.command("do ann gather oak", "do ann gather oak", "do ann give bob log 1");
+  await server.command("teleport cy 90 0", "do cy gather elm");
+  const page = await openMap(t, browser, server);
+  await page.check("#history-tab");
+  await page.fill("#player", "ann");
+  await page.fill("#kind", "gather");
+  await lists(page, "ann gather", "ann gather");
+  await page.locator("#events button").last().click();
+  await page.click("#mark-area");
+  await page.click("#map");
+  await page.click("#restore-area");
+  await shows(page, "#question-text", /ann loses 1 × Log.\s*bob loses 1 × Log.\s*$/);
+  assert.equal(await logs(), 3);
+  assert.ok(await page.isHidden("#remake"));
+  await page.click("#cancel");
+
+  const results = [{ ok: true, data: { left_out: { log: 1 } } }];
+  await page.route("**/api/commands", (route) => route.fulfill({ json: { results } }), { times: 1 });
+  await page.click("#restore-area");
+  await shows(page, "#question", "left out: 1 × Log");
+  await page.check("#remake");
+  await page.click("#confirm");
+  await shows(page, "#console-log", /restore .* --remake/);
+  await until("only Cy's log is left", async () => (await logs()) === 1);
+});
+
 test("on a phone, a character and an area are restored, a restore is undone, and a refusal is shown", async (t) => {
   const server = await Server.start(t);
   const placeOfAnn = async () => (await server.command("inspect ann")).x;
@@ -196,14 +247,14 @@ test("on a phone, a character and an area are restored, a restore is undone, and
   const goTo = (text) => page.locator("#events button", { hasText: text }).first().tap();
   await page.tap("#history-tab");
   await goTo("bob join");
-  await confirm(page, "#restore-player", "Restore bob");
-  await shows(page, "#outcome.failed", "had no character");
+  await page.tap("#restore-player");
+  await shows(page, "#outcomes .failed", "had no character");
 
   await goTo("teleport ann 90");
   await confirm(page, "#restore-player", "Restore ann");
-  await shows(page, "#outcome", "put back: ann");
+  await shows(page, "#outcomes", "put back: ann");
   assert.equal(await placeOfAnn(), 7);
-  await confirm(page, "#undo", "restore ann");
+  await confirm(page, UNDO, "restore ann");
   await until("ann is back", async () => (await placeOfAnn()) === 90);
 
   await server.command("spawn _ rock 30 30");
@@ -211,5 +262,5 @@ test("on a phone, a character and an area are restored, a restore is undone, and
   await page.tap("#restore-area");
   await page.tap("#map");
   await confirm(page, "#restore-area", "12 units of 30, 30");
-  await shows(page, "#outcome", "removed: rock");
+  await shows(page, "#outcomes", "removed: rock");
 });

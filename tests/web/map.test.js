@@ -154,15 +154,16 @@ test("an operator reads the chat and answers, and mutes, unmutes and kicks whoev
   await page.keyboard.press("Enter");
   await ann.sees("the answer", ({ text }) => text === '"On" my way #1');
 
-  await page.click("#chat button");
+  await shows(page, "#chat", 'announcement "On" my way #1');
+  await page.click("#chat button:has-text('help')");
   for (const [button, outcome] of [
     ["#mute", "ann is muted"],
-    ["#undo", "the mute is lifted"],
+    ["#outcomes button:text-is('Undo')", "the mute is lifted"],
     ["#kick", "kicked ann"],
   ]) {
     await page.click(button);
     await page.click("#confirm");
-    await shows(page, "#outcome", outcome);
+    await shows(page, "#outcomes", outcome);
   }
   await ann.ended;
 });
@@ -230,6 +231,64 @@ test("on a phone, nothing but a few buttons covers the map", async (t) => {
   const { y } = await page.locator("#map").boundingBox();
   assert.ok(y >= 0, "the map stays in sight while the panels scroll");
   assert.equal(await page.locator("#desk").evaluate((desk) => desk.scrollWidth), 360);
+});
+
+test("on a phone held sideways, the map has the whole height, and the rest is in reach beside it", async (t) => {
+  const server = await Server.start(t);
+  await server.command("join ann");
+  for (const [width, height] of [
+    [844, 390],
+    [568, 320],
+  ]) {
+    const page = await openMap(t, browser, server, { ...PHONE, viewport: { width, height } });
+    await page.locator("#players button").tap();
+    await page.tap("#mute");
+    await page.tap("#confirm");
+    await shows(page, "#outcomes", "ann is muted");
+    await page.tap("#command");
+    const map = await page.locator("#map").boundingBox();
+    assert.ok(map.y === 0 && map.height === height && map.width > width / 2, JSON.stringify(map));
+    assert.ok(await page.locator("#desk").evaluate((desk) => desk.scrollWidth === desk.clientWidth));
+  }
+});
+
+test("walls, chests and rocks look different, and a bag says what is in it", async (t) => {
+  const server = await Server.start(t, { "content.survival": true });
+  const places = { rock: -10, wall: 0, chest: 10 };
+  await server.command(...Object.entries(places).map(([prefab, x]) => `spawn _ ${prefab} ${x} 20`));
+  await server.command("join ann", "spawn oak tree 1 0", "do ann gather oak", "do ann gather oak");
+  const page = await openMap(t, browser, server);
+  const colours = ({ map }, places) =>
+    Object.values(places).map((east) => {
+      const { x, y } = map.viewport.toPixel({ x: east, z: 20 });
+      return document.getElementById("map").getContext("2d").getImageData(x, y, 1, 1).data.join();
+    });
+  await until("each has a colour", async () => new Set(await inPage(page, colours, places)).size === 3);
+  assert.deepEqual(await page.locator("#legend .square").allTextContents(), ["Wall", "Chest", "awake ground"]);
+
+  await page.click("#players button");
+  await page.click(".bag button:text-is('2 × Log')");
+  await shows(page, "#inspected", /log \d+/);
+});
+
+test("the map shows a game whose players have neither health nor sanity", async (t) => {
+  const server = await Server.start(t);
+  await server.command("join ann");
+  const page = await openMap(t, browser, server);
+  await shows(page, "#players", "150 health");
+  await page.route("**/api/map", async (route) => {
+    const json = await (await route.fetch()).json();
+    for (const player of json.players) player.health = player.sanity = undefined;
+    await route.fulfill({ json });
+  });
+  await shows(page, "#players", /^ann$/);
+});
+
+test("the feed of events tells a proxy not to hold it back", async (t) => {
+  const server = await Server.start(t);
+  const feed = await fetch(`${server.url}/api/events`, { headers: { Authorization: `Bearer ${server.token}` } });
+  assert.equal(feed.headers.get("x-accel-buffering"), "no");
+  await feed.body.cancel();
 });
 
 test("the map lists the linked worlds, and says which is down", async (t) => {

@@ -1,9 +1,14 @@
 // The operator's routes, and the token that opens them.
 
+import { readSchema } from "../protocol/schema.js";
+
 /**
  * @typedef {[id: number, prefab: number, x: number, z: number, asleep: boolean, tags: string[]]} EntityRow
  * @typedef {{id: number, prefab: string, x: number, z: number, tags: string[], name?: string, health?: number,
- *   sanity?: number, sources?: string[], vanishes_in_ticks?: number}} Summary
+ *   sanity?: number, sources?: string[], vanishes_in_ticks?: number, holder?: number, held?: number[],
+ *   components?: Record<string, Record<string, unknown>>}} Summary
+ * @typedef {Summary & {absent?: boolean, carries: Summary[], internal?: unknown}} State An entity's whole state.
+ * @typedef {{state: State | null, elsewhere?: {world: string, travelling: boolean} | null}} Found
  *
  * @typedef {object} Chart What `api/map` answers. Lengths are in units.
  * @property {number} tick
@@ -14,6 +19,8 @@
  * @property {[x: number, z: number][]} awake The corners of the cells that some player sees.
  * @property {string[]} prefabs
  * @property {EntityRow[]} entities
+ * @property {number[]} buildings
+ * @property {string} schema_hash
  * @property {Summary[]} players
  * @property {Summary[]} vanishing
  * @property {Summary[]} corpses
@@ -25,14 +32,22 @@
  *   shutdown_in_seconds: number | null, storage: {error: string | null, last_save_age_seconds: number},
  *   cluster?: import("./worlds.js").Cluster}} Status
  * @typedef {{what: string, percent: number}} Progress
- * @typedef {{ok: boolean, text?: string, data?: {undo?: string, undo_tick?: number}, error?: string}} Outcome
+ * @typedef {Record<string, number>} Things How many of each prefab.
+ * @typedef {{player: string, things: Things}} Share
+ * @typedef {{undo?: string | null, undo_tick?: number, losses?: Share[], gains?: Share[], left_out?: Things}} ReplyData
+ * @typedef {{ok: boolean, text?: string, data?: ReplyData, error?: string}} Reply
+ *
+ * @typedef {{kind: "ban" | "mute", name: string | null, addresses: string | null, until: number | null,
+ *   reason: string}} Sanction Its end is in seconds since 1970.
+ * @typedef {{away: {name: string, last_seen: number | null}[], away_count: number, sanctions: Sanction[]}} People
  *
  * @typedef {{first_tick: number, last_tick: number, clock: [tick: number, timeMs: number][]}} Range
  * @typedef {{x: number, z: number, radius: number}} Area
- * @typedef {Partial<Area & {player: string, what: string, since: number, until: number, before: number}>} Search
+ * @typedef {Partial<Area & {player: string, what: string, player_has: string, what_has: string, since: number,
+ *   until: number, before: number}>} Search
  * @typedef {{id: number, tick: number, time: string, what: string, player: string | null, x: number | null,
- *   z: number | null, entity: number | null, text: string}} HistoryEvent
- * @typedef {{since: number, until: number, counts: number[]}} Counts
+ *   z: number | null, entity: number | null, text: string, rolled_back: boolean}} HistoryEvent
+ * @typedef {{since: number, until: number, counts: number[], rolled_back: [from: number, to: number][]}} Counts
  * @typedef {{lines: [tick: number, x: number, z: number][][]}} Trail
  */
 
@@ -97,8 +112,19 @@ function query(route, parameters) {
 /** @type {(at: number | null) => Promise<Chart>} At a tick, or now. */
 export const fetchChart = (at) => (at === null ? call("map") : query("history/map", { at }));
 
-/** @type {(id: number, at: number | null) => Promise<Summary | null>} */
-export const fetchEntity = (id, at) => (at === null ? call(`map/${id}`) : query(`history/map/${id}`, { at }));
+/** @type {(id: number, at: number | null) => Promise<Found>} */
+export const fetchEntity = async (id, at) => ({
+  state: await (at === null ? call(`map/${id}`) : query(`history/map/${id}`, { at })),
+});
+
+/** @type {(player: string, at: number | null) => Promise<Found>} */
+export const fetchPlayer = (player, at) =>
+  at === null ? query("map/player", { name: player }) : query("history/map/player", { player, at });
+
+/** @type {(name: string) => Promise<People>} Of those who are away, the ones with that in their names. */
+export const fetchPeople = (name) => query("map/people", { name });
+
+export const fetchSchema = async () => readSchema(await call("map/schema"));
 
 /** @type {() => Promise<Status>} */
 export const fetchStatus = () => call("status");
@@ -120,7 +146,7 @@ export const fetchTrail = (player, since, until) => query("history/trail", { pla
 
 /**
  * @param {string} command
- * @returns {Promise<Outcome>}
+ * @returns {Promise<Reply>}
  */
 export async function runCommand(command) {
   // No timeout: a rollback or a backup takes as long as it takes.

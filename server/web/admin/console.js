@@ -3,7 +3,7 @@
 import { appendLine, byId, element, inputById } from "../dom.js";
 import { runCommand } from "./api.js";
 
-/** @import { Outcome } from "./api.js" */
+/** @import { Reply } from "./api.js" */
 
 const STORAGE_KEY = "coldflame.console";
 const LINES_MAX = 200;
@@ -42,14 +42,14 @@ export function clearConsole() {
 
 /**
  * @param {string} command
- * @returns {Promise<Outcome>}
+ * @returns {Promise<Reply>}
  */
 export async function run(command) {
   print("typed", PROMPT + command);
-  /** @type {Outcome} */
-  const outcome = await runCommand(command).catch(() => ({ ok: false, error: NO_ANSWER }));
-  print(outcome.ok ? "" : "failed", outcome.error || outcome.text || "done");
-  return outcome;
+  /** @type {Reply} */
+  const reply = await runCommand(command).catch(() => ({ ok: false, error: NO_ANSWER }));
+  print(reply.ok ? "" : "failed", reply.error || reply.text || "done");
+  return reply;
 }
 
 /**

@@ -49,6 +49,8 @@ export class EventList {
     this.#isAnotherSearch = false;
     const page = events.slice(-PAGE_EVENTS).reverse();
     const rows = page.map((event) => this.#rows.get(event.id) ?? this.#rowOf(event));
+    // A rollback marks rows that are there already, and its undo unmarks them.
+    page.forEach((event, index) => rows[index].classList.toggle("rolled-back", event.rolled_back));
     this.#rows = new Map(page.map(({ id }, index) => [id, rows[index]]));
     if (rows.length !== list.childElementCount || rows.some((row, at) => row !== list.children[at])) {
       list.replaceChildren(...rows);
@@ -73,7 +75,8 @@ export class EventList {
       for (const other of this.#rows.values()) other.ariaCurrent = String(other === row);
       this.#onPick(event);
     });
-    row.append(deed);
+    row.dataset.kind = event.what;
+    row.append(deed, element("small", "", "rolled back"));
     return row;
   }
 }

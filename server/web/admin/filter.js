@@ -15,6 +15,8 @@ const SUGGESTIONS_MAX = 200;
 export class Filter {
   #map;
   #onChange;
+  /** @type {string | undefined} A name that was picked rather than typed, and so is no part of a longer one. */
+  #wholeName;
 
   /**
    * @param {WorldMap} map
@@ -24,6 +26,7 @@ export class Filter {
     this.#map = map;
     this.#onChange = onChange;
     suggest("kinds", [...KINDS.keys()]);
+    byId("player").addEventListener("input", () => (this.#wholeName = undefined));
     for (const id of ["player", "kind"]) byId(id).addEventListener("input", onChange);
     byId("radius").addEventListener("input", () => {
       if (map.area && inputById("radius").validity.valid) this.setArea(map.area, inputById("radius").valueAsNumber);
@@ -35,13 +38,24 @@ export class Filter {
 
   /** @returns {Search} */
   get search() {
-    return { player: inputById("player").value.trim(), what: inputById("kind").value.trim(), ...this.#map.area };
+    const name = inputById("player").value.trim().normalize();
+    const kinds = inputById("kind").value.split(/[\s,]+/);
+    return {
+      [name === this.#wholeName ? "player" : "player_has"]: name,
+      what_has: kinds.filter(Boolean).join(),
+      ...this.#map.area,
+    };
   }
 
-  /** @param {string} name */
-  setPlayer(name) {
-    inputById("player").value = name;
-    this.#onChange();
+  /**
+   * Starts a new search, with nothing left of the last.
+   * @param {{player?: string, around?: Point | null}} wanted
+   */
+  startAnew({ player, around = null }) {
+    this.#wholeName = player;
+    inputById("player").value = player ?? "";
+    inputById("kind").value = "";
+    this.setArea(around);
   }
 
   /**

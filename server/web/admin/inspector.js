@@ -1,16 +1,29 @@
 // The selected entity's state, and what an operator can do about it.
 
-import { byId, element, inputById, setText } from "../dom.js";
+import { button, byId, element, inputById, setText } from "../dom.js";
+import { isolated } from "../text.js";
 import { titleOf } from "./list.js";
+import { termsOf } from "./people.js";
 
-/** @import { Summary } from "./api.js" */
+/** @import { Found, Sanction, State, Summary } from "./api.js" */
 
 export class Inspector {
-  /** @type {string | undefined} It outlasts the entity, so that a player who has left can still be banned. */
+  /** @type {string | undefined} It outlasts the entity, whose player may leave, or travel and come back as another. */
   player;
-  /** @type {Summary | null} */
+  /** @type {State | null} */
   entity = null;
   #shownJson = "";
+  #labelOf;
+  #onPick;
+
+  /**
+   * @param {(prefab: string) => string} labelOf
+   * @param {(id: number) => void} onPick Of something that is held.
+   */
+  constructor(labelOf, onPick) {
+    this.#labelOf = labelOf;
+    this.#onPick = onPick;
+  }
 
   get isFollowing() {
     return inputById("follow").checked;
@@ -30,26 +43,58 @@ export class Inspector {
   }
 
   /**
-   * @param {(Summary & {internal?: unknown}) | null} details
+   * @param {Found} found
    * @param {boolean} isLive
    */
-  show(details, isLive) {
-    const json = JSON.stringify([details, isLive]);
+  show(found, isLive) {
+    const { state } = found;
+    this.#offer(state, state?.name ?? this.player);
+    const json = JSON.stringify([found, isLive]);
     // Unchanged text stays selected.
     if (json === this.#shownJson) return;
     this.#shownJson = json;
-    this.#offer(details, details?.name ?? this.player);
-    if (details) {
-      const { id, prefab, x, z, internal, ...rest } = details;
-      setText(byId("inspected"), titleOf(details));
-      byId("details").replaceChildren(outline({ id, prefab, at: [x, z], ...rest, "only on the server": internal }));
-    } else {
-      setText(byId("details"), isLive ? "It is no longer in the world." : "It is not in the world at this moment.");
+    const parts = [element("p", "", this.#whereabouts(found, isLive))];
+    if (state) {
+      const { id, prefab, x, z, internal, ...rest } = state;
+      const shown = { id, prefab, at: [x, z], ...rest, held: undefined, carries: undefined, absent: undefined };
+      setText(byId("inspected"), titleOf(state));
+      parts.push(this.#bagOf(state), element("div", "", outline({ ...shown, "only on the server": internal })));
     }
+    byId("details").replaceChildren(...parts);
+  }
+
+  /** @param {Sanction[]} sanctions Those on the player. */
+  showSanctions(sanctions) {
+    setText(byId("standing"), sanctions.map(termsOf).join("\n"));
+    for (const kind of ["ban", "mute"]) byId(`un${kind}`).hidden = sanctions.every((each) => each.kind !== kind);
   }
 
   /**
-   * @param {Summary | null} entity
+   * @param {Found} found
+   * @param {boolean} isLive
+   */
+  #whereabouts({ state, elsewhere }, isLive) {
+    if (elsewhere) return `${elsewhere.travelling ? "On the way to" : "In"} the world ${isolated(elsewhere.world)}.`;
+    if (state) return state.absent ? "Away. The character is kept as it left." : "";
+    if (!isLive) return "It is not in the world at this moment.";
+    return this.player === undefined ? "It is no longer in the world." : "They have no character.";
+  }
+
+  /** @param {State} state */
+  #bagOf({ id, carries, absent }) {
+    const things = carries.filter(({ holder }) => holder === id);
+    // The things of a player who is away are not in the world to be looked at.
+    const buttons = things.map((thing) =>
+      Object.assign(
+        button(`${countOf(thing)} × ${this.#labelOf(thing.prefab)}`, () => this.#onPick(thing.id)),
+        { disabled: Boolean(absent) },
+      ),
+    );
+    return element("p", "bag", ...buttons);
+  }
+
+  /**
+   * @param {State | null} entity
    * @param {string | undefined} player
    */
   #offer(entity, player) {
@@ -57,6 +102,14 @@ export class Inspector {
     byId("about-player").hidden = player === undefined;
     inputById("events-around").disabled = !entity;
   }
+}
+
+/**
+ * A field named `count` is the size of a stack, as on the game's page.
+ * @param {Summary} thing
+ */
+function countOf({ components = {} }) {
+  return Object.values(components).find(({ count }) => typeof count === "number")?.count ?? 1;
 }
 
 /**

@@ -5,6 +5,8 @@ export const KINDS = new Map(
     join: "#9df0b0",
     leave: "#a3aec4",
     chat: "#eef2f8",
+    "linked-chat": "#a3aec4",
+    announcement: "#ffd66b",
     use: "#8fe3ff",
     recruit: "#f0b9c8",
     kill: "#ff9a3c",
@@ -15,6 +17,9 @@ export const KINDS = new Map(
     command: "#ff9de6",
   }),
 );
+
+/** What the players here read in their chat. */
+export const CHAT_KINDS = "chat,linked-chat,announcement";
 
 /** @param {string} kind */
 export function colourOf(kind) {

@@ -1,8 +1,9 @@
-// A list of entities, whose rows stay where they are while the pointer or the focus is on them.
+// A list beside the map, whose rows stay where they are while the pointer or the focus is on them.
 
 import { byId, element, setText } from "../dom.js";
 
 /** @import { Summary } from "./api.js" */
+/** @typedef {{key: number | string, title: string, detail: string, pick: () => void}} Row */
 
 /** A search finds the rest. */
 const ROWS_MAX = 200;
@@ -22,50 +23,41 @@ export function isHeld(list) {
 
 export class List {
   #id;
-  #describe;
-  #onPick;
-  /** @type {number[]} The entity of each row. */
+  /** @type {Row["key"][]} */
   #shown = [];
   /** @type {string | undefined} */
   #wanted;
 
-  /**
-   * @param {string} id
-   * @param {(entity: Summary) => string} describe
-   * @param {(entity: Summary) => void} onPick
-   */
-  constructor(id, describe, onPick) {
+  /** @param {string} id */
+  constructor(id) {
     this.#id = id;
-    this.#describe = describe;
-    this.#onPick = onPick;
   }
 
   /**
    * Keeps the rows that it has, so that a refresh does not swallow a click.
-   * @param {Summary[]} entities
+   * @param {Row[]} rows
    * @param {string} search
+   * @param {number} [leftOut] How many more the server has found.
    */
-  show(entities, search) {
+  show(rows, search, leftOut = 0) {
     const [list, wanted] = [byId(this.#id), folded(search.trim())];
-    const found = entities.filter((entity) => folded(titleOf(entity)).includes(wanted));
+    const found = rows.filter(({ title }) => folded(title).includes(wanted));
     // The pointer on one list holds them all, as a row that is added above would move it.
-    if (!isHeld(byId("lists")) || wanted !== this.#wanted) this.#shown = found.slice(0, ROWS_MAX).map(({ id }) => id);
+    if (!isHeld(byId("lists")) || wanted !== this.#wanted) this.#shown = found.slice(0, ROWS_MAX).map(({ key }) => key);
     this.#wanted = wanted;
-    setText(byId(`${this.#id}-count`), String(entities.length));
-    setText(
-      byId(`${this.#id}-more`),
-      found.length > ROWS_MAX ? `${found.length - ROWS_MAX} more. Search to find them.` : "",
-    );
+    const more = Math.max(0, found.length - ROWS_MAX) + leftOut;
+    setText(byId(`${this.#id}-count`), String(rows.length + leftOut));
+    setText(byId(`${this.#id}-more`), more > 0 ? `${more} more. Search to find them.` : "");
     while (list.childElementCount > this.#shown.length) list.lastElementChild?.remove();
     while (list.childElementCount < this.#shown.length)
       list.append(element("button", "", element("bdi"), element("small")));
-    const byEntity = new Map(entities.map((entity) => [entity.id, entity]));
-    list.querySelectorAll("button").forEach((row, index) => {
-      const entity = byEntity.get(this.#shown[index]);
-      const [title, detail] = /** @type {NodeListOf<HTMLElement>} */ (row.childNodes);
-      if (entity) setText(title, titleOf(entity));
-      setText(detail, entity ? this.#describe(entity) : "gone");
-      row.onclick = () => entity && this.#onPick(entity);
+    const byKey = new Map(rows.map((row) => [row.key, row]));
+    list.querySelectorAll("button").forEach((button, index) => {
+      const row = byKey.get(this.#shown[index]);
+      const [title, detail] = /** @type {NodeListOf<HTMLElement>} */ (button.childNodes);
+      if (row) setText(title, row.title);
+      setText(detail, row?.detail ?? "gone");
+      button.onclick = row?.pick ?? null;
     });
   }
 }

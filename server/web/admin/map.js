@@ -3,50 +3,23 @@
 import { TAU, contextOf } from "../art/pen.js";
 import { distance } from "../protocol/motion.js";
 import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { isolated } from "../text.js";
 import { colourOf } from "./kinds.js";
+import { AWAKE_COLOUR, MARKS, Marks } from "./marks.js";
 import { Overlay } from "./overlay.js";
 import { countdown } from "./times.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Point } from "../protocol/motion.js" */
 /** @import { Area, Chart, EntityRow, HistoryEvent, Trail } from "./api.js" */
+/** @import { Mark } from "./marks.js" */
 
-/** Later marks are drawn over earlier ones. `pixels` is the least radius, `units` the true one. */
-export const MARKS = {
-  vault: { colour: "#2b3350", pixels: 5, units: 10 },
-  tree: { colour: "#3c7d5c", pixels: 0.7, units: 0.6 },
-  scenery: { colour: "#7a869e", pixels: 0.7, units: 0.8 },
-  torch: { colour: "#7189bd", pixels: 1.2, units: 0.6 },
-  lit: { colour: "#8fe3ff", pixels: 1.4, units: 1 },
-  creature: { colour: "#f0b9c8", pixels: 1.3, units: 0.6 },
-  hostile: { colour: "#ff6b5c", pixels: 1.3, units: 0.6 },
-  giant: { colour: "#ff9a3c", pixels: 4, units: 2 },
-  corpse: { colour: "#b79cf5", pixels: 2.4, units: 0.7 },
-  player: { colour: "#ffffff", pixels: 3, units: 0.7 },
-};
 const GOLD = "#ffd66b";
 const CLICK_PIXELS = 12;
-/** From this many pixels to a unit, there is room to name things. */
-const NAMING_SCALE = 13;
+/** From this many pixels to a unit, there is room for a mod's picture, and for a name. */
+const [PICTURE_SCALE, NAMING_SCALE] = [9, 13];
 /** How long an event is marked, while the past is played. */
 const EVENT_TICKS = 1.5 * TICKS_PER_SECOND;
-
-/**
- * @param {Chart} chart
- * @param {EntityRow} row
- * @returns {keyof typeof MARKS | null}
- */
-function markOf(chart, [, prefab, , , , tags]) {
-  if (tags.includes("FX")) return null;
-  if (tags.includes("vault")) return "vault";
-  if (tags.includes("player")) return "player";
-  if (tags.includes("corpse")) return "corpse";
-  if (tags.includes("creature"))
-    return tags.includes("epic") ? "giant" : tags.includes("hostile") ? "hostile" : "creature";
-  if (tags.includes("turnedon")) return "lit";
-  if (tags.includes("enabled") || chart.prefabs[prefab].endsWith("torch")) return "torch";
-  return chart.prefabs[prefab] === "tree" ? "tree" : "scenery";
-}
 
 export class WorldMap {
   /** @type {number | null} */
@@ -57,10 +30,13 @@ export class WorldMap {
   trail = null;
   /** @type {HistoryEvent[]} */
   events = [];
+  /** @type {(Point & {name?: string}) | null} Where the selected player, who is away, will come back. */
+  absentee = null;
+  marks = new Marks();
   viewport;
   /** @type {Chart | null} */
   #chart = null;
-  /** @type {Map<string | null, EntityRow[]>} */
+  /** @type {Map<Mark, EntityRow[]>} */
   #rowsByMark = new Map();
   #context;
   #isDrawDue = false;
@@ -82,8 +58,7 @@ export class WorldMap {
   show(chart) {
     const isFirst = !this.#chart;
     this.#chart = chart;
-    this.#rowsByMark = new Map([...Object.keys(MARKS), null].map((mark) => [mark, []]));
-    for (const row of chart.entities) this.#rowsByMark.get(markOf(chart, row))?.push(row);
+    this.#rowsByMark = this.marks.sort(chart);
     if (isFirst) this.frameAll();
     this.redraw();
   }
@@ -110,9 +85,9 @@ export class WorldMap {
   #entityNear(point) {
     let nearest = { id: /** @type {number | null} */ (null), far: Math.max(1, CLICK_PIXELS / this.viewport.scale) };
     for (const [mark, rows] of this.#rowsByMark) {
-      for (const [id, , x, z] of mark ? rows : []) {
+      for (const [id, , x, z] of rows) {
         // From far off, a click is more likely meant for what lives than for the trees around it.
-        const far = distance(point, { x, z }) * (mark === "tree" || mark === "scenery" ? 1 : 0.5);
+        const far = distance(point, { x, z }) * (mark.isScenery ? 1 : 0.5);
         if (far <= nearest.far) nearest = { id, far };
       }
     }
@@ -127,26 +102,47 @@ export class WorldMap {
     Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
     const origin = this.viewport.toPixel({ x: 0, z: 0 });
     this.#drawGround(chart, origin);
-    for (const [mark, { colour, pixels, units }] of Object.entries(MARKS)) {
-      const radius = Math.max(pixels, units * scale);
-      for (const [, prefab, x, z, asleep] of this.#rowsByMark.get(mark) ?? []) {
+    for (const [mark, rows] of this.#rowsByMark) {
+      const radius = Math.max(mark.pixels, mark.units * scale);
+      const isNamed = scale >= NAMING_SCALE && mark !== MARKS.player && mark !== MARKS.vault;
+      for (const [, prefab, x, z, asleep] of rows) {
         const [left, top] = [origin.x + x * scale, origin.y + z * scale];
         if (left < -radius || top < -radius || left > size.width + radius || top > size.height + radius) continue;
         context.globalAlpha = asleep ? 0.6 : 1;
-        context.fillStyle = colour;
-        if (radius < 2 || mark === "vault") {
-          context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
-          continue;
-        }
-        context.beginPath();
-        context.arc(left, top, radius, 0, TAU);
-        context.fill();
-        if (scale >= NAMING_SCALE && mark !== "player" && mark !== "vault")
-          context.fillText(chart.prefabs[prefab], left, top + radius + 12);
+        context.fillStyle = mark.colour;
+        const hasPicture = this.#drawMark(mark, left, top, radius);
+        if (isNamed && !hasPicture)
+          context.fillText(this.marks.labelOf(chart.prefabs[prefab]), left, top + radius + 12);
       }
     }
     context.globalAlpha = 1;
     this.#annotate(chart);
+  }
+
+  /**
+   * @param {Mark} mark
+   * @param {number} left
+   * @param {number} top
+   * @param {number} radius
+   * @returns {boolean} Whether it was drawn as a picture.
+   */
+  #drawMark({ picture, isSquare }, left, top, radius) {
+    const context = this.#context;
+    // One that has not loaded, or cannot be, has no width.
+    if (picture?.naturalWidth && this.viewport.scale >= PICTURE_SCALE) {
+      const zoom = (2.6 * radius) / Math.max(picture.naturalWidth, picture.naturalHeight);
+      const [width, height] = [zoom * picture.naturalWidth, zoom * picture.naturalHeight];
+      context.drawImage(picture, left - width / 2, top - height / 2, width, height);
+      return true;
+    }
+    if (isSquare || radius < 2) {
+      context.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
+    } else {
+      context.beginPath();
+      context.arc(left, top, radius, 0, TAU);
+      context.fill();
+    }
+    return false;
   }
 
   /**
@@ -162,7 +158,7 @@ export class WorldMap {
     ];
     context.fillStyle = "#151f2e";
     context.fillRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
-    context.fillStyle = "#1f3a45";
+    context.fillStyle = AWAKE_COLOUR;
     for (const [x, z] of awake) {
       // On whole pixels, so that neighbours meet without a seam.
       const [west, east] = [x, x + side].map((units) => Math.round(origin.x + units * scale));
@@ -179,6 +175,10 @@ export class WorldMap {
     if (this.trail) overlay.trail(this.trail, tick, MARKS.lit.colour);
     const selected = entities.find(([id]) => id === this.selected);
     if (selected) overlay.ring({ x: selected[2], z: selected[3] }, MARKS.lit.colour);
+    if (this.absentee) {
+      overlay.ring(this.absentee, MARKS.rock.colour);
+      overlay.label(this.absentee, `${isolated(this.absentee.name ?? "")} (away)`, "#a3aec4");
+    }
     // The first label gets the best place.
     for (const player of players.toSorted((a, b) => Number(b.id === this.selected) - Number(a.id === this.selected))) {
       overlay.label(player, player.name ?? "", player.tags.includes("coaching") ? GOLD : "#ffffff");

@@ -1,15 +1,16 @@
 // The figures and lists beside the map.
 
-import { byId, element, inputById, setText } from "../dom.js";
-import { List } from "./list.js";
-import { MARKS } from "./map.js";
+import { byId, inputById, setText } from "../dom.js";
+import { List, titleOf } from "./list.js";
 import { Plot } from "./plot.js";
 import { countdown, duration } from "./times.js";
 
 /** @import { Chart, Progress, Status, Summary } from "./api.js" */
 
 export class Panels {
-  #lists;
+  #lists = { players: new List("players"), vanishing: new List("vanishing"), corpses: new List("corpses") };
+  #onPick;
+  #standingOf;
   /** @type {Chart | null} */
   #chart = null;
   #tickTime = new Plot(byId("plots"), "Tick time, ms", ["#8fe3ff", "#ffd66b"]);
@@ -18,30 +19,14 @@ export class Panels {
   /** @type {{bytes: number, atMs: number} | null} */
   #sent = null;
 
-  /** @param {(entity: Summary) => void} onPick */
-  constructor(onPick) {
-    this.#lists = {
-      players: new List(
-        "players",
-        ({ health = 0, sanity = 0 }) => `${Math.ceil(health)} health · ${Math.ceil(sanity)} sanity`,
-        onPick,
-      ),
-      vanishing: new List("vanishing", (each) => countdown(each.vanishes_in_ticks), onPick),
-      corpses: new List(
-        "corpses",
-        (each) => (each.tags.includes("eroding") ? "eroding" : each.sources?.join(", ") || "no source"),
-        onPick,
-      ),
-    };
+  /**
+   * @param {(entity: Summary) => void} onPick
+   * @param {(name: string | undefined) => string[]} standingOf Whether a player is banned or muted, in words.
+   */
+  constructor(onPick, standingOf) {
+    this.#onPick = onPick;
+    this.#standingOf = standingOf;
     byId("search").addEventListener("input", () => this.#chart && this.showChart(this.#chart));
-    for (const [name, { colour }] of [
-      ...Object.entries(MARKS),
-      /** @type {const} */ (["awake", { colour: "#3a6a78" }]),
-    ]) {
-      const key = element("li", "", name);
-      key.style.setProperty("--mark", colour);
-      byId("legend").append(key);
-    }
   }
 
   /**
@@ -82,13 +67,42 @@ export class Panels {
     const awake = entities.filter(([, , , , asleep]) => !asleep).length;
     const [ticks, all, some] = [tick, entities.length, awake].map((count) => count.toLocaleString("en"));
     setText(byId("totals"), `${paused ? "paused at " : ""}tick ${ticks} · ${all} entities · ${some} awake`);
-    for (const id of /** @type {const} */ (["players", "vanishing", "corpses"])) {
-      this.#lists[id].show(chart[id], inputById("search").value);
-    }
+    this.#showList("players", chart.players, (player) =>
+      [...this.#standingOf(player.name), ...vitals(player)].join(" · "),
+    );
+    this.#showList("vanishing", chart.vanishing, (each) => countdown(each.vanishes_in_ticks));
+    this.#showList("corpses", corpses, (each) =>
+      each.tags.includes("eroding") ? "eroding" : each.sources?.join(", ") || "no source",
+    );
     setText(byId("corpses-limit"), `of ${limit}`);
     Object.assign(byId("corpses-meter"), { max: limit, high: 0.9 * limit, value: corpses.length });
     /** @param {string} source */
     const held = (source) => `${source} holds ${corpses.filter((each) => each.sources?.includes(source)).length}`;
     setText(byId("sources"), sources.map(held).join(" · ") || "There is no persist source.");
   }
+
+  /**
+   * @param {"players" | "vanishing" | "corpses"} id
+   * @param {Summary[]} entities
+   * @param {(entity: Summary) => string} describe
+   */
+  #showList(id, entities, describe) {
+    const rows = entities.map((entity) => ({
+      key: entity.id,
+      title: titleOf(entity),
+      detail: describe(entity),
+      pick: () => this.#onPick(entity),
+    }));
+    this.#lists[id].show(rows, inputById("search").value);
+  }
+}
+
+/**
+ * Those that this game's players have.
+ * @param {Summary} player
+ */
+function vitals({ health, sanity }) {
+  return Object.entries({ health, sanity }).flatMap(([name, points]) =>
+    points === undefined ? [] : `${Math.ceil(points)} ${name}`,
+  );
 }

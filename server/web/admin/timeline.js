@@ -21,7 +21,7 @@ export class Timeline {
   /** @type {number | null} The last tick of the strip, or null while it keeps up with the present. */
   #end = null;
   /** @type {Counts} */
-  #counts = { since: 0, until: 0, counts: [] };
+  #counts = { since: 0, until: 0, counts: [], rolled_back: [] };
   /** @type {HistoryEvent[]} */
   #events = [];
 
@@ -110,6 +110,9 @@ export class Timeline {
     const across = (tick) => (width * (tick - since)) / Math.max(1, until - since);
     const { counts, since: start, until: end } = this.#counts;
     const [left, step, most] = [across(start), (across(end) - across(start)) / counts.length, Math.max(4, ...counts)];
+    context.fillStyle = "#ff8a7a30";
+    for (const [from, to] of this.#counts.rolled_back)
+      context.fillRect(across(from), 0, across(to) - across(from), height);
     context.fillStyle = "#5d7196";
     counts.forEach((count, index) => {
       // By the root, so that one event still shows beside a thousand.
