@@ -26,7 +26,7 @@ async fn how_to_join(State((tick, info)): State<(TickHandle, ServerInfo)>) -> Re
             "certificate_hash": hex::encode(info.certificates.browser_hash(time::OffsetDateTime::now_utc())?),
             "characters": characters,
             "password": settings.server.password.is_set(),
-            "ticket": !settings.access.ticket_keys.is_empty(),
+            "ticket": settings.access.asks_for_tickets(),
         }))
     };
     match answer.await {
