@@ -278,7 +278,7 @@ fn a_file_that_is_being_uploaded_opens_nothing_and_unloads_nothing() {
     };
     save("coldflame.toml", &format!("{start}{rest}"), "rules.chat.burst");
     save("coldflame.toml", "", "this file is empty");
-    server.try_ctl("reload").failure(&["is empty", "content.mods, server.password"]);
+    server.try_ctl("reload").failure(&["is empty", "would drop server.password"]);
     is_as_it_was();
     save("coldflame.toml", start, "no longer has content.mods, server.password");
     is_as_it_was();

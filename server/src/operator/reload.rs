@@ -94,9 +94,9 @@ impl Reloader {
     }
 }
 
-/// A file is empty while it is uploaded, and a reload may come by a timer. That must not open the server or stop its game.
+/// A file is empty while it is uploaded, and a reload may come by a timer. That must not open the server.
 fn check_not_blanked(new: &Settings, mut dropped: Vec<String>) -> anyhow::Result<()> {
-    dropped.retain(|key| ["server.password", "access.", "content."].iter().any(|start| key.starts_with(start)));
+    dropped.retain(|key| key.starts_with("server.password") || key.starts_with("access."));
     ensure!(
         !new.file.is_blank || dropped.is_empty(),
         "the settings file is empty, which would drop {}; if you mean that, leave a comment in it",

@@ -62,6 +62,9 @@ fn a_character_from_before_tickets_goes_to_the_account_that_comes_with_its_key()
     assert_eq!(joins_as(account(&server, 8, "ann's", "ann-3")), "ann");
     assert_eq!(server.ctl_json("admins"), json!([{ "name": "ann", "role": "admin" }]));
 
+    server.ctl("release ann-3");
+    assert_eq!(joins_as(account(&server, 7, "eve's", "ann-3")), "ann-3");
+
     // To log in on a friend's device takes nothing from the friend.
     assert_eq!(joins_as(account(&server, 2, "ann's", "ann")), "ann");
     assert_eq!(joins_as(account(&server, 2, "bob's", "Robert")), "bob");

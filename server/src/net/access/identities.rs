@@ -246,7 +246,11 @@ impl Identities {
 
     /// Lets the next to join with the name have it and the character, but not its role.
     pub(crate) async fn release(&self, name: Name) -> Result<(), String> {
-        self.change(name, |row| (row.public_key, row.account, row.role, row.ticket) = Default::default()).await
+        let disown = |row: &mut Identity| {
+            (row.public_key, row.account, row.role, row.ticket) = (None, None, None, None);
+            row.is_set_aside = false;
+        };
+        self.change(name, disown).await
     }
 
     /// Only a name with an owner can have a role, or it would go to whoever took the name first.
