@@ -206,3 +206,14 @@ test("a key that an earlier page has stored still owns its name", async (t) => {
   });
   assert.equal(Buffer.from(loaded).toString("hex"), stored.publicKey);
 });
+
+test("a player whose invitation is refused can go on by name", async (t) => {
+  const server = await Server.start(t);
+  const { invitation } = await server.command("invite ann");
+  const page = await newPage(t, browser);
+  await page.goto(`${server.pageUrl}/#ticket=${invitation.slice(0, -4)}0000`);
+  await page.locator("#choices").waitFor();
+  await page.fill("#name", "cy");
+  await join(page);
+  await shows(page, "#player-name", "cy");
+});

@@ -23,7 +23,7 @@ pub(super) struct Plan {
     pub(super) approach: Option<(EntityId, u32)>,
 }
 
-/// One of the `wanted` actions that there is a target and arguments for. Unless it `may_walk`, that is within reach.
+/// The `wanted` action, or any, with a target and arguments that fit. Unless the bot `may_walk`, the target is in reach.
 pub(super) fn plan(sight: &Sight<'_>, wanted: Option<&str>, may_walk: bool, dice: &mut SmallRng) -> Option<Plan> {
     let mut actions = Vec::from_iter(&sight.replica.schema().actions);
     actions.retain(|action| wanted.is_none_or(|name| name == action.name));

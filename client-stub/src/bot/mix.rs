@@ -40,8 +40,8 @@ const ACTIVITIES: [(Activity, &str, u16); 8] = [
 /// Weights for `explore`, `torch`, `recruit`, `coach`, `hunt`, `chat` and `vault`; for `do`, which is any action of the
 /// server's schema; and for such actions by name.
 ///
-/// It is written like `hunt=3,chat,fish`. A name alone has the weight 1, and one that is left out has 0. `do.hunt` is the
-/// action of that name, not the activity.
+/// It is written like `hunt=3,chat,fish`. A name alone has the weight 1, and one that is left out has 0. `do.hunt` is
+/// the action of that name, not the activity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mix(Vec<(Activity, u16)>);
 

@@ -134,7 +134,7 @@ async function run() {
   hud.greet();
   const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
   // A ticket carries the name. It comes in the fragment, which a browser sends to no server.
-  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
+  let ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
   if (ticket) history.replaceState(null, "", location.pathname + location.search);
   const isReady = ticket ? !invitation.password : linked.name && lobby.isComplete;
   application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true });
@@ -149,6 +149,8 @@ async function run() {
     scene.sprites.clear();
     menu.close();
     show(stillLife);
+    // An invitation works once, and after that the player joins by name.
+    if (ending.reason === "bad-ticket") ticket = "";
     if (ending.reason === "wrong-password") byId("password-field").hidden = false;
     application = await lobby.ask(ending.reason === "left" ? "" : wording.endingText(ending), {
       mayTakeKeys: !wasPlaying,

@@ -20,7 +20,7 @@ namespace Coldflame
             return true;
         }
 
-        /// <summary>Keeps the client, and the text that it has lent, alive. The client is null if it has been closed.</summary>
+        /// <summary>Keeps the client, and the text that it has lent, alive. A closed client is null.</summary>
         internal readonly ref struct Lease
         {
             private readonly ClientHandle? owner;

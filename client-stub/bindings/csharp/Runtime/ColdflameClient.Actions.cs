@@ -74,7 +74,8 @@ namespace Coldflame
                 fixed (byte* name = Utf8.First(action))
                 fixed (Native.Value* first = values)
                 {
-                    Code code = Calls.coldflame_do(lease.Client, name, target.IdHere, first, (nuint)values.Length, &number);
+                    var count = (nuint)values.Length;
+                    Code code = Calls.coldflame_do(lease.Client, name, target.IdHere, first, count, &number);
                     return Sent(code, &number);
                 }
             }

@@ -12,8 +12,8 @@ namespace Coldflame
     public delegate void RemovalHandler(Entity entity, string cause);
 
     /// <summary>
-    /// Takes its number, the refusal or null if it was done, and a mod's reason or a status. With <c>outcome-unknown</c>
-    /// the answer was lost with the connection, and the action may have been done.
+    /// Takes its number, the refusal or null if it was done, and a mod's reason or a status. With
+    /// <c>outcome-unknown</c> the answer was lost with the connection, and the action may have been done.
     /// </summary>
     public delegate void AnswerHandler(ulong action, string? refusal, string text);
 
@@ -88,7 +88,10 @@ namespace Coldflame
         public void Poll()
         {
             // A handler may dispose of the client, or add to these.
-            for (int count = ownEvents.Count; count > 0 && ownEvents.Count > 0 && !isDisposed; count--) ownEvents.Dequeue()();
+            for (int count = ownEvents.Count; count > 0 && ownEvents.Count > 0 && !isDisposed; count--)
+            {
+                ownEvents.Dequeue().Invoke();
+            }
             while (!isDisposed)
             {
                 using var lease = Handle.Borrow();

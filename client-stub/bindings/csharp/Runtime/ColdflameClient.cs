@@ -21,7 +21,7 @@ namespace Coldflame
             if (new[] { options.Address, options.Name, options.Password, options.Ticket }.Any(Utf8.IsBroken))
             {
                 Handle = new ClientHandle(null);
-                ownEvents.Enqueue(() => Ended?.Invoke("bad-options", "some text has a zero in it, or half a character"));
+                ownEvents.Enqueue(() => Ended?.Invoke("bad-options", "a text has a zero or half a character"));
                 return;
             }
             fixed (byte* address = Utf8.Copy(options.Address), name = Utf8.Copy(options.Name),
@@ -90,7 +90,7 @@ namespace Coldflame
         }
 
         /// <summary>
-        /// Leaves the server and ends the client's threads, which takes up to a second. No event follows, and the client
+        /// Leaves the server and ends the client's threads, which takes up to a second. No event follows, and it
         /// then reads as one that has ended and sees nothing. In a handler, the view lasts until that event is over.
         /// </summary>
         public void Dispose()

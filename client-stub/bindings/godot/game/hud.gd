@@ -29,7 +29,8 @@ func _ready() -> void:
 	client.announced.connect(_add_line.bind(Color("ffd45e")))
 	client.answered.connect(_on_answered)
 	client.joined.connect(func(_player: int) -> void: _interruption = "Reconnecting…")
-	client.moved.connect(func(world: String) -> void: _interruption = "Travelling to %s…" % world if world else "Returning…")
+	client.moved.connect(func(world: String) -> void:
+		_interruption = "Travelling to %s…" % world if world else "Returning…")
 	%Chat.text_submitted.connect(_on_chat_submitted)
 	%Chat.gui_input.connect(_on_chat_input)
 	%Menu.index_pressed.connect(func(index: int) -> void: _on_choice.call(%Menu.get_item_metadata(index)))

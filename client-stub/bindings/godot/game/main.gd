@@ -22,7 +22,12 @@ func join() -> void:
 	client.join()
 
 
-func _on_ended(_reason: String, message: String) -> void:
+func _on_ended(reason: String, message: String) -> void:
+	# Not every world has a coach.
+	if reason == "unknown-character" and %Coach.button_pressed:
+		%Coach.button_pressed = false
+		join()
+		return
 	client.leave()
 	%World.clear()
 	%Problem.text = message

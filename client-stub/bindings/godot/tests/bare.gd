@@ -10,8 +10,10 @@ func _initialize() -> void:
 	await process_frame
 	game.get_node("%Address").text = OS.get_cmdline_user_args()[0]
 	game.get_node("%Name").text = "ann"
-	game.get_node("%Coach").button_pressed = false
 	game.join()
+	# As if the world lacked the coach that the form asks for.
+	client.character = "nobody"
+	client.join()
 	var player: int = await client.joined
 	var key := InputEventKey.new()
 	key.physical_keycode = KEY_D

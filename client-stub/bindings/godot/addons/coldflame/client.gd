@@ -28,8 +28,8 @@ signal removed(entity: int, cause: String)
 ## An entity's tags or components changed. For the player, that covers what is held and the world's components.
 signal changed(entity: int)
 ## The server has answered an action. [param refusal] is empty if it was done. [param text] is a mod's reason, or the
-## status from [method inspect]. [code]outcome-unknown[/code] is no refusal: the answer was lost with the connection, and
-## the action may have been done.
+## status from [method inspect]. [code]outcome-unknown[/code] is no refusal: the answer was lost with the connection,
+## and the action may have been done.
 signal answered(action: int, refusal: String, text: String)
 ## A player, who may be out of view, said something.
 signal chatted(speaker: int, speaker_name: String, text: String)
@@ -141,9 +141,9 @@ func get_player() -> int:
 
 
 ## Returns [code]status[/code], a [enum Status]; [code]player[/code], [code]server_name[/code],
-## [code]fingerprint[/code]; [code]world[/code], its name as [signal moved] gives it, and the [code]preset[/code] that it
-## was made from, which is also the name of one that is not linked; [code]phase[/code], which is day, dusk or night, and
-## [code]day_seconds[/code], which is 0 in a world with no day;
+## [code]fingerprint[/code]; [code]world[/code], its name as [signal moved] gives it, and the [code]preset[/code]
+## that it was made from, which is also the name of one that is not linked; [code]phase[/code], which is day, dusk or
+## night, and [code]day_seconds[/code], which is 0 in a world with no day;
 ## [code]paused[/code] and [code]tick[/code]; [code]use_reach[/code] and [code]attack_reach[/code];
 ## [code]round_trip_seconds[/code]; and counts of [code]frames[/code], [code]checksums[/code],
 ## [code]divergences[/code], [code]reconnects[/code], [code]bytes_received[/code] and [code]bytes_sent[/code].
