@@ -217,7 +217,7 @@ fn salvage_gets_a_refused_world_going_again() {
     let file = setup.data_dir().join("coldflame.db");
     rusqlite::Connection::open(&file)
         .unwrap()
-        .execute("UPDATE records SET value = x'00' WHERE key LIKE '%trudy'", [])
+        .execute("UPDATE records SET value = x'00' WHERE key LIKE '%trudy%'", [])
         .unwrap();
     setup.try_start().unwrap_err().failure(&["damaged", "coldflame salvage"]);
 

@@ -289,3 +289,44 @@ fn a_restore_from_a_damaged_journal_is_refused_or_leaves_a_world_that_runs() {
     }
     assert!(refused > 0);
 }
+
+#[test]
+fn a_tree_that_has_been_felled_and_has_grown_back_is_put_back_with_all_of_its_logs() {
+    let mut game = Timeline::new("empty", 1);
+    game.run("join ann; join bob; spawn tree tree 1 0; do ann gather tree");
+    let moment = game.run("eval game.component_named('resource'):of(game.entity('tree')).regrow_seconds = 1");
+    let tree = game.get("tree").id();
+    game.run("do ann gather tree; do bob gather tree");
+    game.wait(40);
+    game.run(&format!("do bob gather {}", game.all("tree")[0]));
+
+    game.restore(area(1, 0, 1), moment);
+    assert_eq!((game.all("tree"), game.all("stump")), (vec![tree], vec![]));
+    assert_eq!(field(&game.world, tree, "resource", "left"), Some(2.into()));
+    assert_eq!(["ann", "bob"].map(|name| game.bag(name)), ["1 log", ""]);
+}
+
+#[test]
+fn a_restored_character_gives_back_what_it_has_gathered_but_takes_no_tree_from_others() {
+    let mut game = Timeline::new("empty", 1);
+    let moment = game.run("join ann; join bob; spawn own tree 1 0; spawn shared tree 0 1");
+    game.run("do ann gather own; do ann gather own; do ann gather own");
+    game.run("do ann gather shared; do bob gather shared; do bob gather shared");
+
+    game.restore(character("ann"), moment);
+    assert_eq!(["ann", "bob"].map(|name| game.bag(name)), ["", "2 log"]);
+    assert_eq!(field(&game.world, game.get("own").id(), "resource", "left"), Some(3.into()));
+    assert_eq!((game.all("tree").len(), game.all("stump").len()), (1, 1));
+}
+
+#[test]
+fn a_tree_stays_short_of_the_log_that_cannot_be_taken_back() {
+    let mut game = Timeline::new("empty", 1);
+    let moment = game.run("join ann; join bob; spawn tree tree 1 0; spawn fire campfire 50 0");
+    game.run("do ann gather tree; do bob gather tree; teleport ann 50 1; do ann feed fire");
+    game.run("eval game.component_named('fire'):of(game.entity('fire')).logs -= 1");
+
+    let restored = game.restore_during(area(1, 0, 1), moment, |_| {}).unwrap();
+    assert_eq!((restored.left_out, game.bag("bob")), ([("log".into(), 1)].into(), String::new()));
+    assert_eq!(field(&game.world, game.get("tree").id(), "resource", "left"), Some(2.into()));
+}

@@ -310,13 +310,14 @@ impl Trace {
                 self.welcome_back(step.id, after);
                 continue;
             }
-            let mut imported = Vec::new();
+            // A unit can be in two exports, if it came back in another form between them.
+            let (mut imported, mut unmarked) = (Vec::new(), after.units());
             for export in &mut self.exports {
-                let mut back = travel::total(&export.serials.among(&after.serials));
+                let mut back = travel::total(&export.serials.among(&after.serials)).min(unmarked);
                 export.serials.remove(&after.serials);
                 for (mark, count) in &mut export.marks {
                     let taken = back.min(*count);
-                    (*count, back) = (*count - taken, back - taken);
+                    (*count, back, unmarked) = (*count - taken, back - taken, unmarked - taken);
                     imported.push((*mark, taken));
                 }
             }

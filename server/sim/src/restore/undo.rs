@@ -42,7 +42,11 @@ pub(super) fn undo<'a>(trace: &Trace, present: &'a Present<'a>, remake: bool) ->
         conversion.others.iter().for_each(|change| _ = revert(&mut draft, trace, change));
         if conversion.kind != Kind::Loss {
             let is_refunded = |input: &&Portion| !input.mark.is_some_and(|mark| is_taken(mark, &input.of));
-            refunds.extend(conversion.inputs.iter().filter(is_refunded).cloned());
+            for input in conversion.inputs.iter().filter(is_refunded) {
+                if !revive(&mut draft, trace, input) {
+                    refunds.push(input.clone());
+                }
+            }
         }
         accounts.revived.extend(conversion.used_up.iter().cloned());
         accounts.undone.take_if(|_| conversion.is_a_restore);
@@ -124,7 +128,10 @@ fn decide(trace: &Trace, present: &Present<'_>, remake: bool) -> (Vec<u64>, Vec<
             && !conversion.members.iter().any(has_lost_its_source)
             && try_to_revert(&mut trial, trace, conversion);
         for input in conversion.inputs.iter().filter(|_| is_undone[mark]) {
-            input.mark.into_iter().for_each(|mark| reachable[mark] += input.count);
+            match input.mark {
+                Some(mark) => reachable[mark] += input.count,
+                None => _ = revive(&mut trial, trace, input),
+            }
         }
     }
     // Forwards: it is undone only if the scope, or something that goes back, needs that.
@@ -133,6 +140,20 @@ fn decide(trace: &Trace, present: &Present<'_>, remake: bool) -> (Vec<u64>, Vec<
         is_undone[mark] &= conversion.is_in_scope || is_needed;
     }
     (reachable, is_undone)
+}
+
+/// Brings back at once a thing from outside that is no stack, such as a felled tree, as earlier steps may have changed
+/// it. Says whether it is one.
+fn revive(draft: &mut Draft<'_>, trace: &Trace, input: &Portion) -> bool {
+    let id = input.of.entity.id;
+    let is_one = input.of.count.is_none()
+        && !trace.marks.contains_key(&id)
+        && !trace.members.contains_key(&id)
+        && draft.entity(id).is_none();
+    if is_one {
+        draft.put(in_the_present(trace, &input.of, draft.present.world), input.of.position);
+    }
+    is_one
 }
 
 /// Says whether the step can be undone as far as the state outside the scope goes, and if so undoes that.

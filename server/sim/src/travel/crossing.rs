@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::Position;
 
+use super::Batch;
 use super::party::Party;
 use crate::save::{self, saved};
 use crate::{Entity, LoadError};
@@ -66,6 +67,15 @@ impl Crossing {
     /// Bytes that every later release can read.
     pub fn encode(&self) -> Vec<u8> {
         save::encode_one(self)
+    }
+
+    /// The newest format of payload, which this release reads.
+    pub const FORMAT: u64 = 2;
+
+    /// The oldest format that can hold this payload. A world that reads only older ones must not be sent it.
+    pub fn format_of(payload: &[u8]) -> u64 {
+        let party = Party::decode(payload).unwrap_or_default();
+        if party.members.iter().all(|member| Batch::of(member).is_empty()) { 1 } else { 2 }
     }
 
     /// Where the character stood in the world that it left.

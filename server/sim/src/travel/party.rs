@@ -87,6 +87,8 @@ impl World {
             member.prefab = PrefabId(party.prefabs.intern(self.prefab_name(entity)));
             member.tags = self.tags(entity).map(|tag| TagId(party.tags.intern(tag))).collect();
             shift_moments(&mut member.parts, self.time(), NOW);
+            // That safety was from what threatened it here.
+            member.parts.player.iter_mut().for_each(|player| player.is_restored = false);
             let extras = member.extras.get_or_insert_default();
             extras.renumber(&renumber);
             if entity.id != character.id {
