@@ -93,6 +93,8 @@ fn a_restore_keeps_clients_in_step_outlasts_a_crash_and_can_be_undone() {
     server.ctl_lines("spawn _ rock 31 31\nteleport \"Ann Lee\" 5 5");
     ann.wait_until("the torch to be on", |ann| ann.has_tag(torch, "turnedon"));
 
+    // Its flame comes a few ticks after its switch, and the two answers have to be about the same world.
+    ann.wait_for_tick(ann.replica().tick() + 45);
     let preview = server.ctl_json(&format!("restore -2 0 3 {tick} --dry-run"));
     assert!(is_lit(&server, torch));
     let restored = server.ctl_json(&format!("restore -2 0 3 {tick}"));
@@ -121,6 +123,8 @@ fn a_restore_keeps_clients_in_step_outlasts_a_crash_and_can_be_undone() {
     server.ctl(restored["undo"].as_str().unwrap());
     assert!(is_lit(&server, torch));
     server.setup.run("replay --verify").success();
+    let status = server.ctl_lines("status");
+    assert!(status.contains("history      reaches back ") && status.contains(", to tick 0"), "{status}");
 }
 
 #[test]

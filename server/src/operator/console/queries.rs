@@ -92,7 +92,9 @@ impl Queries {
                 refusal.as_ref().map_or("travel is open".into(), |why| format!("NO TRAVEL: {}", printable(why)));
             lines.push(format!("cluster      this is {}, {travel}", cluster.world));
             lines.extend(error.iter().map(|error| format!("database     FAILING: {error}")));
-            data["cluster"] = json!({ "world": *cluster.world, "database_error": error, "travel_refusal": refusal });
+            let risk = cluster.risk_of_loss();
+            lines.extend(risk.map(|risk| format!("database     CAN LOSE COMMITS: {risk}")));
+            data["cluster"] = json!({ "world": *cluster.world, "database_error": error, "database_risk": risk, "travel_refusal": refusal });
             data["cluster"]["worlds"] = list_worlds(cluster, &self.tick).await.map_or(json!([]), |listed| listed.data);
         }
         data["name"] = name.into();
