@@ -48,6 +48,10 @@ pub(super) fn check(claim: &Claim, store: &mut Store) -> anyhow::Result<Option<H
         Verdict::Superseded => {
             format!("this save is a test copy of {world}, or another has been that world in its place")
         }
+        Verdict::Outdated => bail!(Fenced(format!(
+            "this save of {world} is older than cluster.keep_days, so there is no telling who has left it since.\n\
+             Restore a later backup, or `rescue` the world in another. Give --test-copy to run this save as a copy"
+        ))),
         Verdict::Occupied => format!("another server is running as {world}"),
     };
     bail!(Fenced(format!(

@@ -26,9 +26,14 @@ impl Linked {
         start: &mut tick::Start,
     ) -> anyhow::Result<Self> {
         let (cluster, (ledger, crossings)) = (joining.cluster.clone(), Ledger::load(store, LEDGER_BYTES_MAX)?);
+        let mut heads = Vec::from_iter(crossings.iter().map(Head::from));
+        // A salvaged save may have lost its ledger.
+        if heads.is_empty() {
+            heads.push(start.world.crossed());
+        }
         let residents = Residents {
             characters: start.world.character_names().map(str::to_owned).collect(),
-            ledger: crossings.iter().map(Head::from).collect(),
+            ledger: heads,
             last_crossing: crossings.last().cloned(),
             lists: gate.lists(),
         };

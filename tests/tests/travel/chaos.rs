@@ -105,6 +105,9 @@ impl Chaos<'_> {
                 self.letters += 1;
                 format!("run post {to} {}", self.letters)
             }
+            61..71 => format!("run craft {} {}", any(&["coins"]), if roll % 3 == 0 { "statue" } else { "medals" }),
+            71..75 => format!("run melt {}", any(&["medals", "statue"])),
+            75..85 => format!("run hand {} {name} {}", any(&["medals", "statue"]), roll % 2 + 1),
             _ => return,
         };
         cluster.command(place, &line);

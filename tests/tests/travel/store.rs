@@ -71,6 +71,7 @@ impl Store {
         let peer = |world: &String| Peer {
             destination: Destination::new(world.clone(), format!("{world}.example:7"), [0xab; 32], [0; 32]),
             is_up: self.is_up(world, now),
+            payload_format: Crossing::FORMAT,
         };
         Ok(Reply { head: self.worlds[here].head(), worlds: self.worlds.keys().map(peer).collect(), ..reply })
     }
@@ -79,7 +80,7 @@ impl Store {
     pub fn holder(&self, world: &str, claim: &Claim) -> Holder {
         let Member { epoch, heartbeat, ledger } = &self.worlds[world];
         let crossing = ledger.iter().take(claim.ledger.len()).next_back().map(Head::from);
-        Holder { epoch: *epoch, heartbeat: heartbeat.as_millis() as u64, save: Some(world.into()), crossing }
+        Holder { epoch: *epoch, heartbeat: heartbeat.as_millis() as u64, save: Some(world.into()), crossing, oldest: 0 }
     }
 
     pub fn take_over(&mut self, world: &str, epoch: u64) {

@@ -15,6 +15,8 @@ pub struct Holder {
     pub save: Option<String>,
     /// The store's last crossing of that world, of those that do not come after the end of [`Claim::ledger`].
     pub crossing: Option<Head>,
+    /// The number of the oldest crossing that the store still has of that world, or 0.
+    pub oldest: u64,
 }
 
 /// What a starting process shows.
@@ -43,6 +45,8 @@ pub enum Verdict {
     Stranger,
     /// It is set aside, or the store has crossings in the place of its own.
     Superseded,
+    /// The store has forgotten crossings that the save has missed.
+    Outdated,
     /// The holder lives.
     Occupied,
 }
@@ -70,6 +74,8 @@ impl Claim {
             return Some(Verdict::Stranger);
         } else if self.is_set_aside || has_diverged {
             return Some(Verdict::Superseded);
+        } else if holder.oldest > self.ledger.last().map_or(0, |last| last.number) + 1 {
+            return Some(Verdict::Outdated);
         } else if holder.heartbeat == 0 && vigil.start.is_none() {
             // One that signs off while it is watched may only be restarting.
             return Some(Verdict::Granted);

@@ -1,5 +1,6 @@
 //! Players who want to leave for another world, and clients that wait to hear where their character is.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use coldflame_protocol::CloseReason;
@@ -42,7 +43,16 @@ impl Cluster {
         }
     }
 
-    pub(super) fn destination(&self, world: &str) -> Result<&Destination, String> {
+    /// A world that could not read it would lose the character.
+    fn readable_in(&self, world: &str, payload: Arc<[u8]>) -> Result<Arc<[u8]>, String> {
+        let format = self.peers.get(world).map_or(0, |peer| peer.payload_format);
+        if format < Crossing::FORMAT && format < Crossing::format_of(&payload) {
+            return Err(format!("the world {} has to be upgraded first, for the things that go along", quoted(world)));
+        }
+        Ok(payload)
+    }
+
+    fn destination(&self, world: &str) -> Result<&Destination, String> {
         match self.peers.get(world) {
             Some(peer) if peer.is_up => Ok(&peer.destination),
             Some(_) => Err(format!("the world {} is not up", quoted(world))),
@@ -150,7 +160,8 @@ impl Host {
         if self.world.account(&wish.name).is_some() {
             self.apply_or_log(Command::Leave { name: wish.name.clone() });
         }
-        let payload = self.world.payload_for(wish).inspect_err(|reason| {
+        let payload = self.world.payload_for(wish).and_then(|payload| cluster.readable_in(&wish.to, payload));
+        let payload = payload.inspect_err(|reason| {
             let goodbye = Goodbye::new(CloseReason::Busy, format!("you cannot travel to {}: {reason}", wish.to));
             self.outputs.closed.extend(cluster.waiters.remove(&wish.name).map(|waiter| (waiter.session, goodbye)));
         })?;

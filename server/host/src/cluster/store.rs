@@ -84,4 +84,6 @@ pub struct Peer {
     pub destination: Destination,
     /// Its heartbeat is fresh, by the store's clock.
     pub is_up: bool,
+    /// The [`Crossing::FORMAT`] of its server.
+    pub payload_format: u64,
 }

@@ -42,7 +42,8 @@ const TABLES: [&str; 9] = [
 ];
 
 /// It came later than the others, and earlier releases leave it alone.
-const SAVES: &str = "CREATE TABLE IF NOT EXISTS saves (world TEXT PRIMARY KEY, save TEXT NOT NULL)";
+const SAVES: &str = "CREATE TABLE IF NOT EXISTS saves (
+    world TEXT PRIMARY KEY, save TEXT NOT NULL, epoch BIGINT NOT NULL, payload_format BIGINT NOT NULL)";
 
 /// This process is not to be the world, however often it is started.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

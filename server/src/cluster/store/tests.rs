@@ -182,6 +182,15 @@ fn a_name_is_not_taken_from_a_holder_that_has_stirred_or_been_replaced_since_it_
 }
 
 #[test]
+fn a_world_that_an_earlier_release_has_started_reads_only_the_first_format() {
+    let fixture = Fixture::new();
+    let (mut forest, _caves) = fixture.two_worlds();
+    forest.store.run("UPDATE worlds SET epoch = epoch + 1 WHERE name = 'caves'", &[]).unwrap();
+    let formats = Vec::from_iter(forest.exchange(&[], &[]).worlds.iter().map(|world| world.payload_format));
+    assert_eq!(formats, [1, Crossing::FORMAT]);
+}
+
+#[test]
 fn a_rescue_takes_characters_only_from_a_world_that_is_down_and_writes_that_in_its_ledger() {
     for fate in [Fate::Lost, Fate::Retired] {
         let fixture = Fixture::new();

@@ -32,11 +32,14 @@ impl Store {
         );
         let crossing = crossing?.pop();
         let found = self.all(
-            "SELECT epoch, heartbeat, coalesce(save, '') FROM worlds LEFT JOIN saves ON world = name WHERE name = $1",
+            "SELECT worlds.epoch, heartbeat, coalesce(save, ''),
+                coalesce((SELECT min(number) FROM crossings WHERE crossings.world = $1), 0)
+             FROM worlds LEFT JOIN saves ON saves.world = name WHERE name = $1",
             values![&self.world],
             |row| {
                 let (epoch, heartbeat, save) = (row.number()?, row.number()?, row.text()?);
-                Ok(Holder { epoch, heartbeat, save: Some(save).filter(|save| !save.is_empty()), crossing })
+                let save = Some(save).filter(|save| !save.is_empty());
+                Ok(Holder { epoch, heartbeat, save, crossing, oldest: row.number()? })
             },
         );
         Ok(found?.pop())
@@ -66,8 +69,12 @@ impl Store {
                 values![&store.world, from.epoch, from.heartbeat, u64::from(is_forced)],
             )?;
             let epoch = raised.ok_or_else(Fenced::default)?.number()?;
-            let note = "INSERT INTO saves VALUES ($1, $2) ON CONFLICT (world) DO UPDATE SET save = excluded.save";
-            store.run(note, values![&store.world, &claim.save]).map(|()| epoch)
+            store.run(
+                "INSERT INTO saves VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (world) DO UPDATE SET save = $2, epoch = $3, payload_format = $4",
+                values![&store.world, &claim.save, epoch, Crossing::FORMAT],
+            )?;
+            Ok(epoch)
         })?;
         Ok(())
     }
@@ -104,14 +111,15 @@ impl Store {
 
     pub(super) fn peers(&mut self) -> anyhow::Result<Vec<Peer>> {
         self.all(
-            "SELECT name, address, fingerprint, certificate_hash, CAST(heartbeat > {now} - $1 AS INTEGER)
+            "SELECT name, address, fingerprint, certificate_hash, CAST(heartbeat > {now} - $1 AS INTEGER),
+                coalesce((SELECT payload_format FROM saves WHERE world = name AND saves.epoch = worlds.epoch), 1)
              FROM worlds ORDER BY name",
             values![CLUSTER_STALE],
             |row| {
                 // One that has never had a heartbeat has no hashes either.
                 let hash = |text| FromHex::from_hex(text).unwrap_or_default();
                 let destination = Destination::new(row.text()?, row.text()?, hash(row.text()?), hash(row.text()?));
-                Ok(Peer { destination, is_up: row.number()? == 1 })
+                Ok(Peer { destination, is_up: row.number()? == 1, payload_format: row.number()? })
             },
         )
     }

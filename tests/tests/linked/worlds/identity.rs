@@ -127,3 +127,26 @@ fn a_world_does_not_leave_by_forgetting_its_settings_and_a_backup_from_before_it
     let restored = copy_of(&database, &first).start();
     eventually("the correction", || (!has_character(&restored, "ann")).then_some(()));
 }
+
+#[test]
+fn a_backup_is_refused_if_the_cluster_has_forgotten_who_left_since_or_has_gone_another_way() {
+    for (is_forgotten, words) in [(true, "older than cluster.keep_days"), (false, "in its place")] {
+        let database = Database::new();
+        let mut worlds = database.start_both();
+        let mut ann = ann_in_the_second(&worlds);
+        worlds[1].ctl("send ann w0");
+        arrives(&mut ann, &worlds[0]);
+        eventually("the arrival", || (worlds[0].ctl_json("where ann")["travelling"] == false).then_some(()));
+        worlds[0].terminate().success();
+        let stale = if is_forgotten {
+            database.run("DELETE FROM crossings WHERE world = 'w0' AND number = 1");
+            copy_of(&database, &worlds[0])
+        } else {
+            // The second crossing is now one that another process has made.
+            database.run("DELETE FROM crossings WHERE world = 'w0' AND number = 2");
+            database.run("UPDATE crossings SET world = 'w0' WHERE world = 'w1' AND number = 2");
+            worlds[0].setup.clone()
+        };
+        refusal(&stale).failure(&[words, "--test-copy"]);
+    }
+}

@@ -120,3 +120,16 @@ fn a_player_who_cannot_reach_the_next_world_comes_back() {
     hears(&mut ann, "You cannot travel to w1: your client cannot reach it.");
     assert!(is_in(&ann, &first));
 }
+
+#[test]
+fn nobody_is_sent_to_a_world_that_could_not_read_what_goes_along() {
+    let database = Database::new();
+    let [first, _second] = &database.start_both();
+    ["ann", "bob"].into_iter().for_each(|name| join(first, name).leave());
+    // As if it ran the release from before that table, which reads whatever has not been crafted.
+    database.run("UPDATE saves SET epoch = 0 WHERE world = 'w1'");
+    first.ctl("send bob w1");
+    database.run("UPDATE saves SET epoch = 1, payload_format = 0 WHERE world = 'w1'");
+    first.try_ctl("send ann w1").failure(&["`w1` has to be upgraded first"]);
+    assert!(has_character(first, "ann"));
+}
