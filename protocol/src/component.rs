@@ -180,7 +180,7 @@ impl Clock {
 }
 
 /// Private: how far the player's actions reach, in thousandths of a unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ranges {
     /// Using and recruiting.
     pub interact: u32,

@@ -9,18 +9,6 @@
 //!     coldflame_server::Builder::new().mechanic(echo).main()
 //! }
 //! ```
-//!
-//! [`main`] is the short way to add only persist rules and vanish hooks:
-//!
-//! ```no_run
-//! use coldflame_sim::{Callbacks, Command};
-//!
-//! fn main() -> std::process::ExitCode {
-//!     coldflame_server::main(Callbacks::default().with_vanish_hook("farewell", |world, _id, _parameters| {
-//!         world.apply(&Command::Announce { text: "A boat has sailed away.".into() }).ok();
-//!     }))
-//! }
-//! ```
 
 mod cluster;
 mod limits;
@@ -37,4 +25,4 @@ pub mod storage;
 #[doc(hidden)]
 pub use net::transport_config;
 
-pub use self::process::builder::{Builder, main};
+pub use self::process::builder::Builder;

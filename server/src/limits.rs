@@ -1,5 +1,5 @@
 //! The server's limits, each with its reason. Those of the wire are in `coldflame_protocol::limits`, those of the world
-//! in `coldflame_sim::limits`, and those that operators can change in the settings.
+//! in `coldflame_engine::limits`, and those that operators can change in the settings.
 
 use std::time::Duration;
 

@@ -5,5 +5,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    coldflame_server::main(coldflame_sim::Callbacks::default())
+    coldflame_server::Builder::new().main()
 }

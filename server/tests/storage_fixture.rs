@@ -6,10 +6,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use coldflame_protocol::Action;
 use coldflame_server::storage;
 use coldflame_sim::content::{ContentFile, Rules};
-use coldflame_sim::{Callbacks, Command, Content, RULES_VERSION, SAVE_FORMAT, USAGE, World};
+use coldflame_sim::{Callbacks, Command, Content, RULES_VERSION, SAVE_FORMAT, World};
 use serde_json::Value;
 use storage_support::*;
 use tempfile::{TempDir, tempdir};
@@ -71,7 +70,7 @@ fn format_1_lists_who_did_what() {
 #[test]
 #[ignore = "writes to the source tree"]
 fn record_a_fixture_of_this_format() {
-    let mut files = ContentFile::built_in();
+    let mut files = Content::built_in_files();
     let tiny = r#"
         [worlds.tiny]
         size = 512
@@ -101,13 +100,13 @@ fn record_a_fixture_of_this_format() {
     game.tick(&["torch torch toggle", "walk bob 90", "chat bob hello there", "random 0.25"]);
     let summaries = |world: &World| world.entities().map(|entity| world.summary(entity)).collect::<Vec<_>>();
     let (snapshot_tick, at_snapshot) = (game.save(), summaries(&game.world));
-    let keys = |entity| game.world.details(entity)["internal"]["parts"].as_object().unwrap().clone().into_iter();
+    let keys = |entity| game.world.details(entity)["internal"]["typed"].as_object().unwrap().clone().into_iter();
     let parts: BTreeSet<_> = game.world.entities().flat_map(keys).map(|(part, _)| part).collect();
     assert_eq!(parts.len(), 18, "the snapshot should have every part: {parts:?}");
 
     let [ann, pal] = ["ann", "pal"].map(|name| game.world.find(&name.into()).unwrap().id());
-    let actions = [Action::Inspect(pal), Action::Chat("¡hola!".into())];
-    game.tick_with(actions.into_iter().map(|action| Command::from_action(ann, action).unwrap()).collect());
+    let inspect = game.world.verb_command("inspect", ann, Some(pal), 0).unwrap();
+    game.tick_with(vec![inspect, Command::Chat { player: ann.into(), text: "¡hola!".into() }]);
     game.tick(&["spawn prey hound 1 0", "teleport ann 0 0", "attack ann prey", "remove prey", "stop bob", "pause"]);
     game.tick(&["resume", "random off", "coach ann off", "torch torch off", "torch stuck broken", "announce Hello"]);
     game.tick(&["vanish pig on take-crew", "vanish pig off", "source remove all", "forget bob"]);
@@ -118,14 +117,16 @@ fn record_a_fixture_of_this_format() {
 
     let mut game = Game::open(folder.path());
     files.push(ContentFile::new("statue.toml", "[prefabs.statue]"));
-    game.tick_with(vec![Command::Reload { content: Content::new(&Rules::default(), files).unwrap().source().clone() }]);
+    game.tick_with(vec![Command::Reload { content: Content::new(&Rules::default(), files).unwrap() }]);
     game.tick(&["spawn _ statue 5 5", "join zoë"]);
     game.idle(40);
 
     let name = |extension| fixture(&format!("format-{SAVE_FORMAT}.{extension}"));
     game.flush().unwrap();
     let listed = replay(folder.path(), "--from 0").unwrap().1;
-    for verb in USAGE.iter().map(|(verb, ..)| *verb).chain(["reload", "rollback", "skip"]) {
+    for verb in
+        coldflame_sim::mechanics().grammar().usage().map(|(verb, ..)| verb).chain(["reload", "rollback", "skip"])
+    {
         assert!(listed.lines().any(|line| line.split_whitespace().nth(3) == Some(verb)), "no `{verb}` in the journal");
     }
     block_on(game.store.backup(name("db"))).unwrap();

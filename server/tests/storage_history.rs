@@ -6,7 +6,6 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use coldflame_protocol::Action;
 use coldflame_server::storage::{Moment, StorageSettings};
 use coldflame_sim::Command;
 use coldflame_sim::content::Count;
@@ -129,7 +128,7 @@ fn replay_lists_who_did_what_by_name_even_under_other_rules() {
     game.tick(&["join ann", "join bob"]);
     let ann = game.world.find(&"ann".into()).unwrap().id();
     let bob = game.world.find(&"bob".into()).unwrap().id();
-    game.tick_with(vec![Command::from_action(ann, Action::Inspect(bob)).unwrap()]);
+    game.tick_with(vec![game.world.verb_command("inspect", ann, Some(bob), 0).unwrap()]);
     game.tick(&["kill bob", "leave ann"]);
     game.tick(&["announce too late"]);
     game.crash();

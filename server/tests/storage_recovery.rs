@@ -7,7 +7,7 @@ use std::path::Path;
 
 use coldflame_server::storage;
 use coldflame_sim::content::{ContentFile, Rules};
-use coldflame_sim::{Callback, Callbacks, Command, Content};
+use coldflame_sim::{Callbacks, Command, Content, HookCall, Mechanic, corpses};
 use storage_support::*;
 use tempfile::{TempDir, tempdir};
 
@@ -123,9 +123,9 @@ fn ticks_reach_the_disk_without_being_asked_for() {
 fn content_that_was_reloaded_comes_back_from_the_journal() {
     let folder = tempdir().unwrap();
     let mut game = Game::open(folder.path());
-    let mut files = ContentFile::built_in();
+    let mut files = Content::built_in_files();
     files.push(ContentFile::new("mine.toml", "[prefabs.statue]\nradius = 1"));
-    let content = Content::new(&Rules::default(), files).unwrap().source().clone();
+    let content = Content::new(&Rules::default(), files).unwrap();
     game.tick_with(vec![Command::Reload { content }]);
     game.tick(&["spawn david statue 1 2"]);
     assert_eq!(game.crash(), Game::open(folder.path()).mark());
@@ -235,14 +235,18 @@ fn a_journal_of_other_rules_says_how_to_get_everything_back() {
 
 #[test]
 fn a_callback_that_nobody_registered_is_refused_rather_than_fallen_back_from() {
-    for (is_in_snapshot, reason) in [(true, "`mine`, which is not registered"), (false, "fails when replayed")] {
+    for (is_in_snapshot, reason) in [(true, "no persist source `mine` is registered"), (false, "fails when replayed")] {
         let folder = tempdir().unwrap();
-        let callbacks = Callbacks::default().with_persist_rule("mine", |_, _, _| true);
+        let callbacks = Callbacks::default().with_mechanic(Mechanic::new("own").hook(
+            corpses::PERSIST_SOURCE,
+            "mine",
+            |_, _, _| Ok(true),
+        ));
         let new_world = || Ok(coldflame_sim::World::new(Content::built_in(), callbacks.clone(), "empty", 1)?);
         let mut game = Game::from(
             storage::open(folder.path(), &settings(), callbacks.clone(), Default::default(), new_world).unwrap(),
         );
-        let source = Command::AddSource { key: "all".into(), rule: Callback::new("mine", [""; 0]) };
+        let source = corpses::AddSource { key: "all".into(), rule: HookCall::plain("mine") }.into();
         game.tick_with(vec!["spawn _ post 0 0".parse().unwrap(), source]);
         let _ = if is_in_snapshot { game.stop() } else { game.crash() };
         assert_refused(folder.path(), reason);

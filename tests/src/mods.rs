@@ -24,6 +24,6 @@ pub fn survival_world(preset: &str, seed: u64) -> World {
         ContentFile::new(path.strip_prefix(&folder).unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap())
     });
     let mods = vec![ModSource::new("survival", files.collect())];
-    let content = Content::with_mods(&Rules::default(), ContentFile::built_in(), mods).unwrap();
+    let content = Content::with_mods(&Rules::default(), Content::built_in_files(), mods).unwrap();
     World::new(content, with_luau(), preset, seed).unwrap()
 }

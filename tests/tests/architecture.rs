@@ -13,8 +13,8 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
-fn imports_of_the_server() -> Imports {
-    let (source, mut imports) = (root().join("server/src"), Imports::new());
+fn imports_of(folder: &str) -> Imports {
+    let (source, mut imports) = (root().join(folder), Imports::new());
     for file in walkdir::WalkDir::new(&source).into_iter().map(|entry| entry.unwrap().into_path()) {
         let path = file.strip_prefix(&source).unwrap().with_extension("");
         let modules: Vec<_> = path.iter().map(|name| name.to_str().unwrap()).filter(|name| *name != "mod").collect();
@@ -65,8 +65,9 @@ fn in_or_above_a_cycle(mut imports: Imports) -> Imports {
 }
 
 #[test]
-fn the_servers_folders_import_one_way() {
-    let mut imports = imports_of_the_server();
+fn the_folders_of_the_server_and_of_the_engine_import_one_way() {
+    assert_eq!(in_or_above_a_cycle(imports_of("server/engine/src")), Imports::new());
+    let mut imports = imports_of("server/src");
     assert_eq!(in_or_above_a_cycle(imports.clone()), Imports::new());
 
     for import in [
@@ -85,14 +86,17 @@ fn the_servers_folders_import_one_way() {
 const INPUT_AND_OUTPUT: &[&str] =
     &["tokio", "mio", "polling", "futures-executor", "socket2", "rustix", "nix", "quinn-udp", "libsqlite3-sys", "ureq"];
 
-fn input_and_output_crates_of(package: &str) -> Vec<String> {
+fn dependencies_of(package: &str) -> Vec<String> {
     let mut tree = Command::new(env!("CARGO"));
     tree.args(["tree", "--offline", "--edges", "normal", "--prefix", "none", "--package", package]);
     let output = tree.current_dir(root()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let lines = String::from_utf8(output.stdout).unwrap();
-    let names = lines.lines().filter_map(|line| line.split(' ').next());
-    names.filter(|name| INPUT_AND_OUTPUT.contains(name)).map(str::to_owned).collect()
+    lines.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
+}
+
+fn input_and_output_crates_of(package: &str) -> Vec<String> {
+    dependencies_of(package).into_iter().filter(|name| INPUT_AND_OUTPUT.contains(&name.as_str())).collect()
 }
 
 #[test]
@@ -101,4 +105,45 @@ fn the_host_the_simulation_and_the_protocol_depend_on_no_runtime_socket_or_datab
         assert_eq!(input_and_output_crates_of(package), [""; 0], "{package}");
     }
     assert!(input_and_output_crates_of("coldflame-server").contains(&"tokio".to_owned()));
+}
+
+#[test]
+fn the_host_does_not_depend_on_the_built_in_rules() {
+    let needs_them = |package| dependencies_of(package).contains(&"coldflame-sim".to_owned());
+    assert_eq!(["coldflame-host", "coldflame-server"].map(needs_them), [false, true]);
+}
+
+/// The source files in the folder whose text passes the test.
+fn files_in(folder: &str, test: impl Fn(&str) -> bool) -> Vec<String> {
+    let files = walkdir::WalkDir::new(root().join(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
+    let sources = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "rs"));
+    let found = sources.filter(|file| test(&std::fs::read_to_string(file.path()).unwrap()));
+    found.map(|file| file.file_name().to_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_engine_names_no_built_in_rule() {
+    const STEMS: &str = "torch coach corpse vanish sanity follower health fight attack brain vault spawner drift \
+                         whistle recruit daylight dusk night creature wolfgang item.count";
+    let names_one = |text: &str| STEMS.split(' ').any(|stem| text.to_lowercase().contains(stem));
+    assert_eq!(files_in("server/engine/src", names_one), [""; 0]);
+    assert!(files_in("server/sim/src", names_one).len() > 10);
+}
+
+#[test]
+fn the_worlds_methods_are_in_few_files() {
+    let files = files_in("server/engine/src", |text| text.contains("impl World {"));
+    assert!((1..=10).contains(&files.len()), "{files:?}");
+}
+
+#[test]
+fn one_file_opens_the_built_in_rules_to_mods() {
+    let uses_them = |text: &str| text.lines().any(|line| line.contains("coldflame_sim") && !line.starts_with("//"));
+    assert_eq!(files_in("server/script/src", uses_them), ["rules.rs"]);
+}
+
+#[test]
+fn the_built_in_rule_in_the_docs_is_the_real_one() {
+    let listing = format!("```rust\n{}```\n", include_str!("../../server/sim/src/drift.rs"));
+    assert!(include_str!("../../docs/architecture.md").contains(&listing));
 }

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use coldflame_engine::Playback;
+use coldflame_engine::{
+    Changes, Command, CommandError, Done, HistoryEvent, Prepared, RestorePlan, Restored, World, restore,
+};
 use coldflame_protocol::{CloseReason, EntityId, NoticeKind};
-use coldflame_sim::door::Playback;
-use coldflame_sim::{Changes, Command, CommandError, Done, HistoryEvent, Prepared, RestorePlan, Restored, World};
 
 use crate::chat::ChatBudget;
 use crate::cluster::Cluster;
@@ -94,7 +96,7 @@ impl Host {
 
         let mut changes = self.world.advance();
         self.report_calls(&mut changes);
-        self.end_cluster_step(std::mem::take(&mut changes.wishes));
+        self.end_cluster_step(std::mem::take(&mut changes.travel_requests));
         ended(Phase::Simulation);
 
         self.drop_sessions_of_removed_players(&changes);
@@ -115,7 +117,7 @@ impl Host {
 
     /// Has the world note its steps for a restore, or stop.
     pub fn watch_steps(&mut self, on: bool) {
-        self.world.watch_steps(on);
+        restore::watch_steps(&mut self.world, on);
     }
 
     /// Brings the plan up to the present. Its command has to be the first input of the next step.
@@ -161,7 +163,7 @@ impl Host {
                 self.end_session(session, None);
             }
             Input::Command(command) => {
-                let checked = command.targets().try_for_each(|target| self.world.check_unambiguous(target));
+                let checked = command.targets().into_iter().try_for_each(|target| self.world.check_unambiguous(target));
                 let outcome =
                     checked.and_then(|()| self.check_belongs_here(&command)).and_then(|()| self.apply(command));
                 self.outputs.outcomes.push(outcome);
@@ -184,7 +186,7 @@ impl Host {
 
     fn take_noted(&mut self, mut event: HistoryEvent, input: Option<Input>, now: Duration) {
         if let Some(Input::Command(command)) = &input {
-            self.world.locate(command, &mut event);
+            event.locate(&self.world, command);
         }
         let (place, outcomes) = (self.world.history_mut().len(), self.outputs.outcomes.len());
         input.into_iter().for_each(|input| self.take(input, now));

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use coldflame_engine::{Command, HistoryEvent, Prepared};
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, NoticeKind, Refusal, TICKS_PER_SECOND};
-use coldflame_sim::{Command, HistoryEvent, Prepared};
 
 use crate::{ClusterInput, Goodbye, Membership};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use coldflame_protocol::{Action, EntityId, Heading, TICKS_PER_SECOND};
-use coldflame_sim::{Command, Entity};
+use coldflame_engine::{Command, Entity};
+use coldflame_protocol::{Action, Heading, TICKS_PER_SECOND, Value};
 
 use crate::limits::VIEW_LAG_SLACK_TICKS;
 use crate::{Host, SessionId};
@@ -27,37 +27,36 @@ fn ticks_in(time: Duration) -> u64 {
 }
 
 impl Host {
-    /// The command for a client's action, unless this release does not know the action.
+    /// The command for a client's action, unless this world does not know the action.
     pub(crate) fn command_for(&mut self, id: SessionId, action: Action) -> Option<Command> {
         let session = self.sessions.get_mut(id)?;
         let (player, latency) = (session.player, &mut session.latency);
-        let round_trip_ticks = ticks_in(latency.round_trip);
+        let mut lag_ticks = ticks_in(latency.round_trip);
         latency.acted_at = self.world.tick();
-        match action {
-            Action::Attack(target) => Some(self.attack(player, target, round_trip_ticks)),
+        let (verb, target) = match action {
+            Action::Walk(_) | Action::Stop => {
+                latency.heading = if let Action::Walk(heading) = action { Some(heading) } else { None };
+                self.halted.remove(&id);
+                return Some(Command::Walk { player: player.into(), heading: latency.heading });
+            }
+            Action::Chat(text) => return Some(Command::Chat { player: player.into(), text }),
+            Action::Do { name, target, arguments } => {
+                let arguments = target.map(Value::from).into_iter().chain(arguments).collect();
+                return Some(Command::Do { player: player.into(), action: name, arguments });
+            }
+            Action::Use(target) => ("use", Some(target)),
+            Action::Inspect(target) => ("inspect", Some(target)),
+            Action::Whistle => ("whistle", None),
+            Action::Attack(target) => ("attack", Some(target)),
             Action::AttackAsSeen { target, tick } => {
                 let claimed = self.world.tick().saturating_sub(1).saturating_sub(tick);
-                Some(self.attack(player, target, claimed.min(round_trip_ticks.saturating_add(VIEW_LAG_SLACK_TICKS))))
+                lag_ticks = claimed.min(lag_ticks.saturating_add(VIEW_LAG_SLACK_TICKS));
+                ("attack", Some(target))
             }
-            action => Command::from_action(player, action).inspect(|command| {
-                if let Command::Walk { heading, .. } = command {
-                    latency.heading = *heading;
-                    self.halted.remove(&id);
-                }
-            }),
-        }
-    }
-
-    /// A blow from a player whose view is so many ticks behind the last one that has ended.
-    fn attack(&self, player: EntityId, target: EntityId, lag_ticks: u64) -> Command {
-        let tick = self.world.tick().saturating_sub(1 + lag_ticks.min(self.world.rewind_ticks()));
-        let now_at = self.world.entity(target).map(Entity::position);
-        let seen_at = self.replicator.position_at(target, tick).filter(|seen_at| Some(*seen_at) != now_at);
-        let (player, target) = (player.into(), target.into());
-        match seen_at {
-            Some(seen_at) => Command::AttackAsSeen { player, target, seen_at },
-            None => Command::Attack { player, target },
-        }
+            Action::Recruit(target) => ("recruit", Some(target)),
+            _ => return None,
+        };
+        self.world.verb_command(verb, player, target, lag_ticks)
     }
 
     fn is_silent(&self, id: SessionId) -> bool {
@@ -81,7 +80,7 @@ impl Host {
         for id in std::mem::take(&mut self.halted) {
             let Some(session) = self.sessions.get(id) else { continue };
             let (player, heading) = (session.player, session.latency.heading);
-            if heading.is_none() || self.world.entity(player).is_none_or(|player| player.health() == Some(0)) {
+            if heading.is_none() || self.world.entity(player).is_none() || self.world.hindrance(player).is_some() {
                 continue;
             } else if self.is_silent(id) {
                 self.halted.insert(id);

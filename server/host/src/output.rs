@@ -1,9 +1,9 @@
 //! What the host asks its caller to do.
 
+use coldflame_engine::{Command, CommandError, Crossing, Done, HistoryEvent, Prepared};
+use coldflame_engine::{Fault, LogLine};
 use coldflame_protocol::message::Destination;
 use coldflame_protocol::{CloseReason, DecodeError, Refusal};
-use coldflame_sim::door::{Fault, LogLine};
-use coldflame_sim::{Command, CommandError, Crossing, Done, HistoryEvent, Prepared};
 
 use crate::limits::GOODBYE_BYTES_MAX;
 use crate::{Packet, Request, SessionId};

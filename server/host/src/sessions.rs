@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use coldflame_engine::{Changes, Command, CommandError, Done};
 use coldflame_protocol::{Action, CloseReason, EntityId, Refusal};
-use coldflame_sim::{Changes, Command, CommandError, Done};
 
 use crate::budget::{Allowance, Budget};
 use crate::latency::Latency;
@@ -141,7 +141,7 @@ impl Host {
         let command = action.and_then(|action| self.command_for(id, action).ok_or(Refusal::Unsupported));
         let outcome = command.map_err(CommandError::from).and_then(|command| self.apply(command));
         let (answer, reason) = match &outcome {
-            Ok(Done { refusal: None, status, text, .. }) => (Ok(text.as_deref().or(*status).unwrap_or_default()), None),
+            Ok(Done { refusal: None, text, .. }) => (Ok(text.as_deref().unwrap_or_default()), None),
             Ok(Done { refusal: Some(Refusal::Declined), text, .. }) => (Err(Refusal::Declined), text.as_deref()),
             // The text of a fault is for the operator.
             Ok(Done { refusal: Some(refusal), .. }) | Err(CommandError::Refused(refusal)) => (Err(*refusal), None),

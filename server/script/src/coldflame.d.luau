@@ -179,6 +179,9 @@ export type FieldOptions = {
 	label: string?,
 	--- Has the page show it as a meter from 0 to this.
 	max: number?,
+	--- Whether the number counts the units of a stack, which no journey, rollback or restore then doubles. The default
+	--- is true for a field named `count` that clients are sent, as they draw it as a stack.
+	counts: boolean?,
 }
 
 --- The options of an action.

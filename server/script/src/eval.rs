@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use coldflame_sim::door::{Failure, Mechanic};
+use coldflame_engine::{Failure, Mechanic};
 use mlua::{Error, Function, Lua, MultiValue, Table, Value};
 
 use crate::convert::from_lua;
@@ -18,7 +18,7 @@ const FILE: &str = "eval.luau";
 pub(crate) fn mechanic(clocks: Clocks, vm: Option<Arc<Vm>>) -> Mechanic {
     let vm = vm.map_or_else(OnceLock::new, |vm| OnceLock::from(Ok(vm)));
     Mechanic::new("(console)").unlisted().command("eval", "run a line of Luau", move |game, code| {
-        let vm = vm.get_or_init(|| load(clocks, &[]).map(|(vm, _)| vm)).as_ref().map_err(String::clone)?;
+        let vm = vm.get_or_init(|| load(clocks, &[], &[]).map(|(vm, _)| vm)).as_ref().map_err(String::clone)?;
         // A typing mistake is no fault worth a place in the journal.
         let line =
             rewrite(FILE, &format!("return {code}")).or_else(|_| rewrite(FILE, code)).map_err(Failure::Refusal)?;

@@ -5,7 +5,7 @@
 
 use std::ffi::CStr;
 
-use coldflame_sim::door::Game;
+use coldflame_engine::Game;
 use mlua::{Function, Lua, Value, ffi};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 

@@ -1,4 +1,4 @@
-//! What a mod may use, with the reasons. Limits on its state are in `coldflame_sim::limits`.
+//! What a mod may use, with the reasons. Limits on its state are in `coldflame_engine::limits`.
 //!
 //! A *step* is a call, a return or a turn of a loop, and takes some 50 ns. Dearer work is charged as several.
 
@@ -42,7 +42,7 @@ pub(crate) const SPAWN_STEPS: u64 = 100;
 pub(crate) const CHANGE_STEPS: u64 = 8;
 
 /// The most values in a table that is handed to the world. No field could hold more.
-pub(crate) const VALUES_MAX: usize = coldflame_sim::limits::FIELD_BYTES_MAX / 8;
+pub(crate) const VALUES_MAX: usize = coldflame_engine::limits::FIELD_BYTES_MAX / 8;
 
 /// The longest delay of a timer, in seconds: a year.
 pub(crate) const DELAY_SECONDS_MAX: f64 = 31_536_000.0;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use coldflame_sim::content::Mod;
-use coldflame_sim::door::{Mechanic, ModLoader};
-use coldflame_sim::text::quoted;
+use coldflame_engine::content::Mod;
+use coldflame_engine::text::quoted;
+use coldflame_engine::{EventType, Mechanic, ModLoader};
 use mlua::{Error, Function, LightUserData, Lua, LuaString, Table, Value};
 
 use crate::convert::to_lua;
@@ -30,8 +30,8 @@ impl Luau {
 }
 
 impl ModLoader for Luau {
-    fn load(&self, mods: &[Mod]) -> Result<Vec<Mechanic>, String> {
-        let loaded = (!mods.is_empty()).then(|| load(self.clocks, mods)).transpose()?;
+    fn load(&self, mods: &[Mod], events: &[EventType]) -> Result<Vec<Mechanic>, String> {
+        let loaded = (!mods.is_empty()).then(|| load(self.clocks, mods, events)).transpose()?;
         let (vm, mut mechanics) = loaded.map_or((None, Vec::new()), |(vm, mechanics)| (Some(vm), mechanics));
         mechanics.push(eval::mechanic(self.clocks, vm));
         Ok(mechanics)
@@ -41,6 +41,8 @@ impl ModLoader for Luau {
 /// What is being collected while mods load.
 pub(crate) struct Loading {
     pub(crate) vm: Arc<Vm>,
+    /// Those of the engine and of the program.
+    pub(crate) events: Vec<EventType>,
     /// The last is that of the mod which is loading, whoever's code is running.
     mechanics: Vec<Mechanic>,
     /// Whatever a later call could start from, and where it comes from.
@@ -66,16 +68,16 @@ impl Loading {
     }
 }
 
-fn with_loading<T>(work: impl FnOnce(&mut Loading) -> T) -> mlua::Result<T> {
+pub(crate) fn with_loading<T>(work: impl FnOnce(&mut Loading) -> T) -> mlua::Result<T> {
     let late = || Error::runtime("this can only be done while the mod loads, so move it to the top level of its file");
     LOADING.is_set().then(|| LOADING.with(work)).ok_or_else(late)
 }
 
 /// Gives a frozen VM, and each mod's mechanic.
-pub(crate) fn load(clocks: Clocks, mods: &[Mod]) -> Result<(Arc<Vm>, Vec<Mechanic>), String> {
+pub(crate) fn load(clocks: Clocks, mods: &[Mod], events: &[EventType]) -> Result<(Arc<Vm>, Vec<Mechanic>), String> {
     let vm = Vm::new(clocks, mods.len()).map_err(|error| error.to_string())?;
     let (lua, (mechanics, roots, running, freezer)) = (&vm.lua, Default::default());
-    let mut loading = Loading { vm: Arc::clone(&vm), mechanics, roots, running, freezer };
+    let mut loading = Loading { vm: Arc::clone(&vm), events: events.to_vec(), mechanics, roots, running, freezer };
     vm.set_up(|| {
         let shared = [Some(lua.globals()), lua.type_metatable::<LuaString>(), lua.type_metatable::<LightUserData>()];
         shared.into_iter().flatten().try_for_each(|table| loading.freezer.trust(Value::Table(table)))?;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use coldflame_sim::text::printable;
+use coldflame_engine::text::printable;
 use full_moon::LuaVersion;
 use full_moon::ast::luau::{ConstAssignment, ConstFunction};
 use full_moon::ast::span::ContainedSpan;

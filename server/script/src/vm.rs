@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use coldflame_sim::door::{Failure, Game, Occasion, Playback};
+use coldflame_engine::{Failure, Game, Occasion, Playback};
 use mlua::{Lua, Table, VmState};
 use parking_lot::ReentrantMutex;
 

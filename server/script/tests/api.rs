@@ -3,6 +3,7 @@
 mod support;
 
 use coldflame_protocol::Event;
+use coldflame_sim::{Command, Crossing, Way, travel};
 use support::{Game, a_mod, load_error, script};
 
 const BUSH: &str = r#"
@@ -232,7 +233,6 @@ fn the_definitions_name_what_the_api_has() {
 
 #[test]
 fn a_mod_sends_players_and_messages_to_linked_worlds() {
-    use coldflame_sim::{Command, Crossing, Way};
     const SCORES: &str = "game.on('m.score', function(from, name, score) game.log(from, name, score.points) end)";
     let [mut forest, mut caves] = [(); 2].map(|()| Game::with(SCORES));
     forest.run("join ann");
@@ -243,14 +243,47 @@ fn a_mod_sends_players_and_messages_to_linked_worlds() {
     forest.0.apply(&Command::Link { world: "forest".into(), run: 1 }).unwrap();
     assert!(forest.eval(&format!("{travel}; {send}; error('undone')")).contains("undone"));
     assert!(forest.eval("game.send('caves', 'm.score', { game.entity('ann') })").contains("cannot hold an entity"));
-    assert_eq!((forest.0.advance().wishes, forest.0.next_letter()), (Vec::new(), None));
+    assert_eq!((forest.0.advance().travel_requests, travel::next_message(&forest.0)), (Vec::new(), None));
     assert_eq!([travel, send, "game.linked_as()"].map(|code| forest.eval(code)), ["true", "true", "forest"]);
-    let wish = forest.tick(1).wishes.remove(0);
+    let wish = forest.tick(1).travel_requests.remove(0);
     assert_eq!((&*wish.name, &*wish.to, wish.at.unwrap().to_units()), ("ann", "caves", [1.0, 2.0]));
 
     forest.restore();
-    let (world, name, payload) = ("forest".into(), String::new(), forest.0.next_letter().unwrap().1);
+    let (world, name, payload) = ("forest".into(), String::new(), travel::next_message(&forest.0).unwrap().1);
     let crossing = Crossing { number: 1, run: 1, way: Way::Heard, world, name, generation: 1, payload }.into();
     caves.0.apply(&Command::Cross { crossing, again: false }).unwrap();
     assert_eq!(Vec::from_iter(caves.tick(1).lines[0].text.split_whitespace()), ["forest", "ann", "3"]);
+}
+
+#[test]
+fn a_rollback_doubles_no_stack_that_has_left() {
+    for (fields, field, left) in [
+        ("public = { count = 10 }", "count", "7"),
+        ("server = { units = game.field { default = 10, counts = true } }", "units", "7"),
+        ("public = { count = game.field { default = 10, counts = false } }", "count", "10"),
+        ("server = { count = 10 }", "count", "10"),
+    ] {
+        let source = format!("return game.component('pile', {{ {fields} }})");
+        let files = [("init.luau", &*source), ("prefabs.toml", "prefabs.sand.components.pile = {}")];
+        let mut game = Game::of(vec![a_mod("m", "", &files)]);
+        game.0.apply(&Command::Link { world: "forest".into(), run: 1 }).unwrap();
+        game.run("join ann; spawn heap sand 1 0");
+        game.tick(1);
+        let snapshot = game.0.snapshot().encode().into();
+        let of = |entity: &str| format!("require('@m'):of({entity}).{field}");
+        let take = format!("local some = game.spawn('sand', 0, 0) {} = 3 game.entity('ann'):hold(some)", of("some"));
+        assert_eq!(game.eval(&format!("{take} {} = 7", of("game.entity('heap')"))), "");
+        game.run("leave ann");
+
+        let (name, world) = (String::from("ann"), String::from("caves"));
+        let request = coldflame_sim::TravelRequest { name: name.clone(), to: world.clone(), at: None };
+        let payload = travel::payload(&game.0, &request).unwrap();
+        let crossing =
+            std::sync::Arc::new(Crossing { number: 1, run: 1, way: Way::Left, world, name, generation: 1, payload });
+        game.0.apply(&Command::Cross { crossing: crossing.clone(), again: false }).unwrap();
+        game.tick(1);
+        game.0.apply(&Command::Rollback { snapshot }).unwrap();
+        game.0.apply(&Command::Cross { crossing, again: true }).unwrap();
+        assert_eq!(game.eval(&of("game.entity('heap')")), left, "{fields}");
+    }
 }

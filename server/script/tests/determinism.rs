@@ -5,7 +5,7 @@ mod support;
 use std::process::Command as Process;
 
 use coldflame_sim::door::Playback;
-use coldflame_sim::{Command, World, decode_commands, encode_commands};
+use coldflame_sim::{Command, World, encode_commands};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -39,13 +39,14 @@ fn play(seed: u64) -> (Vec<Tick>, usize) {
     let (mut history, mut faults) = (Vec::<Tick>::new(), 0);
     let lines =
         ["join ann", "join bob", "do ann act", "do ann act", "do bob act", "leave ann", "whistle bob", "mod unruly on"];
+    let grammar = world.grammar().clone();
     for _ in 0..TICKS {
         let before = world.snapshot().encode();
         let commands =
             (0..random.random_range(0..3)).map(|_| match (random.random_range(0..60), history.choose(&mut random)) {
                 (0, Some((past, ..))) => Command::Rollback { snapshot: past[..].into() },
-                (1, _) => Command::Reload { content: content(mods(random.random_range(1..3))).source().clone() },
-                _ => lines.choose(&mut random).unwrap().parse().unwrap(),
+                (1, _) => Command::Reload { content: content(mods(random.random_range(1..3))) },
+                _ => grammar.parse(lines.choose(&mut random).unwrap()).unwrap(),
             });
         let applied = Vec::from_iter(commands.filter(|command| world.apply(command).is_ok()));
         let changes = world.advance();
@@ -62,7 +63,11 @@ fn replay(history: &[Tick], playback: Playback, mut restores: impl FnMut() -> bo
             world = World::load(&world.snapshot().encode(), callbacks()).unwrap();
         }
         world.set_playback(playback);
-        decode_commands(commands).unwrap().iter().for_each(|command| _ = world.apply(command).unwrap());
+        coldflame_sim::mechanics()
+            .decode_commands(commands)
+            .unwrap()
+            .iter()
+            .for_each(|command| _ = world.apply(command).unwrap());
         world.advance();
         assert_eq!(world.hash(), *hash, "tick {tick}, {playback:?}");
     }

@@ -1,6 +1,6 @@
 //! `docs/mod-api.md` is made from the definitions file. `WRITE_REFERENCE=1` has this test write it anew.
 
-use coldflame_sim::door::EVENTS;
+use coldflame_sim::EventType;
 
 const INTRODUCTION: &str = "# The mods' API
 
@@ -32,8 +32,12 @@ fn reference() -> String {
         }
     }
     sections.rotate_right(1);
-    let events =
-        String::from_iter(EVENTS.iter().map(|(name, given, when)| format!("| `{name}` | {given} | {when} |\n")));
+    let events = String::from_iter(
+        coldflame_sim::mechanics()
+            .events()
+            .iter()
+            .map(|EventType { name, arguments, when, .. }| format!("| `{name}` | {arguments} | {when} |\n")),
+    );
     sections.insert(1, format!("\n## Events\n\n| event | a listener gets | when |\n|---|---|---|\n{events}"));
     INTRODUCTION.to_owned() + &sections.concat()
 }

@@ -5,9 +5,9 @@ mod support;
 use std::sync::LazyLock;
 
 use coldflame_protocol::Components;
-use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::content::Rules;
 use coldflame_sim::text::is_plain;
-use coldflame_sim::{Callback, Callbacks, Command, Content, LoadError, USAGE, World, decode_commands, encode_commands};
+use coldflame_sim::{Callbacks, Command, Content, Grammar, LoadError, World, corpses, encode_commands};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use support::play::{Play, arena};
@@ -37,7 +37,7 @@ static PLAYED: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     let brief =
         journal.into_iter().filter(|command| !matches!(command, Command::Reload { .. } | Command::Rollback { .. }));
     // A save under the built-in content loads without parsing any.
-    world.apply(&Command::Reload { content: Content::built_in().source().clone() }).unwrap();
+    world.apply(&Command::Reload { content: Content::built_in() }).unwrap();
     [saved(&world), encode_commands(&brief.collect::<Vec<_>>())]
 });
 
@@ -51,11 +51,13 @@ fn mutations() -> impl Strategy<Value = Vec<(Index, u8)>> {
     prop::collection::vec((any::<Index>(), 0..8u8), 1..4)
 }
 
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| coldflame_sim::mechanics().grammar());
+
 fn line() -> impl Strategy<Value = String> {
     const WORDS: &str =
         "ann pig t _ 1 0 -1 0.5 1e6 -1e6 1e99 nan on off add remove toggle hound hound, wolfgang vault \" \"\" #";
     let word = prop_oneof![9 => select(WORDS.split(' ').collect::<Vec<_>>()).prop_map(String::from), 1 => "(?s).{0,6}"];
-    (select(USAGE), prop::collection::vec(word, 0..5))
+    (select(Vec::from_iter(GRAMMAR.usage())), prop::collection::vec(word, 0..5))
         .prop_map(|(usage, words)| format!("{} {}", usage.0, words.join(" ")))
 }
 
@@ -66,7 +68,7 @@ proptest! {
     fn any_line_is_carried_out_or_explained_in_plain_text(lines in prop::collection::vec(line(), 20)) {
         let mut game = Game::still("join ann wolfgang; spawn pig pigman 1 0; spawn t vault_torch 0 1");
         for line in lines {
-            let shown = match line.parse::<Command>() {
+            let shown = match GRAMMAR.parse(&line) {
                 Ok(command) => format!("{command} {:?}", game.world.apply(&command).map_err(|error| error.to_string()).err()),
                 Err(error) => error.to_string(),
             };
@@ -81,9 +83,9 @@ proptest! {
             Command::Join { name: name.clone(), character: text.clone() },
             Command::Chat { player: name.as_str().into(), text: text.clone() },
             Command::Announce { text },
-            Command::AddSource { key: name, rule: Callback::fresh_kinds(ticks, ["hound", "pigman"]) },
+            corpses::AddSource { key: name, rule: corpses::rule_of_kinds(["hound", "pigman"], Some(ticks)) }.into(),
         ] {
-            prop_assert_eq!(command.to_string().parse(), Ok(command));
+            prop_assert_eq!(GRAMMAR.parse(&command.to_string()), Ok(command));
         }
     }
 
@@ -91,7 +93,7 @@ proptest! {
     fn arbitrary_bytes_are_not_a_save(bytes in prop::collection::vec(any::<u8>(), 0..60)) {
         let bytes = [&[1][..], &bytes].concat();
         prop_assert!(World::load(&bytes, Callbacks::default()).is_err());
-        decode_commands(&bytes).ok();
+        coldflame_sim::mechanics().decode_commands(&bytes).ok();
     }
 
     #[test]
@@ -103,7 +105,7 @@ proptest! {
 
     #[test]
     fn a_damaged_journal_is_refused_or_plays_on(mutations in mutations()) {
-        if let Ok(commands) = decode_commands(&mutated(&PLAYED[1], mutations)) {
+        if let Ok(commands) = coldflame_sim::mechanics().decode_commands(&mutated(&PLAYED[1], mutations)) {
             let mut world = arena(1);
             commands.iter().for_each(|command| drop(world.apply(command)));
             world.advance();
@@ -116,13 +118,13 @@ proptest! {
 
     #[test]
     fn damaged_content_is_refused_or_plays_on(file in 0..2usize, mutations in mutations()) {
-        let mut files = ContentFile::built_in();
+        let mut files = Content::built_in_files();
         let tables: Vec<_> = files[file].text.lines().filter(|line| !line.starts_with('#')).collect();
         files[file].text = String::from_utf8_lossy(&mutated(tables.join("\n").as_bytes(), mutations)).into();
         match Content::new(&Rules::default(), files) {
             Ok(content) => {
                 let mut world = arena(1);
-                world.apply(&Command::Reload { content: content.source().clone() }).ok();
+                world.apply(&Command::Reload { content }).ok();
                 exercise(&mut world, 10);
             }
             Err(error) => prop_assert!(error.to_string().chars().all(is_plain)),
@@ -157,7 +159,7 @@ fn the_most_extreme_numbers_that_content_allows_play_on() {
 fn every_command_of_random_play_reads_back_as_it_is_shown() {
     let typed = exercise(&mut arena(2), 2000).into_iter().filter(|command| !command.to_string().contains('('));
     for command in typed.chain(["random 0.123456789", "random off"].map(|line| line.parse().unwrap())) {
-        assert_eq!(command.to_string().parse(), Ok(command));
+        assert_eq!(GRAMMAR.parse(&command.to_string()), Ok(command));
     }
 }
 

@@ -5,7 +5,7 @@ mod support;
 use std::path::{Path, PathBuf};
 
 use coldflame_sim::scenario::{Run, ScenarioError};
-use coldflame_sim::{Callbacks, World};
+use coldflame_sim::{Callbacks, Content, World};
 
 fn cases() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
@@ -17,7 +17,7 @@ fn cases() -> Vec<PathBuf> {
 
 /// The order of lines within a tick means nothing, so they are sorted.
 fn trace_with(scenario: &str, between_ticks: fn(&mut World)) -> Result<Vec<String>, ScenarioError> {
-    let (mut run, mut trace) = (Run::new(scenario)?, Vec::new());
+    let (mut run, mut trace) = (Run::new(scenario, Content::built_in(), Callbacks::default())?, Vec::new());
     while let Some(mut lines) = run.next_tick()? {
         lines.sort();
         trace.extend(lines);

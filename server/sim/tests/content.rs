@@ -3,7 +3,7 @@
 mod support;
 
 use coldflame_sim::limits::{NAMES_MAX, TAGS_PER_ENTITY_MAX};
-use coldflame_sim::{Callbacks, Command, World};
+use coldflame_sim::{Callbacks, Command, World, corpses};
 use support::{Game, SECOND, content, reload, saved, try_content};
 
 const SPIDER: &str = "[prefabs.spider]
@@ -41,7 +41,7 @@ fn a_mistake_is_reported_with_its_file_and_line() {
         ("prefabs.x = { speed = nan }", "out of range"),
         ("prefabs.x = { speed = 'fast' }", "`speed`: invalid type"),
         ("prefabs.x = { health = 1, attack = { damage = 1 } }", "missing field `seconds`"),
-        ("prefabs.x = { player = true }", "`x` needs `health`"),
+        ("prefabs.x = { recruitable = true }", "`x` needs `health`"),
         ("prefabs.x = { radius = 1, speed = 1 }", "both a radius and a speed"),
         ("prefabs.x = { tags = ['two words'] }", "`two words` is not a name"),
         ("prefabs.houndcorpse = {}", "the name of a creature's corpse"),
@@ -76,7 +76,7 @@ fn the_rules_numbers_are_settings() {
     let mut game = Game::of(content("corpses.limit = 2\nplayers.reach = 9", ""), "empty");
     game.run("source add all hound; join ann; spawn t vault_torch 9 0; use ann t");
     let corpses = [0; 3].map(|_| game.run("spawn it hound 0 0; kill it").entity.is_some());
-    assert_eq!((corpses, game.world.is_corpse_limit_reached()), ([true, true, false], true));
+    assert_eq!((corpses, corpses::is_full(&game.world)), ([true, true, false], true));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn the_presets_sources_stay_with_the_content_through_a_rollback() {
         let past = Command::Rollback { snapshot: support::saved(&game.world).into() };
         game.world.apply(&reload("", now)).unwrap();
         game.world.apply(&past).unwrap();
-        assert_eq!(game.world.persist_sources().collect::<Vec<_>>().join(","), sources);
+        assert_eq!(corpses::sources(&game.world).into_iter().collect::<Vec<_>>().join(","), sources);
     }
 }
 
@@ -106,7 +106,7 @@ fn a_reload_follows_the_presets_sources_and_leaves_the_operators_alone() {
     let mut game = Game::living("source add mine hound");
     let mut sources_after = |mine| {
         game.world.apply(&reload("", mine)).unwrap();
-        game.world.persist_sources().collect::<Vec<_>>().join(",")
+        corpses::sources(&game.world).into_iter().collect::<Vec<_>>().join(",")
     };
     assert_eq!([SPIDER, ""].map(&mut sources_after), ["mine,spiders", "mine"]);
 }
@@ -140,5 +140,5 @@ fn tags_added_by_command_never_take_the_room_of_the_contents_own() {
     assert!(game.error("tag full t1-0 on").contains("at most 64 tags"));
     assert!(game.world.tag_names().len() <= coldflame_protocol::limits::NAMES_MAX);
     game.world.apply(&reload("", "prefabs.p.tags = ['more']")).unwrap();
-    game.world.apply(&Command::Reload { content: game.world.content().source().clone() }).unwrap();
+    game.world.apply(&Command::Reload { content: game.world.source().clone() }).unwrap();
 }

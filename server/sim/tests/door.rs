@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use coldflame_protocol::{EntityId, Kind, Position, Refusal, Value};
 use coldflame_sim::door::{Action, Argument, Component, Failure, Mechanic, Playback};
-use coldflame_sim::{Callbacks, Command, CommandError, Content, World, decode_commands, encode_commands};
+use coldflame_sim::{Callbacks, Command, CommandError, Content, World, encode_commands, fighting};
 use serde_json::json;
 use support::{Game, SECOND, content, reload, saved};
 
@@ -79,7 +79,10 @@ fn targets_and_arguments_are_checked_before_the_call() {
     ] {
         let command = Command::Do { player: ann.into(), action: action.into(), arguments };
         assert_eq!(game.failure(&command), refusal.into(), "{command}");
-        assert_eq!(decode_commands(&encode_commands(std::slice::from_ref(&command))).unwrap(), [command]);
+        assert_eq!(
+            coldflame_sim::mechanics().decode_commands(&encode_commands(std::slice::from_ref(&command))).unwrap(),
+            [command]
+        );
     }
     assert_eq!(game.error("do ann draw well x"), "CUPS is not a number (usage: do PLAYER draw TARGET [CUPS])");
 }
@@ -109,7 +112,7 @@ fn listeners_change_and_cancel_damage_and_actions() {
     let (mut game, _) = game_with(rules);
     game.run("attack ann pig");
     assert_eq!(
-        (game.get("pig").health(), game.error("recruit ann pig").as_str()),
+        (fighting::health(game.get("pig")), game.error("recruit ann pig").as_str()),
         (Some(182_000), "refused: not today")
     );
     game.run("kill pig");
@@ -197,4 +200,28 @@ fn new_content_fits_a_world_whose_table_of_tags_is_full_and_in_use() {
     game.world.apply(&reload("", "prefabs.lamp.tags = ['new']")).unwrap();
     game.run("spawn lamp lamp 0 0");
     assert!(game.world.has_tag(game.get("lamp"), "new"));
+}
+
+#[test]
+fn a_refusal_undoes_what_was_done_to_a_player_who_is_away() {
+    let (mut game, _) = game_with(Mechanic::new("summoning").action(Action::new("summon"), |game, _| {
+        game.apply(&Command::Teleport { target: "bob".into(), position: Position { x: 9000, z: 0 } })?.unwrap();
+        Err::<(), _>(Failure::refusal("the spell fails"))
+    }));
+    game.run("join bob; leave bob");
+    assert_eq!(game.error("do ann summon"), "refused: the spell fails");
+    assert_eq!(game.after("join bob").at("bob"), [0.0, 0.0]);
+}
+
+#[test]
+fn no_listener_hears_of_the_use_of_what_the_player_cannot_see() {
+    let (mut game, _) =
+        game_with(Mechanic::new("nosy").listener("use", |_, _, _| Err::<(), _>(Failure::refusal("heard"))));
+    game.run("join bob; do bob draw well; spawn unseen well 200 0");
+    let cup = game.all("cup")[0];
+    assert_eq!(
+        [cup, game.id("unseen")].map(|id| game.refusal(&format!("use ann {id}"))),
+        [Refusal::Unseen, Refusal::TooFar]
+    );
+    assert_eq!(game.error("use ann well"), "refused: heard");
 }

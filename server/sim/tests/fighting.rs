@@ -3,7 +3,7 @@
 mod support;
 
 use coldflame_protocol::{Refusal, RemovalCause};
-use coldflame_sim::Command;
+use coldflame_sim::corpses;
 use support::{Game, SECOND, content};
 
 #[test]
@@ -26,9 +26,12 @@ fn only_wild_creatures_in_view_can_be_attacked() {
         assert_eq!(game.refusal(&format!("attack ann {target}")), Refusal::WrongKind, "{target}");
     }
     assert_eq!(game.refusal("attack ann far"), Refusal::Unseen);
-    let target = game.id("gone").into();
+    let target = game.id("gone");
     game.run("remove gone");
-    assert_eq!(game.failure(&Command::Attack { player: "ann".into(), target }), Refusal::Gone.into());
+    assert_eq!(
+        game.failure(&game.world.verb_command("attack", game.id("ann"), Some(target), 0).unwrap()),
+        Refusal::Gone.into()
+    );
 }
 
 #[test]
@@ -44,7 +47,7 @@ fn a_last_blow_goes_through_the_corpse_manager() {
         (game.world.prefab_name(game.get("hound.corpse")), game.at("hound.corpse")),
         ("houndcorpse", [1.0, 1.0])
     );
-    assert_eq!(game.world.corpse_summary(), "Persisting 1 corpses");
+    assert_eq!(corpses::summary(&game.world), "Persisting 1 corpses");
 }
 
 #[test]

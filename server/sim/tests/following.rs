@@ -3,6 +3,7 @@
 mod support;
 
 use coldflame_protocol::{Event, Refusal, RemovalCause};
+use coldflame_sim::followers;
 use support::{Game, SECOND, content};
 
 #[test]
@@ -24,7 +25,7 @@ fn a_player_recruits_up_to_five_free_pigs_within_reach() {
     game.run("recruit ann pig0");
     assert_eq!(game.world.hash(), before);
     game.run("kill pig1; recruit ann pig5");
-    assert_eq!(game.get("pig5").leader(), Some(game.id("ann")));
+    assert_eq!(followers::leader(game.get("pig5")), Some(game.id("ann")));
 }
 
 #[test]
@@ -91,5 +92,5 @@ fn followers_wait_for_a_leader_who_has_left_but_not_for_ever() {
 #[test]
 fn the_followers_of_a_removed_player_are_free() {
     let game = Game::still("spawn ann wilson 0 0; spawn pig pigman 1 0; follow pig ann; remove ann");
-    assert_eq!(game.get("pig").leader(), None);
+    assert_eq!(followers::leader(game.get("pig")), None);
 }

@@ -3,7 +3,7 @@
 mod support;
 
 use coldflame_protocol::{Position, RemovalCause, TorchMode};
-use coldflame_sim::{Callbacks, Content, World};
+use coldflame_sim::{Callbacks, Content, World, corpses, torches};
 use support::{Game, SECOND};
 
 #[test]
@@ -57,7 +57,7 @@ fn the_default_world_has_ten_thousand_entities_and_every_mechanic_in_sight_of_th
         let game = Game::from(World::new(Content::built_in(), Callbacks::default(), "default", seed).unwrap());
         assert!((9500..10_500).contains(&game.world.entity_count()));
         assert_eq!(game.world.edge(), 512_000);
-        assert_eq!(game.world.persist_sources().collect::<Vec<_>>(), ["fresh_kills", "monster"]);
+        assert_eq!(corpses::sources(&game.world).into_iter().collect::<Vec<_>>(), ["fresh_kills", "monster"]);
         assert_eq!(["vault", "bearger", "deerclops"].map(|prefab| game.all(prefab).len()), [8, 1, 1]);
         let is_near = |entity: &&coldflame_sim::Entity| entity.position().is_nearer_than(62_000, Position::default());
         let in_sight: Vec<_> = game.world.entities().filter(is_near).collect();
@@ -65,7 +65,10 @@ fn the_default_world_has_ten_thousand_entities_and_every_mechanic_in_sight_of_th
             assert!(in_sight.iter().any(|entity| game.world.prefab_name(entity) == prefab), "no {prefab}");
         }
         for mode in [TorchMode::Normal, TorchMode::StuckOn, TorchMode::StuckOff, TorchMode::Broken] {
-            assert!(in_sight.iter().any(|entity| entity.torch().is_some_and(|torch| torch.mode == mode)), "no {mode}");
+            assert!(
+                in_sight.iter().any(|entity| torches::state(entity).is_some_and(|torch| torch.mode == mode)),
+                "no {mode}"
+            );
         }
     }
 }
@@ -93,5 +96,5 @@ fn in_the_default_world_a_hounds_corpse_erodes_after_a_minute_and_a_giants_stays
     game.tick(80 * SECOND);
     let (tick, cause) = game.end_of(hound.unwrap()).unwrap();
     assert!(cause == RemovalCause::Eroded && tick >= 62 * SECOND);
-    assert_eq!(game.world.entity(giant.unwrap()).unwrap().corpse_sources().unwrap(), ["monster"]);
+    assert_eq!(corpses::sources_of(game.world.entity(giant.unwrap()).unwrap()).unwrap(), ["monster"]);
 }

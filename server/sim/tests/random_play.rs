@@ -5,7 +5,7 @@ mod support;
 use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::{Components, EntityId, Motion, Position};
-use coldflame_sim::{Callbacks, Cell, Changes, Command, Entity, World, decode_commands, encode_commands};
+use coldflame_sim::{Callbacks, Cell, Changes, Command, Entity, World, corpses, encode_commands, sanity};
 use support::play::{Play, arena};
 use support::saved;
 
@@ -33,7 +33,7 @@ fn the_same_commands_give_the_same_world_even_through_the_journal() {
     for seed in 0..SEEDS {
         let ((journal, hash), mut world) = (record(seed), arena(seed));
         for commands in &journal {
-            let decoded = decode_commands(&encode_commands(commands)).unwrap();
+            let decoded = coldflame_sim::mechanics().decode_commands(&encode_commands(commands)).unwrap();
             assert_eq!(&decoded, commands);
             run_tick(&mut world, &decoded);
         }
@@ -104,7 +104,7 @@ impl Published {
             cell: Cell::of(entity.position()),
             view: entity.view().map(|view| view.cells().collect()),
             components,
-            sanity: entity.sanity(),
+            sanity: sanity::of(entity),
         }
     }
 
@@ -144,7 +144,7 @@ fn the_indexes_agree_with_the_entities() {
             let tick = run_tick(&mut world, &commands).tick;
             let count = |holds: fn(&Entity) -> bool| world.entities().filter(|entity| holds(entity)).count();
             assert_eq!(world.asleep_count(), count(Entity::is_asleep), "seed {seed}, tick {tick}");
-            assert_eq!(world.corpses().len(), count(|entity| entity.corpse_sources().is_some()));
+            assert_eq!(corpses::count(&world), count(|entity| corpses::sources_of(entity).is_some()));
             assert_eq!(world.players().count(), count(|entity| entity.view().is_some()));
             for entity in world.entities() {
                 let Position { x, z } = entity.position();

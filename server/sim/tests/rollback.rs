@@ -3,6 +3,7 @@
 mod support;
 
 use coldflame_sim::Command;
+use coldflame_sim::vanishing;
 use support::{Game, SECOND, reload, saved};
 
 fn back_to(game: &Game) -> Command {
@@ -20,7 +21,7 @@ fn time_goes_back_but_ticks_and_ids_do_not() {
 
     game.world.apply(&past).unwrap();
     assert_eq!((game.world.tick(), game.world.time()), (14 * SECOND, 4 * SECOND));
-    assert_eq!((game.has("bob"), game.world.vanish_countdown(game.get("boat"))), (false, Some(6 * SECOND)));
+    assert_eq!((game.has("bob"), vanishing::countdown(&game.world, game.get("boat"))), (false, Some(6 * SECOND)));
     assert_eq!(game.within(7, |game| !game.has("boat")), 6 * SECOND + 1);
     assert_eq!(game.history.iter().filter(|changes| changes.rewound).count(), 1);
     assert!(game.run("join bob").entity.unwrap() > newest);

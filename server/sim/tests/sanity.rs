@@ -3,6 +3,7 @@
 mod support;
 
 use coldflame_protocol::component::Phase;
+use coldflame_sim::day;
 use support::{Game, SECOND, content};
 
 #[test]
@@ -59,9 +60,9 @@ fn the_time_of_day_moves_on_at_any_age_of_the_world_and_no_timer_with_it() {
         for (line, start) in [("time day", 0), ("time dusk", 90), ("time night", 150)] {
             let mut game = Game::of(support::content(rules, ""), "meadow");
             game.tick(age);
-            let day = game.world.day();
+            let day = day::number(&game.world);
             game.run(line);
-            assert!(game.world.time() == age && game.world.day() >= day);
+            assert!(game.world.time() == age && day::number(&game.world) >= day);
             for expected in whole_day.iter().cycle().skip(start).take(400) {
                 assert_eq!(game.world.clock().phase(game.world.tick()), *expected, "`{line}` at {age}");
                 game.tick(1);

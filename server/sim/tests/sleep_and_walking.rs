@@ -4,6 +4,7 @@ mod support;
 
 use coldflame_protocol::{Heading, Position};
 use coldflame_sim::Cell;
+use coldflame_sim::torches;
 use proptest::prelude::*;
 use support::{Game, SECOND, seeded};
 
@@ -111,6 +112,6 @@ fn in_a_pause_ticks_go_on_and_time_does_not() {
     assert_eq!((game.world.tick(), game.world.time(), game.at("ann")), (SECOND, 0, [0.0, 0.0]));
     assert_eq!(game.refusal("use ann t"), coldflame_protocol::Refusal::Paused);
     game.run("resume");
-    assert_eq!(game.within(1, |game| game.get("t").torch().unwrap().flame > 0), 7);
+    assert_eq!(game.within(1, |game| torches::state(game.get("t")).unwrap().flame > 0), 7);
     assert_eq!(game.world.clock().time(game.world.tick()), 7);
 }

@@ -4,7 +4,8 @@ mod support;
 
 use coldflame_protocol::component::Light;
 use coldflame_protocol::{Components, Pose, Refusal, RemovalCause, TorchMode};
-use coldflame_sim::{Command, TorchOrder};
+use coldflame_sim::save::Coded;
+use coldflame_sim::torches;
 use proptest::prelude::*;
 use support::{Game, seeded};
 
@@ -46,10 +47,10 @@ proptest! {
         let mut game = beside_a_torch();
         for (pause, command) in steps {
             game.tick(pause);
-            game.world.apply(&command.parse().unwrap()).ok();
+            game.world.apply(&game.world.parse(command).unwrap()).ok();
         }
         game.tick(13);
-        let torch = game.get("t").torch().unwrap();
+        let torch = torches::state(game.get("t")).unwrap();
         let (pose, level) = match (torch.mode, torch.on) {
             (TorchMode::Normal, true) => (Pose::IdleOn, 2),
             (TorchMode::Normal, false) => (Pose::IdleOff, 0),
@@ -80,7 +81,7 @@ fn a_flame_that_goes_out_smokes_for_a_second_and_relighting_makes_another() {
     assert_eq!((game.all("vault_torch_flame").len(), lights(&game).len()), (2, 1));
     game.tick(40);
     assert_eq!(game.end_of(first), Some((30, RemovalCause::Removed)));
-    assert_eq!(game.get("t").torch().unwrap().flame, 3);
+    assert_eq!(torches::state(game.get("t")).unwrap().flame, 3);
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn a_flame_moves_and_ends_with_its_torch() {
 fn a_torch_whose_flame_was_removed_can_be_lit_again() {
     let mut game = beside_a_torch().after("torch t stuck-on");
     game.run(&format!("remove {}", game.all("vault_torch_flame")[0]));
-    assert_eq!(game.get("t").torch().unwrap().flame, 0);
+    assert_eq!(torches::state(game.get("t")).unwrap().flame, 0);
     game.run("torch t normal");
     assert_eq!(lights(&game).len(), 1);
 }
@@ -113,7 +114,7 @@ fn a_use_is_refused_for_the_first_reason_that_holds() {
 
 #[test]
 fn a_mode_from_a_later_release_is_rejected() {
-    let order = TorchOrder::Mode { mode: TorchMode::Unknown(9) };
-    let error = beside_a_torch().failure(&Command::Torch { target: "t".into(), order });
+    let order = torches::TorchOrder::Mode { mode: Coded(TorchMode::Unknown(9)) };
+    let error = beside_a_torch().failure(&torches::SetTorch { target: "t".into(), order }.into());
     assert_eq!(error.to_string(), "a torch has no mode 9");
 }

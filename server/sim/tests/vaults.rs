@@ -3,7 +3,7 @@
 mod support;
 
 use coldflame_protocol::{EntityId, TorchMode, component};
-use coldflame_sim::{Callbacks, Content, World};
+use coldflame_sim::{Callbacks, Content, World, torches};
 use proptest::prelude::*;
 use support::{Game, SECOND, seeded};
 
@@ -14,7 +14,7 @@ fn vault(seed: u64) -> Game {
 
 /// Row by row.
 fn torches(game: &Game) -> Vec<(EntityId, component::Torch)> {
-    game.world.entities().filter_map(|entity| Some((entity.id(), entity.torch()?))).collect()
+    game.world.entities().filter_map(|entity| Some((entity.id(), torches::state(entity)?))).collect()
 }
 
 fn switches(game: &Game) -> u16 {

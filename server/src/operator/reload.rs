@@ -68,15 +68,16 @@ impl Reloader {
         let old = self.in_force();
         sources.file.as_deref().into_iter().chain(old.files()).try_for_each(check_rereadable)?;
         let wanted = sources.load()?;
-        let (live, present) =
-            (Arc::new(wanted.live_part(&old)), self.tick.read(|world| Arc::clone(world.content())).await?);
+        let live = Arc::new(wanted.live_part(&old));
+        let (present, mods) =
+            self.tick.read(|world| (Arc::clone(world.source()), world.catalog().mods().to_vec())).await?;
         check(&live, live.dropped_since(&old))?;
-        let content = ContentText::read(&wanted, &sources)?.for_saved_world(&present)?;
+        let content = ContentText::read(&wanted, &sources)?.for_saved_world(&mods)?;
         let renew_certificate = self.certificates.prepare_reload(&live.network)?;
-        let content_changed = present.source() != content.source();
+        let content_changed = present != content;
         let mut save_error = None;
         if content_changed {
-            let reload = Command::Reload { content: Arc::clone(content.source()) };
+            let reload = Command::Reload { content };
             save_error = self.tick.prepare_and_apply(reload).await?.1.err();
         }
         let fingerprint = self.certificates.fingerprint();

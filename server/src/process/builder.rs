@@ -38,15 +38,3 @@ impl Builder {
         super::cli::run(Self { callbacks: self.callbacks.with_mod_loader(super::modding::loader()), ..self })
     }
 }
-
-impl From<Callbacks> for Builder {
-    /// Starts from these persist rules and vanish hooks.
-    fn from(callbacks: Callbacks) -> Self {
-        Self { callbacks, content: Vec::new() }
-    }
-}
-
-/// Runs the `coldflame` command with this process's arguments, and these callbacks for its world.
-pub fn main(callbacks: Callbacks) -> ExitCode {
-    Builder::from(callbacks).main()
-}

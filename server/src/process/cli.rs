@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::World;
+use coldflame_sim::content::{Rules, Source};
 use coldflame_sim::text::printable;
-use coldflame_sim::{Callbacks, Content, World};
 
 use crate::cluster::{Database, Fenced};
 use crate::operator::{ctl, logging};
@@ -129,8 +129,8 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.trim().to_owned(), value.to_owned())).ok_or("expected KEY=VALUE")
 }
 
-fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>, content: Vec<ContentFile>) -> Sources {
-    Sources { file, variables: Sources::variables_of_this_process(), flags, content }
+fn sources(file: Option<PathBuf>, flags: Vec<(String, String)>, program: Sources) -> Sources {
+    Sources { file, variables: Sources::variables_of_this_process(), flags, ..program }
 }
 
 impl Folder {
@@ -139,7 +139,7 @@ impl Folder {
         if let Some(folder) = self.data_dir {
             return Ok(folder);
         }
-        let sources = sources(self.config, Vec::new(), Vec::new());
+        let sources = sources(self.config, Vec::new(), Sources::default());
         let default = Settings::default().server.data_dir;
         let service = service_instead(&default, Path::new(SERVICE_DATA_DIR)).filter(|_| sources.file.is_none());
         Ok(match (sources.data_dir()?, service) {
@@ -164,18 +164,14 @@ fn service_instead(default: &Path, service: &Path) -> Option<(PathBuf, String)> 
 }
 
 impl RunArguments {
-    fn run(self, callbacks: Callbacks, content: Vec<ContentFile>) -> anyhow::Result<()> {
+    fn run(self, program: Sources) -> anyhow::Result<()> {
         let named = [
             ("server.data_dir", self.folder.data_dir.map(|folder| folder.to_string_lossy().into_owned())),
             ("network.listen", self.listen.map(|address| address.to_string())),
             ("http.listen", self.http_listen.map(|address| address.to_string())),
         ];
         let named = named.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        daemon::run(
-            sources(self.folder.config, self.set.into_iter().chain(named).collect(), content),
-            self.opening,
-            callbacks,
-        )
+        daemon::run(sources(self.folder.config, self.set.into_iter().chain(named).collect(), program), self.opening)
     }
 }
 
@@ -195,20 +191,19 @@ pub(super) fn run(program: Builder) -> ExitCode {
 }
 
 fn perform(task: Task, Builder { callbacks, content }: Builder) -> anyhow::Result<ExitCode> {
+    let program = Sources { content, callbacks, ..Sources::default() };
     match task {
-        Task::Run(arguments) => arguments.run(callbacks, content)?,
+        Task::Run(arguments) => arguments.run(program)?,
         Task::Ctl { folder, json, command, search } => {
             return ctl::run(&folder.path()?, json, &search.add_to(command)?);
         }
         Task::Health(folder) => ctl::check_health(&folder.path()?)?,
         // No variable changes these two, so that a trace depends on files alone.
-        Task::Scenario { file, config } => {
-            scenario(&file, &Sources { file: config, content, ..Sources::default() }, callbacks)?
-        }
-        Task::Mod(task) => return task.perform(Sources { content, ..Sources::default() }, &callbacks),
-        Task::CheckConfig { file, set } => check_config(&sources(Some(file), set, content), callbacks)?,
+        Task::Scenario { file, config } => scenario(&file, &Sources { file: config, ..program })?,
+        Task::Mod(task) => return task.perform(program),
+        Task::CheckConfig { file, set } => check_config(&sources(Some(file), set, program))?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
-        Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, callbacks),
+        Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, program.callbacks),
         Task::Salvage { folder, file } => salvage(&folder.path()?, file)?,
         Task::Completions { shell } => {
             let mut script = Vec::new();
@@ -231,20 +226,20 @@ fn salvage(data_dir: &Path, file: Option<PathBuf>) -> anyhow::Result<()> {
     )?)
 }
 
-fn scenario(file: &Path, sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
+fn scenario(file: &Path, sources: &Sources) -> anyhow::Result<()> {
     let content_for = |preset: &str| match sources.file {
         Some(_) => ContentText::read(&sources.load()?, sources)?.for_new_world(preset),
-        None => Ok(Content::new(&Rules::default(), sources.built_in_content())?),
+        None => Ok(Source::new(&Rules::default().0, sources.built_in_content(), Vec::new())),
     };
-    scenario::trace(file, content_for, callbacks, BufWriter::new(stdout().lock()))
+    scenario::trace(file, content_for, sources.callbacks.clone(), BufWriter::new(stdout().lock()))
 }
 
 /// Does all that a start would with the settings, short of touching the data folder or a port.
-fn check_config(sources: &Sources, callbacks: Callbacks) -> anyhow::Result<()> {
+fn check_config(sources: &Sources) -> anyhow::Result<()> {
     let settings = sources.load()?;
     World::new(
         ContentText::read(&settings, sources)?.for_new_world(&settings.world.preset)?,
-        callbacks,
+        sources.callbacks.clone(),
         &settings.world.preset,
         settings.world.seed.cast_unsigned(),
     )?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use coldflame_protocol::CloseReason;
-use coldflame_sim::{Callbacks, Command};
+use coldflame_sim::Command;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
@@ -37,7 +37,7 @@ const NETWORK_NICENESS: i32 = 5;
 /// The settings by which a test copy would reach what belongs to its original.
 const NOT_FOR_A_COPY: [&str; 4] = ["cluster.database", "cluster.database_file", "cluster.world", "backup.target_dir"];
 
-pub(super) fn run(mut sources: Sources, opening: Opening, callbacks: Callbacks) -> anyhow::Result<()> {
+pub(super) fn run(mut sources: Sources, opening: Opening) -> anyhow::Result<()> {
     if opening.intent.test_copy {
         sources.flags.extend(NOT_FOR_A_COPY.map(|key| (key.to_owned(), String::new())));
     }
@@ -47,7 +47,7 @@ pub(super) fn run(mut sources: Sources, opening: Opening, callbacks: Callbacks) 
     let operator = Builder::new_current_thread().enable_all().build()?;
     let outcome = operator.block_on(async {
         let mut signals = Signals::listen()?;
-        let mut running = start(settings, sources, opening, callbacks, &network).await?;
+        let mut running = start(settings, sources, opening, &network).await?;
         let agones = supervisor::announce_ready(&running.tick, &running.info);
         let history = running.info.settings.get().server.data_dir.join("console-history");
         let _terminal = console::open_terminal(Arc::clone(&running.console), history);
@@ -89,13 +89,7 @@ struct Running {
     _control_file: ControlFile,
 }
 
-async fn start(
-    settings: Settings,
-    sources: Sources,
-    opening: Opening,
-    callbacks: Callbacks,
-    network: &Runtime,
-) -> anyhow::Result<Running> {
+async fn start(settings: Settings, sources: Sources, opening: Opening, network: &Runtime) -> anyhow::Result<Running> {
     // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
     let content = ContentText::read(&settings, &sources)?;
     content.check()?;
@@ -106,7 +100,8 @@ async fn start(
         settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
 
-    let Opened { world, first_commands, journal, store } = world::open(&settings, &content, opening, callbacks).await?;
+    let Opened { world, first_commands, journal, store } =
+        world::open(&settings, &content, opening, sources.callbacks.clone()).await?;
     // A clean stop ends a pause for want of players, so one that outlasts it is an operator's.
     // After a crash there is no telling.
     let has_crashed = matches!(first_commands.first(), Some(Command::Skip { .. }));

@@ -2,7 +2,6 @@
 
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use coldflame_sim::{Callbacks, Command, World};
@@ -53,9 +52,9 @@ pub(super) async fn open(
     } else {
         warn_of_ignored_settings(&opened, settings)?;
     }
-    let content = text.for_saved_world(opened.world.content())?;
-    if opened.world.content().source() != content.source() {
-        opened.first_commands.push(Command::Reload { content: Arc::clone(content.source()) });
+    let content = text.for_saved_world(opened.world.catalog().mods())?;
+    if *opened.world.source() != content {
+        opened.first_commands.push(Command::Reload { content });
         // Only trying shows whether a mod can start or migrate.
         let mut trial = opened.world.fork()();
         let outcome = opened.first_commands.iter().try_for_each(|command| trial.apply(command).map(drop));

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use coldflame_sim::Content;
-use coldflame_sim::content::{ContentFile, ModSource};
+use coldflame_sim::Mechanics;
+use coldflame_sim::content::{ContentFile, Mod, ModSource, Source};
 use coldflame_sim::text::{quoted, suggestion};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,7 @@ impl From<Switch> for toml::Value {
 /// The content's text, read once. What is made of it depends on the world, as `content.survival` can be `auto`.
 pub(crate) struct ContentText<'a> {
     settings: &'a Settings,
+    mechanics: Mechanics,
     files: Vec<ContentFile>,
     /// The listed mods, each with its name.
     mods: Vec<(String, ModSource)>,
@@ -67,16 +68,16 @@ impl<'a> ContentText<'a> {
             let source = mod_folder::read(folder, as_written(folder, sources).as_deref())?;
             mods.push((source.name()?, source));
         }
-        Ok(Self { settings, files, mods })
+        Ok(Self { settings, mechanics: sources.callbacks.clone().into(), files, mods })
     }
 
-    pub(crate) fn for_new_world(&self, preset: &str) -> anyhow::Result<Arc<Content>> {
+    pub(crate) fn for_new_world(&self, preset: &str) -> anyhow::Result<Arc<Source>> {
         self.for_server(preset == SURVIVAL_PRESET && self.settings.content.built_in)
     }
 
-    /// For a world that has run on `present` so far.
-    pub(crate) fn for_saved_world(&self, present: &Content) -> anyhow::Result<Arc<Content>> {
-        self.for_server(present.mods().iter().any(|each| each.name() == SURVIVAL))
+    /// For a world that has run with these mods so far.
+    pub(crate) fn for_saved_world(&self, present: &[Mod]) -> anyhow::Result<Arc<Source>> {
+        self.for_server(present.iter().any(|each| each.name() == SURVIVAL))
     }
 
     /// Refuses what no world could run on, before it is known which one there is.
@@ -85,7 +86,7 @@ impl<'a> ContentText<'a> {
         for_new.or_else(|error| self.for_server(false).or_else(|_| self.for_server(true)).map_err(|_| error)).map(drop)
     }
 
-    fn for_server(&self, wants_survival: bool) -> anyhow::Result<Arc<Content>> {
+    fn for_server(&self, wants_survival: bool) -> anyhow::Result<Arc<Source>> {
         let names = || self.mods.iter().map(|(name, _)| name.as_str()).chain([SURVIVAL]);
         if let Some(unknown) = self.settings.mods.keys().find(|key| names().all(|name| name != *key)) {
             let (table, hint) = (quoted(&format!("mods.{unknown}")), suggestion(unknown, names()));
@@ -98,12 +99,13 @@ impl<'a> ContentText<'a> {
             mods.insert(0, survival());
         }
         let (content, preset) = (self.with_only(mods)?, self.settings.world.preset.as_str());
+        let catalog = self.mechanics.read(&content)?;
         ensure!(
-            content.preset_names().any(|name| name == preset),
+            catalog.preset_names().any(|name| name == preset),
             "world.preset is {}, but the content has only: {}{}",
             quoted(preset),
-            content.preset_names().collect::<Vec<_>>().join(", "),
-            suggestion(preset, content.preset_names())
+            catalog.preset_names().collect::<Vec<_>>().join(", "),
+            suggestion(preset, catalog.preset_names())
         );
         Ok(content)
     }
@@ -115,13 +117,13 @@ impl<'a> ContentText<'a> {
     }
 
     /// The files and the rules with just these mods, each with what the operator has set for it.
-    pub(crate) fn with_only(&self, mods: Vec<ModSource>) -> anyhow::Result<Arc<Content>> {
+    pub(crate) fn with_only(&self, mods: Vec<ModSource>) -> anyhow::Result<Arc<Source>> {
         let configured = |source: ModSource| {
             let settings = self.settings.mods.get(&source.name()?).cloned().unwrap_or_default();
             source.with_settings(settings).map_err(anyhow::Error::msg)
         };
         let mods = mods.into_iter().map(configured).collect::<anyhow::Result<_>>()?;
-        Ok(Content::with_mods(&self.settings.rules, self.files.clone(), mods)?)
+        Ok(Source::new(&self.settings.rules.0, self.files.clone(), mods))
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, anyhow, bail};
 use coldflame_sim::content::ContentFile;
 use coldflame_sim::content::parse_toml;
 use coldflame_sim::text::{printable, quoted, suggestion};
+use coldflame_sim::{Callbacks, Content};
 use figment::Figment;
 use figment::providers::Serialized;
 use toml::{Table, Value};
@@ -26,6 +27,8 @@ pub(crate) struct Sources {
     pub(crate) flags: Vec<(String, String)>,
     /// What a program that embeds the server adds to the built-in content.
     pub(crate) content: Vec<ContentFile>,
+    /// Its mechanics, which say what keys content can have.
+    pub(crate) callbacks: Callbacks,
 }
 
 /// What the settings file held, by which a reload tells one that is only half written.
@@ -38,7 +41,7 @@ pub(crate) struct FileOutline {
 
 impl Sources {
     pub(crate) fn built_in_content(&self) -> Vec<ContentFile> {
-        [ContentFile::built_in(), self.content.clone()].concat()
+        [Content::built_in_files(), self.content.clone()].concat()
     }
 
     pub(crate) fn variables_of_this_process() -> Vec<(String, String)> {
@@ -215,7 +218,7 @@ mod tests {
         std::fs::write(&path, file).unwrap();
         std::fs::write(folder.path().join("secret.txt"), "\u{feff}hunter2\r\n").unwrap();
         let sources =
-            Sources { file: Some(path), variables: pairs(variables), flags: pairs(flags), content: Vec::new() };
+            Sources { file: Some(path), variables: pairs(variables), flags: pairs(flags), ..Sources::default() };
         sources.load().map_err(|error| format!("{error:#}"))
     }
 

@@ -1,7 +1,7 @@
 //! A row of the journal: the ticks between two writes.
 
 use anyhow::{Context, ensure};
-use coldflame_sim::{Command, HistoryEvent, RULES_VERSION, World, decode_commands, encode_commands};
+use coldflame_sim::{Command, HistoryEvent, Mechanics, RULES_VERSION, World, encode_commands};
 use rusqlite::{Connection, Row, params};
 
 use super::limits::{BACKLOG_BYTES_PER_TICK_MAX, ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
@@ -146,13 +146,13 @@ impl StoredBatch {
     }
 
     /// The ticks that had commands, with those commands.
-    pub(super) fn decode(&self) -> anyhow::Result<Vec<(u64, Vec<Command>)>> {
+    pub(super) fn decode(&self, mechanics: &Mechanics) -> anyhow::Result<Vec<(u64, Vec<Command>)>> {
         ensure!(self.is_intact(), "its checksum is wrong");
         let entries = blob::decompress(&self.commands).context("it cannot be decompressed")?;
         let (mut rest, mut ticks) = (&entries[..], Vec::new());
         while !rest.is_empty() {
             let (tick, commands) = take_entry(&mut rest).context("it ends too early")?;
-            ticks.push((tick, decode_commands(commands)?));
+            ticks.push((tick, mechanics.decode_commands(commands)?));
         }
         Ok(ticks)
     }

@@ -145,7 +145,7 @@ fn replay_batch(
     if row.rules != RULES_VERSION {
         return Err(Break::OtherRules { tick: start, rules: row.rules });
     }
-    let entries = row.decode().map_err(|why| Break::Damaged { tick: start, why })?;
+    let entries = row.decode(world.program()).map_err(|why| Break::Damaged { tick: start, why })?;
     let mut entries = entries.into_iter().skip_while(|(tick, _)| *tick < start).peekable();
     for _ in 0..batch.ticks_run {
         let tick = world.tick();

@@ -90,7 +90,7 @@ impl Keyframes {
             let is_due =
                 stretch.range(..=world.tick()).next_back().is_none_or(|(at, _)| world.tick() - at >= KEYFRAME_TICKS);
             if is_due {
-                stretch.insert(world.tick(), Box::new(world.forks()));
+                stretch.insert(world.tick(), Box::new(world.fork()));
             }
             if stretch.len() > KEYFRAMES_MAX {
                 let farthest = stretch.keys().copied().max_by_key(|at| at.abs_diff(world.tick()));

@@ -60,7 +60,7 @@ impl Tick {
             max_players: self.settings.server.max_players.0,
             entities: world.entity_count(),
             awake: world.entity_count() - world.asleep_count(),
-            corpses: world.corpses().len(),
+            corpses: coldflame_sim::corpses::count(world),
             send_rate: self.send_rate(),
             overloaded: self.load.throttle.is_engaged(),
             ticks_late: metrics.ticks_late.get(),
@@ -101,7 +101,7 @@ impl Tick {
         metrics.players_limited.set(self.host.reduced_count() as i64);
         metrics.entities_asleep.set(world.asleep_count() as i64);
         metrics.entities_awake.set((world.entity_count() - world.asleep_count()) as i64);
-        metrics.corpses.set(world.corpses().len() as i64);
+        metrics.corpses.set(coldflame_sim::corpses::count(world) as i64);
         metrics.note_mechanics(world.mechanics());
         metrics.send_rate.set(self.send_rate().into());
         metrics.overloaded.set(self.load.throttle.is_engaged().into());

@@ -53,7 +53,7 @@ impl Game {
     }
 
     pub fn tick(&mut self, lines: &[&str]) {
-        self.tick_with(lines.iter().map(|line| line.parse().unwrap()).collect());
+        self.tick_with(lines.iter().map(|line| self.world.parse(line).unwrap()).collect());
     }
 
     /// Ticks that each leave the world different: a new walker, and the others turning at random.

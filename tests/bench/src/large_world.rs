@@ -7,7 +7,7 @@ use coldflame_host::{Config, Host, Input, JournalEntry, Outputs, Start};
 use coldflame_protocol::{Position, TICKS_PER_SECOND};
 use coldflame_server::storage::{self, StorageSettings};
 use coldflame_sim::content::Count;
-use coldflame_sim::{Callbacks, Command, Content, World, decode_commands, encode_commands};
+use coldflame_sim::{Callbacks, Command, Content, World, encode_commands};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
@@ -31,7 +31,7 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let mut world = make_world(SLEEPERS)?;
     let started = Instant::now();
     for (tick, entry) in (1..).zip(&journal) {
-        decode_commands(entry)?.iter().try_for_each(|command| world.apply(command).map(drop))?;
+        coldflame_sim::mechanics().decode_commands(entry)?.iter().try_for_each(|command| world.apply(command).map(drop))?;
         world.advance();
         if tick % (StorageSettings::default().hash_seconds.0 * TICKS_PER_SECOND) == 0 {
             std::hint::black_box(world.hash());

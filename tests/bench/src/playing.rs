@@ -42,13 +42,13 @@ impl Playing {
             queue.receive_stream(&packet.stream)?;
             std::iter::from_fn(|| queue.pop()).try_for_each(|frame| replica.apply(&frame, &mut Vec::new()))?;
         }
-        let mut commands = Vec::new();
-        for ((bot, _, replica), (_, player)) in self.bots.iter_mut().zip(self.host.sessions()) {
+        let mut inputs = Vec::new();
+        for ((bot, _, replica), (session, _)) in self.bots.iter_mut().zip(self.host.sessions()) {
             let actions = bot.think(replica, self.host.world().tick());
-            commands.extend(actions.into_iter().filter_map(|action| Command::from_action(player, action)));
+            inputs.extend(actions.into_iter().map(|action| Input::Act { session, epoch: 0, number: 0, action: Ok(action) }));
         }
         let started = Instant::now();
-        self.outputs = self.host.step(Duration::ZERO, commands.into_iter().map(Input::Command));
+        self.outputs = self.host.step(Duration::ZERO, inputs);
         Ok(started.elapsed())
     }
 }

@@ -52,7 +52,7 @@ impl Village {
              scatter = [{{ prefab = 'post', count = {} }}, {{ prefab = '{walker}', count = {walkers} }}]",
             others - walkers
         );
-        let files = [ContentFile::built_in(), vec![ContentFile::new("bench", preset)]].concat();
+        let files = [Content::built_in_files(), vec![ContentFile::new("bench", preset)]].concat();
         let mut world = World::new(Content::new(&Rules::default(), files)?, Callbacks::default(), "bench", 1)?;
         let mut players = Vec::new();
         for index in 0..PLAYERS {

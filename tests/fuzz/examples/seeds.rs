@@ -80,7 +80,7 @@ fn main() {
         }
     }
     for line in &lines {
-        if let Ok(command) = line.parse() {
+        if let Ok(command) = coldflame_sim::mechanics().grammar().parse(line) {
             seed("command", line);
             seed("journal", encode_commands(&[command]));
         }

@@ -2,10 +2,9 @@
 #![no_main]
 
 use coldflame_fuzz::{assert_plain, busy_world, exercise};
-use coldflame_sim::decode_commands;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(commands) = decode_commands(bytes) else { return };
+    let Ok(commands) = coldflame_sim::mechanics().decode_commands(bytes) else { return };
     let mut world = busy_world();
     for command in &commands {
         assert_plain(command);

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some((files, lines)) = text.rsplit_once('\0') else { return };
     let files = ["init.luau", "mod.toml", "prefabs.toml"].into_iter().zip(files.split('\0'));
     let mods = vec![ModSource::new("fuzzed", files.map(|(path, text)| ContentFile::new(path, text)).collect())];
-    let content = Content::with_mods(&Rules::default(), ContentFile::built_in(), mods);
+    let content = Content::with_mods(&Rules::default(), Content::built_in_files(), mods);
     let Ok(content) = content.map_err(assert_plain) else { return };
     let callbacks = || Callbacks::default().with_mod_loader(Luau::default());
     let Ok(mut world) = World::new(content, callbacks(), "empty", 1) else { return };

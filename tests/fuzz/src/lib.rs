@@ -26,7 +26,7 @@ pub const PLAY: &[&str] = &[
 pub fn busy_world() -> World {
     let mut world = World::new(Content::built_in(), Callbacks::default(), "empty", 1).expect("it is built in");
     for line in PLAY {
-        world.apply(&line.parse().expect(line)).expect(line);
+        world.apply(&world.parse(line).expect(line)).expect(line);
     }
     world.advance();
     world

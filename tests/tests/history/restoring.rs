@@ -1,7 +1,7 @@
 //! What a restore puts back, and what it leaves alone.
 
 use coldflame_protocol::{EntityId, component};
-use coldflame_sim::{Command, World};
+use coldflame_sim::{Command, World, fighting, followers, torches};
 
 use crate::timeline::{Timeline, area, character, field};
 
@@ -24,7 +24,7 @@ fn a_wrecked_vault_is_put_back_whole_and_that_can_be_undone() {
     let look = |game: &Timeline| -> (Vec<Option<component::Torch>>, usize) {
         let flames =
             game.world.entities().filter(|entity| entity.parent().is_some_and(|torch| torches.contains(&torch)));
-        (torches.iter().map(|id| game.world.entity(*id)?.torch()).collect(), flames.count())
+        (torches.iter().map(|id| torches::state(game.world.entity(*id)?)).collect(), flames.count())
     };
     let (moment, whole) = (game.wait(30), look(&game));
     game.run(&format!("torch {} toggle; remove {}; spawn junk rock 1 1", torches[4], torches[0]));
@@ -154,7 +154,7 @@ fn a_player_who_is_restored_to_just_before_death_has_time_to_act() {
     game.run("eval game.entity('ann'):hurt(game.entity('ann').health - 1)");
     game.wait(10);
     game.run("spawn _ hound 21 20; spawn _ hound 20 21");
-    assert!((0..300).any(|_| game.wait(1) > 0 && game.get("ann").health() == Some(0)));
+    assert!((0..300).any(|_| game.wait(1) > 0 && fighting::health(game.get("ann")) == Some(0)));
     let moment = game.world.tick() - 4;
     for is_away in [false, true] {
         if is_away {
@@ -165,10 +165,10 @@ fn a_player_who_is_restored_to_just_before_death_has_time_to_act() {
         // Harm that has no attacker, such as the dark's, counts too.
         game.run("join ann; eval game.entity('ann'):hurt(50)");
         game.wait(280);
-        assert_eq!(game.get("ann").health(), Some(1000));
+        assert_eq!(fighting::health(game.get("ann")), Some(1000));
         game.wait(20);
         game.run("eval game.entity('ann'):hurt(50)");
-        assert_eq!(game.get("ann").health(), Some(0));
+        assert_eq!(fighting::health(game.get("ann")), Some(0));
     }
 }
 
@@ -185,7 +185,7 @@ fn what_is_taken_while_the_restore_is_worked_out_comes_back_too() {
 fn a_character_gets_its_place_health_things_and_followers_back() {
     let mut game = with_a_chest();
     let moment = game.run("spawn pig pigman 1 0; spawn hog pigman 0 1; recruit bob pig");
-    let (pig, health) = (game.get("pig").id(), game.get("bob").health());
+    let (pig, health) = (game.get("pig").id(), fighting::health(game.get("bob")));
     game.run("recruit bob hog; kill pig; teleport bob 20 0; kill bob; teleport cy 20 0");
     let spilled = game.all("log")[1];
     game.run(&format!("do cy pick_up {spilled}; teleport cy 0 0; do cy store box log"));
@@ -193,13 +193,19 @@ fn a_character_gets_its_place_health_things_and_followers_back() {
 
     let (undo, _) = game.restore(character("bob"), moment);
     let bob = game.get("bob");
-    assert_eq!((bob.position().to_units(), bob.health(), game.world.has_tag(bob, "dead")), ([0.0, 0.0], health, false));
-    assert_eq!(Vec::from_iter(game.world.followers(bob).map(|follower| follower.id())), [pig]);
+    assert_eq!(
+        (bob.position().to_units(), fighting::health(bob), game.world.has_tag(bob, "dead")),
+        ([0.0, 0.0], health, false)
+    );
+    assert_eq!(Vec::from_iter(followers::of(&game.world, bob).map(|follower| follower.id())), [pig]);
     assert_eq!(["box", "bob"].map(|name| game.bag(name)), ["10 log", "4 log"]);
-    assert_eq!((game.all("pigman").len(), game.all("meat").len(), game.get("hog").leader()), (2, 0, None));
+    assert_eq!((game.all("pigman").len(), game.all("meat").len(), followers::leader(game.get("hog"))), (2, 0, None));
 
     game.restore(character("bob"), undo);
-    assert_eq!((game.bag("box"), game.get("bob").health(), game.all("pigman").len()), ("14 log".into(), Some(0), 1));
+    assert_eq!(
+        (game.bag("box"), fighting::health(game.get("bob")), game.all("pigman").len()),
+        ("14 log".into(), Some(0), 1)
+    );
 }
 
 #[test]
@@ -276,7 +282,7 @@ fn a_restore_from_a_damaged_journal_is_refused_or_leaves_a_world_that_runs() {
     game.run("do bob take box log 7; do cy take box log; leave cy; remove box");
     let planned = game.plan(area(0, 0, 5), moment).unwrap().finish(&mut game.world);
     let Ok((Command::Restore { scope, tick, changes }, _)) = planned else { panic!("{planned:?}") };
-    let (copy, mut refused) = (game.world.forks(), 0);
+    let (copy, mut refused) = (game.world.fork(), 0);
     for (place, flip) in (0..changes.len()).flat_map(|place| [(place, 1), (place, 6)]) {
         let (mut world, mut bytes) = (copy(), changes.to_vec());
         bytes[place] ^= flip;

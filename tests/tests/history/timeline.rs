@@ -1,8 +1,8 @@
 //! A world that keeps its own journal, so that it can be restored with no server.
 
 use coldflame_protocol::{EntityId, Position, Value};
-use coldflame_sim::{Command, Entity, HistoryEvent, RestorePlan, RestoreScope, Restored, World};
-use coldflame_sim::{decode_commands, encode_commands};
+use coldflame_sim::encode_commands;
+use coldflame_sim::{Command, Entity, HistoryEvent, RestorePlan, RestoreScope, Restored, World, restore};
 use coldflame_tests::{survival_world, with_luau};
 
 pub struct Timeline {
@@ -31,7 +31,7 @@ impl Timeline {
     /// Runs a tick with the command, and says whether that succeeded.
     pub fn tick(&mut self, command: Option<Command>) -> bool {
         let done = command.filter(|command| self.world.apply(command).is_ok());
-        self.journal.push(decode_commands(&encode_commands(done.as_slice())).unwrap());
+        self.journal.push(coldflame_sim::mechanics().decode_commands(&encode_commands(done.as_slice())).unwrap());
         let changes = self.world.advance();
         assert_eq!(changes.faults, []);
         self.events.extend(changes.history);
@@ -90,7 +90,7 @@ impl Timeline {
         meanwhile: impl FnOnce(&mut Self),
     ) -> Result<Restored, String> {
         let plan = self.plan(scope, tick)?;
-        self.world.watch_steps(true);
+        restore::watch_steps(&mut self.world, true);
         meanwhile(self);
         let (command, restored) = plan.finish(&mut self.world)?;
         assert!(self.tick(Some(command)));

@@ -82,7 +82,7 @@ impl Arena {
 
     /// Gives a command for the next tick.
     pub fn command(&mut self, line: &str) {
-        self.input(Input::Command(line.parse().unwrap()));
+        self.input(Input::Command(self.world().parse(line).unwrap()));
     }
 
     /// Runs a tick in which the command makes an entity.

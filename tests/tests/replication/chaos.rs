@@ -2,7 +2,7 @@
 
 use coldflame_host::Input;
 use coldflame_protocol::{Action, Heading};
-use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::content::{ContentFile, Rules, Source};
 use coldflame_sim::door::Playback;
 use coldflame_sim::{Command, Content, World};
 use coldflame_stub::bot::{Bot, Mix};
@@ -29,8 +29,8 @@ scatter = [
 ]
 "#;
 
-fn content(rules: &Rules, more: &str) -> std::sync::Arc<Content> {
-    let files = [ContentFile::built_in(), vec![ContentFile::new("busy", WORLD), ContentFile::new("more", more)]];
+fn content(rules: &Rules, more: &str) -> std::sync::Arc<Source> {
+    let files = [Content::built_in_files(), vec![ContentFile::new("busy", WORLD), ContentFile::new("more", more)]];
     Content::new(rules, files.concat()).unwrap()
 }
 
@@ -125,7 +125,7 @@ fn reload(random: &mut StdRng) -> Command {
     );
     // The reach of actions is part of the schema.
     let rules = toml::from_str(&format!("players.reach = {}", random.random_range(3..6))).unwrap();
-    Command::Reload { content: content(&rules, &more).source().clone() }
+    Command::Reload { content: content(&rules, &more) }
 }
 
 fn meddle(arena: &Arena, random: &mut StdRng) -> String {

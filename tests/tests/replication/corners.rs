@@ -4,6 +4,7 @@ use coldflame_host::Input;
 use coldflame_protocol::limits::PART_BYTES_MAX;
 use coldflame_protocol::{Action, Change, Refusal, RemovalCause};
 use coldflame_sim::Command;
+use coldflame_sim::torches;
 
 use crate::arena::Arena;
 use crate::link::Faults;
@@ -80,7 +81,7 @@ fn an_action_on_what_has_just_gone_is_refused_and_touches_nothing_else() {
     arena.command("remove torch");
     let new = arena.spawn("spawn torch vault_torch 1 0");
     assert_eq!(arena.answer(0, action), Err(Refusal::Gone));
-    assert!(!arena.world().entity(new).unwrap().torch().unwrap().on);
+    assert!(!torches::state(arena.world().entity(new).unwrap()).unwrap().on);
 }
 
 #[test]

@@ -11,7 +11,7 @@ const RUNNER: &str = "prefabs.runner = { health = 1000, speed = 9, drift = { sec
 
 /// Ann at the origin, on a link that takes so many ticks each way.
 fn scene(rules: &str, delay_ticks: u64) -> Arena {
-    let files = [ContentFile::built_in(), vec![ContentFile::new("runner.toml", RUNNER)]].concat();
+    let files = [Content::built_in_files(), vec![ContentFile::new("runner.toml", RUNNER)]].concat();
     let content = Content::new(&parse_toml("rules", rules).unwrap(), files).unwrap();
     let world = World::new(content, Callbacks::default(), "empty", 1).unwrap();
     let (copy, mut arena) = (world.fork(), Arena::new(world));

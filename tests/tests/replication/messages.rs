@@ -2,6 +2,7 @@
 
 use coldflame_host::Input;
 use coldflame_protocol::{Action, CloseReason, NoticeKind, Refusal};
+use coldflame_sim::torches;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
@@ -91,7 +92,7 @@ fn a_client_that_falls_far_behind_misses_no_line_until_it_is_dropped() {
 fn an_answer_outlasts_a_fresh_view_and_stale_means_not_done() {
     let mut arena = scene(Faults::default());
     let torch = arena.spawn("spawn _ vault_torch 1 0");
-    let is_on = |arena: &Arena| arena.world().entity(torch).unwrap().torch().unwrap().on;
+    let is_on = |arena: &Arena| torches::state(arena.world().entity(torch).unwrap()).unwrap().on;
     // The answer is still in the host when the view starts afresh.
     arena.clients[0].link.write_every_ticks = u64::MAX;
     arena.run(8);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use coldflame_protocol::message::Features;
 use coldflame_protocol::schema::Schema;
 use coldflame_protocol::{Components, EntityId, Placement, Replica, UNIT, component};
-use coldflame_sim::{Cell, World};
+use coldflame_sim::{Cell, World, torches};
 
 #[derive(Debug, PartialEq)]
 struct Seen {
@@ -40,7 +40,7 @@ impl Picture {
                 (world.prefab_name(entity).to_owned(), world.tags(entity).map(str::to_owned).collect());
             entities.insert(
                 entity.id(),
-                Seen { prefab, placement: world.placement(entity), tags, torch: entity.torch(), components },
+                Seen { prefab, placement: world.placement(entity), tags, torch: torches::state(entity), components },
             );
         }
         let mut private = Components::default();

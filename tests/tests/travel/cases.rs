@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_host::{ClusterInput, Config, Event, Host, Start};
 use coldflame_protocol::{CloseReason, Position, Value};
-use coldflame_sim::{Callbacks, Command, Content, Crossing, Entity, RestoreScope, Way, World};
+use coldflame_sim::{Callbacks, Command, Content, Crossing, Entity, RestoreScope, Way, World, followers, sanity};
 
 use crate::cluster::Cluster;
 use crate::goods::{self, PREFABS};
@@ -73,10 +73,10 @@ fn a_character_takes_along_its_state_its_things_and_its_followers() {
 
     let (world, [ann, pig, thing]) = (cluster.world(B), ["ann", "pig", "box"].map(|name| cluster.find(B, name)));
     assert_eq!(
-        (ann.position(), ann.sanity(), world.has_tag(ann, "brave")),
+        (ann.position(), sanity::of(ann), world.has_tag(ann, "brave")),
         (Position::from_units(1, 1), Some(77_000), true)
     );
-    assert_eq!((pig.leader(), thing.holder()), (Some(ann.id()), Some(pig.id())));
+    assert_eq!((followers::leader(pig), thing.holder()), (Some(ann.id()), Some(pig.id())));
     assert_eq!(goods::field(world, ann.id(), "badge", "friend"), Some(pig.id().into()));
     let Some(Value::Entity(left_behind)) = goods::field(world, pig.id(), "badge", "friend") else { panic!() };
     assert_eq!(world.entity(left_behind), None);
@@ -303,7 +303,7 @@ fn no_damaged_payload_makes_a_world_that_cannot_run_or_be_saved() {
     cluster.travel(A, "use ann door", B);
     let (sound, living) =
         (cluster.machines[B].disk.ledger[0].clone(), PREFABS.replace("still = true", "still = false"));
-    let new_world = World::new(goods::content(&living), goods::callbacks(), "yard", 1).unwrap().forks();
+    let new_world = World::new(goods::content(&living), goods::callbacks(), "yard", 1).unwrap().fork();
     for (place, change) in (0..sound.payload.len()).flat_map(|place| [1, 2, 0x10].map(|change| (place, change))) {
         let (mut world, mut payload) = (new_world(), sound.payload.to_vec());
         payload[place] ^= change;

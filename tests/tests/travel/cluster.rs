@@ -117,7 +117,10 @@ impl Cluster {
 
     /// Gives lines between semicolons to a world, for its next tick.
     pub fn command(&mut self, world: usize, lines: &str) {
-        self.machines[world].inputs.extend(lines.split(';').map(|line| Input::Command(line.trim().parse().unwrap())));
+        let grammar = coldflame_sim::mechanics().grammar();
+        self.machines[world]
+            .inputs
+            .extend(lines.split(';').map(|line| Input::Command(grammar.parse(line.trim()).unwrap())));
     }
 
     pub fn join(&mut self, name: &str, world: usize) {

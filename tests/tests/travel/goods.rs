@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use coldflame_protocol::{EntityId, Position, Value};
-use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::content::{ContentFile, Rules, Source};
 use coldflame_sim::door::{Component, Failure, Game, Mechanic};
 use coldflame_sim::{Callbacks, Command, Content, Entity, World};
 
@@ -24,12 +24,12 @@ worlds.yard = { size = 64, still = true, linked = [{ prefab = 'to_a', x = 0, z =
 /// What can be made, and from how many coins.
 const PRICES: [(&str, u64); 2] = [("medals", 3), ("statue", 4)];
 
-pub fn content(text: &str) -> Arc<Content> {
+pub fn content(text: &str) -> Arc<Source> {
     Content::new(&Rules::default(), vec![ContentFile::new("goods.toml", text)]).unwrap()
 }
 
 pub fn new_world(seed: u64) -> World {
-    static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| content(PREFABS));
+    static CONTENT: LazyLock<Arc<Source>> = LazyLock::new(|| content(PREFABS));
     World::new(Arc::clone(&CONTENT), callbacks(), "yard", seed).unwrap()
 }
 

@@ -55,7 +55,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(name: &'static str, world: &World) -> Self {
         let disk = Disk {
-            snapshots: vec![Moment(Rc::new(world.forks()), 0)],
+            snapshots: vec![Moment(Rc::new(world.fork()), 0)],
             journal: Vec::new(),
             ledger: Vec::new(),
             newcomers: BTreeSet::new(),
@@ -113,7 +113,7 @@ impl Machine {
     /// Call it after a step, as the start has commands of its own.
     pub fn save(&mut self) -> Moment {
         self.sync();
-        let moment = Moment(Rc::new(self.world().forks()), self.disk.journal.len());
+        let moment = Moment(Rc::new(self.world().fork()), self.disk.journal.len());
         self.disk.snapshots.push(moment.clone());
         moment
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use coldflame_sim::Head;
+use coldflame_engine::Head;
 
 /// What the store has of the last process that was a world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

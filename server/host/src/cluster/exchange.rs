@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use coldflame_sim::{Crossing, Head, Way};
+use coldflame_engine::{Crossing, Head, Way};
 
 use super::{Cluster, Contact, Parcel, Reply, Request};
 use crate::limits::{BATCH_BYTES_MAX, BATCH_MAX, HEARTBEAT, RETRY_PAUSE, UNPUBLISHED_MAX};
@@ -158,7 +158,7 @@ impl Host {
 
     pub(super) fn post_letters(&mut self, cluster: &mut Cluster) {
         while cluster.has_room()
-            && let Some((to, payload)) = self.world.next_letter()
+            && let Some((to, payload)) = coldflame_engine::travel::next_message(&self.world)
         {
             let crossing = cluster.crossing(Way::Sent, to, payload);
             self.cross(cluster, crossing, false);

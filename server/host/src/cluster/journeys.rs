@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use coldflame_engine::text::{quoted, suggestion};
+use coldflame_engine::{Command, Crossing, TravelRequest, Way, World, travel};
 use coldflame_protocol::CloseReason;
 use coldflame_protocol::message::Destination;
-use coldflame_sim::text::{quoted, suggestion};
-use coldflame_sim::{Command, Crossing, Way, Wish};
 
 use super::{Cluster, Contact, Traveller};
 use crate::limits::{PATIENCE, SYNC_LAG_MAX};
@@ -24,7 +24,7 @@ pub(super) struct Waiter {
 
 /// A departure that waits for the store.
 pub(super) struct Journey {
-    pub(super) wish: Wish,
+    pub(super) wish: TravelRequest,
     pub(super) since: Duration,
     /// For a way back, why the player cannot be here.
     pub(super) turned_back: Option<String>,
@@ -44,9 +44,9 @@ impl Cluster {
     }
 
     /// A world that could not read it would lose the character.
-    fn readable_in(&self, world: &str, payload: Arc<[u8]>) -> Result<Arc<[u8]>, String> {
+    fn readable_in(&self, from: &World, world: &str, payload: Arc<[u8]>) -> Result<Arc<[u8]>, String> {
         let format = self.peers.get(world).map_or(0, |peer| peer.payload_format);
-        if format < Crossing::FORMAT && format < Crossing::format_of(&payload) {
+        if format < Crossing::FORMAT && format < travel::format_of(from, &payload) {
             return Err(format!("the world {} has to be upgraded first, for the things that go along", quoted(world)));
         }
         Ok(payload)
@@ -103,7 +103,7 @@ impl Host {
         }
     }
 
-    pub(super) fn take_wish(&mut self, cluster: &mut Cluster, wish: Wish) {
+    pub(super) fn take_wish(&mut self, cluster: &mut Cluster, wish: TravelRequest) {
         if wish.to == cluster.world {
             self.refuse(wish, "the character is in that world already");
         } else if cluster.journeys.contains_key(&wish.name) {
@@ -113,7 +113,7 @@ impl Host {
         }
     }
 
-    fn refuse(&mut self, Wish { name, to, .. }: Wish, reason: &str) {
+    fn refuse(&mut self, TravelRequest { name, to, .. }: TravelRequest, reason: &str) {
         self.tell(&name, &format!("You cannot travel to {to}: {reason}."));
         self.outputs.events.push(Event::Sent { name, to, outcome: Err(reason.to_owned()) });
     }
@@ -152,7 +152,12 @@ impl Host {
         }
     }
 
-    pub(super) fn depart(&mut self, cluster: &mut Cluster, wish: &Wish, generation: u64) -> Result<(), String> {
+    pub(super) fn depart(
+        &mut self,
+        cluster: &mut Cluster,
+        wish: &TravelRequest,
+        generation: u64,
+    ) -> Result<(), String> {
         cluster.refusal().map_or(Ok(()), Err)?;
         cluster.destination(&wish.to)?;
         // Mods hear that the player is leaving, and may still change what goes along.
@@ -160,7 +165,8 @@ impl Host {
         if self.world.account(&wish.name).is_some() {
             self.apply_or_log(Command::Leave { name: wish.name.clone() });
         }
-        let payload = self.world.payload_for(wish).and_then(|payload| cluster.readable_in(&wish.to, payload));
+        let payload =
+            travel::payload(&self.world, wish).and_then(|payload| cluster.readable_in(&self.world, &wish.to, payload));
         let payload = payload.inspect_err(|reason| {
             let goodbye = Goodbye::new(CloseReason::Busy, format!("you cannot travel to {}: {reason}", wish.to));
             self.outputs.closed.extend(cluster.waiters.remove(&wish.name).map(|waiter| (waiter.session, goodbye)));

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use coldflame_sim::{Crossing, Head};
+use coldflame_engine::{Crossing, Head};
 
 use crate::limits::{CROSSING_OVERHEAD_BYTES, LEDGER_BYTES_MAX};
 

@@ -27,9 +27,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use coldflame_sim::Head;
-use coldflame_sim::text::quoted;
-use coldflame_sim::{Command, CommandError, Crossing, Done, Way, Wish};
+pub use coldflame_engine::Head;
+use coldflame_engine::text::quoted;
+use coldflame_engine::{Command, CommandError, Crossing, Done, TravelRequest, Way};
 
 pub use self::claim::{Claim, Holder, Verdict, Vigil};
 use self::journeys::{Journey, Waiter};
@@ -236,8 +236,8 @@ impl Host {
             }
             ClusterInput::Synced(_) => {}
             ClusterInput::Poll => cluster.ask_at = cluster.now,
-            ClusterInput::Send { name, to } => host.take_wish(cluster, Wish { name, to, at: None }),
-            ClusterInput::SentOn { name } => cluster.note_detour(&name),
+            ClusterInput::Send { name, to } => host.take_wish(cluster, TravelRequest { name, to, at: None }),
+            ClusterInput::SentOn { name } => cluster.note_detour(&host.world, &name),
             ClusterInput::TurnedBack { name, from, reason } => host.explain_return(cluster, name, &from, &reason),
         });
     }
@@ -259,7 +259,7 @@ impl Host {
     }
 
     /// The world has advanced, so this changes nothing in it.
-    pub(crate) fn end_cluster_step(&mut self, wishes: Vec<Wish>) {
+    pub(crate) fn end_cluster_step(&mut self, wishes: Vec<TravelRequest>) {
         self.with_cluster(|host, cluster| {
             // A player who uses a portal twice has not been refused.
             for wish in wishes {

@@ -11,7 +11,7 @@
 
 use std::time::Duration;
 
-use coldflame_sim::{Way, Wish};
+use coldflame_engine::{TravelRequest, Way, World, travel};
 
 use super::Cluster;
 use super::journeys::{Journey, Waiter};
@@ -30,25 +30,26 @@ pub(super) struct Newcomer {
 
 impl Cluster {
     /// Says whether the character will try to go back. One that has come back stays, even if both worlds refuse it.
-    fn turn_back(&mut self, name: &str, reason: &str) -> bool {
+    fn turn_back(&mut self, world: &World, name: &str, reason: &str) -> bool {
         if !self.newcomers.contains_key(name) || self.explanations.contains_key(name) {
             return false;
         }
         let last = self.ledger.after(0).rfind(|crossing| crossing.name == name);
         let Some(arrival) = last.filter(|last| last.way == Way::Came) else { return false };
-        let wish = Wish { name: name.into(), to: arrival.world.clone(), at: arrival.set_out_from() };
+        let wish =
+            TravelRequest { name: name.into(), to: arrival.world.clone(), at: travel::set_out_from(world, arrival) };
         let journey = Journey { wish, since: self.now, turned_back: Some(reason.to_owned()) };
         self.journeys.entry(name.into()).or_insert(journey);
         true
     }
 
-    pub(super) fn note_detour(&mut self, name: &str) {
+    pub(super) fn note_detour(&mut self, world: &World, name: &str) {
         let Some(newcomer) = self.newcomers.get_mut(name) else { return };
         let (count, since) = newcomer.detours.get_or_insert((0, self.now));
         *count += 1;
         if *count >= DETOURS_MAX && self.now >= *since + DETOURS_TIME_MAX {
             newcomer.detours = None;
-            self.turn_back(name, "your client cannot reach it");
+            self.turn_back(world, name, "your client cannot reach it");
         }
     }
 }
@@ -64,7 +65,7 @@ impl Host {
                     self.tell(&name, &text);
                 }
             }
-            Err(goodbye) if cluster.turn_back(&name, &goodbye.text) => {
+            Err(goodbye) if cluster.turn_back(&self.world, &name, &goodbye.text) => {
                 let waiter = Waiter { session, applicant: None, refusal: Some(goodbye), since: cluster.now };
                 cluster.waiters.insert(name, waiter);
             }
@@ -73,7 +74,7 @@ impl Host {
     }
 
     /// If it cannot go, the character stays, and its client gets the refusal.
-    pub(super) fn send_back(&mut self, cluster: &mut Cluster, wish: Wish, generation: u64, reason: String) {
+    pub(super) fn send_back(&mut self, cluster: &mut Cluster, wish: TravelRequest, generation: u64, reason: String) {
         if cluster.newcomers.contains_key(&wish.name) && self.depart(cluster, &wish, generation).is_ok() {
             self.outputs.events.push(Event::TurnedBack { name: wish.name, to: wish.to, reason });
         }

@@ -7,7 +7,7 @@
 //! 2. If its copy of the ledger does not end at [`Request::head`], it fills in [`Reply::missed`] and skips to 7.
 //! 3. It appends each of [`Request::crossings`], with its effect. At the first that does not fit, it stops appending.
 //!
-//!    | [`Way`](coldflame_sim::Way) | fits if the row `name` is | effect |
+//!    | [`Way`](coldflame_engine::Way) | fits if the row `name` is | effect |
 //!    |---|---|---|
 //!    | `Left` | here, `generation`, settled | in `world`, `generation` + 1, unclaimed, from here, with `payload` |
 //!    | `Came` | here, `generation`, not settled | settled. It keeps its payload, for a rescue |
@@ -21,8 +21,8 @@
 //!
 //! A request may be carried out late, twice or not at all, whatever its world was told.
 
+use coldflame_engine::{Crossing, Head};
 use coldflame_protocol::message::Destination;
-use coldflame_sim::{Crossing, Head};
 
 /// One transaction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! Checksums of views. They are taken from the world itself, never from what was sent, so they catch any mistake in
 //! between.
 
+use coldflame_engine::{Cell, Entity, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::limits::CHECKSUM_TICKS;
 use coldflame_protocol::{Checksum, Components, EntityId, Position, UNIT};
-use coldflame_sim::{Cell, Entity, World};
 use rustc_hash::FxHashMap;
 
 /// The world is checked in strips, each on a tick of its own, so that no tick hashes all of it and yet neighbours

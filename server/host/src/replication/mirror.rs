@@ -1,14 +1,13 @@
 //! Who watches each cell, and what they were last told of the entities in it. Nothing is kept of a cell that nobody
 //! watches, so the mirror costs what is in view, however large the world.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, VecDeque};
 
+use coldflame_engine::{Cell, Entity, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, TICKS_PER_SECOND};
-use coldflame_sim::limits::REWIND_SECONDS_MAX;
-use coldflame_sim::{Cell, Entity, World};
 use rustc_hash::FxHashMap;
 
 use super::ViewerId;
@@ -70,8 +69,6 @@ pub(super) struct Difference {
 pub(super) struct Mirror {
     entities: FxHashMap<EntityId, Published>,
     squares: FxHashMap<Cell, Square>,
-    /// The walks of creatures that have lately been replaced, each with the first tick for which it no longer holds.
-    past_walks: VecDeque<(u64, EntityId, Motion)>,
 }
 
 impl Mirror {
@@ -87,12 +84,7 @@ impl Mirror {
         };
         let motion = (known.motion.at(tick) != placement).then(|| {
             let is_a_turn = known.motion.turned(placement.heading, tick).at(tick) == placement;
-            let past = std::mem::replace(&mut known.motion, placed);
-            if entity.health().is_some() && entity.view().is_none() {
-                let oldest = tick.saturating_sub(REWIND_SECONDS_MAX as u64 * u64::from(TICKS_PER_SECOND));
-                while self.past_walks.pop_front_if(|(ended, ..)| *ended <= oldest).is_some() {}
-                self.past_walks.push_back((tick, id, past));
-            }
+            known.motion = placed;
             if is_a_turn { Record::Turn { id, heading: placement.heading } } else { Record::Place { id, placement } }
         });
         let components_before =
@@ -104,13 +96,6 @@ impl Mirror {
             self.add_member(cell, id);
         }
         Difference { cell_before: Some(before), components_before, motion }
-    }
-
-    /// Where clients were told that a creature was at the end of a recent tick.
-    pub(super) fn position_at(&self, id: EntityId, tick: u64) -> Option<Position> {
-        let mut ended_since = self.past_walks.range(self.past_walks.partition_point(|(ended, ..)| *ended <= tick)..);
-        let past = ended_since.find(|(_, walker, _)| *walker == id).map(|(.., walk)| walk);
-        Some(past.unwrap_or(&self.entities.get(&id)?.motion).at(tick).position)
     }
 
     /// Where the entity is, and about how many bytes a second it costs a client, unless it is still.

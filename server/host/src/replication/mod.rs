@@ -23,11 +23,11 @@ mod viewer;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use coldflame_engine::{Cell, Changes, Entity, View, World};
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, NoticeKind, Position, Refusal, RemovalCause};
-use coldflame_sim::{Cell, Changes, Entity, View, World};
+use coldflame_protocol::{Components, EntityId, NoticeKind, Refusal, RemovalCause};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
@@ -116,11 +116,6 @@ impl Replicator {
         for (_, viewer) in &mut self.viewers {
             viewer.frame.push_encoded(record);
         }
-    }
-
-    /// Where clients were told that a creature was at the end of a recent tick.
-    pub(crate) fn position_at(&self, id: EntityId, tick: u64) -> Option<Position> {
-        self.mirror.position_at(id, tick)
     }
 
     /// Sets the most that the client's frames may take in a second.

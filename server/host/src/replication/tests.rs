@@ -33,7 +33,7 @@ impl Scene {
 
     /// Runs a tick, whose changes `tamper` may falsify. No client may find a divergence.
     fn tick(&mut self, lines: &[&str], tamper: fn(&mut Changes)) {
-        lines.iter().for_each(|line| drop(self.world.apply(&line.parse().unwrap()).unwrap()));
+        lines.iter().for_each(|line| drop(self.world.apply(&self.world.parse(line).unwrap()).unwrap()));
         let mut changes = self.world.advance();
         tamper(&mut changes);
         self.replicator.publish(&self.world, &changes, 0);

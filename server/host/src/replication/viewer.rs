@@ -1,9 +1,9 @@
 //! What one client has been told, and the frame that is being made for it.
 
+use coldflame_engine::{View, World};
 use coldflame_protocol::frame::{FrameBuilder, Record, Table, records};
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId};
-use coldflame_sim::{View, World};
 
 use super::Outbox;
 use super::mirror::Mirror;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use coldflame_engine::Search;
 use coldflame_protocol::{EntityId, Value};
-use coldflame_sim::door::Search;
 use mlua::{AnyUserData, Error, Function, Lua, MetaMethod, UserData, UserDataMethods};
 
 use super::{charge, register, with_game, world};

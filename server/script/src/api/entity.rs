@@ -1,16 +1,15 @@
 //! What can be read of an entity, and done to it.
 
+use coldflame_engine::text::{quoted, suggestion};
+use coldflame_engine::{Command, Entity, Game, World};
 use coldflame_protocol::component::Light;
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND, TorchMode};
-use coldflame_sim::door::Game;
-use coldflame_sim::text::{quoted, suggestion};
-use coldflame_sim::{Callback, Command, Entity, TorchOrder};
+use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND};
 use mlua::{Function, IntoLua, LightUserData, Lua, Value, Variadic};
 use serde::Deserialize;
 
-use super::world::{emit, handles};
-use super::{Library, Mistake, obey, with_game};
+use super::world::emit;
+use super::{Library, Mistake, obey, rules, with_game};
 use crate::convert::{Handle, options, position, seconds, thousandths, ticks, whole};
 use crate::sandbox::PRELUDE;
 
@@ -34,12 +33,12 @@ const INDEX: &str = "local methods, property = ...
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
-    for add in [being, timers, moving, living, showing, core_mechanics] {
+    for add in [being, timers, moving, showing, rules::methods] {
         add(&methods)?;
     }
     let (methods, metatable) = (methods.table, Library { lua, table: lua.create_table()? });
     let property = lua.create_function(|lua, (Handle(id), key): (Handle, String)| {
-        with_game(|game| property(lua, game, id, &key).map_err(|Mistake(failure)| failure))
+        with_game(|game| read(lua, game, id, &key).map_err(|Mistake(failure)| failure))
     })?;
     let index = lua.load(INDEX).set_name(format!("={PRELUDE}")).call::<Function>((methods, property))?;
     metatable.table.set("__index", index)?;
@@ -56,46 +55,46 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     Ok(())
 }
 
+/// Makes `property`, which gives the property of that name, if it is one of `PROPERTIES`.
 macro_rules! properties {
-    (|$game:ident, $entity:ident| { $($name:literal => $value:expr,)* }) => {
-        fn property(lua: &Lua, $game: &Game<'_>, id: EntityId, name: &str) -> Result<Value, Mistake> {
-            if name == "exists" {
-                return Ok(Value::Boolean(id == EntityId::WORLD || $game.world().entity(id).is_some()));
+    (|$world:ident, $entity:ident| { $($name:literal => $value:expr,)* }) => {
+        pub(super) const PROPERTIES: &[&str] = &[$($name),*];
+
+        pub(super) fn property(lua: &Lua, $world: &World, $entity: &Entity, name: &str) -> Option<mlua::Result<mlua::Value>> {
+            match name {
+                $($name => Some($value.into_lua(lua)),)*
+                _ => None,
             }
-            let $entity = existing($game, id)?;
-            Ok(match name {
-                $($name => $value.into_lua(lua)?,)*
-                _ => return Err(format!("an entity has no {}{}", quoted(name), suggestion(name, [$($name),*])).into()),
-            })
         }
     };
 }
+pub(super) use properties;
 
-properties!(|game, entity| {
-    "x" => place_of(game, entity.id())?.to_units()[0],
-    "z" => place_of(game, entity.id())?.to_units()[1],
-    "prefab" => game.world().prefab_name(entity),
+properties!(|world, entity| {
+    "x" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[0],
+    "z" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[1],
+    "prefab" => world.prefab_name(entity),
     "name" => entity.player_name().or(entity.label()),
-    "is_player" => entity.view().is_some(),
-    "is_alive" => entity.health().is_some_and(|health| health > 0),
+    "is_player" => entity.is_player(),
     "is_asleep" => entity.is_asleep(),
-    "health" => entity.health().map(whole),
-    "max_health" => game.world().full_health(entity).map(whole),
-    "sanity" => entity.sanity().map(whole),
-    "max_sanity" => entity.sanity().map(|_| whole(game.world().full_sanity())),
-    "speed" => whole(u32::from(game.world().placement(entity).speed) * TICKS_PER_SECOND),
-    "is_walking" => game.world().placement(entity).heading.is_some(),
-    "target" => entity.target().map(Handle),
-    "leader" => entity.leader().map(Handle),
+    "speed" => whole(u32::from(world.step(entity)) * TICKS_PER_SECOND),
+    "is_walking" => world.placement(entity).heading.is_some(),
     "holder" => entity.holder().map(Handle),
     "parent" => entity.parent().map(Handle),
-    "is_on" => entity.torch().map(|torch| torch.on),
-    "mode" => entity.torch().map(|torch| torch.mode.name()),
-    "status" => game.world().status(entity.id()),
-    "is_coaching" => game.world().has_tag(entity, "coaching"),
-    "is_buffed" => entity.is_buffed(),
-    "vanishes_in" => game.world().vanish_countdown(entity).map(seconds),
+    "status" => world.status(entity.id()),
 });
+
+fn read(lua: &Lua, game: &Game<'_>, id: EntityId, name: &str) -> Result<Value, Mistake> {
+    if name == "exists" {
+        return Ok(Value::Boolean(id == EntityId::WORLD || game.world().entity(id).is_some()));
+    }
+    let (world, entity) = (game.world(), existing(game, id)?);
+    let Some(value) = property(lua, world, entity, name).or_else(|| rules::property(lua, world, entity, name)) else {
+        let hint = suggestion(name, PROPERTIES.iter().chain(rules::PROPERTIES).copied());
+        return Err(format!("an entity has no {}{hint}", quoted(name)).into());
+    };
+    Ok(value?)
+}
 
 fn being(entity: &Library<'_>) -> mlua::Result<()> {
     entity.add("has_tag", |_, game, (Handle(id), tag): (_, String)| {
@@ -145,24 +144,6 @@ fn moving(entity: &Library<'_>) -> mlua::Result<()> {
     })
 }
 
-fn living(entity: &Library<'_>) -> mlua::Result<()> {
-    let id_of = |entity: Option<Handle>| entity.map(|Handle(id)| id);
-    entity
-        .add("hurt", move |_, game, (Handle(id), amount, by)| Ok(game.hurt(id, thousandths(amount)?, id_of(by))?))?;
-    entity.add("heal", |_, game, (Handle(id), amount)| Ok(game.heal(id, thousandths(amount)?)?))?;
-    entity.add("kill", |_, game, Handle(id)| obey(game, &Command::Kill { target: id.into() }))?;
-    entity.add("set_target", move |_, game, (Handle(id), target)| Ok(game.set_target(id, id_of(target))?))?;
-    entity.add("set_sanity", |_, game, (Handle(id), sanity): (_, f64)| {
-        let thousandths = thousandths(sanity.max(0.0))?.min(game.world().full_sanity());
-        obey(game, &Command::Sanity { player: id.into(), thousandths })
-    })?;
-    entity.add("follow", move |_, game, (Handle(id), leader)| match id_of(leader) {
-        Some(leader) => obey(game, &Command::Follow { follower: id.into(), player: leader.into() }),
-        None => Ok(game.dismiss(id)?),
-    })?;
-    entity.add("followers", |lua, game, Handle(id)| handles(lua, game.world().followers(existing(game, id)?)))
-}
-
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct LightOptions {
@@ -189,22 +170,4 @@ fn showing(entity: &Library<'_>) -> mlua::Result<()> {
         let radius = radius.map(thousandths).transpose()?;
         Ok(game.set_light(id, radius.map(|radius| Light { radius, intensity, falloff, colour }))?)
     })
-}
-
-fn core_mechanics(entity: &Library<'_>) -> mlua::Result<()> {
-    let turns = [("turn_on", TorchOrder::Turn { on: true }), ("turn_off", TorchOrder::Turn { on: false })];
-    for (name, order) in turns.into_iter().chain([("toggle", TorchOrder::Toggle)]) {
-        entity.add(name, move |_, game, Handle(id)| obey(game, &Command::Torch { target: id.into(), order }))?;
-    }
-    entity.add("set_mode", |_, game, (Handle(id), name): (_, String)| {
-        let unknown = || format!("{} is not normal, stuck-on, stuck-off or broken", quoted(&name));
-        let order = TorchOrder::Mode { mode: TorchMode::from_name(&name).ok_or_else(unknown)? };
-        obey(game, &Command::Torch { target: id.into(), order })
-    })?;
-    entity.add("set_vanish", |_, game, (Handle(id), on, hook): (_, bool, Option<String>)| {
-        obey(game, &Command::Vanish { target: id.into(), on, hook: hook.map(|key| Callback::new(key, [""; 0])) })
-    })?;
-    entity.add("set_coaching", |_, game, (Handle(id), on)| obey(game, &Command::Coach { player: id.into(), on }))?;
-    entity.add("coach_now", |_, game, Handle(id)| Ok(game.coach_now(id)?))?;
-    entity.add("buff", |_, game, Handle(id)| Ok(game.buff(id)?))
 }

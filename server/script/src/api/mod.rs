@@ -3,12 +3,13 @@
 mod component;
 mod entity;
 mod register;
+mod rules;
 mod world;
 
 use std::sync::Arc;
 
-use coldflame_sim::Command;
-use coldflame_sim::door::{Failure, Game};
+use coldflame_engine::Command;
+use coldflame_engine::{Failure, Game};
 use mlua::{Error, FromLuaMulti, IntoLuaMulti, Lua, Table};
 
 use crate::foreign::GAME;
@@ -20,6 +21,7 @@ pub(crate) fn install(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<()> {
     let game = Library { lua, table: lua.create_table()? };
     register::install(&game)?;
     world::install(&game)?;
+    rules::install(&game)?;
     entity::install(lua)?;
     lua.globals().set("print", game.table.get::<mlua::Function>("log")?)?;
     lua.globals().set("game", game.table)

@@ -1,9 +1,9 @@
 //! What a mod registers as it loads: components, actions, timers, listeners, hooks and commands.
 
+use coldflame_engine::Words;
+use coldflame_engine::text::{quoted, suggestion};
+use coldflame_engine::{Action, Argument, Component, EventType, Failure, Field, Game, Visibility};
 use coldflame_protocol::{EntityId, Fields, Kind, Value};
-use coldflame_sim::Words;
-use coldflame_sim::door::{Action, Argument, Component, EVENTS, Failure, Field, Game, Visibility};
-use coldflame_sim::text::{quoted, suggestion};
 use mlua::{AnyUserData, Error, Function, MetaMethod, Table, UserData, UserDataMethods, Variadic};
 use serde::Deserialize;
 
@@ -11,10 +11,7 @@ use super::Library;
 use super::component::ComponentRef;
 use crate::convert::{Handle, Plain, from_lua, options, thousandths};
 use crate::limits::{CALL, COMMAND, SETUP};
-use crate::load::Loading;
-
-/// The events whose listeners can cancel them.
-const CANCELLABLE: [&str; 4] = ["action", "use", "chat", "damage"];
+use crate::load::{Loading, with_loading};
 
 /// An action's options can be left out, which moves its function up.
 pub(super) type ActionArguments = (String, mlua::Value, Option<Function>);
@@ -25,20 +22,6 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.add_plain("action", |_, arguments| action(None, arguments))?;
     game.add_plain("timer", |_, (name, run): (String, Function)| timer(None, &name, run))?;
     game.add_plain("on", |_, (event, run): (String, Function)| listener(None, &event, run))?;
-    game.add_plain("persist_source", |_, (key, run): (String, Function)| {
-        Loading::register(Some(&run.clone()), |mechanic, vm, place| {
-            mechanic.persist_source(&key, move |game: &mut Game<'_>, id, _: &[Value]| {
-                vm.call(game, place, CALL, |_| run.call::<bool>(Handle(id)))
-            })
-        })
-    })?;
-    game.add_plain("vanish_hook", |_, (key, run): (String, Function)| {
-        Loading::register(Some(&run.clone()), |mechanic, vm, place| {
-            mechanic.vanish_hook(&key, move |game: &mut Game<'_>, id, _: &[Value]| {
-                vm.call(game, place, CALL, |_| run.call::<()>(Handle(id)))
-            })
-        })
-    })?;
     game.add_plain("command", |_, (name, help, run): (String, String, Function)| {
         Loading::register(Some(&run.clone()), |mechanic, vm, place| {
             mechanic.command(&name, &help, move |game, line| {
@@ -66,6 +49,7 @@ struct FieldOptions {
     r#type: Option<Kind>,
     label: String,
     max: Option<f64>,
+    counts: Option<bool>,
 }
 
 impl UserData for FieldSpec {
@@ -90,7 +74,7 @@ impl FieldSpec {
     }
 }
 
-fn component(name: &str, groups: Option<Table>) -> mlua::Result<ComponentRef> {
+fn component(component: &str, groups: Option<Table>) -> mlua::Result<ComponentRef> {
     let mut fields = Vec::new();
     for entry in groups.iter().flat_map(Table::pairs) {
         let (group, members): (String, Table) = entry?;
@@ -108,14 +92,21 @@ fn component(name: &str, groups: Option<Table>) -> mlua::Result<ComponentRef> {
                 Some(spec) => spec.borrow::<FieldSpec>()?.clone(),
                 None => FieldSpec { default: from_lua(&value)?, hints: FieldOptions::default() },
             };
-            fields.push((Field::new(&name, visibility, default).shown(&hints.label, hints.max), name));
+            let mut field = Field::new(&name, visibility, default).shown(&hints.label, hints.max);
+            if let Some(counts) = hints.counts {
+                field = field.counts_a_stack(counts);
+            }
+            fields.push((field, name));
         }
     }
     fields.sort_by(|(_, one), (_, other)| one.cmp(other));
-    let component = fields.into_iter().fold(Component::new(name), |component, (field, _)| component.field(field));
-    component.check().map_err(Error::runtime)?;
-    Loading::register(None, |mechanic, _, _| mechanic.component(component))?;
-    Ok(ComponentRef(name.into()))
+    let mut definition = Component::new(component);
+    for (field, _) in fields {
+        definition = definition.field(field);
+    }
+    definition.check().map_err(Error::runtime)?;
+    Loading::register(None, |mechanic, _, _| mechanic.component(definition))?;
+    Ok(ComponentRef(component.into()))
 }
 
 #[derive(Default, Deserialize)]
@@ -147,9 +138,16 @@ struct ArgumentOptions {
 impl ArgumentOptions {
     fn into_argument(self) -> Argument {
         let mut argument = Argument::new(&self.name, self.r#type).choices(self.choices);
-        argument = if self.optional { argument.optional() } else { argument };
-        argument = if self.held { argument.held() } else { argument };
-        self.keys_of.iter().fold(argument, |argument, field| argument.keys_of(field))
+        if self.optional {
+            argument = argument.optional();
+        }
+        if self.held {
+            argument = argument.held();
+        }
+        if let Some(field) = &self.keys_of {
+            argument = argument.keys_of(field);
+        }
+        argument
     }
 }
 
@@ -161,11 +159,21 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
     };
     let has_target = component.is_some() || wanted.tag.is_some() || wanted.held || wanted.reach.is_some();
     let mut action = Action::new(&name).in_menu(&wanted.label, &wanted.group, &wanted.description);
-    action = component.into_iter().fold(action, Action::on_component);
-    action = wanted.tag.as_deref().into_iter().fold(action, Action::on_tag);
-    action = wanted.reach.map(thousandths).transpose()?.into_iter().fold(action, Action::reach);
-    action = if wanted.held { action.on_held() } else { action };
-    action = wanted.arguments.into_iter().map(ArgumentOptions::into_argument).fold(action, Action::argument);
+    if let Some(component) = component {
+        action = action.on_component(component);
+    }
+    if let Some(tag) = &wanted.tag {
+        action = action.on_tag(tag);
+    }
+    if let Some(reach) = wanted.reach {
+        action = action.reach(thousandths(reach)?);
+    }
+    if wanted.held {
+        action = action.on_held();
+    }
+    for argument in wanted.arguments {
+        action = action.argument(argument.into_argument());
+    }
     Loading::register(Some(&run.clone()), |mechanic, vm, place| {
         mechanic.action(action, move |game, act| {
             let (player, rest) = (Handle(act.player), Variadic::from_iter(act.arguments.iter().map(Plain)));
@@ -200,21 +208,21 @@ pub(super) fn timer(component: Option<&str>, name: &str, run: Function) -> mlua:
 }
 
 /// A mod's own events have a dot in their names, so that a slip in a built-in one is an error.
-pub(super) fn check_own_event(event: &str) -> Result<(), String> {
+pub(super) fn check_own_event(event: &str, built_in: &[EventType]) -> Result<(), String> {
     if event.contains('.') {
         return Ok(());
     }
-    let hint = suggestion(event, EVENTS.iter().map(|(name, ..)| *name));
+    let hint = suggestion(event, built_in.iter().map(|known| known.name));
     Err(format!("{} is no event of a mod's, whose name has a dot as in \"mymod.harvest\"{hint}", quoted(event)))
 }
 
 pub(super) fn listener(component: Option<&str>, event: &str, run: Function) -> mlua::Result<()> {
-    let is_built_in = EVENTS.iter().any(|(name, ..)| *name == event);
-    if !is_built_in {
-        check_own_event(event).map_err(Error::runtime)?;
-    }
+    let can_cancel = with_loading(|loading| match loading.events.iter().find(|known| known.name == event) {
+        Some(built_in) => Ok(built_in.can_cancel),
+        None => check_own_event(event, &loading.events).map(|()| true).map_err(Error::runtime),
+    })??;
     let allowance = if matches!(event, "start" | "migrate") { SETUP } else { CALL };
-    let (can_cancel, has_answer) = (!is_built_in || CANCELLABLE.contains(&event), event == "inspect");
+    let has_answer = event == "inspect";
     Loading::register(Some(&run.clone()), |mechanic, vm, place| {
         let handler = move |game: &mut Game<'_>, id: EntityId, arguments: &[Value]| {
             let entity = Some(Value::Entity(id)).filter(|_| id != EntityId::WORLD);

@@ -1,16 +1,15 @@
 //! The functions of `game` that are about the whole world.
 
+use coldflame_engine::{Command, Entity, Target};
+use coldflame_engine::{Game, Search};
 use coldflame_protocol::{EntityId, WALKER_RADIUS};
-use coldflame_sim::door::{Game, Search};
-use coldflame_sim::{Callback, Command, Entity, Target};
 use mlua::{Lua, MultiValue, Variadic};
 use serde::Deserialize;
 
 use super::component::ComponentRef;
-use super::entity::existing;
 use super::register::check_own_event;
 use super::{Library, Mistake, charge, obey};
-use crate::convert::{Handle, from_lua, options, position, seconds, thousandths, ticks, whole};
+use crate::convert::{Handle, from_lua, options, position, seconds, thousandths, whole};
 use crate::foreign::GAME;
 use crate::limits::SPAWN_STEPS;
 
@@ -40,7 +39,7 @@ pub(super) fn emit(
     id: EntityId,
     arguments: &[mlua::Value],
 ) -> Result<Option<String>, Mistake> {
-    check_own_event(event)?;
+    check_own_event(event, game.world().events())?;
     Ok(game.raise(event, id, &arguments.iter().map(from_lua).collect::<Result<Vec<_>, _>>()?)?)
 }
 
@@ -53,7 +52,6 @@ pub(super) fn handles<'a>(lua: &Lua, entities: impl Iterator<Item = &'a Entity>)
 pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.table.set("world", Handle(EntityId::WORLD))?;
     game.table.set("settings", game.lua.create_table()?)?;
-    game.table.set("corpses", corpses(game.lua)?)?;
     game.add_plain("component_named", |_, name: String| Ok(ComponentRef((*name).into())))?;
     game.add_plain("log", |lua, values: MultiValue| {
         let text = crate::eval::shown(lua, values)?;
@@ -86,7 +84,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.add("announce", |_, game, text| obey(game, &Command::Announce { text }))?;
     game.add("emit", |_, game, (event, rest): (String, Variadic<_>)| emit(game, &event, EntityId::WORLD, &rest))?;
     game.add("send", |_, game, (world, event, rest): (String, String, Variadic<mlua::Value>)| {
-        check_own_event(&event)?;
+        check_own_event(&event, game.world().events())?;
         Ok(game.send(&world, &event, &rest.iter().map(from_lua).collect::<Result<Vec<_>, _>>()?)?)
     })?;
     game.add("linked_as", |_, game, ()| Ok(game.world().linked_as().map(str::to_owned)))?;
@@ -94,36 +92,10 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         Ok(game.record(EntityId::WORLD, &what, &text.unwrap_or_default())?)
     })?;
     game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
-    game.add("phase", |_, game, ()| Ok(game.world().clock().phase(game.world().tick()).name()))?;
-    game.add("day", |_, game, ()| Ok(game.world().day()))?;
     game.add("preset", |_, game, ()| Ok(game.world().preset().to_owned()))?;
     game.add("edge", |_, game, ()| Ok(whole(game.world().edge())))?;
-    game.add("is_lit", |_, game, (x, z)| Ok(game.world().is_lit(position(x, z, u32::MAX)?)))?;
     game.add("is_clear", |_, game, (x, z, margin): (f64, f64, Option<f64>)| {
         let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
         Ok(game.world().is_clear(position(x, z, u32::MAX)?, margin))
     })
-}
-
-fn corpses(lua: &Lua) -> mlua::Result<mlua::Table> {
-    let corpses = Library { lua, table: lua.create_table()? };
-    corpses.add("all", |lua, game, ()| handles(lua, game.world().corpses()))?;
-    corpses.add("count", |_, game, ()| Ok(game.world().corpses().len()))?;
-    corpses.add("limit", |_, game, ()| Ok(game.world().corpse_limit()))?;
-    corpses.add("is_full", |_, game, ()| Ok(game.world().is_corpse_limit_reached()))?;
-    corpses.add("would_retain", |_, game, Handle(id)| {
-        existing(game, id)?;
-        Ok(game.would_retain(id)?)
-    })?;
-    corpses.add("sources", |_, game, ()| Ok(Vec::from_iter(game.world().persist_sources().map(str::to_owned))))?;
-    corpses.add("add_source", |_, game, (key, kinds, age): (String, Option<Vec<String>>, Option<f64>)| {
-        let rule = match (kinds, age) {
-            (None, _) => return Ok(game.restore_source(&key)?),
-            (Some(kinds), None) => Callback::kinds(kinds),
-            (Some(kinds), Some(age)) => Callback::fresh_kinds(ticks(age)?.into(), kinds),
-        };
-        obey(game, &Command::AddSource { key, rule })
-    })?;
-    corpses.add("remove_source", |_, game, key| obey(game, &Command::RemoveSource { key }))?;
-    Ok(corpses.table)
 }

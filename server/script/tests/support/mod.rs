@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use coldflame_script::Luau;
-use coldflame_sim::content::{ContentFile, ModSource, Rules};
+use coldflame_sim::content::{ContentFile, ModSource, Rules, Source};
 use coldflame_sim::{Callbacks, Changes, Command, Content, World};
 
 pub fn callbacks() -> Callbacks {
@@ -23,8 +23,8 @@ pub fn script(source: &str) -> ModSource {
     a_mod("m", "", &[("init.luau", source)])
 }
 
-pub fn content(mods: Vec<ModSource>) -> Arc<Content> {
-    Content::with_mods(&Rules::default(), ContentFile::built_in(), mods).unwrap()
+pub fn content(mods: Vec<ModSource>) -> Arc<Source> {
+    Content::with_mods(&Rules::default(), Content::built_in_files(), mods).unwrap()
 }
 
 /// Why the mod does not load.
@@ -76,7 +76,7 @@ impl Game {
     }
 
     pub fn reload(&mut self, mods: Vec<ModSource>) -> Result<(), String> {
-        let content = Arc::clone(content(mods).source());
+        let content = content(mods);
         self.0.apply(&Command::Reload { content }).map(drop).map_err(|error| error.to_string())
     }
 

@@ -6,8 +6,8 @@ pub mod play;
 use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Event, Refusal, RemovalCause};
-use coldflame_sim::content::{ContentFile, FileError, parse_toml};
-use coldflame_sim::{Callbacks, Changes, Command, CommandError, Content, Done, Entity, World};
+use coldflame_sim::content::{ContentFile, FileError, Source, parse_toml};
+use coldflame_sim::{Callbacks, Changes, Command, CommandError, Content, Done, Entity, World, fighting, sanity};
 use proptest::test_runner::{Config, RngSeed};
 
 pub const SECOND: u64 = 30;
@@ -21,18 +21,18 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 /// The built-in content under these rules, with the preset `meadow` and then `mine.toml`.
-pub fn try_content(rules: &str, mine: &str) -> Result<Arc<Content>, FileError> {
-    let mut files = ContentFile::built_in();
+pub fn try_content(rules: &str, mine: &str) -> Result<Arc<Source>, FileError> {
+    let mut files = Content::built_in_files();
     files.extend([ContentFile::new("meadow.toml", MEADOW), ContentFile::new("mine.toml", mine)]);
     Content::new(&parse_toml("rules.toml", rules)?, files)
 }
 
-pub fn content(rules: &str, mine: &str) -> Arc<Content> {
+pub fn content(rules: &str, mine: &str) -> Arc<Source> {
     try_content(rules, mine).unwrap()
 }
 
 pub fn reload(rules: &str, mine: &str) -> Command {
-    Command::Reload { content: Arc::clone(content(rules, mine).source()) }
+    Command::Reload { content: content(rules, mine) }
 }
 
 pub fn saved(world: &World) -> Vec<u8> {
@@ -46,7 +46,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn of(content: Arc<Content>, preset: &str) -> Self {
+    pub fn of(content: Arc<Source>, preset: &str) -> Self {
         Self::from(World::new(content, Callbacks::default(), preset, 1).unwrap())
     }
 
@@ -73,7 +73,7 @@ impl Game {
     pub fn run(&mut self, commands: &str) -> Done {
         let mut done = Done::default();
         for line in commands.split(';').filter(|line| !line.trim().is_empty()) {
-            match self.world.apply(&line.parse().unwrap()) {
+            match self.world.apply(&self.world.parse(line).unwrap()) {
                 Ok(result) => done = result,
                 Err(error) => panic!("{line}: {error}"),
             }
@@ -92,7 +92,7 @@ impl Game {
 
     #[track_caller]
     pub fn refusal(&mut self, line: &str) -> Refusal {
-        match self.failure(&line.parse().unwrap()) {
+        match self.failure(&self.world.parse(line).unwrap()) {
             CommandError::Refused(refusal) => refusal,
             error => panic!("{line}: {error}"),
         }
@@ -100,7 +100,7 @@ impl Game {
 
     #[track_caller]
     pub fn error(&mut self, line: &str) -> String {
-        self.failure(&line.parse().unwrap()).to_string()
+        self.failure(&self.world.parse(line).unwrap()).to_string()
     }
 
     pub fn tick(&mut self, ticks: u64) {
@@ -152,12 +152,12 @@ impl Game {
 
     #[track_caller]
     pub fn health(&self, name: &str) -> f64 {
-        f64::from(self.get(name).health().unwrap()) / 1000.0
+        f64::from(fighting::health(self.get(name)).unwrap()) / 1000.0
     }
 
     #[track_caller]
     pub fn sanity(&self, name: &str) -> f64 {
-        f64::from(self.get(name).sanity().unwrap()) / 1000.0
+        f64::from(sanity::of(self.get(name)).unwrap()) / 1000.0
     }
 
     /// The entities of a prefab, by rising id.

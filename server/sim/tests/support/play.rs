@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use coldflame_protocol::EntityId;
-use coldflame_sim::content::ContentFile;
+use coldflame_sim::content::{ContentFile, Source};
 use coldflame_sim::{Callbacks, Command, Content, Entity, World};
 use rand::prelude::*;
 
@@ -42,8 +42,8 @@ const CHANGED: &str = "
     prefabs.wisp = { health = 1, speed = 2, drift = { seconds = 0.2 }, vanish_on_sleep = true }
     sources.monster = { kinds = ['wisp', 'pigman'] }";
 
-static CONTENTS: LazyLock<[Arc<Content>; 2]> = LazyLock::new(|| {
-    let mut files = ContentFile::built_in();
+static CONTENTS: LazyLock<[Arc<Source>; 2]> = LazyLock::new(|| {
+    let mut files = Content::built_in_files();
     files.extend([ContentFile::new("arena.toml", ARENA), ContentFile::new("changed.toml", CHANGED)]);
     let rules = toml::from_str("coach = { buff_multiplier = 3 }\nsanity = { max = 100 }").unwrap();
     [super::content(RULES, ARENA), Content::new(&rules, files).unwrap()]
@@ -74,11 +74,11 @@ impl Play {
     fn command(&mut self, world: &World) -> Command {
         match (self.random.random_range(0..300), &self.past) {
             (0, Some(past)) => Command::Rollback { snapshot: Arc::clone(past) },
-            (1, _) => Command::Reload { content: Arc::clone(CONTENTS.choose(&mut self.random).unwrap().source()) },
+            (1, _) => Command::Reload { content: Arc::clone(CONTENTS.choose(&mut self.random).unwrap()) },
             (2, _) => Command::Skip { tick: world.tick() + 40, last_id: world.last_id() + 3 },
             (3, _) => Command::Pause,
             (4..20, _) => Command::Resume,
-            _ => self.line(world).parse().unwrap(),
+            _ => world.parse(&self.line(world)).unwrap(),
         }
     }
 

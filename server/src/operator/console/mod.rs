@@ -14,7 +14,7 @@ mod worlds;
 
 use anyhow::{Context, ensure};
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, CommandError, Done, HistoryEvent, Words};
+use coldflame_sim::{Command, CommandError, Done, Grammar, HistoryEvent, Words};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tracing::info;
@@ -84,14 +84,14 @@ impl Console {
         // The world's commands share a tick and a wait for the disk, across comments and mistakes.
         let (mut replies, mut batch) = (Vec::with_capacity(lines.len()), Vec::new());
         // Asking for these takes a tick, so it is done only for a line that needs them.
-        let mut added = None;
+        let mut grammar = None;
         // A name may have joined another world a moment ago.
         self.people.gate.catch_up().await;
         for line in lines {
-            if added.is_none() && order::may_be_added(line) {
-                added = self.tick.read(order::added_by).await.ok();
+            if grammar.is_none() && order::may_be_added(line) {
+                grammar = self.tick.read(order::grammar_of).await.ok();
             }
-            let reply = match self.read(line, caller, added.as_deref().unwrap_or_default()) {
+            let reply = match self.read(line, caller, &grammar.clone().unwrap_or_default()) {
                 Ok(None) => Reply::new("", Value::Null),
                 Err(error) => Reply::failed(error),
                 Ok(Some(Order::World(command))) => {
@@ -99,7 +99,7 @@ impl Console {
                     Reply::saying("")
                 }
                 Ok(Some(order)) => {
-                    added.take_if(|_| matches!(order, Order::Reload));
+                    grammar.take_if(|_| matches!(order, Order::Reload));
                     self.finish_batch(&mut batch, &mut replies).await;
                     self.carry_out(order, caller.event(line)).await.unwrap_or_else(Reply::failed)
                 }
@@ -114,7 +114,7 @@ impl Console {
     }
 
     /// Gives `None` for a line that is blank, or all comment.
-    fn read(&self, line: &str, caller: &Caller, added: &order::Added) -> anyhow::Result<Option<Order>> {
+    fn read(&self, line: &str, caller: &Caller, grammar: &Grammar) -> anyhow::Result<Option<Order>> {
         ensure!(line.len() <= LINE_BYTES_MAX, "the line is over the limit of {LINE_BYTES_MAX} bytes");
         if Words::new(line).is_empty() {
             return Ok(None);
@@ -122,8 +122,8 @@ impl Console {
         // JSON leaves some control characters as they are.
         info!(from = caller.to_string(), command = printable(line.trim()), "command");
         ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "the line is not UTF-8; save the script as UTF-8");
-        let line = quoting::quote_name(line, |name| self.people.gate.identities.find(name).is_some())?;
-        let order = Order::parse(&line, added)?;
+        let line = quoting::quote_name(line, grammar, |name| self.people.gate.identities.find(name).is_some())?;
+        let order = Order::parse(&line, grammar)?;
         self.permit(caller, &order)?;
         Ok(Some(order))
     }
@@ -155,7 +155,7 @@ impl Console {
                 return self.people.forget(name, event).await;
             }
             Order::History(search, limit) => self.past.history(search, limit).await,
-            Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::added_by).await?),
+            Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::grammar_of).await?),
             Order::Status => self.queries.status().await,
             Order::Entities(prefab) => self.queries.entities(prefab).await,
             Order::Players => self.queries.players().await,
@@ -216,7 +216,6 @@ impl Console {
             }
             (Ok(_), Err(error)) => Reply::failed(anyhow::anyhow!("it was carried out, but is not saved: {error}")),
             (Ok(Done { entity: Some(id), .. }), _) => Reply::new(format!("ok: entity {id}"), json!({ "id": id })),
-            (Ok(Done { status: Some(status), .. }), _) => Reply::new(status, json!({ "status": status })),
             (Ok(Done { text: Some(text), .. }), _) if !text.is_empty() => {
                 Reply::new(text.lines().map(printable).collect::<Vec<_>>().join("\n"), json!({ "text": text }))
             }

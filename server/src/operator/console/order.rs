@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use coldflame_sim::text::{printable, quoted, suggestion};
-use coldflame_sim::{Command, ParseError, RestoreScope, Target, Words, World};
+use coldflame_sim::{Command, Grammar, ParseError, RestoreScope, Target, Usage, Words, World};
 
 use super::people::PeopleOrder;
 use super::worlds::WorldsOrder;
@@ -113,40 +113,38 @@ pub(super) enum Order {
     Shutdown(Option<Duration>),
 }
 
-/// The commands that the world's mechanics have added, each with what it does.
-pub(super) type Added = [(String, String)];
-
-pub(super) fn added_by(world: &World) -> Vec<(String, String)> {
-    world.commands().map(|(verb, what)| (verb.to_owned(), printable(what))).collect()
+pub(super) fn grammar_of(world: &World) -> Grammar {
+    world.grammar().clone()
 }
 
-pub(super) fn all_usage(added: &Added) -> impl Iterator<Item = (&str, &str, &str)> {
-    let added = added.iter().map(|(verb, what)| (verb.as_str(), "", what.as_str()));
-    USAGE.iter().chain(coldflame_sim::USAGE).copied().chain(added)
+pub(super) fn all_usage(grammar: &Grammar) -> impl Iterator<Item = Usage<'_>> {
+    USAGE.iter().copied().chain(grammar.usage())
 }
 
-/// Whether the line can only be read with the added commands at hand.
+/// Whether the line can only be read with the commands of the world's mechanics at hand.
 pub(super) fn may_be_added(line: &str) -> bool {
     let verb = Words::new(line).optional().ok().flatten();
-    verb.is_some_and(|verb| !all_usage(&[]).any(|(known, ..)| known.eq_ignore_ascii_case(&verb)))
+    verb.is_some_and(|verb| !all_usage(&Grammar::default()).any(|(known, ..)| known.eq_ignore_ascii_case(&verb)))
 }
 
-fn unknown(verb: &str, added: &Added) -> ParseError {
+fn unknown(verb: &str, grammar: &Grammar) -> ParseError {
     let habit = HABITS.iter().find(|(theirs, _)| verb.split('(').next() == Some(theirs));
     let hint = habit.map_or_else(
-        || suggestion(verb, all_usage(added).map(|(verb, ..)| verb)),
+        || suggestion(verb, all_usage(grammar).map(|(verb, ..)| verb)),
         |(_, ours)| format!("; did you mean `{ours}`?"),
     );
     ParseError(format!("there is no command {}{}", quoted(verb), if hint.is_empty() { "; try `help`" } else { &hint }))
 }
 
 impl Order {
-    pub(super) fn parse(line: &str, added: &Added) -> Result<Self, ParseError> {
+    pub(super) fn parse(line: &str, grammar: &Grammar) -> Result<Self, ParseError> {
         let mut words = Words::new(line);
         let verb = words.word("the command")?.to_lowercase();
-        all_usage(added).find(|(known, ..)| *known == verb).ok_or_else(|| unknown(&verb, added))?;
-        if may_be_added(line) {
-            return Ok(Self::World(Command::Run { name: verb, rest: words.verbatim() }));
+        all_usage(grammar).find(|(known, ..)| *known == verb).ok_or_else(|| unknown(&verb, grammar))?;
+        if may_be_added(line)
+            && let Ok(of_a_mod @ Command::Run { .. }) = grammar.parse(line)
+        {
+            return Ok(Self::World(of_a_mod));
         }
         if !["announce", "backup"].contains(&&*verb) {
             check_first_name(line)?;
@@ -161,7 +159,7 @@ impl Order {
         let mut after_one = words.clone();
         let is_an_action = verb == "inspect" && after_one.optional().is_ok() && !after_one.is_empty();
         let Some((verb, usage, _)) = USAGE.iter().find(|(known, ..)| *known == verb && !is_an_action) else {
-            return Ok(match line.parse()? {
+            return Ok(match grammar.parse(line)? {
                 Command::Forget { name } => Self::Forget(name),
                 command => Self::World(command),
             });
@@ -261,13 +259,13 @@ fn countdown(words: &mut Words<'_>) -> Result<Option<Duration>, ParseError> {
     }
 }
 
-pub(super) fn help(about: Option<&str>, added: &Added) -> anyhow::Result<Reply> {
+pub(super) fn help(about: Option<&str>, grammar: &Grammar) -> anyhow::Result<Reply> {
     let chosen: Vec<_> =
-        all_usage(added).filter(|(verb, ..)| about.is_none_or(|about| about.eq_ignore_ascii_case(verb))).collect();
+        all_usage(grammar).filter(|(verb, ..)| about.is_none_or(|about| about.eq_ignore_ascii_case(verb))).collect();
     if chosen.is_empty() {
-        return Err(unknown(about.unwrap_or_default(), added).into());
+        return Err(unknown(about.unwrap_or_default(), grammar).into());
     }
-    let rows = chosen.iter().map(|(verb, usage, what)| [format!("{verb} {usage}"), (*what).to_owned()]);
+    let rows = chosen.iter().map(|(verb, usage, what)| [format!("{verb} {usage}"), printable(what)]);
     let text = table(["command", "what it does"], rows)
         + "\n\nNAME is a label, a player's name or an entity's id. Put a name with spaces in \"quotes\".";
     let data = chosen

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use coldflame_sim::door::MechanicStatus;
 use coldflame_sim::text::{printable, quoted, suggestion};
-use coldflame_sim::{Target, World};
+use coldflame_sim::{Target, World, corpses};
 use serde_json::{Value, json};
 
 use super::worlds::{all_worlds, list_worlds};
@@ -108,7 +108,7 @@ impl Queries {
     pub(super) async fn entities(&self, prefab: Option<String>) -> anyhow::Result<Reply> {
         let list = move |world: &World| {
             if let Some(prefab) = &prefab {
-                let hint = suggestion(prefab, world.content().prefab_names());
+                let hint = suggestion(prefab, world.catalog().prefab_names());
                 ensure!(world.prefab_names().contains(prefab), "there is no prefab {}{hint}", quoted(prefab));
             }
             let wanted = world
@@ -189,14 +189,16 @@ impl Queries {
 
     pub(super) async fn corpses(&self) -> anyhow::Result<Reply> {
         let count = |world: &World| {
-            let mut by_source: BTreeMap<&str, usize> = world.persist_sources().map(|key| (key, 0)).collect();
-            for key in world.corpses().filter_map(|corpse| corpse.corpse_sources()).flatten() {
+            let mut by_source: BTreeMap<&str, usize> =
+                corpses::sources(world).into_iter().map(|key| (key, 0)).collect();
+            for key in corpses::all(world).filter_map(corpses::sources_of).flatten() {
                 *by_source.entry(key).or_default() += 1;
             }
-            let unheld = world.corpses().filter(|corpse| corpse.corpse_sources().is_some_and(<[_]>::is_empty)).count();
+            let unheld =
+                corpses::all(world).filter(|corpse| corpses::sources_of(corpse).is_some_and(<[_]>::is_empty)).count();
             let counts = by_source.iter().map(|(key, count)| format!("\n  {key}: {count}")).collect::<String>();
-            let text = format!("{}{counts}\n  held by no source: {unheld}", world.corpse_summary());
-            let (corpses, limit) = (world.corpses().len(), world.corpse_limit());
+            let text = format!("{}{counts}\n  held by no source: {unheld}", corpses::summary(world));
+            let (corpses, limit) = (corpses::count(world), corpses::limit(world));
             Reply::new(text, json!({ "corpses": corpses, "limit": limit, "sources": by_source, "unheld": unheld }))
         };
         Ok(self.tick.read(count).await?)

@@ -2,16 +2,16 @@
 
 use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_sim::text::quoted;
-use coldflame_sim::{ParseError, Words};
+use coldflame_sim::{Grammar, ParseError, Words};
 
 use super::order::all_usage;
 
 /// Puts a known name of several words in quotes, if the command's first argument starts with one. If the line could
 /// mean either of two players, it asks for quotes. Elsewhere in a line, the rest of a name is a word too many.
-pub(super) fn quote_name(line: &str, is_known: impl Fn(&str) -> bool) -> Result<String, ParseError> {
+pub(super) fn quote_name(line: &str, grammar: &Grammar, is_known: impl Fn(&str) -> bool) -> Result<String, ParseError> {
     let (verb, rest) = line.trim().split_once(char::is_whitespace).unwrap_or_default();
     let rest = rest.trim_start();
-    if rest.starts_with(['"', '#']) || !starts_with_a_name(verb) {
+    if rest.starts_with(['"', '#']) || !starts_with_a_name(verb, grammar) {
         return Ok(line.to_owned());
     }
     let mut ends: Vec<usize> = rest.match_indices(char::is_whitespace).map(|(index, _)| index).collect();
@@ -32,9 +32,9 @@ pub(super) fn quote_name(line: &str, is_known: impl Fn(&str) -> bool) -> Result<
     }
 }
 
-fn starts_with_a_name(verb: &str) -> bool {
+fn starts_with_a_name(verb: &str, grammar: &Grammar) -> bool {
     let is_a_name = |usage: &str| usage.starts_with("NAME") || usage.starts_with("PLAYER");
-    all_usage(&[]).any(|(known, usage, _)| known.eq_ignore_ascii_case(verb) && known != "mod" && is_a_name(usage))
+    all_usage(grammar).any(|(known, usage, _)| known.eq_ignore_ascii_case(verb) && known != "mod" && is_a_name(usage))
 }
 
 #[cfg(test)]
@@ -43,7 +43,7 @@ mod tests {
 
     fn with_names(names: &[&str], line: &str) -> Result<String, String> {
         let is_known = |name: &str| names.contains(&&*name.split_whitespace().collect::<Vec<_>>().join(" "));
-        quote_name(line, is_known).map_err(|error| error.to_string())
+        quote_name(line, &coldflame_sim::mechanics().grammar(), is_known).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -13,7 +13,7 @@ use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::order::{added_by, all_usage};
+use super::order::{all_usage, grammar_of};
 use super::{Caller, Console, Reply};
 use crate::operator::{input, logging};
 use crate::tick::TickHandle;
@@ -107,18 +107,22 @@ struct Completion {
 }
 
 impl Completion {
+    fn grammar(&self) -> coldflame_sim::Grammar {
+        self.runtime.block_on(self.tick.read(grammar_of)).unwrap_or_default()
+    }
+
     fn verbs(&self) -> Vec<String> {
-        let added = self.runtime.block_on(self.tick.read(added_by)).unwrap_or_default();
-        all_usage(&added).map(|(verb, ..)| verb.to_owned()).collect()
+        all_usage(&self.grammar()).map(|(verb, ..)| verb.to_owned()).collect()
     }
 
     /// The words of the command's usage, and the names of players and prefabs.
     fn arguments(&self, verb: &str) -> Vec<String> {
         let names = self.tick.read(|world| {
             let players = world.accounts().map(|(name, _)| name);
-            players.chain(world.content().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
+            players.chain(world.catalog().prefab_names()).map(coldflame_sim::Words::escape).collect::<Vec<_>>()
         });
-        let usage = all_usage(&[])
+        let grammar = self.grammar();
+        let usage = all_usage(&grammar)
             .filter(|(known, ..)| *known == verb)
             .flat_map(|(_, usage, _)| usage.split([' ', '|', '[', ']']));
         let keywords = usage.filter(|word| word.starts_with(char::is_lowercase)).map(str::to_owned);

@@ -17,7 +17,9 @@ pub(super) fn routes(tick: TickHandle, info: ServerInfo) -> Router {
 
 async fn how_to_join(State((tick, info)): State<(TickHandle, ServerInfo)>) -> Response {
     let answer = async {
-        let characters = tick.read(|world| world.content().characters().map(str::to_owned).collect::<Vec<_>>()).await?;
+        let characters = tick
+            .read(|world| world.catalog().characters(world.preset()).into_iter().map(str::to_owned).collect::<Vec<_>>())
+            .await?;
         let (settings, (host, port)) = (info.settings.get(), info.public_address());
         anyhow::Ok(json!({
             "name": settings.server.name,

@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use coldflame_protocol::{EntityId, PrefabId, UNIT};
 use coldflame_sim::door::Search;
-use coldflame_sim::{Cell, Entity, Target, World};
+use coldflame_sim::{Cell, Entity, Target, World, corpses, vanishing};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -125,10 +125,14 @@ impl<'a> Chart<'a> {
             buildings: world.search(&structures).unwrap_or_default().0,
             schema_hash: schema_hash.finish().to_string(),
             players: world.players().map(summary).collect(),
-            vanishing: world.entities().filter(|each| world.vanish_countdown(each).is_some()).map(summary).collect(),
-            corpses: world.corpses().map(summary).collect(),
-            corpse_limit: world.corpse_limit(),
-            sources: world.persist_sources().collect(),
+            vanishing: world
+                .entities()
+                .filter(|each| vanishing::countdown(world, each).is_some())
+                .map(summary)
+                .collect(),
+            corpses: corpses::all(world).map(summary).collect(),
+            corpse_limit: corpses::limit(world),
+            sources: corpses::sources(world).into_iter().collect(),
         }
     }
 }

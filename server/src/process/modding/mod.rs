@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use coldflame_script::{Clocks, Luau};
-use coldflame_sim::Callbacks;
 use rustix::time::{ClockId, clock_gettime};
 
 pub(super) use self::watch::reload_on_save;
@@ -37,12 +36,10 @@ pub(super) enum Task {
 }
 
 impl Task {
-    pub(super) fn perform(self, sources: Sources, callbacks: &Callbacks) -> anyhow::Result<ExitCode> {
+    pub(super) fn perform(self, sources: Sources) -> anyhow::Result<ExitCode> {
         match self {
             Self::New { name } => new::make(&name).map(|()| ExitCode::SUCCESS),
-            Self::Test { dir, write, config } => {
-                test::run(&dir, write, &Sources { file: config, ..sources }, callbacks)
-            }
+            Self::Test { dir, write, config } => test::run(&dir, write, &Sources { file: config, ..sources }),
         }
     }
 }

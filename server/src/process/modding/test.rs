@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use coldflame_sim::content::ModSource;
+use coldflame_sim::content::{ModSource, Source};
 use coldflame_sim::text::{printable, quoted};
 use coldflame_sim::{Callbacks, Content, World};
 use similar::TextDiff;
@@ -22,8 +22,8 @@ use crate::settings::{ContentText, Sources, mod_folder};
 const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 
 /// With `write`, each trace is made right rather than compared.
-pub(super) fn run(folder: &Path, write: bool, sources: &Sources, callbacks: &Callbacks) -> anyhow::Result<ExitCode> {
-    let settings = sources.load()?;
+pub(super) fn run(folder: &Path, write: bool, sources: &Sources) -> anyhow::Result<ExitCode> {
+    let (settings, callbacks) = (sources.load()?, &sources.callbacks);
     let text = ContentText::read(&settings, sources)?;
     let content = text.with_only(with_all_it_needs(folder, &text)?)?;
     // A mod that does not load is reported once, and not as a mistake in each scenario.
@@ -74,7 +74,7 @@ fn scenarios_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn test(file: &Path, write: bool, content: &Arc<Content>, callbacks: &Callbacks) -> anyhow::Result<&'static str> {
+fn test(file: &Path, write: bool, content: &Arc<Source>, callbacks: &Callbacks) -> anyhow::Result<&'static str> {
     let (mut actual, trace) = (Vec::new(), file.with_extension("trace"));
     scenario::trace(file, |_| Ok(Arc::clone(content)), callbacks.clone(), &mut actual)?;
     let (actual, shown) = (String::from_utf8(actual)?, trace.display().to_string());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::Context;
 use coldflame_protocol::{EntityId, TICKS_PER_SECOND};
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, Target};
+use coldflame_sim::{Command, Mechanics, Target};
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 use serde_json::json;
@@ -17,7 +17,13 @@ use crate::storage::{moment, records};
 type Names = FxHashMap<EntityId, String>;
 
 /// Writes a line for each command in `ticks`.
-pub(super) fn list(connection: &Connection, ticks: Range<u64>, json: bool, out: &mut dyn Write) -> anyhow::Result<()> {
+pub(super) fn list(
+    connection: &Connection,
+    mechanics: &Mechanics,
+    ticks: Range<u64>,
+    json: bool,
+    out: &mut dyn Write,
+) -> anyhow::Result<()> {
     let names: Names = records::read(connection, records::CHARACTERS)?
         .into_iter()
         .filter_map(|(id, name)| Some((EntityId(id.parse().ok()?), String::from_utf8(name).ok()?)))
@@ -30,7 +36,7 @@ pub(super) fn list(connection: &Connection, ticks: Range<u64>, json: bool, out: 
             break;
         }
         for row in rows {
-            let (batch, entries) = (&row.batch, row.decode());
+            let (batch, entries) = (&row.batch, row.decode(mechanics));
             let entries = entries.with_context(|| format!("the journal is damaged at tick {reached}"))?;
             if batch.first_tick > reached {
                 eprintln!("the journal has a gap from tick {reached} to tick {}", batch.first_tick);
@@ -81,15 +87,8 @@ fn with_names(mut command: Command, names: &Names) -> Command {
         }
     };
     match &mut command {
-        Command::Walk { player, .. }
-        | Command::Whistle { player }
-        | Command::Coach { player, .. }
-        | Command::Chat { player, .. } => name(player),
-        Command::Use { player, target }
-        | Command::Inspect { player, target }
-        | Command::Attack { player, target }
-        | Command::AttackAsSeen { player, target, .. }
-        | Command::Recruit { player, target } => [player, target].into_iter().for_each(name),
+        Command::Walk { player, .. } | Command::Chat { player, .. } => name(player),
+        Command::Act { player, target, .. } => [player].into_iter().chain(target).for_each(name),
         _ => {}
     }
     command

@@ -20,7 +20,7 @@ pub(super) fn explain(
 ) -> anyhow::Result<()> {
     let (tick, rows) = (world.tick(), StoredBatch::read_after(connection, world.tick())?);
     let row = rows.first().filter(|row| row.batch.first_tick <= tick);
-    let entries = row.with_context(|| format!("the journal has a gap at tick {tick}"))?.decode()?;
+    let entries = row.with_context(|| format!("the journal has a gap at tick {tick}"))?.decode(world.program())?;
     world.set_playback(Playback::Explain);
     for command in entries.into_iter().filter(|(at, _)| *at == tick).flat_map(|(_, commands)| commands) {
         world.apply(&command).with_context(|| format!("the journal's `{command}` fails when replayed"))?;

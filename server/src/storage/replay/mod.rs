@@ -86,7 +86,7 @@ pub fn write(
         if from < first {
             eprintln!("history starts at tick {first}");
         }
-        actions::list(&connection, from.max(first)..to, arguments.json, out)?;
+        actions::list(&connection, callbacks, from.max(first)..to, arguments.json, out)?;
     } else {
         let world = history.world_at(to, &mut progress(to))?;
         write_world(&world, arguments.json, out)?;

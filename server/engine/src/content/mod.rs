@@ -1,0 +1,24 @@
+//! Content as data: prefabs, world presets and the rules' numbers from TOML, and mods.
+
+mod catalog;
+mod check;
+mod keys;
+mod mods;
+mod numbers;
+mod rules;
+mod source;
+mod tables;
+
+pub use self::catalog::Catalog;
+pub(crate) use self::catalog::Schema;
+pub use self::check::{Checking, Mistake};
+pub(crate) use self::keys::KeyType;
+pub use self::keys::{Key, Keys, Table};
+pub use self::mods::{MOD_API, Mod, ModSource};
+pub use self::numbers::{Count, Decimal, Points, Reach, Seconds};
+pub(crate) use self::rules::{EngineNumbers, NumbersType};
+pub use self::rules::{Number, Numbers, Rules};
+pub use self::source::{ContentFile, Source};
+pub(crate) use self::tables::{Literals, Scatter};
+pub use self::tables::{Name, Place, Prefab, Preset};
+pub use crate::text::{FileError, parse_toml};

@@ -1,0 +1,174 @@
+//! Mods as content: a folder's files as text, so that saves and journals hold them.
+
+use std::collections::BTreeMap;
+
+use coldflame_protocol::Value;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::tables::{Literal, Name};
+use super::{ContentFile, FileError, parse_toml};
+use crate::saved;
+use crate::text::{check_name, quoted, suggestion};
+
+/// The newest version of the mods' API. It rises only with a change that would break a mod.
+pub const MOD_API: u32 = 1;
+
+const MANIFEST: &str = "mod.toml";
+
+/// A mod's folder, and what the operator has set for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModSource {
+    folder: String,
+    /// Named by their paths within the folder, and sorted.
+    files: Vec<ContentFile>,
+    settings: BTreeMap<String, Value>,
+}
+
+saved!(ModSource { 1: folder, 2: files, 3: settings });
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    name: Name,
+    version: Spanned<String>,
+    api: Spanned<u32>,
+    #[serde(default, rename = "description")]
+    _description: String,
+    #[serde(default)]
+    needs: Vec<Name>,
+    #[serde(default)]
+    settings: BTreeMap<String, Literal>,
+}
+
+impl ModSource {
+    /// `folder` is what errors call it, and each file is named by its path within the folder.
+    pub fn new(folder: impl Into<String>, mut files: Vec<ContentFile>) -> Self {
+        files.sort_by(|one, other| one.name.cmp(&other.name));
+        Self { folder: folder.into(), files, settings: BTreeMap::new() }
+    }
+
+    /// The name in its manifest.
+    pub fn name(&self) -> Result<String, FileError> {
+        Ok(self.manifest()?.name.into_inner())
+    }
+
+    /// The names of the mods that its manifest says it needs.
+    pub fn needs(&self) -> Result<Vec<String>, FileError> {
+        Ok(self.manifest()?.needs.into_iter().map(Name::into_inner).collect())
+    }
+
+    /// Gives some of the settings that its manifest lists other values.
+    pub fn with_settings(mut self, settings: toml::Table) -> Result<Self, String> {
+        let Manifest { name, settings: defaults, .. } = self.manifest().map_err(|error| error.to_string())?;
+        for (key, value) in settings {
+            let place = quoted(&format!("mods.{}.{key}", name.get_ref()));
+            let hint = || suggestion(&key, defaults.keys().map(String::as_str));
+            let kind = defaults.get(&key).ok_or_else(|| format!("{place} is not a setting{}", hint()))?.0.kind();
+            let Literal(value) = value.try_into().map_err(|error| format!("{place}: {error}"))?;
+            let value =
+                Some(value.clone()).filter(|value| value.kind() == kind).or_else(|| kind.parse(value.as_text()?));
+            self.settings.insert(key, value.ok_or_else(|| format!("{place} has to be a {}", kind.name()))?);
+        }
+        Ok(self)
+    }
+
+    fn file(&self, path: &str) -> Option<&str> {
+        self.files.iter().find(|file| file.name == path).map(|file| file.text.as_str())
+    }
+
+    fn manifest(&self) -> Result<Manifest, FileError> {
+        let missing = || self.mistake(0..0, "the file is missing; `coldflame mod new` makes a mod with one".into());
+        parse_toml(&format!("{}/{MANIFEST}", self.folder), self.file(MANIFEST).ok_or_else(missing)?)
+    }
+
+    fn mistake(&self, span: std::ops::Range<usize>, message: String) -> FileError {
+        FileError::at(&format!("{}/{MANIFEST}", self.folder), self.file(MANIFEST).unwrap_or_default(), span, message)
+    }
+}
+
+/// A mod whose manifest has been read.
+#[derive(Clone, Debug)]
+pub struct Mod {
+    source: ModSource,
+    manifest: Manifest,
+}
+
+impl Mod {
+    /// Reads the manifests, and gives the mods in the order written, but each after those that it needs.
+    pub(super) fn read_all(sources: &[ModSource]) -> Result<Vec<Self>, FileError> {
+        let mut waiting = sources.iter().map(Self::read).collect::<Result<Vec<_>, _>>()?;
+        let mut loaded: Vec<Self> = Vec::new();
+        while !waiting.is_empty() {
+            let is_loaded = |name: &str| loaded.iter().any(|other| other.name() == name);
+            let Some(next) = waiting.iter().position(|each| each.needs().all(is_loaded)) else {
+                let unmet = waiting.iter().flat_map(|each| each.manifest.needs.iter().map(move |need| (each, need)));
+                let is_listed = |need: &Name| waiting.iter().any(|other| other.name() == need.get_ref());
+                let unmet = unmet.filter(|(_, need)| !is_loaded(need.get_ref()));
+                let Some((needy, need)) = unmet.min_by_key(|(_, need)| is_listed(need)) else { break };
+                let why = if is_listed(need) { "and the two wait for each other" } else { "so add it to content.mods" };
+                return Err(needy.source.mistake(need.span(), format!("it needs {}, {why}", quoted(need.get_ref()))));
+            };
+            let next = waiting.remove(next);
+            if is_loaded(next.name()) {
+                let message = format!("another mod is named {} too", quoted(next.name()));
+                return Err(next.source.mistake(next.manifest.name.span(), message));
+            }
+            loaded.push(next);
+        }
+        Ok(loaded)
+    }
+
+    fn read(source: &ModSource) -> Result<Self, FileError> {
+        let manifest = source.manifest()?;
+        for word in [&manifest.name, &manifest.version] {
+            check_name(word.get_ref()).map_err(|message| source.mistake(word.span(), message))?;
+        }
+        if !(1..=MOD_API).contains(manifest.api.get_ref()) {
+            let message =
+                format!("this release has API {MOD_API}, so it cannot run a mod for {}", manifest.api.get_ref());
+            return Err(source.mistake(manifest.api.span(), message));
+        }
+        Ok(Self { source: source.clone(), manifest })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.manifest.name.get_ref()
+    }
+
+    /// Its version.
+    pub fn version(&self) -> &str {
+        self.manifest.version.get_ref()
+    }
+
+    /// The names of the mods that it needs.
+    pub fn needs(&self) -> impl Iterator<Item = &str> {
+        self.manifest.needs.iter().map(|name| name.get_ref().as_str())
+    }
+
+    /// Each setting: the operator's value, or else the manifest's.
+    pub fn settings(&self) -> BTreeMap<String, Value> {
+        let defaults = self.manifest.settings.iter().map(|(key, Literal(value))| (key.clone(), value.clone()));
+        defaults.chain(self.source.settings.clone()).collect()
+    }
+
+    /// The text of the file at this path within its folder.
+    pub fn file(&self, path: &str) -> Option<&str> {
+        self.source.file(path)
+    }
+
+    /// What errors call the file at this path.
+    pub fn file_name(&self, path: &str) -> String {
+        format!("{}/{path}", self.source.folder)
+    }
+
+    /// The TOML at the top of its folder, but for the manifest and the settings of Luau's own tools.
+    pub(super) fn content_files(&self) -> impl Iterator<Item = ContentFile> {
+        let is_content = |name: &str| {
+            name.ends_with(".toml") && !name.contains('/') && ![MANIFEST, "selene.toml", "stylua.toml"].contains(&name)
+        };
+        let files = self.source.files.iter().filter(move |file| is_content(&file.name));
+        files.map(|file| ContentFile::new(self.file_name(&file.name), &file.text))
+    }
+}

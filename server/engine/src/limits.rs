@@ -1,0 +1,123 @@
+//! The engine's limits, with their reasons. The wire's are in `coldflame_protocol::limits`.
+
+/// The most entities that commands and rules fill a world to; at about 600 bytes each, it then fits a small host.
+pub const ENTITIES_MAX: usize = 1_000_000;
+
+/// The most names that content and commands may put in a table. The wire's limit leaves room for the rules' own tags.
+pub const NAMES_MAX: usize = 4000;
+
+/// Content may go this far beyond that, so that a table full of operators' tags does not keep new content out.
+pub(crate) const CONTENT_NAMES_MAX: usize = NAMES_MAX + 80;
+
+/// The longest name of a prefab, tag or label, in bytes.
+pub const NAME_BYTES_MAX: usize = 128;
+
+/// The longest step of a tick, in thousandths of a unit.
+pub const STEP_MAX: u32 = 1000;
+
+/// The most tags on one entity; all of them travel whenever it changes.
+pub const TAGS_PER_ENTITY_MAX: usize = 64;
+
+/// How deep prefabs may make others (a cove, its boat, the boat's crew), which also rules out loops.
+pub const FAMILY_DEPTH_MAX: usize = 4;
+
+/// The longest announcement, in characters.
+pub const ANNOUNCEMENT_CHARS_MAX: usize = 500;
+
+/// The farthest back that an action may be judged. The world keeps that much of the path of all that is awake.
+pub const REWIND_SECONDS_MAX: i64 = 1;
+
+/// The last tick that a scenario may name: 38 days, which runs in under a minute when nothing happens.
+pub const SCENARIO_TICK_MAX: u64 = 100_000_000;
+
+/// The most entities that one restore changes, which it does within one tick.
+pub const RESTORED_ENTITIES_MAX: usize = 10_000;
+
+/// The most steps since its moment that can have to do with what it puts back.
+pub(crate) const TRACED_STEPS_MAX: usize = 200_000;
+
+/// The most steps that play can take while a restore is being worked out: many minutes of a full server.
+pub(crate) const WATCHED_STEPS_MAX: usize = 100_000;
+
+/// No real counter gets here, and below it no sum of the rules overflows.
+pub const COUNTER_MAX: u64 = 1 << 62;
+
+// Mechanics and mods
+
+/// The most components, actions, timers, listeners, hooks or commands that one mechanic registers, of each.
+pub const REGISTERED_MAX: usize = 1024;
+
+/// The longest schema, pictures included. Every fresh view starts with it.
+pub const SCHEMA_BYTES_MAX: usize = 256 * 1024;
+
+/// The most components on an entity and fields in a component. Both are searched one by one.
+pub const COMPONENTS_PER_ENTITY_MAX: usize = 64;
+/// See [`COMPONENTS_PER_ENTITY_MAX`].
+pub const FIELDS_MAX: usize = 64;
+
+/// The most that one field holds, counting 8 bytes for each value. All of it travels when it changes.
+pub const FIELD_BYTES_MAX: usize = 16 * 1024;
+
+/// The most timers of mechanics that run on one entity, or on the world.
+pub const TIMERS_PER_ENTITY_MAX: usize = 256;
+
+/// The most entities that one carries, however deep. Its player's client is told of them all.
+pub const HELD_MAX: usize = 256;
+
+/// How deep entities are held: a coin in a purse in a box in a player's hands is 3.
+pub const HOLDING_DEPTH_MAX: usize = 4;
+
+/// The most arguments of an action, beside its target.
+pub const ARGUMENTS_MAX: usize = 8;
+
+/// The farthest that an action reaches, in thousandths of a unit: as far as a player is sure to see.
+pub const REACH_MAX: u32 = 64_000;
+
+/// The farthest that a search by place reaches, in thousandths of a unit, which is some 1,900 cells.
+pub const SEARCH_RADIUS_MAX: u32 = 256_000;
+
+/// The widest light, in thousandths of a unit. Whoever asks whether a place is lit looks this far.
+pub const LIGHT_RADIUS_MAX: u32 = 12_000;
+
+/// How deep listeners may set each other off, which also rules out loops.
+pub const CALL_DEPTH_MAX: usize = 8;
+
+/// A mechanic is switched off once this many of its faults are unforgiven. One is forgiven each second.
+pub const FAULTS_MAX: u64 = 100;
+
+/// The most events and notices in a tick to which a mechanic can add another. Each is copied to many clients.
+pub const PASSING_PER_TICK_MAX: usize = 4096;
+
+/// The most events for history in a tick to which a mechanic can add another. Each is a row on the disk.
+pub const OWN_EVENTS_PER_TICK_MAX: usize = 256;
+
+/// The longest word for a kind of such an event, in bytes.
+pub const EVENT_KIND_BYTES_MAX: usize = 32;
+
+/// The most of a fault's message and of a line for the log that is kept, and the most such lines in a tick.
+pub(crate) const FAULT_BYTES_MAX: usize = 4096;
+pub(crate) const LOG_BYTES_MAX: usize = 1024;
+pub(crate) const LOG_LINES_PER_TICK_MAX: usize = 64;
+
+/// Entity ids that a world can still give out while the one that is to replace it is being made.
+pub(crate) const IDS_LEFT_TO_PREDECESSOR: u64 = 10_000;
+
+// Linked worlds
+
+/// The largest payload of a traveller, which is copied into two journals, two ledgers and the cluster's store.
+pub const PARTY_BYTES_MAX: usize = 512 * 1024;
+
+/// The most mods' messages that wait to be sent, as they do while the cluster's store is away.
+pub const OUTBOX_MAX: usize = 1024;
+
+/// The most journeys that can be asked for in one tick: several for each player of a full server.
+pub(crate) const TRAVEL_REQUESTS_PER_TICK_MAX: usize = 16_384;
+
+/// The most ranges of serials, and batches, that a stack keeps. Beyond that, its smallest ranges get new serials.
+pub(crate) const SERIAL_RANGES_MAX: usize = 256;
+
+/// The most earlier batches that a made thing remembers.
+pub(crate) const BATCH_SOURCES_MAX: usize = 16;
+
+/// The most units of a stack that get ids, so that a world cannot run out of them.
+pub(crate) const STACK_UNITS_MAX: u64 = 1 << 32;

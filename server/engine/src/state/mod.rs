@@ -1,0 +1,113 @@
+//! All that a save holds, and the structures that index it. Nothing here changes a world or calls a mechanic.
+
+mod components;
+mod entities;
+mod entity;
+mod grid;
+mod link;
+mod materials;
+mod names;
+mod player;
+mod record;
+pub(crate) mod serials;
+mod snapshot;
+mod timers;
+mod view;
+
+use std::sync::Arc;
+
+use imbl::OrdMap;
+
+pub(crate) use self::components::{Attached, ComponentStore, TYPED_NUMBERS, Written};
+pub(crate) use self::entities::Entities;
+pub use self::entity::Entity;
+pub(crate) use self::entity::{Route, Sparse};
+pub use self::grid::Cell;
+pub(crate) use self::grid::Grid;
+pub use self::link::{Crossing, Head, TravelRequest, Way};
+pub(crate) use self::link::{Link, Message};
+pub(crate) use self::materials::{Batch, Material};
+pub(crate) use self::names::Names;
+pub use self::player::Player;
+pub(crate) use self::player::Sight;
+pub(crate) use self::serials::{SerialRange, SerialSet};
+pub use self::snapshot::Snapshot;
+pub(crate) use self::snapshot::is_free_for_the_world;
+pub(crate) use self::timers::{Pending, TimerKind, TimerName, TimerQueue};
+pub use self::view::View;
+use crate::random::Random;
+use crate::save::Saved;
+use crate::saved;
+
+/// What a world has beside its entities and its counters. A copy costs a few pointers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    /// The number of the tick that is under way, or comes next. It never goes back.
+    pub(crate) tick: u64,
+    /// What timers run on. It stands still in a pause and goes back in a rollback.
+    pub(crate) time: u64,
+    pub(crate) paused: bool,
+    pub(crate) terrain: Arc<Terrain>,
+    pub(crate) prefab_names: Names,
+    pub(crate) tag_names: Names,
+    /// The characters of players who are away, by name, and what each holds.
+    pub(crate) absent: OrdMap<String, Arc<Entity>>,
+    pub(crate) held_by_absent: OrdMap<String, Vec<Arc<Entity>>>,
+    /// How often the tables of names have been numbered anew.
+    pub(crate) sweeps: u64,
+    pub(crate) mechanics: OrdMap<String, Installed>,
+    pub(crate) link: Arc<Link>,
+}
+
+impl State {
+    /// Absent players' characters, and all that they hold.
+    pub(crate) fn away(&self) -> impl Iterator<Item = &Arc<Entity>> {
+        self.absent.values().chain(self.held_by_absent.values().flatten())
+    }
+
+    /// An absent player's character, and then what it holds.
+    pub(crate) fn belongings(&self, name: &str) -> impl Iterator<Item = &Arc<Entity>> {
+        self.absent.get(name).into_iter().chain(self.held_by_absent.get(name).into_iter().flatten())
+    }
+}
+
+/// What almost every call changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Counters {
+    pub(crate) last_id: u64,
+    /// Puts timers in order.
+    pub(crate) next_order: u64,
+    pub(crate) random: Random,
+}
+
+impl Default for Counters {
+    fn default() -> Self {
+        Self { last_id: 0, next_order: 0, random: Random::zero() }
+    }
+}
+
+/// What a world keeps of its preset.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Terrain {
+    pub(crate) preset: String,
+    pub(crate) edge: u32,
+    /// Its preset was not `still`.
+    pub(crate) living: bool,
+    pub(crate) spawn_spread: u32,
+    pub(crate) character: String,
+    /// What is made with the world starts asleep, so nothing happens to it before anyone has come.
+    pub(crate) being_made: bool,
+}
+
+saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made });
+
+/// What a world keeps of a mechanic that has a version or has failed, even once that is taken away.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Installed {
+    pub(crate) version: String,
+    pub(crate) is_off: bool,
+    /// Each fault is forgiven a second after the one before it. This is the tick by which all are.
+    pub(crate) forgiven_at: u64,
+}
+
+saved!(Installed { 1: version, 2: is_off, 3: forgiven_at });

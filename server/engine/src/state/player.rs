@@ -1,0 +1,47 @@
+//! The engine's own components, which make an entity a player.
+
+use coldflame_protocol::Position;
+use serde::Serialize;
+
+use super::View;
+use super::view::SLACK;
+use crate::numbered;
+
+/// A player's character.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Player {
+    /// The name joined under. One that was only spawned has none, and is not kept when removed.
+    pub(crate) account: Option<String>,
+    /// Rises with each join.
+    pub(crate) joined: u64,
+    /// The tick by which all that the player has said is paid for.
+    pub(crate) chat_paid_at: u64,
+    /// The world time until which the rules should spare it, as it has just appeared.
+    pub safe_until: Option<u64>,
+    /// It has appeared by a restore, perhaps at a moment of danger.
+    pub is_restored: bool,
+}
+
+numbered!(Player = 1 { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored });
+
+/// What a player watches. It depends on the way that the player came, so it is state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Sight {
+    /// Where the view was last worked out from.
+    centre: Position,
+    #[serde(skip)]
+    pub(crate) view: View,
+}
+
+numbered!(Sight = 2 { 1: centre, 2: view });
+
+impl Sight {
+    pub(crate) fn is_stale_at(&self, position: Position) -> bool {
+        !position.is_within(SLACK, self.centre)
+    }
+
+    pub(crate) fn recentre(&mut self, centre: Position) {
+        *self = Self { centre, view: self.view.recentred(centre) };
+    }
+}

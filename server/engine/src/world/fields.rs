@@ -1,0 +1,183 @@
+//! The fields of components that go by names. A field reads as what was last written, else as its prefab's value, else
+//! as its default. So a reload has nothing to convert, and an entity that nobody has touched stores nothing.
+
+use std::sync::Arc;
+
+use coldflame_protocol::{Components, EntityId, Fields, Value};
+
+use super::mechanic::component::Definition;
+use super::mechanic::{Field, Visibility};
+use super::{World, stacks};
+use crate::content::Literals;
+use crate::limits::COMPONENTS_PER_ENTITY_MAX;
+use crate::state::{Attached, Entity, Written};
+use crate::text::quoted;
+
+/// One component of one entity.
+#[derive(Clone, Copy)]
+pub(crate) struct Instance<'a> {
+    own: Option<&'a Attached>,
+    from_prefab: Option<&'a Literals>,
+}
+
+impl<'a> Instance<'a> {
+    /// What was written under a field of another type is kept, but not read.
+    #[inline]
+    pub(crate) fn read(self, field: &'a Field) -> &'a Value {
+        let fits = |value: &&Value| value.kind() == field.default.kind();
+        let written = self.own.and_then(|own| own.fields.iter().find(|written| written.name == field.name));
+        (written.map(|written| &written.value).filter(fits))
+            .or_else(|| self.from_prefab?.get(&*field.name).map(|literal| &literal.0).filter(fits))
+            .unwrap_or(&field.default)
+    }
+}
+
+impl World {
+    /// An entity, or what has the world's own components and timers.
+    #[inline]
+    pub(crate) fn subject(&self, id: EntityId) -> Result<&Entity, String> {
+        self.table().get_any(id).map(Arc::as_ref).ok_or_else(|| format!("entity {id} has gone"))
+    }
+
+    /// The component, if the entity has it. That need not be in the world.
+    #[inline]
+    pub(crate) fn instance<'a>(&'a self, entity: &'a Entity, component: &str) -> Option<Instance<'a>> {
+        let from_prefab =
+            (entity.id != EntityId::WORLD).then(|| self.prefab(entity).components.get(component)).flatten();
+        let own = entity.components.named(component);
+        own.map_or(from_prefab.is_some(), |own| !own.is_removed).then_some(Instance { own, from_prefab })
+    }
+
+    #[inline]
+    fn required(&self, id: EntityId, component: &str) -> Result<Instance<'_>, String> {
+        self.instance(self.subject(id)?, component).ok_or_else(|| {
+            let who = self.entity(id).map_or("world", |entity| self.prefab_name(entity));
+            format!("this {who} has no component {}; add it first", quoted(component))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn read_field(&self, id: EntityId, component: &str, field: &str) -> Result<&Value, String> {
+        let field = self.registry.component(component)?.field(field)?;
+        Ok(self.required(id, component)?.read(field))
+    }
+
+    /// A field of an entity that need not be in the world.
+    pub(crate) fn field_of<'a>(&'a self, entity: &'a Entity, component: &str, field: &str) -> Option<&'a Value> {
+        let field = self.registry.find_component(component)?.fields.iter().find(|each| &*each.name == field)?;
+        Some(self.instance(entity, component)?.read(field))
+    }
+
+    /// Whether an entity, or the [world](EntityId::WORLD), has a mechanic's component.
+    #[inline]
+    pub fn has_component(&self, id: EntityId, component: &str) -> bool {
+        self.table().get_any(id).is_some_and(|entity| self.instance(entity, component).is_some())
+    }
+
+    /// The registered components of an entity or of the [world](EntityId::WORLD), with all their fields.
+    pub fn components(&self, id: EntityId) -> impl Iterator<Item = (&str, Fields)> {
+        self.subject(id).into_iter().flat_map(|entity| self.instances(entity)).map(|(definition, instance)| {
+            let fields = definition.fields.iter().map(|field| (field.name.to_string(), instance.read(field).clone()));
+            (&*definition.name, fields.collect())
+        })
+    }
+
+    pub(crate) fn instances<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = (&'a Definition, Instance<'a>)> {
+        let from_prefab = (entity.id != EntityId::WORLD).then(|| &self.prefab(entity).components);
+        let own = entity.components.named.iter().map(|own| &*own.name);
+        let added = own.filter(move |name| from_prefab.is_none_or(|components| !components.contains_key(*name)));
+        let names = from_prefab.into_iter().flatten().map(|(name, _)| name.get_ref().as_str()).chain(added);
+        names.filter_map(move |name| self.registry.find_component(name).zip(self.instance(entity, name)))
+    }
+
+    /// Appends what a client is sent of the entity's components. With `is_private`, the list is a player's own.
+    pub(crate) fn describe_fields(
+        &self,
+        entity: &Entity,
+        shown: &[Visibility],
+        is_private: bool,
+        out: &mut Components,
+    ) {
+        for (definition, instance) in self.instances(entity) {
+            let fields = || definition.fields.iter().enumerate().filter(|(_, field)| shown.contains(&field.visibility));
+            let is_for_owners = fields().next().is_none()
+                && definition.fields.iter().any(|field| field.visibility == Visibility::Owner)
+                && !definition.is_targeted;
+            let has_news = if shown.contains(&Visibility::Public) { !is_for_owners } else { fields().next().is_some() };
+            if let Some(number) = definition.number.filter(|_| has_news) {
+                let values = fields().map(|(number, field)| (number, instance.read(field)));
+                out.push_fields(is_private.then_some(entity.id), number, values);
+            }
+        }
+    }
+
+    pub(crate) fn write_field(
+        &mut self,
+        id: EntityId,
+        component: &str,
+        name: &str,
+        value: Value,
+    ) -> Result<(), String> {
+        let field = self.registry.component(component)?.field(name)?;
+        let (value, is_sent) = (field.admit(value)?, field.visibility != Visibility::Server);
+        let own = self.required(id, component)?.own;
+        let place = own.and_then(|own| own.fields.iter().position(|written| written.name == field.name));
+        let name = place.is_none().then(|| Arc::clone(&field.name));
+        if field.counts_stack == Some(true) {
+            stacks::note(self, id, false);
+        }
+        let index = self.subject(id)?.components.named.iter().position(|own| &*own.name == component);
+        if let Some((index, place)) = index.zip(place) {
+            self.store.replace_field(id, index, place, value);
+            if is_sent {
+                self.touch(id);
+            }
+        } else if let Some(name) = name {
+            self.attach(id, component)?.fields.push(Written { name, value });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_component(&mut self, id: EntityId, component: &str) -> Result<(), String> {
+        if !self.has_component(id, component) {
+            self.attach(id, component)?.is_removed = false;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn remove_component(&mut self, id: EntityId, component: &str) -> Result<(), String> {
+        self.registry.component(component)?;
+        if self.has_component(id, component) {
+            let attached = self.attach(id, component)?;
+            (attached.is_removed, attached.fields) = (true, Vec::new());
+        }
+        Ok(())
+    }
+
+    /// The entity's own state for the component, made if need be.
+    fn attach(&mut self, id: EntityId, component: &str) -> Result<&mut Attached, String> {
+        let name = Arc::clone(&self.registry.component(component)?.name);
+        let all = &self.subject(id)?.components.named;
+        let place = all.iter().position(|own| own.name == name).unwrap_or(all.len());
+        if place >= COMPONENTS_PER_ENTITY_MAX {
+            return Err(format!("an entity can have at most {COMPONENTS_PER_ENTITY_MAX} components"));
+        }
+        self.index.by_name.entry(Arc::clone(&name)).or_default().insert(id);
+        self.touch(id);
+        let entity = self.store.entity_mut(id).ok_or("the entity has gone")?;
+        entity.sparse_mut();
+        let all = &mut entity.components.named;
+        all.extend((place == all.len()).then(|| Attached { name, ..Attached::default() }));
+        Ok(&mut all[place])
+    }
+
+    /// Gives the entity other state of its own for a component, or none.
+    pub(crate) fn replace_component(&mut self, id: EntityId, name: &Arc<str>, state: Option<Attached>) {
+        let ids = self.index.by_name.entry(Arc::clone(name)).or_default();
+        _ = if state.is_some() { ids.insert(id) } else { ids.remove(&id) };
+        if let Some(entity) = self.entity_mut(id) {
+            entity.sparse_mut();
+            entity.components.replace_named(name, state.map(|state| Attached { name: Arc::clone(name), ..state }));
+        }
+    }
+}

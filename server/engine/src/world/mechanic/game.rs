@@ -1,0 +1,306 @@
+//! The world as a mechanic's call sees it.
+
+use std::time::Duration;
+
+use coldflame_protocol::component::Light;
+use coldflame_protocol::{EntityId, Event, Heading, NoticeKind, Position, Value};
+
+use super::{Failure, LogLine, Occasion, Playback};
+use crate::command::{Command, CommandError, Done};
+use crate::limits::{LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX, STEP_MAX};
+use crate::random::DRAW_SCALE;
+use crate::state::{Entity, Pending};
+use crate::text::{line_for_players, quoted};
+use crate::world::{Notice, World, commands, history, holding, link, motion};
+
+/// What a mechanic can do. Lengths count thousandths of a unit.
+///
+/// Wherever a component or a timer takes an entity, [`EntityId::WORLD`] stands for the world itself.
+#[derive(Debug)]
+pub struct Game<'a> {
+    access: Access<'a>,
+    mechanic: usize,
+    occasion: Occasion,
+    playback: Playback,
+}
+
+#[derive(Debug)]
+enum Access<'a> {
+    Look(&'a World),
+    Change(&'a mut World),
+}
+
+impl<'a> Game<'a> {
+    pub(super) fn new(world: &'a mut World, mechanic: usize, occasion: Occasion, playback: Playback) -> Self {
+        Self { access: Access::Change(world), mechanic, occasion, playback }
+    }
+
+    pub(crate) fn looking(&self) -> Game<'_> {
+        Game { access: Access::Look(self.world()), ..*self }
+    }
+
+    /// The same game, for a shorter while.
+    #[inline]
+    pub fn reborrow(&mut self) -> Game<'_> {
+        let access = match &mut self.access {
+            Access::Look(world) => Access::Look(world),
+            Access::Change(world) => Access::Change(world),
+        };
+        Game { access, ..*self }
+    }
+
+    /// The world, to look at.
+    #[inline]
+    pub fn world(&self) -> &World {
+        match &self.access {
+            Access::Look(world) => world,
+            Access::Change(world) => world,
+        }
+    }
+
+    /// Changes the world as a [rule](super::Rule) would, and then tells listeners what came of it.
+    #[inline]
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut World) -> Result<T, String>) -> Result<T, Failure> {
+        let Access::Change(world) = &mut self.access else {
+            return Err(Failure::Fault("this kind of hook can only look at the world".into()));
+        };
+        let queued = world.outputs.queued.len();
+        let outcome = change(world)?;
+        world.deliver_queued_since(queued);
+        Ok(outcome)
+    }
+
+    /// As [`change`](Self::change), for an entity on the ground that has to be `what`.
+    pub fn change_a(
+        &mut self,
+        what: &str,
+        (id, fits): (EntityId, fn(&World, &Entity) -> bool),
+        change: impl FnOnce(&mut World),
+    ) -> Result<(), Failure> {
+        self.change(|world| match world.entity(id) {
+            None => Err(format!("entity {id} has gone")),
+            Some(entity) if entity.holder().is_some() => Err(format!("this {} is held", world.prefab_name(entity))),
+            Some(entity) if !fits(world, entity) => Err(format!("a {} is not {what}", world.prefab_name(entity))),
+            Some(_) => {
+                change(world);
+                Ok(())
+            }
+        })
+    }
+
+    /// What the call is for.
+    pub fn occasion(&self) -> Occasion {
+        self.occasion
+    }
+
+    /// Whether the call is being made for the first time.
+    pub fn playback(&self) -> Playback {
+        self.playback
+    }
+
+    /// Carries out one of an operator's commands on entities: spawn, teleport, remove, tag, announce, or one of a
+    /// rule's. The inner result is a refusal by the rules.
+    pub fn apply(&mut self, command: &Command) -> Result<Result<Done, coldflame_protocol::Refusal>, Failure> {
+        use Command::*;
+        self.change(|world| {
+            match command {
+                Remove { target } if world.find(target).is_ok_and(|entity| entity.is_player()) => {
+                    return Err("a player cannot be removed".into());
+                }
+                Announce { .. } => check_room_to_pass(world)?,
+                Spawn { .. } | Teleport { .. } | Remove { .. } | Tag { .. } | Typed(_) => {}
+                _ => return Err(format!("a mechanic cannot {}", quoted(&command.to_string()))),
+            }
+            match commands::carry_out(world, command) {
+                Err(CommandError::Refused(refusal)) => Ok(Err(refusal)),
+                outcome => outcome.map(Ok).map_err(|error| error.to_string()),
+            }
+        })
+    }
+
+    /// Makes an entity.
+    pub fn spawn(&mut self, prefab: &str, position: Position) -> Result<EntityId, Failure> {
+        self.change(|world| {
+            if world.catalog().prefab(prefab).is_some_and(|prefab| prefab.player) {
+                return Err(format!("{} is a player, and players come by joining", quoted(prefab)));
+            }
+            commands::place(world, &None, prefab, position.offset(0, 0, world.edge()))
+        })
+    }
+
+    /// Gives the entity a component. One that it has already stays as it is.
+    pub fn add(&mut self, id: EntityId, component: &str) -> Result<(), Failure> {
+        self.change(|world| world.add_component(id, component))
+    }
+
+    /// Takes a component away, with all that it held.
+    pub fn remove(&mut self, id: EntityId, component: &str) -> Result<(), Failure> {
+        self.change(|world| world.remove_component(id, component))
+    }
+
+    /// A field of one of the entity's components.
+    #[inline]
+    pub fn get(&self, id: EntityId, component: &str, field: &str) -> Result<&Value, Failure> {
+        Ok(self.world().read_field(id, component, field)?)
+    }
+
+    /// A field that holds a number.
+    pub fn number(&self, id: EntityId, component: &str, field: &str) -> Result<f64, Failure> {
+        self.get(id, component, field)?.as_number().ok_or_else(|| format!("{} is no number", quoted(field)).into())
+    }
+
+    /// Changes a field. Those who may see it are told.
+    #[inline]
+    pub fn set(&mut self, id: EntityId, component: &str, field: &str, value: impl Into<Value>) -> Result<(), Failure> {
+        self.change(|world| world.write_field(id, component, field, value.into()))
+    }
+
+    /// Sets a timer, beside any of its name that are running. It ends with its entity.
+    #[inline]
+    pub fn after(&mut self, id: EntityId, ticks: u32, timer: &str) -> Result<(), Failure> {
+        self.change(|world| world.add_named_timer(id, timer, ticks.into()))
+    }
+
+    /// Cancels the entity's timers of that name.
+    pub fn cancel(&mut self, id: EntityId, timer: &str) -> Result<(), Failure> {
+        self.change(|world| {
+            world.cancel_timers(id, |pending| is_called(pending, timer));
+            Ok(())
+        })
+    }
+
+    /// The ticks until the entity's next timer of that name.
+    pub fn ticks_left(&self, id: EntityId, timer: &str) -> Option<u64> {
+        self.world().ticks_until(id, |pending| is_called(pending, timer))
+    }
+
+    /// Tells the listeners of a mechanic's own event, until one refuses. Gives that refusal.
+    pub fn raise(&mut self, event: &str, id: EntityId, arguments: &[Value]) -> Result<Option<String>, Failure> {
+        self.world().registry.check_own_event(event)?;
+        self.change(|world| Ok(world.ask(event, id, &mut arguments.to_vec()).err().map(|refusal| refusal.to_string())))
+    }
+
+    /// Has `holder` hold the entity, which leaves the ground or its last holder. Teleporting it puts it down.
+    pub fn hold(&mut self, holder: EntityId, id: EntityId) -> Result<(), Failure> {
+        self.change(|world| holding::hand_over(world, id, holder))
+    }
+
+    /// Has the entity walk this way until told otherwise, or stop. A rule or a player may soon steer it anew.
+    pub fn steer(&mut self, id: EntityId, heading: Option<Heading>) -> Result<(), Failure> {
+        self.change_a("able to walk", (id, motion::can_walk), |world| motion::walk_for(world, id, heading, None))
+    }
+
+    /// Has the entity walk to a place and stop. Rules hear that it [belongs there](super::Moment::SentTo).
+    pub fn go_to(&mut self, id: EntityId, place: Position) -> Result<(), Failure> {
+        self.change_a("able to walk", (id, motion::can_walk), |world| motion::go_to(world, id, place))
+    }
+
+    /// Sets how far the entity walks in a tick, up to a unit, or goes back to its prefab's speed.
+    pub fn set_step(&mut self, id: EntityId, step: Option<u32>) -> Result<(), Failure> {
+        if self.world().entity(id).is_some_and(|entity| self.world().prefab(entity).radius.is_some()) {
+            return Err(Failure::Fault("an obstacle cannot have a speed".into()));
+        }
+        self.change_a("able to walk", (id, motion::can_walk), |world| {
+            motion::note_course(world, id);
+            if let Some(entity) = world.entity_mut(id) {
+                entity.sparse_mut().step = step.map(|step| step.min(STEP_MAX));
+            }
+        })
+    }
+
+    /// Has the entity give light while it is on the ground.
+    pub fn set_light(&mut self, id: EntityId, light: Option<Light>) -> Result<(), Failure> {
+        self.change(|world| {
+            if light.is_some_and(|light| light.radius > LIGHT_RADIUS_MAX) {
+                return Err(format!("a light reaches at most {} units", LIGHT_RADIUS_MAX / 1000));
+            }
+            world.entity_mut(id).ok_or_else(|| format!("entity {id} has gone"))?.sparse_mut().light = light;
+            Ok(())
+        })
+    }
+
+    /// Shows an animation, a sound or speech to those who see the entity, or its carrier.
+    pub fn emit(&mut self, id: EntityId, event: Event) -> Result<(), Failure> {
+        let tidy = |text: &str| line_for_players(text).into();
+        let event = match event {
+            Event::Animation(name) => Event::Animation(tidy(&name)),
+            Event::Sound(name) => Event::Sound(tidy(&name)),
+            Event::Speech(text) => Event::Speech(tidy(&text)),
+            other => other,
+        };
+        self.change(|world| {
+            check_room_to_pass(world)?;
+            let seen = world.carrier(id).ok_or_else(|| format!("entity {id} has gone"))?.id;
+            world.emit(seen, event);
+            Ok(())
+        })
+    }
+
+    /// Sends one player a line of text.
+    pub fn tell(&mut self, player: EntityId, text: &str) -> Result<(), Failure> {
+        check_room_to_pass(self.world())?;
+        let (kind, from, text) = (NoticeKind::Announcement, String::new(), line_for_players(text));
+        self.change_a("a player", (player, |_, entity| entity.is_player()), |world| {
+            world.outputs.notices.push(Notice { kind, from, speaker: None, text, to: Some(player) });
+        })
+    }
+
+    /// Has a player go to a linked world, at that place or else at its spawn point. Says whether this world is linked.
+    /// The journey begins a few ticks later, and a player who cannot go is told why.
+    pub fn travel(&mut self, player: EntityId, to: &str, at: Option<Position>) -> Result<bool, Failure> {
+        self.change(|world| {
+            if world.linked_as().is_some() {
+                link::request_travel(world, player, to, at).map(|()| true)
+            } else {
+                Ok(false)
+            }
+        })
+    }
+
+    /// Raises a mechanic's own event in a linked world, exactly once, and in the order of sending. Its listeners get this
+    /// world's name and then the arguments. Says whether this world is linked, and has room for another message.
+    pub fn send(&mut self, to: &str, event: &str, arguments: &[Value]) -> Result<bool, Failure> {
+        self.change(|world| link::post(world, to, event, arguments))
+    }
+
+    /// The world's next random draw, from 0 up to but not including 1.
+    pub fn random(&mut self) -> Result<f64, Failure> {
+        self.change(|world| Ok(f64::from(world.random().draw()) / f64::from(DRAW_SCALE)))
+    }
+
+    /// Adds an event to the history that operators search. `what` is one word for its kind, and it has the place of the
+    /// entity. Its player is the entity if that is one, and otherwise the player whose action led to it.
+    pub fn record(&mut self, id: EntityId, what: &str, text: &str) -> Result<(), Failure> {
+        self.change(|world| history::record_own(world, what, id, text))
+    }
+
+    /// Writes a line in the server's log, unless this tick has had too many.
+    pub fn log(&mut self, text: &str) {
+        if let Access::Change(world) = &mut self.access
+            && world.calls.lines.len() < LOG_LINES_PER_TICK_MAX
+        {
+            let mechanic = world.registry.mechanics[self.mechanic].name.clone();
+            let text = text[..text.floor_char_boundary(LOG_BYTES_MAX)].to_owned();
+            world.calls.lines.push(LogLine { mechanic, text });
+        }
+    }
+
+    /// Adds to the time that operators are told this mechanic has taken. The simulation has no clock of its own.
+    #[inline]
+    pub fn report_time(&mut self, time: Duration) {
+        if let Access::Change(world) = &mut self.access {
+            world.calls.usage_mut(self.mechanic).time += time;
+        }
+    }
+}
+
+fn is_called(timer: &Pending, name: &str) -> bool {
+    timer.name().is_some_and(|own| &*own.name == name)
+}
+
+fn check_room_to_pass(world: &World) -> Result<(), String> {
+    if world.outputs.events.len() + world.outputs.notices.len() >= PASSING_PER_TICK_MAX {
+        return Err(format!("a tick can show and say at most {PASSING_PER_TICK_MAX} things"));
+    }
+    Ok(())
+}

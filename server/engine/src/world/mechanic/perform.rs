@@ -1,0 +1,222 @@
+//! Doing a player's action, by its name or in its short form, and running a mechanic's console command.
+
+use std::sync::Arc;
+
+use coldflame_protocol::schema::{ArgumentSchema, TargetSchema};
+use coldflame_protocol::{EntityId, Kind, Position, Refusal, Value};
+
+use super::{Act, Action, Occasion, calls};
+use crate::command::{CommandError, Done, Target, Verb};
+use crate::state::{Cell, Entity};
+use crate::text::{line_for_players, quoted, suggestion};
+use crate::world::{World, chat, link, players};
+
+/// One action's values, which are words if someone typed them. A client's mistake is a refusal; a typist's is explained.
+struct Given<'a> {
+    world: &'a World,
+    player: EntityId,
+    is_typed: bool,
+}
+
+impl Given<'_> {
+    fn mistake(&self, refusal: Refusal, explanation: impl FnOnce() -> String) -> CommandError {
+        if self.is_typed { explanation().into() } else { refusal.into() }
+    }
+
+    fn misuse(&self, action: &Action, what: &str) -> CommandError {
+        self.mistake(Refusal::BadArguments, || format!("{what} (usage: {})", action.usage()))
+    }
+
+    /// A typed word can also be the prefab of something that the player holds.
+    fn entity(&self, value: &Value) -> Option<Result<EntityId, CommandError>> {
+        let world = self.world;
+        match value {
+            Value::Entity(id) => Some(world.entity(*id).map(|_| *id).ok_or(Refusal::Gone.into())),
+            Value::Text(word) if self.is_typed => {
+                let held = world.entity(self.player).into_iter().flat_map(|player| player.held());
+                let mut held = held.filter_map(|id| world.entity(*id));
+                let found = world.find(&Target::Name(word.to_string()));
+                let found = found.or_else(|error| held.find(|held| world.prefab_name(held) == &**word).ok_or(error));
+                Some(found.map(|entity| entity.id))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_held(&self, id: EntityId) -> bool {
+        id != self.player && self.world.carrier(id).is_some_and(|carrier| carrier.id == self.player)
+    }
+
+    fn fits(&self, id: EntityId, wanted: &TargetSchema) -> bool {
+        let world = self.world;
+        world.entity(id).is_some_and(|entity| {
+            (if wanted.held { self.is_held(id) } else { entity.holder().is_none() })
+                && wanted.component.as_ref().is_none_or(|name| world.has_component(id, name))
+                && wanted.tag.as_ref().is_none_or(|tag| world.has_tag(entity, tag))
+        })
+    }
+
+    fn argument(&self, action: &Action, wanted: &ArgumentSchema, value: Option<&Value>) -> Result<Value, CommandError> {
+        let wrong = |why: &str| self.misuse(action, &format!("{} {why}", wanted.name.to_uppercase()));
+        let value = match value {
+            None | Some(Value::Nothing) => {
+                return wanted.optional.then_some(Value::Nothing).ok_or_else(|| wrong("is missing"));
+            }
+            Some(Value::Text(word)) if self.is_typed && wanted.kind != Kind::Entity => wanted.kind.parse(word),
+            Some(value) if wanted.kind == Kind::Entity => self.entity(value).transpose()?.map(Value::from),
+            Some(value) => Some(value.clone()),
+        };
+        match value.filter(|value| value.kind() == wanted.kind) {
+            None => Err(wrong(&format!("is not a {}", wanted.kind.name()))),
+            Some(Value::Entity(id)) if wanted.held && !self.is_held(id) => Err(Refusal::WrongKind.into()),
+            Some(Value::Entity(id)) if !wanted.held => Ok(seen(self.world, self.player, &id.into())?.into()),
+            Some(Value::Text(text)) if wanted.choices.is_empty() => Ok(chat::check_line(&text)?.into()),
+            Some(Value::Text(text)) if !wanted.choices.iter().any(|choice| *choice == *text) => {
+                Err(wrong(&format!("is not one of {}", wanted.choices.join(", "))))
+            }
+            // As a journal would give it back.
+            Some(Value::Number(number)) if number.is_finite() => Ok(Value::Number(number + 0.0)),
+            Some(Value::Number(_)) => Err(wrong("is not finite")),
+            Some(value) => Ok(value),
+        }
+    }
+}
+
+/// Does an action by name. Its target, if it has one, is the first of `values`.
+pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Value]) -> Result<Done, CommandError> {
+    let (player, registry) = (able_player(world, who)?, Arc::clone(&world.registry));
+    let given = Given { world, player, is_typed: matches!(who, Target::Name(_)) };
+    let namesakes = registry.actions.get(name).ok_or_else(|| {
+        let hint = || suggestion(name, registry.actions.keys().map(|name| &**name));
+        given.mistake(Refusal::Unsupported, || format!("there is no action {}{}", quoted(name), hint()))
+    })?;
+    let (mut values, mut chosen, mut target) = (values.iter(), &namesakes[0], None);
+    if chosen.0.schema.target.is_some() {
+        let named = values.next().and_then(|value| given.entity(value));
+        let id = named.ok_or_else(|| given.misuse(&chosen.0, "TARGET is missing"))??;
+        if !given.is_held(id) {
+            seen(world, player, &id.into())?;
+        }
+        let fits = |action: &Action| action.schema.target.as_ref().is_some_and(|wanted| given.fits(id, wanted));
+        (chosen, target) = (namesakes.iter().find(|(action, _)| fits(action)).ok_or(Refusal::WrongKind)?, Some(id));
+        if !given.is_held(id) {
+            players::check_reach(world, player, id, chosen.0.reach.unwrap_or(world.reach()))?;
+        }
+    }
+    let ((action, hook), mut arguments) = (chosen, vec![Value::from(player)]);
+    for wanted in &action.schema.arguments {
+        arguments.push(given.argument(action, wanted, values.next())?);
+    }
+    if values.next().is_some() {
+        return Err(given.misuse(action, "there are too many words"));
+    }
+    if !world.index.is_on[hook.mechanic] {
+        return Err(CommandError::Declined("that is switched off for now".into()));
+    }
+    ask_first(world, player, name, target)?;
+    let target = world.entity(target.unwrap_or(player)).ok_or(Refusal::Gone)?.id;
+    world.record(name.to_owned(), Some(player), target, |world| in_words(world, player, target, &arguments[1..]));
+    let answer = calls::call(world, hook, Occasion::Deferrable, target, &arguments)?;
+    Ok(Done { text: answer.as_text().map(line_for_players), ..Done::default() })
+}
+
+/// Does an action in its short form.
+pub(crate) fn by_verb(
+    world: &mut World,
+    verb: Verb,
+    who: &Target,
+    target: Option<&Target>,
+    seen_at: Option<Position>,
+) -> Result<Done, CommandError> {
+    let &(_, run) = world.index.active.verbs.iter().find(|(known, _)| *known == verb).ok_or(Refusal::Unsupported)?;
+    let player = if verb == Verb::INSPECT { world.find_player(who)? } else { able_player(world, who)? };
+    let target = match target {
+        Some(target) if verb == Verb::USE => Some(usable(world, player, target)?),
+        Some(target) => Some(seen(world, player, target)?),
+        None => None,
+    };
+    ask_first(world, player, verb.name, target)?;
+    run(world, Act { player, target: target.unwrap_or(player), arguments: &[], seen_at })
+}
+
+pub(super) fn use_target(world: &mut World, Act { player, target, .. }: Act<'_>) -> Result<Done, CommandError> {
+    world.record("use", Some(player), target, |world| world.noun(target).to_owned());
+    let mut is_used = link::use_portal(world, player, target)?;
+    for rule in &Arc::clone(&world.index.active).rules {
+        is_used = is_used || rule.use_on(world, player, target)?;
+    }
+    if is_used { Ok(Done::default()) } else { Err(Refusal::WrongKind.into()) }
+}
+
+pub(super) fn inspect(world: &mut World, Act { player, target, .. }: Act<'_>) -> Result<Done, CommandError> {
+    let answer = world.ask("inspect", target, &mut [player.into()])?;
+    Ok(Done { text: answer.as_text().or(world.status(target)).map(line_for_players), ..Done::default() })
+}
+
+#[inline]
+fn ask_first(world: &mut World, player: EntityId, name: &str, target: Option<EntityId>) -> Result<(), CommandError> {
+    if world.listens_to("action") {
+        world.ask("action", player, &mut [name.into(), target.into()])?;
+    }
+    Ok(())
+}
+
+fn in_words(world: &World, player: EntityId, target: EntityId, arguments: &[Value]) -> String {
+    let word = |value: &Value| match value {
+        Value::Entity(id) => Some(world.noun(*id).to_owned()),
+        Value::Text(text) => Some(text.to_string()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Boolean(flag) => Some(flag.to_string()),
+        _ => None,
+    };
+    let target = (target != player).then_some(Value::Entity(target));
+    Vec::from_iter(target.iter().chain(arguments).filter_map(word)).join(" ")
+}
+
+/// A player who can act on the world now.
+fn able_player(world: &World, who: &Target) -> Result<EntityId, CommandError> {
+    let player = world.find_player(who)?;
+    let paused = world.is_paused().then_some(Refusal::Paused);
+    world.hindrance(player).or(paused).map_or(Ok(player), |refusal| Err(refusal.into()))
+}
+
+/// What an action is aimed at. A client can name an id that has just gone; a wrong name is the writer's mistake.
+fn object<'a>(world: &'a World, target: &Target) -> Result<&'a Entity, CommandError> {
+    match (world.find(target), target) {
+        (Err(_), Target::Id(_)) => Err(Refusal::Gone.into()),
+        (found, _) => found,
+    }
+}
+
+fn is_seen(world: &World, player: EntityId, object: &Entity) -> bool {
+    let view = world.entity(player).and_then(Entity::view);
+    object.holder().is_none() && view.is_some_and(|view| view.contains(Cell::of(object.position)))
+}
+
+fn seen(world: &World, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {
+    let object = object(world, target)?;
+    if is_seen(world, player, object) { Ok(object.id) } else { Err(Refusal::Unseen.into()) }
+}
+
+/// As [`seen`], but what lies on the ground out of view is too far to use.
+fn usable(world: &World, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {
+    match object(world, target)? {
+        object if is_seen(world, player, object) || world.source().is_first_revision() => Ok(object.id),
+        object if object.holder().is_none() => Err(Refusal::TooFar.into()),
+        _ => Err(Refusal::Unseen.into()),
+    }
+}
+
+pub(crate) fn run_command(world: &mut World, name: &str, rest: &str) -> Result<Done, CommandError> {
+    let registry = Arc::clone(&world.registry);
+    let Some((_, hook)) = registry.commands.get(&*name.to_lowercase()) else {
+        let hint = suggestion(name, registry.commands.keys().map(|name| &**name));
+        return Err(format!("there is no command {}{hint}", quoted(name)).into());
+    };
+    if !world.index.is_on[hook.mechanic] {
+        let owner = &registry.mechanics[hook.mechanic].name;
+        return Err(format!("`{owner}` is switched off; `mod {owner} on` switches it on").into());
+    }
+    let answer = calls::call(world, hook, Occasion::Bulk, EntityId::WORLD, &[rest.into()])?;
+    Ok(Done { text: answer.as_text().map(str::to_owned), ..Done::default() })
+}

@@ -1,0 +1,196 @@
+//! Walking and teleporting.
+
+mod past;
+pub mod route;
+
+use coldflame_protocol::{EntityId, Heading, Placement, Position, WALKER_RADIUS, walk};
+
+pub(crate) use self::past::{Past, position_at};
+use super::mechanic::Moment;
+use super::{Timer, World, holding, index, sleep};
+use crate::state::{Cell, Entity, Sight};
+
+pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(world, id, None));
+
+/// Sets the way that the entity walks, from the next step 2 on.
+pub fn steer(world: &mut World, id: EntityId, heading: Option<Heading>) {
+    let Some(entity) = world.store.entity_mut(id) else { return };
+    if std::mem::replace(&mut entity.heading, heading).is_none() && heading.is_some() {
+        world.index.walkers.insert(id);
+    }
+}
+
+pub(super) fn can_walk(world: &World, entity: &Entity) -> bool {
+    world.hindrance(entity.id).is_none()
+}
+
+/// Steers the entity, and stops it after so many ticks.
+pub fn walk_for(world: &mut World, id: EntityId, heading: Option<Heading>, ticks: Option<u64>) {
+    steer(world, id, heading);
+    route::end(world, id);
+    world.cancel_timer(id, ARRIVE);
+    if let Some(ticks) = ticks {
+        world.add_timer(id, ARRIVE, ticks);
+    }
+}
+
+pub(super) fn go_to(world: &mut World, id: EntityId, place: Position) {
+    let Some((from, step)) = world.entity(id).map(|entity| (entity.position, world.step(entity))) else { return };
+    world.react(id, Moment::SentTo(place));
+    if route::is_enabled(world) {
+        world.cancel_timer(id, ARRIVE);
+        return route::walk_to(world, id, place);
+    }
+    let ticks = ticks_to_walk(from, place, step).filter(|ticks| *ticks > 0);
+    walk_for(world, id, ticks.map(|_| Heading::towards(from, place)), ticks);
+}
+
+/// To the nearest tick, or `None` for what has no speed.
+pub(super) fn ticks_to_walk(from: Position, to: Position, step: u16) -> Option<u64> {
+    (from.distance_squared(to).isqrt() + u64::from(step) / 2).checked_div(step.into())
+}
+
+/// The place that is at most `distance` along the line from one place to another.
+pub fn part_way(from: Position, to: Position, distance: u32) -> Position {
+    if from.is_within(distance, to) {
+        return to;
+    }
+    let (x, z) = Heading::towards(from, to).step(distance);
+    from.offset(x, z, u32::MAX)
+}
+
+/// The entity is about to jump, or to change its speed.
+pub(super) fn note_course(world: &mut World, id: EntityId) {
+    if let Some(before) = world.entity(id).map(|entity| world.placement(entity)) {
+        world.past.note(world.tick(), id, before);
+    }
+}
+
+/// Moves the entity and its children at once. One that is held is put down there.
+pub fn teleport(world: &mut World, id: EntityId, to: Position) {
+    if world.entity(id).and_then(Entity::holder).is_some() {
+        return holding::relocate(world, id, None, to);
+    }
+    let Some(from) = world.entity(id).map(|entity| entity.position) else { return };
+    route::forget_corners(world, id);
+    let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
+    let mut family = vec![id];
+    while let Some(id) = family.pop() {
+        let Some(entity) = world.entity(id) else { continue };
+        family
+            .extend(entity.children.iter().filter(|child| world.entity(**child).is_some_and(|c| c.parent == Some(id))));
+        let (from, to) = (entity.position, entity.position.offset(x, z, world.edge()));
+        if let Some(mut obstacle) = world.obstacle(entity) {
+            world.index.grid.remove_obstacle(obstacle);
+            obstacle.position = to;
+            world.index.grid.insert_obstacle(obstacle);
+        }
+        note_course(world, id);
+        if let Some(entity) = world.entity_mut(id) {
+            entity.position = to;
+        }
+        change_cell(world, id, from, to);
+        sleep::look_around(world, id);
+    }
+}
+
+/// No step depends on another, so a batch of walkers is found, then planned for, then moved. Most of the time goes to
+/// fetching them from memory: in short loops the processor fetches many at once, and a batch then stays in its cache.
+pub(crate) fn walk_everyone(world: &mut World) {
+    const BATCH: usize = 64;
+    world.index.search_steps = 0;
+    let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
+    if world.index.grid.has_forgotten_obstacles() && !world.is_still() {
+        let cells =
+            Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.position)));
+        cells.into_iter().for_each(|cell| index::refresh_obstacles(world, cell));
+    }
+    for batch in ids.chunks(BATCH) {
+        let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
+        let stopping: Vec<EntityId> =
+            walkers.iter().filter(|entity| entity.heading.is_none()).map(|entity| entity.id).collect();
+        let steps: Vec<Step> = walkers.into_iter().map(|entity| plan_step(world, entity)).collect();
+        steps.into_iter().for_each(|step| take_step(world, step));
+        for id in stopping {
+            world.index.walkers.remove(&id);
+        }
+    }
+}
+
+/// One walker's move in one tick.
+struct Step {
+    id: EntityId,
+    speed: u16,
+    to: Position,
+    stride: Option<Heading>,
+    /// Clients cannot predict it from the last.
+    is_news: bool,
+    /// The edge has cut it short, which they can.
+    is_cut_short: bool,
+    leaves_view_stale: bool,
+}
+
+fn plan_step(world: &World, entity: &Entity) -> Step {
+    let (from, speed, edge) = (entity.position, world.step(entity), world.edge());
+    let (mut stride, mut to) = (entity.heading.filter(|_| !world.is_paused()), from);
+    let (mut deflected, mut is_cut_short) = (false, false);
+    if let Some(heading) = stride {
+        let (x, z) = heading.step(speed.into());
+        let straight_on = from.offset(x, z, edge);
+        let obstacles = if world.is_still() { Default::default() } else { index::obstacles(world, Cell::of(from)) };
+        to = if obstacles.is_empty() { straight_on } else { walk(from, heading, speed, edge, &obstacles) };
+        deflected = to != straight_on && to != from;
+        is_cut_short = straight_on != from.offset(x, z, u32::MAX);
+        // Pushing against something is standing still, which costs clients nothing.
+        stride = stride.filter(|_| to != from);
+    }
+    let leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(to));
+    Step {
+        id: entity.id,
+        speed,
+        to,
+        stride,
+        is_news: deflected || stride != entity.stride,
+        is_cut_short,
+        leaves_view_stale,
+    }
+}
+
+fn take_step(world: &mut World, Step { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale }: Step) {
+    let Some(entity) = world.store.entity_mut(id) else { return };
+    let from = std::mem::replace(&mut entity.position, to);
+    let heading = std::mem::replace(&mut entity.stride, stride);
+    if (is_news || is_cut_short) && !entity.asleep {
+        world.past.note(world.tick(), id, Placement { position: from, speed, heading });
+    }
+    if leaves_view_stale {
+        sleep::look_around(world, id);
+    }
+    world.touched.extend(is_news.then_some(id));
+    change_cell(world, id, from, to);
+}
+
+#[inline]
+fn change_cell(world: &mut World, id: EntityId, from: Position, to: Position) {
+    let (from, to) = (Cell::of(from), Cell::of(to));
+    if from != to {
+        world.index.grid.remove(id, from);
+        world.index.grid.insert(id, to);
+        world.index.sleep_candidates.push(id);
+        world.touched.push(id);
+    }
+}
+
+/// A place `distance` from `centre` in a random direction, outside obstacles if a few tries find one.
+pub fn free_spot(world: &mut World, centre: Position, distance: u32) -> Position {
+    const TRIES: usize = 8;
+    let mut spot = centre;
+    for _ in 0..TRIES {
+        let (x, z) = world.random().heading().step(distance);
+        spot = centre.offset(x, z, world.edge());
+        if world.is_clear(spot, WALKER_RADIUS.into()) {
+            break;
+        }
+    }
+    spot
+}

@@ -1,0 +1,34 @@
+//! Where things have lately been, by which an action is judged as its player saw it. It is no part of the state: what
+//! comes of it enters the journal with the action.
+
+use std::collections::VecDeque;
+
+use coldflame_protocol::{EntityId, Placement, Position, TICKS_PER_SECOND};
+
+use crate::limits::REWIND_SECONDS_MAX;
+use crate::world::World;
+
+/// Each change of course, as its tick and the entity's placement at the end of the tick before.
+#[derive(Debug, Default)]
+pub(crate) struct Past(VecDeque<(u64, EntityId, Placement)>);
+
+impl Past {
+    #[inline]
+    pub(super) fn note(&mut self, tick: u64, id: EntityId, before: Placement) {
+        let oldest = tick.saturating_sub(REWIND_SECONDS_MAX as u64 * u64::from(TICKS_PER_SECOND));
+        while self.0.pop_front_if(|(tick, ..)| *tick < oldest).is_some() {}
+        self.0.push_back((tick, id, before));
+    }
+}
+
+/// Where the entity was at the end of a recent tick.
+pub(crate) fn position_at(world: &World, id: EntityId, tick: u64) -> Option<Position> {
+    let (changes, now) = (&world.past.0, (world.tick(), id, world.placement(world.entity(id)?)));
+    let mut since = changes.range(changes.partition_point(|(changed_at, ..)| *changed_at <= tick)..);
+    // Until its next change of course it went straight on, so its steps can be taken back.
+    let &(changed_at, _, Placement { position, speed, heading }) =
+        since.find(|(_, each, _)| *each == id).unwrap_or(&now);
+    let ((x, z), steps) =
+        (heading.map_or((0, 0), |way| way.step(speed.into())), changed_at.saturating_sub(tick + 1) as i64);
+    Some(position.offset(-x * steps, -z * steps, world.edge()))
+}

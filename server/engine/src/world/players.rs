@@ -1,0 +1,139 @@
+//! Players: joining and leaving. A character outlives its player's visits.
+
+use std::sync::Arc;
+
+use coldflame_protocol::limits::NAME_CHARS_MAX;
+use coldflame_protocol::{EntityId, Position, PrefabId, Refusal};
+
+use super::mechanic::{End, Moment};
+use super::{World, holding};
+use crate::command::Target;
+use crate::state::{Entity, Player, Sight};
+use crate::text::{is_plain, quoted};
+
+/// Checks that the target is at most so far from the entity.
+pub fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) -> Result<(), Refusal> {
+    let (actor, target) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
+    if actor.position.is_within(reach, target.position) { Ok(()) } else { Err(Refusal::TooFar) }
+}
+
+/// A place at which a player can appear.
+pub fn spawn_point(world: &mut World) -> Position {
+    let spread = world.state().terrain.spawn_spread.min(world.edge());
+    world.random().point(spread)
+}
+
+pub(super) fn equip(world: &World, entity: &mut Entity) {
+    entity.set(Some(Player { joined: next_place(world), ..Player::default() }));
+    entity.set(Some(Sight::default()));
+}
+
+pub(crate) fn next_place(world: &World) -> u64 {
+    world.index.players.last_key_value().map_or(0, |(last, _)| last.saturating_add(1))
+}
+
+pub(super) fn join(world: &mut World, name: &str, character: &str) -> Result<EntityId, String> {
+    if let Some(id) = world.account(name) {
+        return Ok(id);
+    }
+    if let Some(id) = unpack(world, name) {
+        world.record("join", Some(id), id, |_| String::new());
+        world.queue("join", id);
+        world.react(id, Moment::Rejoined);
+        return Ok(id);
+    }
+    if !(1..=NAME_CHARS_MAX).contains(&name.chars().count()) || !name.chars().all(is_plain) {
+        return Err(format!("{} is not a name: use 1 to {NAME_CHARS_MAX} visible characters", quoted(name)));
+    }
+    let prefab = choose_character(world, character)?;
+    let position = spawn_point(world);
+    let id = world.spawn(prefab, position, |entity| {
+        if let Some(player) = entity.get_mut::<Player>() {
+            player.account = Some(name.to_owned());
+        }
+    });
+    world.record("join", Some(id), id, |_| "for the first time".into());
+    world.react(id, Moment::Joined);
+    Ok(id)
+}
+
+fn choose_character(world: &World, wanted: &str) -> Result<PrefabId, String> {
+    let offered = world.catalog().characters(world.preset());
+    let find = |name: &str| offered.iter().find(|character| character.eq_ignore_ascii_case(name));
+    let chosen =
+        if wanted.is_empty() { find(&world.state().terrain.character).or(offered.first()) } else { find(wanted) };
+    let unknown = || format!("there is no character {}; this world has: {}", quoted(wanted), offered.join(", "));
+    chosen.and_then(|character| world.prefab_named(character)).ok_or_else(unknown)
+}
+
+/// Puts an absent character in the world, with what it holds, and tells nobody.
+pub(crate) fn unpack(world: &mut World, name: &str) -> Option<EntityId> {
+    world.state().absent.get(name)?;
+    let state = world.store.state_mut();
+    let (mut entity, held) = (Arc::unwrap_or_clone(state.absent.remove(name)?), state.held_by_absent.remove(name));
+    for thing in held.into_iter().flatten() {
+        holding::unpack(world, Arc::unwrap_or_clone(thing));
+    }
+    let id = entity.id;
+    entity.get_mut::<Player>()?.joined = next_place(world);
+    holding::unpack(world, entity);
+    Some(id)
+}
+
+/// Undoes [`unpack`], and says whether the character was there.
+pub(crate) fn pack(world: &mut World, name: String, id: EntityId) -> bool {
+    let mut packed = holding::pack(world, id).into_iter();
+    let Some(character) = packed.next() else { return false };
+    let state = world.store.state_mut();
+    if packed.len() > 0 {
+        state.held_by_absent.insert(name.clone(), packed.collect());
+    }
+    state.absent.insert(name, character);
+    true
+}
+
+pub(super) fn leave(world: &mut World, name: &str) -> Result<(), String> {
+    let id = world.account(name).ok_or_else(|| format!("no player {} is in the world", quoted(name)))?;
+    send_away(world, id);
+    Ok(())
+}
+
+pub(super) fn forget(world: &mut World, name: &str) -> Result<(), String> {
+    if let Some(id) = world.account(name) {
+        send_away(world, id);
+    }
+    let state = world.store.state_mut();
+    let character = state.absent.remove(name).ok_or_else(|| format!("nobody has joined as {}", quoted(name)))?;
+    state.held_by_absent.remove(name);
+    world.react_to_end(&character, End::Forgotten);
+    Ok(())
+}
+
+/// Takes a character out of the world and keeps it, if the entity is one that joined by name.
+pub(super) fn send_away(world: &mut World, id: EntityId) -> bool {
+    let Some(name) = world.get::<Player>(id).and_then(|player| player.account.clone()) else { return false };
+    world.record("leave", Some(id), id, |_| String::new());
+    world.notify("leave", id, &[]);
+    world.react(id, Moment::Leaving);
+    pack(world, name, id)
+}
+
+/// An absent player's name as the world spells it, and the character.
+pub(crate) fn find_absent<'a>(world: &'a World, target: &Target) -> Option<(&'a String, &'a Arc<Entity>)> {
+    fn in_lower_case(name: &str) -> impl Iterator<Item = char> {
+        name.chars().flat_map(char::to_lowercase)
+    }
+    let (Target::Name(name), absent) = (target, &world.state().absent) else { return None };
+    absent.get_key_value(name).or_else(|| absent.iter().find(|(other, _)| in_lower_case(other).eq(in_lower_case(name))))
+}
+
+/// Has the player come back at that place, and says whether there is such a player.
+pub(super) fn teleport_absent(world: &mut World, target: &Target, to: Position) -> bool {
+    let Some((name, character)) = find_absent(world, target) else { return false };
+    let (name, mut moved) = (name.clone(), Entity { position: to, ..Entity::clone(character) });
+    if let Some(sight) = moved.get_mut::<Sight>() {
+        sight.recentre(to);
+    }
+    world.store.state_mut().absent.insert(name, Arc::new(moved));
+    true
+}

@@ -1,0 +1,52 @@
+//! Sleep: an entity is awake while its cell is in some player's view.
+
+use coldflame_protocol::EntityId;
+
+use super::World;
+use super::mechanic::Moment;
+use crate::state::{Cell, Sight};
+
+/// Works a player's view out anew. What that wakes or leaves behind is settled in step 2.
+pub(crate) fn look_around(world: &mut World, id: EntityId) {
+    let Some(position) = world.entity(id).map(|entity| entity.position) else { return };
+    let Some(sight) = world.get_unseen_mut::<Sight>(id) else { return };
+    let old = sight.view;
+    sight.recentre(position);
+    let new = sight.view;
+    let (index, mut changed) = (&mut world.index, false);
+    for cell in new.without(&old).cells() {
+        index.grid.watch(cell, &mut index.sleep_candidates);
+        changed = true;
+    }
+    for cell in old.without(&new).cells() {
+        index.grid.unwatch(cell, &mut index.sleep_candidates);
+        changed = true;
+    }
+    world.touched.extend(changed.then_some(id));
+}
+
+/// Wakes what is watched and puts to sleep what is not, looking only at those for which that may have changed.
+pub(crate) fn settle(world: &mut World) {
+    let mut sleep_candidates = std::mem::take(&mut world.index.sleep_candidates);
+    sleep_candidates.sort_unstable();
+    sleep_candidates.dedup();
+    for id in sleep_candidates {
+        let Some(entity) = world.entity(id).filter(|entity| entity.holder().is_none()) else { continue };
+        let asleep = !world.index.grid.is_watched(Cell::of(entity.position));
+        if asleep == entity.asleep {
+            continue;
+        }
+        if let Some(entity) = world.entity_mut(id) {
+            entity.asleep = asleep;
+        }
+        if asleep {
+            world.index.asleep += 1;
+            world.react(id, Moment::Slept);
+        } else {
+            world.index.asleep -= 1;
+            world.react(id, Moment::Woke);
+        }
+        world.queue(if asleep { "sleep" } else { "wake" }, id);
+    }
+    world.deliver_queued();
+}
