@@ -8,7 +8,7 @@
 //! use std::time::Duration;
 //!
 //! use coldflame_host::{Applicant, Config, Host, Input, SessionId, Start};
-//! use coldflame_engine::{Callbacks, Content, World};
+//! use coldflame_sim::{Callbacks, Content, World};
 //!
 //! let world = World::new(Content::built_in(), Callbacks::default(), "empty", 1)?;
 //! let mut host = Host::new(world, Config::default(), Start::default());

@@ -44,7 +44,7 @@ fn a_mistake_is_reported_with_its_file_and_line() {
         ("prefabs.x = { recruitable = true }", "`x` needs `health`"),
         ("prefabs.x = { radius = 1, speed = 1 }", "both a radius and a speed"),
         ("prefabs.x = { tags = ['two words'] }", "`two words` is not a name"),
-        ("prefabs.houndcorpse = {}", "the name of a creature's corpse"),
+        ("prefabs.houndcorpse = {}", "is made for `hound`"),
         ("prefabs.x = { spawner = { prefab = 'huond', count = 1, seconds = 1 } }", "did you mean `hound`?"),
         ("prefabs.x = { spawner = { prefab = 'x', count = 1, seconds = 1 } }", "in a loop"),
         ("prefabs.x = { torch = { flame = 'x' } }", "in a loop"),

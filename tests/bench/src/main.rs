@@ -71,12 +71,14 @@ enum Group {
     Capacity,
     /// Only if named: against the release's binaries
     Released,
+    /// Only if named: a tick and an entity's memory, against the release's
+    ReleasedWorld,
     /// Only if named: journeys between 2 and between 32 linked worlds, on PostgreSQL
     Cluster,
 }
 
 /// These would take a run past ten minutes.
-const ONLY_IF_NAMED: [Group; 5] = [Group::History, Group::Thin, Group::Capacity, Group::Released, Group::Cluster];
+const ONLY_IF_NAMED: [Group; 6] = [Group::History, Group::Thin, Group::Capacity, Group::Released, Group::ReleasedWorld, Group::Cluster];
 
 /// What needs a process of its own.
 #[derive(Subcommand)]
@@ -120,6 +122,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Thin, thin::measure),
         (Group::Capacity, network::two_thousand_clients),
         (Group::Released, released::measure),
+        (Group::ReleasedWorld, released::measure_the_world),
         (Group::Cluster, cluster::measure),
     ];
     groups.into_iter().filter(|(group, _)| wants(*group)).try_for_each(|(_, measure)| measure(&mut report))?;

@@ -72,7 +72,7 @@ pub struct Load {
     late_share: f64,
     /// The lowest in the window.
     pub send_rate: f64,
-    status: Value,
+    pub status: Value,
     swarm: Value,
 }
 

@@ -1,10 +1,13 @@
 //! Today's server against the release's, under the release's own swarm.
 
+use std::thread::sleep;
+use std::time::Duration;
+
 use anyhow::ensure;
-use coldflame_tests::{Build, Setup};
+use coldflame_tests::{Build, Memory, Setup};
 
 use crate::machine::on_core;
-use crate::network::{Schedule, load};
+use crate::network::{Schedule, load, number};
 use crate::report::{Report, Target};
 
 const ROUNDS: u32 = 4;
@@ -27,4 +30,46 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     add("released_cpu_percent", "% of a core for the release's", released, Target::None);
     add("released_cpu_ratio", "ratio of CPU", today / released, Target::AtMost(0.8));
     Ok(())
+}
+
+/// What the tick alone takes, and what an entity takes of memory. The two builds take turns here too.
+pub fn measure_the_world(report: &mut Report) -> anyhow::Result<()> {
+    ensure!(std::env::var_os("RELEASED_BIN_DIR").is_some(), "set RELEASED_BIN_DIR as docs/performance.md says");
+    let mut compare = |key: &str, what: &str, [today, released]: [f64; 2]| {
+        report.add(&format!("today_{key}"), &format!("{what}, today"), today, Target::None);
+        report.add(&format!("released_{key}"), &format!("{what}, in the release"), released, Target::None);
+        report.add(&format!("released_{key}_ratio"), &format!("{what}: ratio"), today / released, Target::AtMost(1.1));
+    };
+    for (preset, clients) in [("village", 500), ("default", 200)] {
+        let mut medians = [0.0; 2];
+        for _ in 0..ROUNDS {
+            for (median, build) in medians.iter_mut().zip([Build::Today, Build::Released]) {
+                let setup = Setup::default_world().build(build).set("content.survival", false);
+                let server = on_core(0, || setup.set("world.preset", preset).start())?;
+                let status = load(&server, Build::Released, clients, Schedule::IN_TURNS)?.status;
+                *median += number(&status, "/tick_ms/p50")? / f64::from(ROUNDS);
+            }
+        }
+        compare(&format!("{preset}_tick_ms"), &format!("{preset}, {clients} clients: ms a tick"), medians);
+    }
+    for prefab in ["tree", "walker", "pigman"] {
+        let bytes = [Build::Today, Build::Released].map(|build| bytes_for_each(build, prefab));
+        compare(&format!("{prefab}_bytes"), &format!("bytes of memory for a {prefab}"), bytes);
+    }
+    Ok(())
+}
+
+/// From two sizes of a world, each just loaded from its save.
+fn bytes_for_each(build: Build, prefab: &str) -> f64 {
+    let [few, many] = [20_000, 220_000].map(|count| {
+        let preset = format!("worlds.big = {{ size = 8000, still = true, scatter = [{{ prefab = '{prefab}', count = {count} }}] }}");
+        let setup = Setup::default_world().build(build).file("big.toml", preset).set("content.files", "big.toml");
+        let mut server = setup.set("world.preset", "big").start();
+        server.terminate();
+        server.restart();
+        // The allocator gives back what loading took after a moment.
+        sleep(Duration::from_secs(3));
+        Memory::of(server.process.id()).resident_kib as f64
+    });
+    (many - few) * 1024.0 / 200_000.0
 }

@@ -168,7 +168,7 @@ pub(crate) fn changed_components<'a>(before: &'a Entity, after: &'a Entity) -> i
 }
 
 /// Whether any state differs that could have been traded for something. Typed components are left
-/// out, or every blow would tie two fighters together. A family's parts refer to each other, so they count.
+/// out, or every blow would tie its two sides together. A family's parts refer to each other, so they count.
 pub(crate) fn has_other_state(before: &Entity, after: &Entity) -> bool {
     if changed_components(before, after).next().is_some() {
         return true;
