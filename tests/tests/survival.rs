@@ -45,7 +45,7 @@ fn census(world: &World) -> Counts {
 
 fn succeeds(world: &mut World, line: &str) -> bool {
     let done = world.apply(&world.parse(line).unwrap());
-    assert!(world.mechanics().all(|status| status.faults == 0), "{line}: {:?}", world.advance().faults);
+    assert!(world.mechanics().all(|status| status.cost.faults == 0), "{line}: {:?}", world.advance().faults);
     done.is_ok_and(|done| done.refusal.is_none())
 }
 

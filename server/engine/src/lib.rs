@@ -48,7 +48,9 @@ pub use self::state::{Cell, Entity, Player, Snapshot, View};
 pub use self::state::{Crossing, Head, TravelRequest, Way};
 pub use self::text::{ParseError, Words};
 pub use self::tick::{Prepared, Preparer};
-pub use self::world::mechanic::{Act, Action, Apply, Argument, Component, End, Failure, Fault, Field, Game, Handler};
+pub use self::world::mechanic::{
+    Act, Action, Apply, Argument, Component, Cost, End, Failure, Fault, Field, Game, Handler,
+};
 pub use self::world::mechanic::{Journey, LogLine, Mechanic, MechanicStatus, Mechanics, ModLoader, Moment, Occasion};
 pub use self::world::mechanic::{Playback, Rule, Seen, TraceLine, Visibility, encode_commands};
 pub use self::world::{Changes, EVENTS, EventType, Happening, HistoryEvent, Notice, Removal, Search, Timer, World};

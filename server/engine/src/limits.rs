@@ -82,8 +82,14 @@ pub const LIGHT_RADIUS_MAX: u32 = 12_000;
 /// How deep listeners may set each other off, which also rules out loops.
 pub const CALL_DEPTH_MAX: usize = 8;
 
-/// A mechanic is switched off once this many of its faults are unforgiven. One is forgiven each second.
-pub const FAULTS_MAX: u64 = 100;
+/// A handler is slowed while its faults would take this long to be forgiven: four that have run away.
+pub const PENALTY_TICKS_MAX: u64 = 120;
+
+/// The least that a fault takes to be forgiven if a player's input has caused it, so eight in a row slow that player.
+pub const PLAYERS_PENALTY_TICKS: u64 = 15;
+
+/// The wait before a timer that has failed is tried again. It doubles each time, up to five minutes.
+pub const RETRY_TICKS: std::ops::RangeInclusive<u64> = 15..=9000;
 
 /// The most events and notices in a tick to which a mechanic can add another. Each is copied to many clients.
 pub const PASSING_PER_TICK_MAX: usize = 4096;

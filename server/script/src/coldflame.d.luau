@@ -268,7 +268,7 @@ export type Corpses = {
 
 --- The one global of the API.
 declare game: {
-	--- Adds a component. This and the next seven can only be called while the mod loads.
+	--- Adds a component. This and the next eight can only be called while the mod loads.
 	component: (name: string, fields: Fields?) -> Component,
 	--- Describes a field that needs more than a default.
 	field: (options: FieldOptions) -> any,
@@ -277,6 +277,8 @@ declare game: {
 	action: (name: string, options: ActionOptions | ((Entity, ...never) -> ...any), run: ((Entity, ...never) -> ...any)?) -> (),
 	--- Says what `entity:after` does for this name, on any entity or on the world.
 	timer: (name: string, run: (entity: Entity) -> ()) -> (),
+	--- Runs a function every so many seconds. The name is that of a timer of the world, and keeps its pace over a reload.
+	every: (seconds: number, name: string, run: () -> ()) -> (),
 	--- Listens to an event.
 	on: (event: string, run: (...any) -> ...any) -> (),
 	--- Adds a persist source, which says of a creature or a corpse whether it is wanted. It can only look at the world.

@@ -28,7 +28,7 @@ mod errors;
 mod eval;
 mod foreign;
 mod freeze;
-pub mod limits;
+mod limits;
 mod load;
 mod meter;
 mod sandbox;

@@ -4,33 +4,39 @@
 
 use std::time::Duration;
 
-/// What one call may use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Allowance {
-    /// Steps.
-    pub steps: u64,
-    /// Bytes allocated. Nothing is freed during a call, as the collector's timing must not show.
-    pub bytes: usize,
-}
+/// What one call may use, as a multiple of the rules' `mods.steps_per_call`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance(pub(crate) u64);
 
-/// An action, a timer, a listener or a hook: a sixth of a tick.
-pub const CALL: Allowance = Allowance { steps: 100_000, bytes: 16 << 20 };
+/// An action, a timer, a listener or a hook: by default a sixth of a tick.
+pub(crate) const CALL: Allowance = Allowance(1);
 
 /// An operator's command, which may look at thousands of entities and still not make the tick late.
-pub const COMMAND: Allowance = Allowance { steps: 400_000, bytes: 32 << 20 };
+pub(crate) const COMMAND: Allowance = Allowance(4);
 
-/// Loading, starting or migrating, which happen once and may visit a whole world.
-pub const SETUP: Allowance = Allowance { steps: 20_000_000, bytes: 256 << 20 };
+/// Starting or migrating, which happen once and may visit a whole world. They get the most there is, as loading does.
+pub(crate) const SETUP: Allowance = Allowance(SETUP_STEPS);
+pub(crate) const SETUP_STEPS: u64 = 20_000_000;
 
-/// The steps of a tick, for all mods. Once they are spent, a mod that has had its share waits for the next tick.
-pub const TICK_STEPS: u64 = 200_000;
+/// How many times its own steps the calls that a call sets off may take together. Beyond that, it is at fault itself.
+pub(crate) const NESTED_FACTOR: u64 = 10;
+
+/// How many times a tick's steps are spent before a listener that can cancel something is no longer asked.
+pub(crate) const ASKED_FACTOR: u64 = 4;
+
+/// The memory that a call may take for each step of its allowance. Nothing is freed during a call, as the collector's
+/// timing must not show.
+pub(crate) const BYTES_PER_STEP: u64 = 168;
+
+pub(crate) fn bytes_for(steps: u64, is_live: bool) -> usize {
+    (steps * BYTES_PER_STEP).min((256 << 20) * if is_live { 1 } else { REPLAY_FACTOR }) as usize
+}
 
 /// The processor time that a call gets for each step of its allowance, which stops work that steps do not count.
 pub(crate) const TIME_PER_STEP: Duration = Duration::from_nanos(if cfg!(debug_assertions) { 3000 } else { 150 });
 
 /// How much more a call gets in a replay, where it is known to have succeeded.
-pub(crate) const REPLAY_FACTOR: usize = 4;
+pub(crate) const REPLAY_FACTOR: u64 = 4;
 
 /// The garbage that is left before it is collected, between two calls. That takes about a millisecond.
 pub(crate) const GARBAGE_BYTES_MAX: usize = 1 << 20;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::limits::{TICK_STEPS, TIME_PER_STEP};
+use crate::limits::{BYTES_PER_STEP, NESTED_FACTOR, TIME_PER_STEP};
 
 /// How often the clock is read. One step can copy or compare megabytes.
 const STEPS_PER_LOOK: u64 = 8;
@@ -38,17 +38,23 @@ impl Default for Clocks {
 #[derive(Clone, Copy, Debug, Default)]
 struct Call {
     depth: usize,
+    steps_allowed: u64,
     /// `None` in a replay.
     time_allowed: Option<Duration>,
+    /// What the calls that it has set off took, which is not held against it.
+    time_of_others: Duration,
     started: Duration,
     processor_started: Option<Duration>,
-    /// It and the calls that it sets off count towards the tick's steps.
-    is_in_tick: bool,
+    is_out_of_time: bool,
+    /// The mod whose share of the tick it counts towards.
+    payer: Option<usize>,
 }
 
 #[derive(Debug, Default)]
 struct Counts {
     call: Call,
+    /// What is left for all the calls that the outermost one sets off.
+    nested_steps_left: u64,
     tick: u64,
     /// By the mod's place.
     spent_in_tick: Vec<u64>,
@@ -62,20 +68,25 @@ pub(crate) struct Meter {
     steps_left: AtomicU64,
 }
 
-/// A call that is under way.
+/// A call that is under way, as what it has interrupted.
 pub(crate) struct Running {
     outer: Call,
-    outer_steps: u64,
-    steps: u64,
-    started: Duration,
+    outer_steps_left: u64,
 }
 
 /// What a call is started with.
 pub(crate) struct Grant {
     pub(crate) steps: u64,
     pub(crate) is_timed: bool,
-    /// The tick and the mod that it counts towards, if any.
-    pub(crate) account: Option<(u64, usize)>,
+    pub(crate) account: Option<Account>,
+}
+
+/// The tick and the mod that a call counts towards.
+pub(crate) struct Account {
+    pub(crate) tick: u64,
+    pub(crate) place: usize,
+    /// The call is not made once all mods together have spent this, and its own has had its share of that.
+    pub(crate) ceiling: u64,
 }
 
 impl Running {
@@ -90,52 +101,62 @@ impl Meter {
         Self { clocks, counts, steps_left: 0.into() }
     }
 
-    /// Gives `None` if the tick's steps are spent, and this mod has had its share of them.
+    /// Gives `None` if the account is at its ceiling. A call that another sets off has an allowance of its own, so that
+    /// neither fails for what the other does.
     pub(crate) fn start(&self, Grant { steps, is_timed, account }: Grant) -> Option<Running> {
         let (mut counts, started) = (self.counts.lock(), (self.clocks.wall)());
-        let (outer, outer_steps) = (counts.call, self.steps_left.load(Relaxed));
-        if outer.depth > 0 {
-            // A call that another has set off leaves that one enough to go on with.
-            let steps = steps.min(outer_steps / 2);
-            counts.call.depth += 1;
-            self.steps_left.store(steps, Relaxed);
-            return Some(Running { outer, outer_steps, steps, started });
-        }
-        if let Some((tick, place)) = account {
+        if let Some(Account { tick, place, ceiling }) = account {
             if std::mem::replace(&mut counts.tick, tick) != tick {
                 counts.spent_in_tick.fill(0);
             }
             let spent = &counts.spent_in_tick;
-            if spent[place] * spent.len() as u64 >= TICK_STEPS && spent.iter().sum::<u64>() >= TICK_STEPS {
+            if spent[place] * spent.len() as u64 >= ceiling && spent.iter().sum::<u64>() >= ceiling {
                 return None;
             }
         }
-        let time_allowed = is_timed.then(|| TIME_PER_STEP * steps as u32);
-        let is_in_tick = account.is_some();
-        counts.call = Call { depth: 1, time_allowed, started, processor_started: None, is_in_tick };
-        self.steps_left.store(steps, Relaxed);
-        Some(Running { outer, outer_steps, steps, started })
+        let running = Running { outer: counts.call, outer_steps_left: self.steps_left.load(Relaxed) };
+        if running.is_outermost() {
+            counts.nested_steps_left = steps * NESTED_FACTOR;
+        }
+        counts.call = Call {
+            depth: running.outer.depth + 1,
+            steps_allowed: steps,
+            time_allowed: is_timed.then(|| TIME_PER_STEP * steps as u32),
+            started,
+            payer: account.map(|account| account.place),
+            ..Call::default()
+        };
+        self.steps_left.store(if counts.nested_steps_left == 0 { 0 } else { steps }, Relaxed);
+        Some(running)
     }
 
-    /// Ends a call of the mod at `place`, and gives the time that it took.
-    pub(crate) fn end(
-        &self,
-        Running { mut outer, outer_steps, steps, started }: Running,
-        place: usize,
-        has_failed: bool,
-    ) -> Duration {
-        let (mut counts, time) = (self.counts.lock(), (self.clocks.wall)().saturating_sub(started));
-        let spent = steps - self.steps_left.load(Relaxed);
+    /// Ends a call that has left `garbage` bytes, and gives its own time and steps.
+    pub(crate) fn end(&self, running: Running, garbage: usize, has_failed: bool) -> (Duration, u64) {
+        let (mut counts, Running { mut outer, mut outer_steps_left }) = (self.counts.lock(), running);
+        let call = counts.call;
+        let whole_time = (self.clocks.wall)().saturating_sub(call.started);
+        let time = whole_time.saturating_sub(call.time_of_others);
+        let (mut steps, garbage) =
+            (call.steps_allowed - self.steps_left.load(Relaxed), garbage as u64 / BYTES_PER_STEP);
+        if counts.nested_steps_left == 0 && outer.depth > 0 {
+            // It was stopped for what the outermost has done.
+            steps = 0;
+        } else if has_failed {
+            steps = steps.max(garbage).min(call.steps_allowed);
+        }
+        if let Some(place) = call.payer {
+            counts.spent_in_tick[place] += steps.max(1);
+        }
         if outer.depth > 0 {
-            outer.processor_started = counts.call.processor_started;
-        } else if counts.call.is_in_tick {
-            // What a call wasted before it failed may have been time or memory rather than steps.
-            let wasted = if has_failed { (time.as_nanos() / TIME_PER_STEP.as_nanos()) as u64 * 3 } else { 0 };
-            counts.spent_in_tick[place] += spent.max(wasted).max(1);
+            outer.time_of_others += whole_time;
+            counts.nested_steps_left = counts.nested_steps_left.saturating_sub(steps.max(garbage));
+            if counts.nested_steps_left == 0 {
+                outer_steps_left = 0;
+            }
         }
         counts.call = outer;
-        self.steps_left.store(outer_steps.saturating_sub(spent), Relaxed);
-        time
+        self.steps_left.store(outer_steps_left, Relaxed);
+        (time, steps)
     }
 
     /// Once it has failed, it fails for the rest of the call.
@@ -147,20 +168,32 @@ impl Meter {
             left = 0;
         }
         self.steps_left.store(left, Relaxed);
-        if left == 0 && self.counts.lock().call.depth > 0 {
-            return Err(mlua::Error::runtime("it ran too long; do less in one call, and leave the rest to a timer"));
-        }
-        Ok(())
+        if left == 0 { self.stop() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn stop(&self) -> mlua::Result<()> {
+        let Counts { call, nested_steps_left, .. } = *self.counts.lock();
+        let limit = match call.time_allowed {
+            _ if call.depth == 0 => return Ok(()),
+            _ if nested_steps_left == 0 => "the steps for the listeners that it sets off".into(),
+            Some(time) if call.is_out_of_time => format!("its {} ms of processor time", time.as_millis()),
+            _ => format!("its {} steps", call.steps_allowed),
+        };
+        let advice = "do less in one call, and leave the rest to a timer";
+        Err(mlua::Error::runtime(format!("it ran too long, and used up {limit}; {advice}")))
     }
 
     fn is_out_of_time(&self, call: &mut Call) -> bool {
-        let Some(allowed) = call.time_allowed else { return false };
+        let Some(allowed) = call.time_allowed.map(|own| own + call.time_of_others) else { return false };
         let elapsed = (self.clocks.wall)().saturating_sub(call.started);
         match call.processor_started {
             None if elapsed > QUICK_CALL => call.processor_started = Some((self.clocks.processor)()),
-            Some(started) if elapsed > allowed => return (self.clocks.processor)().saturating_sub(started) > allowed,
+            Some(started) if elapsed > allowed => {
+                call.is_out_of_time = (self.clocks.processor)().saturating_sub(started) > allowed;
+            }
             _ => {}
         }
-        false
+        call.is_out_of_time
     }
 }

@@ -8,8 +8,8 @@ use mlua::{Lua, Table, VmState};
 use parking_lot::ReentrantMutex;
 
 use crate::foreign::{GAME, Lent};
-use crate::limits::{Allowance, GARBAGE_BYTES_MAX, REPLAY_FACTOR, SETUP};
-use crate::meter::{Clocks, Grant, Meter};
+use crate::limits::{ASKED_FACTOR, Allowance, GARBAGE_BYTES_MAX, REPLAY_FACTOR, SETUP_STEPS, bytes_for};
+use crate::meter::{Account, Clocks, Grant, Meter};
 use crate::{api, errors, sandbox};
 
 pub(crate) struct Vm {
@@ -47,8 +47,8 @@ impl Vm {
 
     /// Runs files as they load. There is no world yet.
     pub(crate) fn set_up<T>(&self, run: impl FnOnce() -> mlua::Result<T>) -> Result<T, String> {
-        let running = self.meter.start(Grant { steps: SETUP.steps, is_timed: true, account: None });
-        let outcome = self.set_limit(SETUP.bytes).and_then(|()| run());
+        let running = self.meter.start(Grant { steps: SETUP_STEPS, is_timed: true, account: None });
+        let outcome = self.set_limit(bytes_for(SETUP_STEPS, true)).and_then(|()| run());
         running.into_iter().for_each(|running| _ = self.meter.end(running, 0, false));
         self.collect().and(outcome).map_err(|error| errors::describe(&error))
     }
@@ -62,31 +62,32 @@ impl Vm {
         allowance: Allowance,
         run: impl FnOnce(&Lua) -> mlua::Result<T>,
     ) -> Result<T, Failure> {
-        let (_turn, is_live) = (self.turn.lock(), game.playback() == Playback::Live);
-        let factor = if is_live { 1 } else { REPLAY_FACTOR };
-        let account = (is_live && game.occasion() != Occasion::Bulk).then(|| (game.world().tick(), place));
-        let Some(running) =
-            self.meter.start(Grant { steps: allowance.steps * factor as u64, is_timed: is_live, account })
-        else {
-            return Err(match game.occasion() {
-                Occasion::Deferrable => Failure::Busy,
-                _ => Failure::Fault("the mod has used up its share of this tick".into()),
-            });
+        let (_turn, is_live, world) = (self.turn.lock(), game.playback() == Playback::Live, game.world());
+        let steps = (allowance.0 * world.steps_per_call()).min(SETUP_STEPS) * if is_live { 1 } else { REPLAY_FACTOR };
+        let ceiling = match game.occasion() {
+            Occasion::Deferrable => world.steps_per_tick(),
+            Occasion::Asked => world.steps_per_tick() * ASKED_FACTOR,
+            _ => u64::MAX,
         };
-        let (is_outermost, bytes) = (running.is_outermost(), allowance.bytes * factor);
-        // A call that another has set off may use half of what is left, as its garbage stays until both have ended.
-        let outer_limit = self.limit.load(Ordering::Relaxed);
-        let limit = match self.live_bytes.load(Ordering::Relaxed) + GARBAGE_BYTES_MAX + bytes {
-            own if is_outermost => own,
-            _ => self.lua.used_memory().midpoint(outer_limit),
-        };
+        let account = Account { tick: world.tick(), place, ceiling };
+        let account = Some(account).filter(|_| is_live && game.occasion() != Occasion::Bulk);
+        let running = self.meter.start(Grant { steps, is_timed: is_live, account }).ok_or(Failure::Busy)?;
+
+        let (is_outermost, outer_limit) = (running.is_outermost(), self.limit.load(Ordering::Relaxed));
+        let (live_bytes, used) = (self.live_bytes.load(Ordering::Relaxed), self.lua.used_memory());
+        let limit = if is_outermost { live_bytes + GARBAGE_BYTES_MAX } else { used } + bytes_for(steps, is_live);
         let mut outcome = self.set_limit(limit).and_then(|()| GAME.set(Lent(game.reborrow()), || run(&self.lua)));
+        let garbage = self.lua.used_memory().saturating_sub(used);
         if !is_outermost {
-            outcome = self.set_limit(outer_limit).and(outcome);
-        } else if self.lua.used_memory() > self.live_bytes.load(Ordering::Relaxed) + GARBAGE_BYTES_MAX {
+            // Its garbage stays until the outer call has ended, and is not held against that one.
+            outcome = self.set_limit(outer_limit + garbage).and(outcome);
+        } else if used + garbage > live_bytes + GARBAGE_BYTES_MAX {
             outcome = self.collect().and(outcome);
         }
-        game.report_time(self.meter.end(running, place, outcome.is_err()));
+        // Its last act may have been to set off too much.
+        outcome = outcome.and_then(|answer| self.meter.charge(0).map(|()| answer));
+        let (time, steps) = self.meter.end(running, garbage, outcome.is_err());
+        game.report_cost(time, steps);
         outcome.map_err(|error| Failure::Fault(errors::describe(&error)))
     }
 

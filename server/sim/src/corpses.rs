@@ -258,7 +258,12 @@ fn wants(world: &mut World, key: &str, id: EntityId) -> bool {
         return ticks.is_none_or(|ticks| age < ticks) && kinds.iter().any(|wanted| wanted == kind);
     }
     let rule = rule.cloned().unwrap_or_else(|| HookCall::plain(key));
-    world.ask_hook(PERSIST_SOURCE, &rule.key, id, &rule.arguments()) == Some(true.into())
+    match world.ask_hook(PERSIST_SOURCE, &rule.key, id, &rule.arguments()) {
+        Ok(answer) => answer == true.into(),
+        Err(_) if world.source().is_first_revision() => false,
+        // One that cannot be asked loses nothing by it.
+        Err(_) => world.get::<Corpse>(id).is_none_or(|corpse| corpse.sources.iter().any(|held| held == key)),
+    }
 }
 
 /// Whether the creature would leave a corpse if it died now.

@@ -143,17 +143,6 @@ fn a_replay_fails_the_calls_that_failed_whatever_they_would_do_now() {
 }
 
 #[test]
-fn a_mechanic_that_keeps_failing_is_switched_off() {
-    let broken = Mechanic::new("broken").action(Action::new("fail"), |_, _| Err::<(), _>(Failure::Fault("no".into())));
-    let (mut game, _) = game_with(broken);
-    (0..101).for_each(|_| assert_eq!(game.run("do ann fail").refusal, Some(Refusal::Fault)));
-    let changes = game.world.advance();
-    assert_eq!(changes.faults.iter().position(|fault| fault.switched_off), Some(100));
-    assert_eq!(game.error("do ann fail"), "refused: that is switched off for now");
-    assert_eq!(game.run("mod broken on; do ann fail").refusal, Some(Refusal::Fault));
-}
-
-#[test]
 fn content_is_checked_against_the_mechanics() {
     let error = |text: &str| game().failure(&reload("", text)).to_string();
     assert!(
@@ -217,11 +206,11 @@ fn a_refusal_undoes_what_was_done_to_a_player_who_is_away() {
 fn no_listener_hears_of_the_use_of_what_the_player_cannot_see() {
     let (mut game, _) =
         game_with(Mechanic::new("nosy").listener("use", |_, _, _| Err::<(), _>(Failure::refusal("heard"))));
-    game.run("join bob; do bob draw well; spawn unseen well 200 0");
+    game.run("join bob; do bob draw well; spawn unseen well 200 0; spawn torch vault_torch 0 1");
     let cup = game.all("cup")[0];
     assert_eq!(
         [cup, game.id("unseen")].map(|id| game.refusal(&format!("use ann {id}"))),
         [Refusal::Unseen, Refusal::TooFar]
     );
-    assert_eq!(game.error("use ann well"), "refused: heard");
+    assert_eq!(game.error("use ann torch"), "refused: heard");
 }

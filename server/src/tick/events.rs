@@ -58,7 +58,7 @@ impl EventLog {
             Event::CommandFailed { line, error } => {
                 warn!(command = line, %error, "a command of the server's own failed");
             }
-            Event::Fault(Fault { mechanic, what, message, switched_off, .. }) => {
+            Event::Fault(Fault { mechanic, what, message, .. }) => {
                 metrics.count_fault(&mechanic);
                 if let Some(left_out) = self.faults.take(Instant::now()) {
                     let error = message.lines().map(printable).collect::<Vec<_>>().join("\n");
@@ -66,9 +66,6 @@ impl EventLog {
                         mechanic,
                         tick, error, left_out, "{what} failed, and was undone; see `coldflame replay --explain {tick}`"
                     );
-                }
-                if switched_off {
-                    error!(mechanic, tick, "it keeps failing, and is switched off; a reload switches it on again");
                 }
             }
             Event::Logged(LogLine { mechanic, text, .. }) => {

@@ -67,6 +67,8 @@ pub(crate) struct Metrics {
     mechanic_calls: Family<MechanicLabel, Counter>,
     mechanic_seconds: Family<MechanicLabel, Counter<f64, AtomicU64>>,
     mechanic_faults: Family<MechanicLabel, Counter>,
+    mechanic_steps: Family<MechanicLabel, Counter>,
+    mechanic_backlog: Family<MechanicLabel, Gauge>,
     mechanics_off: Gauge,
     cpu_seconds: Counter<f64, AtomicU64>,
     last_save_age_seconds: Gauge<f64, AtomicU64>,
@@ -150,6 +152,8 @@ impl Metrics {
             connections_closed: add(all, "connections_closed", "Connections that the server refused or closed"),
             mechanic_calls: add(all, "mechanic_calls", "Calls of mechanics and mods"),
             mechanic_seconds: add(all, "mechanic_seconds", "Time in the calls of mods"),
+            mechanic_steps: add(all, "mechanic_steps", "Steps of the calls of mods"),
+            mechanic_backlog: add(all, "mechanic_backlog", "Timers of mods that are due and wait for time"),
             mechanics_off: add(all, "mechanics_off", "Mechanics and mods that are switched off"),
             mechanic_faults: add(all, "mechanic_faults", "Calls of mechanics and mods that failed and were undone"),
             cpu_seconds: add(all, "cpu_seconds", "Processor time of the whole process"),
@@ -195,10 +199,15 @@ impl Metrics {
 
     pub(crate) fn note_mechanics(&self, mechanics: impl Iterator<Item = MechanicStatus>) {
         let mut off = 0;
-        for MechanicStatus { name, is_on, calls, time, .. } in mechanics {
+        for MechanicStatus { name, is_on, cost, backlog, .. } in mechanics {
             let label = mechanic_label(&name);
-            self.mechanic_calls.get_or_create(&label).inner().store(calls, Ordering::Relaxed);
-            self.mechanic_seconds.get_or_create(&label).inner().store(time.as_secs_f64().to_bits(), Ordering::Relaxed);
+            self.mechanic_calls.get_or_create(&label).inner().store(cost.calls, Ordering::Relaxed);
+            self.mechanic_seconds
+                .get_or_create(&label)
+                .inner()
+                .store(cost.time.as_secs_f64().to_bits(), Ordering::Relaxed);
+            self.mechanic_steps.get_or_create(&label).inner().store(cost.steps, Ordering::Relaxed);
+            self.mechanic_backlog.get_or_create(&label).set(backlog as i64);
             // A series has to be there at 0 for its first rise to be seen.
             self.mechanic_faults.get_or_create(&label).inc_by(0);
             off += i64::from(!is_on);

@@ -58,9 +58,14 @@ fn faults_of_every_kind_leave_the_server_answering_and_a_backup_that_replays_wit
     server.try_ctl("eval while true do end").failure(&["too long"]);
     let tick = server.status()["tick"].as_u64().unwrap();
     ann.wait_for_tick(tick + 61);
-    assert_eq!(server.ctl_json("mods")[0]["faults"], 2 * SINS.len());
-    assert_eq!(metric(&server, r#"mechanic_faults_total{mechanic="m"}"#), Some(12.0));
-    assert_eq!(metric(&server, r#"mechanic_calls_total{mechanic="m"}"#), Some(24.0));
+    // The timers go on failing, so only what has been tried once is certain.
+    let status = server.ctl_json("mods")[0].take();
+    assert!(status["faults"].as_u64() >= Some(12) && status["retrying"] == SINS.len(), "{status}");
+    assert!(status["costliest"][0]["steps"].as_u64() >= Some(100_000), "{status}");
+    assert!(server.ctl("mods").contains("costliest handlers"));
+    assert!(metric(&server, r#"mechanic_faults_total{mechanic="m"}"#) >= Some(12.0));
+    assert!(metric(&server, r#"mechanic_calls_total{mechanic="m"}"#) >= Some(24.0));
+    assert!(metric(&server, r#"mechanic_steps_total{mechanic="m"}"#) >= Some(200_000.0));
     assert!(metric(&server, r#"mechanic_seconds_total{mechanic="m"}"#) > Some(0.0));
 
     let elsewhere = Setup::empty_world();

@@ -40,7 +40,7 @@ fn play(bot_count: u64, ticks: u64) -> BTreeSet<String> {
         }
     }
     let status = arena.world().mechanics().next().unwrap();
-    assert_eq!((&*status.name, status.is_on, status.faults), ("survival", true, 0));
+    assert_eq!((&*status.name, status.is_on, status.cost.faults), ("survival", true, 0));
     assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
     done
 }

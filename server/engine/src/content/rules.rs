@@ -45,6 +45,8 @@ numbers!(pub(crate) EngineNumbers {
     paths.steps_per_tick: Count<0, 1_000_000> = Count(4096) => Count(0),
     chat.seconds_per_line: Seconds = Decimal::whole(2),
     chat.burst: Count<1, 100> = Count(3),
+    mods.steps_per_call: Count<1000, 2_000_000> = Count(100_000),
+    mods.steps_for_all: Count<1000, 20_000_000> = Count(200_000),
 });
 
 /// A mechanic's numbers. [`numbers!`](crate::numbers) implements it.

@@ -85,7 +85,6 @@ impl Trace {
         for fault in &changes.faults {
             let cause = printable(fault.message.lines().next().unwrap_or_default());
             self.lines.push(format!("{} fault in {}: {cause}", fault.mechanic, fault.what));
-            self.lines.extend(fault.switched_off.then(|| format!("{} switched off", fault.mechanic)));
         }
     }
 

@@ -22,9 +22,10 @@ struct NamedTimer {
     component: Option<Arc<str>>,
     due: u64,
     order: u64,
+    failures: u32,
 }
 
-saved!(NamedTimer { 1: name, 2: component, 3: due, 4: order });
+saved!(NamedTimer { 1: name, 2: component, 3: due, 4: order, 5: failures });
 
 impl Saved for Entity {
     fn zero() -> Self {
@@ -113,12 +114,13 @@ impl Entity {
 
     pub(super) fn save_sparse(&self, out: &mut Encoder) {
         let named = self.timers.iter().filter_map(|timer| {
-            let TimerName { name, component } = timer.name()?;
+            let TimerName { name, component, failures } = timer.name()?;
             Some(NamedTimer {
                 name: Arc::clone(name),
                 component: component.clone(),
                 due: timer.due,
                 order: timer.order,
+                failures: *failures,
             })
         });
         save_record(out, |out| {
@@ -134,8 +136,12 @@ impl Entity {
         saved!(@load input, Sparse, 1: named, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches);
         self.sparse = Some(Box::new(Sparse { holder, held, light, step, serials, batches }));
         self.components.named = named;
-        for NamedTimer { name, component, due, order } in Vec::<NamedTimer>::into_iter(timers) {
-            self.timers.push(Pending { kind: TimerKind::Named(Arc::new(TimerName { name, component })), due, order });
+        for NamedTimer { name, component, due, order, failures } in Vec::<NamedTimer>::into_iter(timers) {
+            self.timers.push(Pending {
+                kind: TimerKind::Named(Arc::new(TimerName { name, component, failures })),
+                due,
+                order,
+            });
         }
         Ok(())
     }

@@ -12,10 +12,27 @@ pub(crate) enum TimerKind {
     Named(Arc<TimerName>),
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TimerName {
     pub(crate) name: Arc<str>,
     pub(crate) component: Option<Arc<str>>,
+    /// How often it has been tried in vain.
+    pub(crate) failures: u32,
+}
+
+impl TimerName {
+    pub(crate) fn new(name: &Arc<str>, component: Option<Arc<str>>) -> Self {
+        Self { name: Arc::clone(name), component, failures: 0 }
+    }
+
+    /// What a mechanic's listener waits as, when it is put off. No mechanic can give a name with spaces.
+    pub(crate) fn of_listener(event: &str, mechanic: &str, earlier: usize, component: Option<Arc<str>>) -> Self {
+        Self::new(&format!("{event} {mechanic} {earlier}").into(), component)
+    }
+
+    pub(crate) fn is_of_a_listener(&self) -> bool {
+        self.name.contains(' ')
+    }
 }
 
 /// A timer that is running.

@@ -10,7 +10,7 @@ use crate::command::{Command, CommandError, Done};
 use crate::content::Catalog;
 use crate::save::{self, LoadError};
 use crate::state::{Head, Names, Snapshot};
-use crate::world::mechanic::{Moment, Registry, lifecycle};
+use crate::world::mechanic::{Moment, Registry, lifecycle, switch};
 use crate::world::{World, index, link, sweep};
 
 /// What a world's reloads and rollbacks can be prepared with, away from it.
@@ -131,7 +131,7 @@ fn reload(world: &mut World, registry: Arc<Registry>) -> Result<(), CommandError
     }
     put_in_force(world, registry)?;
     world.react(EntityId::WORLD, Moment::Reloaded { earlier: Some(&earlier.catalog), earlier_hooks: &earlier_hooks });
-    lifecycle::switch_all_on(world);
+    switch::give_another_chance(world);
     if let (Some(fault), Some((snapshot, outputs, calls))) = (lifecycle::start(world, Some(&earlier)), way_back) {
         let mut failed = std::mem::replace(world, World { outputs, calls, ..World::assemble(snapshot, earlier) });
         (world.touched, world.rewound, world.store.watch) = (failed.touched, failed.rewound, failed.store.watch.take());
@@ -145,7 +145,7 @@ fn reload(world: &mut World, registry: Arc<Registry>) -> Result<(), CommandError
 fn put_in_force(world: &mut World, registry: Arc<Registry>) -> Result<(), String> {
     let swept = sweep::room_for(world, &registry.catalog)?;
     let earlier = std::mem::replace(&mut world.registry, registry);
-    world.calls.carry_usage_over(&earlier, &world.registry);
+    world.calls.usage.start_afresh(&earlier);
     if let Some(swept) = swept {
         sweep::sweep(world, swept);
         return Ok(());

@@ -2,7 +2,7 @@
 
 use coldflame_protocol::{EntityId, Position, RemovalCause};
 
-use super::mechanic::{lifecycle, perform};
+use super::mechanic::{perform, switch};
 use super::{World, chat, motion, players, sweep};
 use crate::command::{Command, CommandError, Done, Target};
 use crate::limits::{COUNTER_MAX, ENTITIES_MAX, TAGS_PER_ENTITY_MAX};
@@ -46,7 +46,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
             let off = || format!("{} needs a rule that this world does not have", quoted(&command.to_string()));
             return (known.ok_or_else(off)?.apply)(&**typed, world);
         }
-        Command::Switch { mechanic, on } => lifecycle::switch(world, mechanic, *on)?,
+        Command::Switch { mechanic, on } => switch::switch(world, mechanic, *on)?,
         Command::Stop { call, put_off } => world.calls.expect_stop(*call, *put_off),
         Command::Skip { tick, last_id } => {
             world.store.state_mut().tick = world.tick().max((*tick).min(COUNTER_MAX / 2));

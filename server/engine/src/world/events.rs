@@ -6,6 +6,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Refusal, Value};
 
 use super::mechanic::{End, Failure, Hook, Moment, Occasion, Playback, Rule, calls};
+use super::timers;
 use super::{HistoryEvent, World};
 use crate::state::Entity;
 
@@ -55,6 +56,11 @@ pub const EVENTS: &[EventType] = &[
     EventType::told(RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
 ];
 
+/// Whether listeners can be put off. These events come by the hundred at a player's step, and stay true for a while.
+pub(crate) fn can_wait(event: &str) -> bool {
+    matches!(event, "wake" | "sleep")
+}
+
 impl World {
     /// The rules that are on.
     #[inline]
@@ -101,17 +107,27 @@ impl World {
     #[inline]
     pub fn notify(&mut self, event: &str, id: EntityId, arguments: &[Value]) {
         if self.listens_to(event) {
-            self.each_listener(event, id, |world, hook| {
-                calls::call(world, hook, Occasion::Immediate, id, arguments).ok();
-                Ok(())
-            })
-            .ok();
+            self.tell_listeners(event, id, arguments);
+        }
+    }
+
+    fn tell_listeners(&mut self, event: &str, id: EntityId, arguments: &[Value]) {
+        timers::catch_up_listeners(self, id);
+        let registry = Arc::clone(&self.registry);
+        let occasion = if can_wait(event) { Occasion::Deferrable } else { Occasion::Immediate };
+        for hook in registry.listeners.get(event).into_iter().flatten() {
+            let is_busy =
+                self.applies(hook, id) && calls::call(self, hook, occasion, id, arguments) == Err(Failure::Busy);
+            if is_busy && occasion == Occasion::Deferrable {
+                timers::put_off_listener(self, id, hook);
+            }
         }
     }
 
     /// As [`Self::notify`] for an entity's end, which its listeners may hasten without being told again.
     #[inline]
     pub fn notify_of_end(&mut self, event: &'static str, id: EntityId, argument: impl FnOnce() -> Value) {
+        timers::catch_up_listeners(self, id);
         if self.listens_to(event) && !self.is_telling(event, id) {
             self.calls.ending.push((event, id));
             self.notify(event, id, &[argument()]);
@@ -125,37 +141,36 @@ impl World {
     }
 
     /// Asks each listener in turn until one refuses, and gives the last answer that was a value. One that gives a number
-    /// replaces a first argument that is one. A listener that fails has no say.
+    /// replaces a first argument that is one. If one cannot be asked about what it could cancel, that does not happen.
     #[inline]
     pub fn ask(&mut self, event: &str, id: EntityId, arguments: &mut [Value]) -> Result<Value, Failure> {
-        let mut last = Value::Nothing;
-        if self.listens_to(event) {
-            self.each_listener(event, id, |world, hook| {
-                match (calls::call(world, hook, Occasion::Immediate, id, arguments), arguments.first_mut()) {
-                    (Err(refusal @ Failure::Refusal(_)), _) => return Err(refusal),
-                    (Err(_) | Ok(Value::Nothing), _) => {}
-                    (Ok(number @ Value::Number(_)), Some(first @ Value::Number(_))) => *first = number,
-                    (Ok(answer), _) => last = answer,
-                }
-                Ok(())
-            })?;
-        }
-        Ok(last)
+        if self.listens_to(event) { self.ask_listeners(event, id, arguments) } else { Ok(Value::Nothing) }
     }
 
-    fn each_listener(
-        &mut self,
-        event: &str,
-        id: EntityId,
-        mut tell: impl FnMut(&mut Self, &Hook) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        let registry = Arc::clone(&self.registry);
+    fn ask_listeners(&mut self, event: &str, id: EntityId, arguments: &mut [Value]) -> Result<Value, Failure> {
+        timers::catch_up_listeners(self, id);
+        let (registry, mut outcome) = (Arc::clone(&self.registry), Ok(Value::Nothing));
+        let built_in = registry.typed.events.iter().find(|known| known.name == event);
+        // A mechanic's own event may be mere news, which every listener has to get.
+        let occasion = if built_in.is_some() { Occasion::Asked } else { Occasion::Immediate };
         for hook in registry.listeners.get(event).into_iter().flatten() {
-            if self.applies(hook, id) {
-                tell(self, hook)?;
+            if !self.applies(hook, id) {
+                continue;
+            }
+            match (calls::call(self, hook, occasion, id, arguments), arguments.first_mut()) {
+                (Err(refusal @ Failure::Refusal(_)), _) => return Err(refusal),
+                (Err(_), _) if self.source().is_first_revision() => {}
+                (Err(failure), _) => match built_in {
+                    Some(EventType { can_cancel: true, .. }) => return Err(failure),
+                    Some(_) => {}
+                    None => outcome = Err(failure),
+                },
+                (Ok(Value::Nothing), _) => {}
+                (Ok(number @ Value::Number(_)), Some(first @ Value::Number(_))) => *first = number,
+                (Ok(answer), _) => outcome = outcome.and(Ok(answer)),
             }
         }
-        Ok(())
+        outcome
     }
 
     /// Whether the hook's mechanic is on, and the entity is still there and has the hook's component.
@@ -207,10 +222,12 @@ impl World {
         }
     }
 
-    /// As [`call_hook`](Self::call_hook), for one that can only look at the world. Gives its answer, unless it fails.
-    pub fn ask_hook(&mut self, role: &str, name: &str, id: EntityId, arguments: &[Value]) -> Option<Value> {
-        let hook = self.registry.hook(role, name).filter(|hook| self.applies(hook, id))?.clone();
-        calls::call_with(self, &hook, Occasion::Immediate, |game| (hook.run)(&mut game.looking(), id, arguments)).ok()
+    /// As [`call_hook`](Self::call_hook), for one that can only look at the world. It gives nothing if there is none.
+    pub fn ask_hook(&mut self, role: &str, name: &str, id: EntityId, arguments: &[Value]) -> Result<Value, Failure> {
+        let Some(hook) = self.registry.hook(role, name).filter(|hook| self.applies(hook, id)).cloned() else {
+            return Ok(Value::Nothing);
+        };
+        calls::call_with(self, &hook, Occasion::Immediate, |game| (hook.run)(&mut game.looking(), id, arguments))
     }
 
     /// The player whose action is being carried out.

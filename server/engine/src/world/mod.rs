@@ -4,7 +4,7 @@ mod changes;
 pub(crate) mod chat;
 pub(crate) mod commands;
 mod edit;
-mod events;
+pub(crate) mod events;
 mod fields;
 mod history;
 pub(crate) mod holding;
@@ -32,7 +32,7 @@ pub(crate) use self::events::RECOUNT;
 pub use self::events::{EVENTS, EventType};
 pub use self::history::HistoryEvent;
 use self::index::Index;
-use self::mechanic::{Calls, MechanicStatus, Mechanics, Playback, Registry, lifecycle};
+use self::mechanic::{Calls, MechanicStatus, Mechanics, Playback, Registry, usage};
 use self::motion::Past;
 pub use self::queries::Search;
 use self::store::Store;
@@ -139,6 +139,18 @@ impl World {
         self.catalog().engine.reach.get()
     }
 
+    /// The steps that one call of a mod may take.
+    #[inline]
+    pub fn steps_per_call(&self) -> u64 {
+        self.catalog().engine.steps_per_call.0.into()
+    }
+
+    /// The steps of a tick, for all mods.
+    #[inline]
+    pub fn steps_per_tick(&self) -> u64 {
+        self.catalog().engine.steps_for_all.0.into()
+    }
+
     /// For how many ticks a player's link may be silent before the server halts the player, if it ever does.
     pub fn silence_ticks(&self) -> Option<u64> {
         self.catalog().engine.silence_seconds.ticks_unless_zero()
@@ -180,7 +192,7 @@ impl World {
 
     /// The program's mechanics and the mods, in the order that they were registered.
     pub fn mechanics(&self) -> impl Iterator<Item = MechanicStatus> {
-        lifecycle::statuses(self)
+        usage::statuses(self)
     }
 
     /// The program's mechanics alone, which can read its journal.

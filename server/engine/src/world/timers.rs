@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
 
-use super::mechanic::{Failure, Occasion, calls};
+use super::mechanic::{Failure, Hook, MechanicStatus, Occasion, Registry, calls};
 use super::{World, steps};
-use crate::limits::TIMERS_PER_ENTITY_MAX;
+use crate::limits::{RETRY_TICKS, TIMERS_PER_ENTITY_MAX};
 use crate::state::{Entity, Pending, TimerKind, TimerName};
 use crate::text::{quoted, suggestion};
 
@@ -91,14 +91,21 @@ impl World {
         let fits = |component: &Arc<str>| self.has_component(id, component);
         let found = namesakes.iter().find(|(known, _)| known.component.as_ref().is_none_or(fits));
         let lacking = || format!("the timer {} is for a component that this entity lacks", quoted(name));
-        let pending = self.pending(TimerKind::Named(Arc::clone(&found.ok_or_else(lacking)?.0)), ticks);
+        let name = Arc::clone(&found.ok_or_else(lacking)?.0);
         if running >= TIMERS_PER_ENTITY_MAX {
             return Err(format!("an entity can have at most {TIMERS_PER_ENTITY_MAX} timers"));
         }
-        self.store.counters.next_order += 1;
-        self.index.timers.insert(id, &pending);
-        self.store.push_timer(id, pending);
+        self.push_timer(id, name, ticks);
         Ok(())
+    }
+
+    fn push_timer(&mut self, id: EntityId, name: Arc<TimerName>, ticks: u64) {
+        if self.table().get_any(id).is_some() {
+            let pending = self.pending(TimerKind::Named(name), ticks);
+            self.store.counters.next_order += 1;
+            self.index.timers.insert(id, &pending);
+            self.store.push_timer(id, pending);
+        }
     }
 
     fn pending(&self, kind: TimerKind, ticks: u64) -> Pending {
@@ -126,8 +133,8 @@ enum Turn {
     Taken,
     /// Its mechanic is away or off, so it waits.
     Dormant,
-    /// The mechanic at this place has no time left in this tick.
-    PutOff(usize),
+    /// This tick has no time left for its kind.
+    PutOff,
 }
 
 /// Runs them by when they were due, and then by when they were set.
@@ -137,7 +144,6 @@ pub(crate) fn run_due(world: &mut World) {
         Some(Reverse((timer.is_named(), timer.due, timer.order, id, timer.kind)))
     };
     let mut lanes = BinaryHeap::from_iter(world.index.timers.kinds().filter_map(|kind| first_due(world, kind)));
-    let mut busy = Vec::new();
     while let Some(next) = lanes.pop() {
         let Reverse((_, due, order, id, kind)) = next.clone();
         // Another timer may have cancelled it.
@@ -145,19 +151,26 @@ pub(crate) fn run_due(world: &mut World) {
             let timer = Pending { kind: kind.clone(), due, order };
             let turn = match &kind {
                 TimerKind::Numbered(number) => run_numbered(world, id, *number, &timer),
-                TimerKind::Named(name) => run_named(world, id, name, timer, &busy),
+                TimerKind::Named(name) => run_named(world, id, name, timer, Occasion::Deferrable),
             };
             match turn {
                 Turn::Taken => {}
-                Turn::Dormant => continue,
-                Turn::PutOff(_) if world.source().is_first_revision() => return,
-                Turn::PutOff(mechanic) => {
-                    busy.push(mechanic);
-                    continue;
-                }
+                Turn::PutOff if world.source().is_first_revision() => return,
+                Turn::Dormant | Turn::PutOff => continue,
             }
         }
         lanes.extend(first_due(world, &kind));
+    }
+    for (timer, ticks) in &Arc::clone(&world.registry).periods {
+        let is_it = |pending: &Pending| pending.name().is_some_and(|own| own.name == timer.name);
+        // A reload may have shortened its period.
+        let is_too_far = |pending: &Pending| pending.name() == Some(timer) && pending.due > world.time() + ticks;
+        if world.ticks_until(EntityId::WORLD, is_it).is_none()
+            || world.ticks_until(EntityId::WORLD, is_too_far).is_some()
+        {
+            world.cancel_timers(EntityId::WORLD, is_it);
+            world.push_timer(EntityId::WORLD, Arc::clone(timer), *ticks);
+        }
     }
 }
 
@@ -179,21 +192,89 @@ fn run_numbered(world: &mut World, id: EntityId, number: u32, timer: &Pending) -
     Turn::Taken
 }
 
-fn run_named(world: &mut World, id: EntityId, name: &TimerName, timer: Pending, busy: &[usize]) -> Turn {
+fn handler_of<'a>(registry: &'a Registry, timer: &TimerName) -> Option<&'a Hook> {
+    let mut namesakes = registry.timers.get(&timer.name)?.iter();
+    namesakes.find(|(known, _)| known.component == timer.component).map(|(_, hook)| hook)
+}
+
+fn run_named(world: &mut World, id: EntityId, name: &TimerName, timer: Pending, occasion: Occasion) -> Turn {
     let registry = Arc::clone(&world.registry);
-    let mut namesakes = registry.timers.get(&name.name).into_iter().flatten();
-    let Some((_, hook)) = namesakes.find(|(known, _)| **known == *name) else { return Turn::Dormant };
-    if !world.index.is_on[hook.mechanic] || busy.contains(&hook.mechanic) {
+    let Some(hook) = handler_of(&registry, name).filter(|hook| world.index.is_on[hook.mechanic]) else {
         return Turn::Dormant;
-    }
+    };
     steps::open(world);
     let place = take(world, id, &timer).filter(|_| world.applies(hook, id));
-    let is_put_off = place.is_some() && calls::call(world, hook, Occasion::Deferrable, id, &[]) == Err(Failure::Busy);
+    let failure = place.and_then(|_| calls::call(world, hook, occasion, id, &[]).err());
     steps::close(world);
-    let Some((place, entity)) = place.filter(|_| is_put_off).zip(world.store.entity_mut(id)) else {
-        return Turn::Taken;
-    };
-    world.index.timers.insert(id, &timer);
-    entity.timers.insert(place, timer);
-    Turn::PutOff(hook.mechanic)
+    match (failure, place) {
+        (Some(Failure::Busy), Some(place)) => {
+            if let Some(entity) = world.store.entity_mut(id) {
+                world.index.timers.insert(id, &timer);
+                entity.timers.insert(place, timer);
+            }
+            return Turn::PutOff;
+        }
+        // A listener's news would be stale by then.
+        (Some(Failure::Fault(_)), _) if !world.source().is_first_revision() && !name.is_of_a_listener() => {
+            let wait = RETRY_TICKS.start().saturating_mul(2u64.saturating_pow(name.failures)).min(*RETRY_TICKS.end());
+            let failures = name.failures + u32::from(wait < *RETRY_TICKS.end());
+            world.push_timer(id, Arc::new(TimerName { failures, ..name.clone() }), wait);
+        }
+        _ => {}
+    }
+    Turn::Taken
+}
+
+/// Has the timers that have failed run in the next tick, as if they never had.
+pub(crate) fn retry_now(world: &mut World) {
+    let has_failed = |kind: &&TimerKind| matches!(kind, TimerKind::Named(name) if name.failures > 0);
+    let queue = &world.index.timers;
+    let mut failed = Vec::from_iter(queue.kinds().filter(has_failed).flat_map(|kind| queue.lane(kind)));
+    failed.sort_by_key(|(_, timer)| timer.order);
+    for (id, timer) in failed {
+        if let Some(name) = take(world, id, &timer).and(timer.name()) {
+            world.push_timer(id, Arc::new(TimerName { failures: 0, ..name.clone() }), 1);
+        }
+    }
+}
+
+/// Has a listener that the tick has no time for hear of its event later.
+pub(super) fn put_off_listener(world: &mut World, id: EntityId, listener: &Hook) {
+    let registry = Arc::clone(&world.registry);
+    let earlier = registry.listeners[&listener.name].iter().take_while(|other| other.number != listener.number);
+    let earlier = earlier.filter(|other| other.mechanic == listener.mechanic).count();
+    let mechanic = &registry.mechanics[listener.mechanic].name;
+    let timer = TimerName::of_listener(&listener.name, mechanic, earlier, listener.component.clone());
+    // One that is slowed for failing may still be waiting from the last time.
+    if world.ticks_until(id, |pending| pending.name() == Some(&timer)).is_none() {
+        world.push_timer(id, Arc::new(timer), 1);
+    }
+}
+
+/// Calls the entity's listeners that were put off, so that they hear of things in order.
+pub(super) fn catch_up_listeners(world: &mut World, id: EntityId) {
+    let timers = world.entity(id).into_iter().flat_map(|entity| &entity.timers);
+    for timer in Vec::from_iter(timers.filter(|timer| timer.name().is_some_and(TimerName::is_of_a_listener)).cloned()) {
+        if let TimerKind::Named(name) = timer.kind.clone() {
+            run_named(world, id, &name, timer, Occasion::Immediate);
+        }
+    }
+}
+
+/// Fills in the timers that wait, of the mechanic at that place.
+pub(crate) fn count_waiting(world: &World, place: usize, status: &mut MechanicStatus) {
+    for kind in world.index.timers.kinds() {
+        let TimerKind::Named(name) = kind else { continue };
+        if !status.is_on || handler_of(&world.registry, name).is_none_or(|hook| hook.mechanic != place) {
+            continue;
+        }
+        if name.failures > 0 {
+            status.retrying += world.index.timers.count(kind);
+            continue;
+        }
+        for (_, timer) in world.index.timers.lane(kind).take_while(|(_, timer)| timer.due < world.time()) {
+            status.backlog += 1;
+            status.backlog_ticks = status.backlog_ticks.max(world.time() - timer.due);
+        }
+    }
 }

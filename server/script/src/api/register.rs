@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::Library;
 use super::component::ComponentRef;
-use crate::convert::{Handle, Plain, from_lua, options, thousandths};
+use crate::convert::{Handle, Plain, from_lua, options, thousandths, ticks};
 use crate::limits::{CALL, COMMAND, SETUP};
 use crate::load::{Loading, with_loading};
 
@@ -21,6 +21,14 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.add_plain("field", |_, spec: Table| FieldSpec::read(&spec))?;
     game.add_plain("action", |_, arguments| action(None, arguments))?;
     game.add_plain("timer", |_, (name, run): (String, Function)| timer(None, &name, run))?;
+    game.add_plain("every", |_, (seconds, name, run): (f64, String, Function)| {
+        let period = ticks(seconds)?;
+        Loading::register(Some(&run.clone()), |mechanic, vm, place| {
+            mechanic.every(period, &name, move |game: &mut Game<'_>, _, _: &[Value]| {
+                vm.call(game, place, CALL, |_| run.call::<()>(()))
+            })
+        })
+    })?;
     game.add_plain("on", |_, (event, run): (String, Function)| listener(None, &event, run))?;
     game.add_plain("command", |_, (name, help, run): (String, String, Function)| {
         Loading::register(Some(&run.clone()), |mechanic, vm, place| {

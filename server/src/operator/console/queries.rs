@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::ensure;
-use coldflame_sim::door::MechanicStatus;
+use coldflame_protocol::TICKS_PER_SECOND;
 use coldflame_sim::text::{printable, quoted, suggestion};
-use coldflame_sim::{Target, World, corpses};
+use coldflame_sim::{Cost, MechanicStatus, Target, World, corpses};
 use serde_json::{Value, json};
 
 use super::worlds::{all_worlds, list_worlds};
@@ -179,12 +179,41 @@ impl Queries {
     }
 
     pub(super) async fn mods(&self) -> anyhow::Result<Reply> {
-        let row = |MechanicStatus { name, version, is_on, calls, faults, time, .. }| {
-            let time_ms = time.as_micros() as f64 / 1000.0;
-            json!({ "name": name, "version": version, "on": is_on, "calls": calls, "faults": faults, "time_ms": time_ms })
-        };
-        let rows = self.tick.read(move |world| world.mechanics().map(row).collect()).await?;
-        Ok(listing(["name", "version", "on", "calls", "faults", "time_ms"], rows))
+        const HANDLERS_SHOWN: usize = 3;
+        let milliseconds = |cost: &Cost| cost.time.as_micros() as f64 / 1000.0;
+        let (mut rows, mut costliest) = (Vec::new(), Vec::new());
+        for each in self.tick.read(|world| Vec::from_iter(world.mechanics())).await? {
+            let MechanicStatus { name, version, is_on, cost, handlers, backlog, backlog_ticks, retrying, .. } = each;
+            let mut shown = Vec::new();
+            for (handler, cost) in handlers.iter().take(HANDLERS_SHOWN) {
+                let (Cost { calls, faults, steps, .. }, time_ms) = (cost, milliseconds(cost));
+                shown.push(
+                    json!({ "handler": handler, "calls": calls, "faults": faults, "steps": steps, "time_ms": time_ms }),
+                );
+                costliest.push([
+                    name.clone(),
+                    handler.clone(),
+                    calls.to_string(),
+                    faults.to_string(),
+                    steps.to_string(),
+                    time_ms.to_string(),
+                ]);
+            }
+            rows.push(json!({
+                "name": name, "version": version, "on": is_on, "calls": cost.calls, "faults": cost.faults,
+                "steps": cost.steps, "time_ms": milliseconds(&cost), "backlog": backlog,
+                "behind_ms": backlog_ticks * 1000 / u64::from(TICKS_PER_SECOND), "retrying": retrying, "costliest": shown,
+            }));
+        }
+        let mut reply = listing(
+            ["name", "version", "on", "calls", "faults", "steps", "time_ms", "backlog", "behind_ms", "retrying"],
+            rows,
+        );
+        if !costliest.is_empty() {
+            let head = ["mod", "costliest handlers", "calls", "faults", "steps", "time_ms"];
+            reply.text += &format!("\n\n{}", super::table(head, costliest.into_iter()));
+        }
+        Ok(reply)
     }
 
     pub(super) async fn corpses(&self) -> anyhow::Result<Reply> {

@@ -3,12 +3,13 @@
 //! The calls of a tick are numbered. Whether one fails may depend on the machine (its memory, its speed), so each
 //! failure goes into the journal as a [`Command::Stop`], and a replay fails that call without making it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use coldflame_protocol::{EntityId, Refusal, Value};
 
-use super::{Game, Hook, Listing, Registry, lifecycle};
+use super::usage::{self, Usage};
+use super::{Cost, Game, Hook, Listing, switch};
 use crate::command::{Command, CommandError, Done};
 use crate::limits::{CALL_DEPTH_MAX, FAULT_BYTES_MAX};
 use crate::world::store::Savepoint;
@@ -59,8 +60,6 @@ pub struct Fault {
     pub what: String,
     /// What went wrong, perhaps with a traceback on further lines.
     pub message: String,
-    /// It was one too many, and the mechanic is now switched off.
-    pub switched_off: bool,
 }
 
 /// A line that a mechanic wrote for the log. It stays even if its call was undone.
@@ -90,9 +89,11 @@ pub enum Playback {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Occasion {
-    /// An action or a timer, which can be [put off](Failure::Busy).
+    /// An action, a timer or a listener that can be [put off](Failure::Busy).
     Deferrable,
-    /// A listener or a hook, which cannot.
+    /// A listener that can cancel something, which does not happen if the tick has far too little time to ask.
+    Asked,
+    /// Any other listener or hook, which is called however late the tick is.
     Immediate,
     /// An operator's command, a start or a migration, which may visit a whole world.
     Bulk,
@@ -105,14 +106,6 @@ pub(super) struct Stop {
     pub(super) fault: Option<Fault>,
 }
 
-/// A mechanic's totals since the process started. They are no part of the world's state.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Usage {
-    pub(super) calls: u64,
-    pub(super) faults: u64,
-    pub(super) time: Duration,
-}
-
 /// The bookkeeping of the tick that is under way.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Calls {
@@ -123,7 +116,7 @@ pub(crate) struct Calls {
     recorded: BTreeMap<u32, bool>,
     pub(super) stops: Vec<Stop>,
     pub(super) lines: Vec<LogLine>,
-    pub(super) usage: Vec<Usage>,
+    pub(crate) usage: Usage,
     /// Entities whose end listeners are being told of.
     pub(crate) ending: Vec<(&'static str, EntityId)>,
     /// The player whose action is being carried out.
@@ -133,20 +126,6 @@ pub(crate) struct Calls {
 impl Calls {
     pub(crate) fn expect_stop(&mut self, call: u32, put_off: bool) {
         self.recorded.insert(call, put_off);
-    }
-
-    #[inline]
-    pub(super) fn usage_mut(&mut self, mechanic: usize) -> &mut Usage {
-        if self.usage.len() <= mechanic {
-            self.usage.resize(mechanic + 1, Usage::default());
-        }
-        &mut self.usage[mechanic]
-    }
-
-    /// Has what goes by a mechanic's place follow it into another registry.
-    pub(crate) fn carry_usage_over(&mut self, earlier: &Registry, later: &Registry) {
-        let usage_of = |name: &str| self.usage.get(earlier.listed(name)?).copied();
-        self.usage = later.mechanics.iter().map(|mechanic| usage_of(&mechanic.name).unwrap_or_default()).collect();
     }
 }
 
@@ -167,10 +146,11 @@ pub(crate) fn call_with(
     occasion: Occasion,
     run: impl FnOnce(&mut Game<'_>) -> Result<Value, Failure>,
 ) -> Result<Value, Failure> {
+    let reported = Cell::default();
     // A built-in rule is a part of whatever it is called in.
     if world.registry.mechanics[hook.mechanic].listing == Listing::Optional {
         let playback = world.calls.playback;
-        return run(&mut Game::new(world, hook.mechanic, occasion, playback));
+        return run(&mut Game::new(world, hook.mechanic, occasion, playback, &reported));
     }
     let (number, earlier_stops) = (world.calls.next, world.calls.stops.len());
     world.calls.next = number.saturating_add(1);
@@ -180,10 +160,16 @@ pub(crate) fn call_with(
         if world.calls.depth >= CALL_DEPTH_MAX {
             return Err(format!("calls have set each other off over {CALL_DEPTH_MAX} deep").into());
         }
-        world.calls.usage_mut(hook.mechanic).calls += 1;
+        if world.calls.playback == Playback::Live && usage::is_slowed(world, hook) {
+            return Err(Failure::Busy);
+        }
         world.calls.depth += 1;
-        let outcome = run(&mut Game::new(world, hook.mechanic, occasion, playback));
+        let outcome = run(&mut Game::new(world, hook.mechanic, occasion, playback, &reported));
         world.calls.depth -= 1;
+        if !matches!(outcome, Err(Failure::Busy)) {
+            let faults = matches!(outcome, Err(Failure::Fault(_))).into();
+            usage::count(world, hook, occasion, Cost { calls: 1, faults, ..reported.get() });
+        }
         outcome
     };
     let as_journalled = || Failure::Fault("the journal says that it was stopped".into());
@@ -214,7 +200,7 @@ pub(crate) fn call_with(
     world.calls.next = number.saturating_add(1);
     world.calls.stops.truncate(earlier_stops);
     let (mechanic, what) = (world.registry.mechanics[hook.mechanic].name.clone(), format!("{hook:?}"));
-    let fault = message.map(|message| Fault { mechanic, what, message, switched_off: false });
+    let fault = message.map(|message| Fault { mechanic, what, message });
     world.calls.stops.push(Stop { call: number, fault });
     outcome
 }
@@ -263,9 +249,12 @@ pub(crate) fn end_tick(world: &mut World, changes: &mut Changes) {
     changes.lines = std::mem::take(&mut world.calls.lines);
     for Stop { call, fault } in std::mem::take(&mut world.calls.stops) {
         changes.stops.push(Command::Stop { call, put_off: fault.is_none() });
-        let fault = fault.map(|fault| Fault { switched_off: lifecycle::count_fault(world, &fault.mechanic), ..fault });
-        changes.faults.extend(fault);
+        if let Some(fault) = fault {
+            switch::count_fault_of_first_revision(world, &fault.mechanic);
+            changes.faults.push(fault);
+        }
     }
+    world.calls.usage.forgive(changes.tick);
 }
 
 impl From<Failure> for CommandError {

@@ -1,11 +1,12 @@
 //! The world as a mechanic's call sees it.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use coldflame_protocol::component::Light;
 use coldflame_protocol::{EntityId, Event, Heading, NoticeKind, Position, Value};
 
-use super::{Failure, LogLine, Occasion, Playback};
+use super::{Cost, Failure, LogLine, Occasion, Playback};
 use crate::command::{Command, CommandError, Done};
 use crate::limits::{LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX, STEP_MAX};
 use crate::random::DRAW_SCALE;
@@ -22,6 +23,7 @@ pub struct Game<'a> {
     mechanic: usize,
     occasion: Occasion,
     playback: Playback,
+    cost: &'a Cell<Cost>,
 }
 
 #[derive(Debug)]
@@ -31,8 +33,14 @@ enum Access<'a> {
 }
 
 impl<'a> Game<'a> {
-    pub(super) fn new(world: &'a mut World, mechanic: usize, occasion: Occasion, playback: Playback) -> Self {
-        Self { access: Access::Change(world), mechanic, occasion, playback }
+    pub(super) fn new(
+        world: &'a mut World,
+        mechanic: usize,
+        occasion: Occasion,
+        playback: Playback,
+        cost: &'a Cell<Cost>,
+    ) -> Self {
+        Self { access: Access::Change(world), mechanic, occasion, playback, cost }
     }
 
     pub(crate) fn looking(&self) -> Game<'_> {
@@ -174,7 +182,7 @@ impl<'a> Game<'a> {
         self.world().ticks_until(id, |pending| is_called(pending, timer))
     }
 
-    /// Tells the listeners of a mechanic's own event, until one refuses. Gives that refusal.
+    /// Tells the listeners of a mechanic's own event, until one refuses. Gives that refusal, or why one failed.
     pub fn raise(&mut self, event: &str, id: EntityId, arguments: &[Value]) -> Result<Option<String>, Failure> {
         self.world().registry.check_own_event(event)?;
         self.change(|world| Ok(world.ask(event, id, &mut arguments.to_vec()).err().map(|refusal| refusal.to_string())))
@@ -285,12 +293,10 @@ impl<'a> Game<'a> {
         }
     }
 
-    /// Adds to the time that operators are told this mechanic has taken. The simulation has no clock of its own.
+    /// Says what this call has taken, for operators to see. The simulation has no clock of its own.
     #[inline]
-    pub fn report_time(&mut self, time: Duration) {
-        if let Access::Change(world) = &mut self.access {
-            world.calls.usage_mut(self.mechanic).time += time;
-        }
+    pub fn report_cost(&self, time: Duration, steps: u64) {
+        self.cost.set(Cost { time, steps, ..Cost::default() });
     }
 }
 

@@ -1,43 +1,13 @@
-//! A mechanic's life in a world: starting, migrating, and being switched off when it keeps failing.
+//! A mechanic's life in a world: being on, starting and migrating.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use coldflame_protocol::{EntityId, TICKS_PER_SECOND, Value};
+use coldflame_protocol::{EntityId, Value};
 
 use super::{Listing, Occasion, Registry, Typed, calls};
 use crate::command::{Command, Grammar, Line};
-use crate::limits::FAULTS_MAX;
 use crate::state::{Entity, Installed};
-use crate::text::{quoted, suggestion};
-use crate::world::{World, index};
-
-/// How a mechanic or mod is doing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MechanicStatus {
-    /// Its name.
-    pub name: String,
-    /// Its version, or empty.
-    pub version: String,
-    /// Whether it is being called.
-    pub is_on: bool,
-    /// How often it has been called since this world was loaded.
-    pub calls: u64,
-    /// How many of those failed.
-    pub faults: u64,
-    /// How long they took, as far as it [says](super::Game::report_time).
-    pub time: Duration,
-}
-
-pub(crate) fn statuses(world: &World) -> impl Iterator<Item = MechanicStatus> {
-    let listed = world.registry.mechanics.iter().enumerate().filter(|(_, each)| each.listing == Listing::Listed);
-    listed.map(|(place, mechanic)| {
-        let usage = world.calls.usage.get(place).copied().unwrap_or_default();
-        let (name, version, is_on) = (mechanic.name.clone(), mechanic.version.clone(), world.index.is_on[place]);
-        MechanicStatus { name, version, is_on, calls: usage.calls, faults: usage.faults, time: usage.time }
-    })
-}
+use crate::world::World;
 
 /// Finds which mechanics are on, and gives the keys of content that belong to the others.
 pub(crate) fn activate(world: &mut World) -> Vec<&'static str> {
@@ -66,43 +36,8 @@ pub(crate) fn activate(world: &mut World) -> Vec<&'static str> {
     unused_keys
 }
 
-fn installed<'a>(world: &'a mut World, name: &str) -> &'a mut Installed {
+pub(super) fn installed<'a>(world: &'a mut World, name: &str) -> &'a mut Installed {
     world.store.state_mut().mechanics.entry(name.to_owned()).or_default()
-}
-
-pub(crate) fn switch(world: &mut World, name: &str, on: bool) -> Result<(), String> {
-    if world.registry.listed(name).is_none() {
-        let known = Vec::from_iter(statuses(world).map(|status| status.name));
-        return Err(format!("there is no mod {}{}", quoted(name), suggestion(name, known.iter().map(String::as_str))));
-    }
-    let installed = installed(world, name);
-    (installed.is_off, installed.forgiven_at) = (!on, 0);
-    index::take_content(world);
-    Ok(())
-}
-
-/// New content may have mended them.
-pub(crate) fn switch_all_on(world: &mut World) {
-    for name in Vec::from_iter(world.state().mechanics.keys().cloned()) {
-        let installed = installed(world, &name);
-        (installed.is_off, installed.forgiven_at) = (false, 0);
-    }
-    index::take_content(world);
-}
-
-/// Says whether that switched it off.
-pub(super) fn count_fault(world: &mut World, name: &str) -> bool {
-    let Some(place) = world.registry.listed(name) else { return false };
-    world.calls.usage_mut(place).faults += 1;
-    let (now, second) = (world.tick(), u64::from(TICKS_PER_SECOND));
-    let installed = installed(world, name);
-    installed.forgiven_at = installed.forgiven_at.max(now).saturating_add(second);
-    let is_one_too_many = installed.forgiven_at - now > FAULTS_MAX * second && !installed.is_off;
-    if is_one_too_many {
-        installed.is_off = true;
-        index::take_content(world);
-    }
-    is_one_too_many
 }
 
 /// Tells each mechanic that is new to the world, or has another version than it last had. One that is new, or that

@@ -9,6 +9,8 @@ pub(crate) mod perform;
 mod registry;
 mod rule;
 mod set;
+pub(crate) mod switch;
+pub(crate) mod usage;
 
 use std::any::Any;
 use std::fmt;
@@ -23,12 +25,12 @@ pub(crate) use self::calls::Calls;
 pub use self::calls::{Failure, Fault, LogLine, Occasion, Playback};
 pub use self::component::{Component, Field, Visibility};
 pub use self::game::Game;
-pub use self::lifecycle::MechanicStatus;
 pub(crate) use self::registry::Registry;
 pub(crate) use self::rule::Typed;
 use self::rule::{CommandType, ComponentType, VerbHandler};
 pub use self::rule::{End, Journey, Moment, Rule, Seen, TraceLine};
 pub use self::set::{Mechanics, ModLoader, encode_commands};
+pub use self::usage::{Cost, MechanicStatus};
 use super::{EventType, Timer, World};
 use crate::command::{Command, CommandError, Done, Line, TypedCommand, Usage, Verb};
 use crate::content::{Key, KeyType, Numbers, NumbersType, Prefab, Table};
@@ -68,8 +70,9 @@ pub(crate) struct Hook {
     pub(crate) name: Arc<str>,
     /// It is only for entities that have this component.
     pub(crate) component: Option<Arc<str>>,
-    /// Its mechanic's place in the registry.
+    /// Its mechanic's place in the registry, and its own among all handlers.
     pub(crate) mechanic: usize,
+    pub(crate) number: usize,
     pub(crate) run: Arc<dyn Handler<Value>>,
 }
 
@@ -81,7 +84,7 @@ impl fmt::Debug for Hook {
 
 fn hook<R: Into<Value>>(role: &'static str, name: &str, component: Option<&str>, run: impl Handler<R>) -> Hook {
     let run = move |game: &mut Game<'_>, id, arguments: &[Value]| run(game, id, arguments).map(Into::into);
-    Hook { role, name: name.into(), component: component.map(Into::into), mechanic: 0, run: Arc::new(run) }
+    Hook { role, name: name.into(), component: component.map(Into::into), mechanic: 0, number: 0, run: Arc::new(run) }
 }
 
 /// A set of rules. Mistakes in it, such as a name that is taken, are reported when a world is made or loaded with it.
@@ -94,6 +97,8 @@ pub struct Mechanic {
     pub(crate) components: Vec<Component>,
     pub(crate) actions: Vec<(Action, Hook)>,
     pub(crate) timers: Vec<Hook>,
+    /// The timers of the world that are kept running, and their ticks.
+    pub(crate) periods: Vec<(Arc<str>, u32)>,
     pub(crate) listeners: Vec<Hook>,
     pub(crate) hooks: Vec<Hook>,
     /// Each with its line of help.
@@ -147,14 +152,20 @@ impl Mechanic {
         self
     }
 
+    /// Adds a timer of the world that runs every so many ticks, for as long as the world has this mechanic.
+    pub fn every<R: Into<Value>>(mut self, ticks: u32, name: &str, run: impl Handler<R>) -> Self {
+        self.periods.push((name.into(), ticks));
+        self.timer(name, run)
+    }
+
     /// As [`timer`](Self::timer), for entities that have the component. Other components can use the same name.
     pub fn timer_of<R: Into<Value>>(mut self, component: &str, name: &str, run: impl Handler<R>) -> Self {
         self.timers.push(hook("timer", name, Some(component), run));
         self
     }
 
-    /// Listens to one of the engine's [`EVENTS`](crate::EVENTS) or a rule's, or to one that a mechanic [raises](Game::raise). Listeners are
-    /// called in the order that they were registered.
+    /// Listens to one of the engine's [`EVENTS`](crate::EVENTS) or a rule's, or to one that a mechanic
+    /// [raises](Game::raise). Listeners are called in the order that they were registered.
     pub fn listener<R: Into<Value>>(mut self, event: &str, run: impl Handler<R>) -> Self {
         self.listeners.push(hook("listener", event, None, run));
         self

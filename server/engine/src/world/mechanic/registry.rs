@@ -13,6 +13,7 @@ use crate::content::{Catalog, Literals, Mistake, Name, Source};
 use crate::limits::{REGISTERED_MAX, SCHEMA_BYTES_MAX};
 use crate::state::{TYPED_NUMBERS, TimerName, is_free_for_the_world};
 use crate::text::{check_name, quoted, suggestion};
+use crate::world::events::can_wait;
 
 #[derive(Debug)]
 pub(crate) struct Registry {
@@ -29,10 +30,14 @@ pub(crate) struct Registry {
     pub(crate) counters: Vec<(Arc<str>, Arc<str>)>,
     pub(crate) actions: BTreeMap<Arc<str>, Vec<(Action, Hook)>>,
     pub(crate) timers: BTreeMap<Arc<str>, Vec<(Arc<TimerName>, Hook)>>,
+    /// The timers that are kept running on the world, and their ticks.
+    pub(crate) periods: Vec<(Arc<TimerName>, u64)>,
     pub(crate) listeners: FxHashMap<Arc<str>, Vec<Hook>>,
     /// By role, and then by name.
     pub(crate) hooks: BTreeMap<&'static str, BTreeMap<Arc<str>, Hook>>,
     pub(crate) commands: BTreeMap<Arc<str>, (String, Hook)>,
+    /// By each handler's number: its mechanic's place, and what it is.
+    pub(crate) handlers: Vec<(usize, String)>,
     /// As JSON, unless it is empty.
     pub(crate) schema: Option<Arc<str>>,
 }
@@ -63,6 +68,8 @@ impl Registry {
             listeners: FxHashMap::default(),
             hooks: BTreeMap::new(),
             commands: BTreeMap::new(),
+            periods: Vec::new(),
+            handlers: Vec::new(),
             schema: None,
         };
         let (mut schema, reach) = (Schema::default(), registry.catalog.engine.reach.get());
@@ -100,7 +107,12 @@ impl Registry {
             return Err(format!("it registers over {REGISTERED_MAX} things of one kind"));
         }
         let place = self.mechanics.len();
-        let own = |hook: &Hook| check_name(&hook.name).map(|()| Hook { mechanic: place, ..hook.clone() });
+        let mut handlers = std::mem::take(&mut self.handlers);
+        let mut own = |hook: &Hook| {
+            let of = hook.component.as_ref().map(|component| format!(" of {component}")).unwrap_or_default();
+            handlers.push((place, format!("{} {}{of}", hook.role, hook.name)));
+            check_name(&hook.name).map(|()| Hook { mechanic: place, number: handlers.len() - 1, ..hook.clone() })
+        };
         let taken = |hook: &Hook| Err(format!("{hook:?} is registered already"));
 
         for component in components {
@@ -124,13 +136,22 @@ impl Registry {
             if namesakes.iter().any(|(other, _)| other.component == hook.component) {
                 return taken(hook);
             }
-            let name = TimerName { name: Arc::clone(&hook.name), component: hook.component.clone() };
+            let name = TimerName::new(&hook.name, hook.component.clone());
             namesakes.push((Arc::new(name), own(hook)?));
             // One for any entity is the last resort.
             namesakes.sort_by_key(|(name, _)| name.component.is_none());
         }
+        for (timer, ticks) in &mechanic.periods {
+            self.periods.push((Arc::new(TimerName::new(timer, None)), u64::from(*ticks).max(1)));
+        }
         for hook in listeners {
-            self.listeners.entry(Arc::clone(&hook.name)).or_default().push(own(hook)?);
+            let (hook, namesakes) = (own(hook)?, self.listeners.entry(Arc::clone(&hook.name)).or_default());
+            if can_wait(&hook.name) {
+                let earlier = namesakes.iter().filter(|other| other.mechanic == place).count();
+                let timer = TimerName::of_listener(&hook.name, name, earlier, hook.component.clone());
+                self.timers.insert(Arc::clone(&timer.name), vec![(Arc::new(timer), hook.clone())]);
+            }
+            namesakes.push(hook);
         }
         for hook in hooks {
             if self.hooks.entry(hook.role).or_default().insert(Arc::clone(&hook.name), own(hook)?).is_some() {
@@ -144,6 +165,7 @@ impl Registry {
                 return taken(hook);
             }
         }
+        self.handlers = handlers;
         Ok(())
     }
 
