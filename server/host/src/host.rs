@@ -88,7 +88,7 @@ impl Host {
     ) -> Outputs {
         self.begin_cluster_step(now);
         inputs.into_iter().for_each(|input| self.take(input, now));
-        self.send_letters();
+        self.send_messages();
         self.chat.tick(self.config.chat_lines_per_second);
         self.resume_halted();
         self.pause_while_empty();

@@ -156,7 +156,7 @@ impl Host {
         self.cross(cluster, crossing, false);
     }
 
-    pub(super) fn post_letters(&mut self, cluster: &mut Cluster) {
+    pub(super) fn post_messages(&mut self, cluster: &mut Cluster) {
         while cluster.has_room()
             && let Some((to, payload)) = coldflame_engine::travel::next_message(&self.world)
         {

@@ -24,7 +24,7 @@ pub(super) struct Waiter {
 
 /// A departure that waits for the store.
 pub(super) struct Journey {
-    pub(super) wish: TravelRequest,
+    pub(super) request: TravelRequest,
     pub(super) since: Duration,
     /// For a way back, why the player cannot be here.
     pub(super) turned_back: Option<String>,
@@ -103,13 +103,13 @@ impl Host {
         }
     }
 
-    pub(super) fn take_wish(&mut self, cluster: &mut Cluster, wish: TravelRequest) {
-        if wish.to == cluster.world {
-            self.refuse(wish, "the character is in that world already");
-        } else if cluster.journeys.contains_key(&wish.name) {
-            self.refuse(wish, "another journey is under way");
+    pub(super) fn take_request(&mut self, cluster: &mut Cluster, request: TravelRequest) {
+        if request.to == cluster.world {
+            self.refuse(request, "the character is in that world already");
+        } else if cluster.journeys.contains_key(&request.name) {
+            self.refuse(request, "another journey is under way");
         } else {
-            cluster.journeys.insert(wish.name.clone(), Journey { wish, since: cluster.now, turned_back: None });
+            cluster.journeys.insert(request.name.clone(), Journey { request, since: cluster.now, turned_back: None });
         }
     }
 
@@ -140,39 +140,39 @@ impl Host {
             self.outputs.closed.push((session, goodbye));
         }
         if (is_at_home && cluster.has_room() || is_current && !is_here)
-            && let Some(Journey { wish, turned_back, .. }) = cluster.journeys.remove(name)
+            && let Some(Journey { request, turned_back, .. }) = cluster.journeys.remove(name)
         {
             let outcome = match turned_back {
-                Some(reason) if is_here => return self.send_back(cluster, wish, *generation, reason),
+                Some(reason) if is_here => return self.send_back(cluster, request, *generation, reason),
                 Some(_) => return,
-                None if is_here => self.depart(cluster, &wish, *generation),
+                None if is_here => self.depart(cluster, &request, *generation),
                 None => Err(format!("the cluster has the character {} in {}", quoted(name), quoted(world))),
             };
-            outcome.unwrap_or_else(|reason| self.refuse(wish, &reason));
+            outcome.unwrap_or_else(|reason| self.refuse(request, &reason));
         }
     }
 
     pub(super) fn depart(
         &mut self,
         cluster: &mut Cluster,
-        wish: &TravelRequest,
+        request: &TravelRequest,
         generation: u64,
     ) -> Result<(), String> {
         cluster.refusal().map_or(Ok(()), Err)?;
-        cluster.destination(&wish.to)?;
+        cluster.destination(&request.to)?;
         // Mods hear that the player is leaving, and may still change what goes along.
-        self.unseat(cluster, &wish.name);
-        if self.world.account(&wish.name).is_some() {
-            self.apply_or_log(Command::Leave { name: wish.name.clone() });
+        self.unseat(cluster, &request.name);
+        if self.world.account(&request.name).is_some() {
+            self.apply_or_log(Command::Leave { name: request.name.clone() });
         }
-        let payload =
-            travel::payload(&self.world, wish).and_then(|payload| cluster.readable_in(&self.world, &wish.to, payload));
+        let payload = travel::payload(&self.world, request)
+            .and_then(|payload| cluster.readable_in(&self.world, &request.to, payload));
         let payload = payload.inspect_err(|reason| {
-            let goodbye = Goodbye::new(CloseReason::Busy, format!("you cannot travel to {}: {reason}", wish.to));
-            self.outputs.closed.extend(cluster.waiters.remove(&wish.name).map(|waiter| (waiter.session, goodbye)));
+            let goodbye = Goodbye::new(CloseReason::Busy, format!("you cannot travel to {}: {reason}", request.to));
+            self.outputs.closed.extend(cluster.waiters.remove(&request.name).map(|waiter| (waiter.session, goodbye)));
         })?;
-        let crossing = cluster.crossing(Way::Left, wish.to.clone(), payload);
-        self.cross(cluster, Crossing { name: wish.name.clone(), generation, ..crossing }, false);
+        let crossing = cluster.crossing(Way::Left, request.to.clone(), payload);
+        self.cross(cluster, Crossing { name: request.name.clone(), generation, ..crossing }, false);
         Ok(())
     }
 
@@ -186,7 +186,7 @@ impl Host {
         let reason = refusal.as_deref().unwrap_or("the cluster's database is slow to answer");
         for (_, journey) in cluster.journeys.extract_if(.., |_, journey| is_over(journey.since)) {
             if journey.turned_back.is_none() {
-                self.refuse(journey.wish, reason);
+                self.refuse(journey.request, reason);
             }
         }
         for (_, waiter) in cluster.waiters.extract_if(.., |_, waiter| is_over(waiter.since)) {

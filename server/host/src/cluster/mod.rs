@@ -236,7 +236,7 @@ impl Host {
             }
             ClusterInput::Synced(_) => {}
             ClusterInput::Poll => cluster.ask_at = cluster.now,
-            ClusterInput::Send { name, to } => host.take_wish(cluster, TravelRequest { name, to, at: None }),
+            ClusterInput::Send { name, to } => host.take_request(cluster, TravelRequest { name, to, at: None }),
             ClusterInput::SentOn { name } => cluster.note_detour(&host.world, &name),
             ClusterInput::TurnedBack { name, from, reason } => host.explain_return(cluster, name, &from, &reason),
         });
@@ -254,17 +254,17 @@ impl Host {
     }
 
     /// The last of a step's commands.
-    pub(crate) fn send_letters(&mut self) {
-        self.with_cluster(Self::post_letters);
+    pub(crate) fn send_messages(&mut self) {
+        self.with_cluster(Self::post_messages);
     }
 
     /// The world has advanced, so this changes nothing in it.
-    pub(crate) fn end_cluster_step(&mut self, wishes: Vec<TravelRequest>) {
+    pub(crate) fn end_cluster_step(&mut self, requests: Vec<TravelRequest>) {
         self.with_cluster(|host, cluster| {
             // A player who uses a portal twice has not been refused.
-            for wish in wishes {
-                if !cluster.journeys.contains_key(&wish.name) && host.world.has_character(&wish.name) {
-                    host.take_wish(cluster, wish);
+            for request in requests {
+                if !cluster.journeys.contains_key(&request.name) && host.world.has_character(&request.name) {
+                    host.take_request(cluster, request);
                 }
             }
             host.give_up_waiting(cluster);

@@ -36,9 +36,9 @@ impl Cluster {
         }
         let last = self.ledger.after(0).rfind(|crossing| crossing.name == name);
         let Some(arrival) = last.filter(|last| last.way == Way::Came) else { return false };
-        let wish =
+        let request =
             TravelRequest { name: name.into(), to: arrival.world.clone(), at: travel::set_out_from(world, arrival) };
-        let journey = Journey { wish, since: self.now, turned_back: Some(reason.to_owned()) };
+        let journey = Journey { request, since: self.now, turned_back: Some(reason.to_owned()) };
         self.journeys.entry(name.into()).or_insert(journey);
         true
     }
@@ -74,9 +74,9 @@ impl Host {
     }
 
     /// If it cannot go, the character stays, and its client gets the refusal.
-    pub(super) fn send_back(&mut self, cluster: &mut Cluster, wish: TravelRequest, generation: u64, reason: String) {
-        if cluster.newcomers.contains_key(&wish.name) && self.depart(cluster, &wish, generation).is_ok() {
-            self.outputs.events.push(Event::TurnedBack { name: wish.name, to: wish.to, reason });
+    pub(super) fn send_back(&mut self, cluster: &mut Cluster, request: TravelRequest, generation: u64, reason: String) {
+        if cluster.newcomers.contains_key(&request.name) && self.depart(cluster, &request, generation).is_ok() {
+            self.outputs.events.push(Event::TurnedBack { name: request.name, to: request.to, reason });
         }
     }
 
