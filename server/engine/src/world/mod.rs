@@ -1,5 +1,6 @@
 //! A running world: its entities, the mechanics that change them, and the undoing of what fails.
 
+mod census;
 mod changes;
 pub(crate) mod chat;
 pub(crate) mod commands;
@@ -9,6 +10,7 @@ mod fields;
 mod history;
 pub(crate) mod holding;
 pub(crate) mod index;
+mod likeness;
 pub(crate) mod link;
 pub(crate) mod mechanic;
 pub mod motion;
