@@ -26,6 +26,7 @@ mod host;
 mod input;
 mod latency;
 mod limits;
+mod lingering;
 mod output;
 mod replication;
 mod sending;

@@ -54,6 +54,9 @@ pub(crate) const CROSSING_OVERHEAD_BYTES: usize = 128;
 /// The most crossings that wait for the disk or the store. Further travellers and messages wait where they are.
 pub(crate) const UNPUBLISHED_MAX: u64 = 512;
 
+/// The longest that a character stays in the world after its player has quit, whatever the game asks: ten seconds.
+pub(crate) const LINGER_TICKS_MAX: u64 = 10 * coldflame_protocol::TICKS_PER_SECOND as u64;
+
 /// How often an idle world asks the store, which is also its sign of life.
 pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
 

@@ -35,11 +35,14 @@ pub(crate) struct Sessions {
     pub(crate) by_id: BTreeMap<SessionId, Session>,
     by_name: BTreeMap<String, SessionId>,
     pub(crate) reduced_count: usize,
+    /// The characters that are still in the world after their players quit, and the tick by which each leaves.
+    pub(crate) lingering: BTreeMap<String, u64>,
 }
 
 impl Sessions {
+    /// Nobody plays, and no character lingers.
     pub(crate) fn is_empty(&self) -> bool {
-        self.by_id.is_empty()
+        self.by_id.is_empty() && self.lingering.is_empty()
     }
 
     pub(crate) fn get(&self, id: SessionId) -> Option<&Session> {
@@ -99,6 +102,7 @@ impl Host {
             spoke_at,
             stall,
         };
+        self.sessions.lingering.remove(&name);
         self.sessions.by_name.insert(name, id);
         self.sessions.by_id.insert(id, session);
         Ok(())
@@ -112,7 +116,7 @@ impl Host {
     }
 
     /// For a new view, whose client does not know what an earlier one had asked for.
-    fn stop_walking(&mut self, name: &str) {
+    pub(crate) fn stop_walking(&mut self, name: &str) {
         if let Some(player) = self.world.account(name) {
             self.apply(Command::Walk { player: player.into(), heading: None }).ok();
         }
@@ -190,9 +194,11 @@ impl Host {
         for id in self.sessions.by_id.keys().copied().collect::<Vec<_>>() {
             self.end_session(id, Some(goodbye.clone()));
         }
+        self.sessions.lingering.values_mut().for_each(|until| *until = 0);
+        self.release_lingering();
     }
 
-    fn disconnect(&mut self, id: SessionId, goodbye: Option<Goodbye>) -> Option<String> {
+    pub(crate) fn disconnect(&mut self, id: SessionId, goodbye: Option<Goodbye>) -> Option<String> {
         let session = self.sessions.by_id.remove(&id)?;
         self.sessions.by_name.remove(&session.name);
         self.replicator.remove_viewer(session.viewer);
