@@ -55,8 +55,12 @@ pub const COMPONENTS_PER_ENTITY_MAX: usize = 64;
 /// See [`COMPONENTS_PER_ENTITY_MAX`].
 pub const FIELDS_MAX: usize = 64;
 
-/// The most that one field holds, counting 8 bytes for each value. All of it travels when it changes.
-pub const FIELD_BYTES_MAX: usize = 16 * 1024;
+/// The most that one field holds, counting 8 bytes for each value: the scores of 10,000 names. A script can just about
+/// copy that in one call, and all of it travels when it comes into view.
+pub const FIELD_BYTES_MAX: usize = 256 * 1024;
+
+/// What a field holds under content of the first revision.
+pub(crate) const FIRST_FIELD_BYTES_MAX: usize = 16 * 1024;
 
 /// The most timers of mechanics that run on one entity, or on the world.
 pub const TIMERS_PER_ENTITY_MAX: usize = 256;
@@ -112,6 +116,9 @@ pub(crate) const IDS_LEFT_TO_PREDECESSOR: u64 = 10_000;
 
 /// The largest payload of a traveller, which is copied into two journals, two ledgers and the cluster's store.
 pub const PARTY_BYTES_MAX: usize = 512 * 1024;
+
+/// The most that a mod's message holds, counted as a field is.
+pub(crate) const MESSAGE_BYTES_MAX: usize = 16 * 1024;
 
 /// The most mods' messages that wait to be sent, as they do while the cluster's store is away.
 pub const OUTBOX_MAX: usize = 1024;

@@ -50,7 +50,7 @@ fn a_wrong_write_is_named_with_its_line() {
         (".eaters[1] = 2", "table.clone it and assign the copy"),
         (".eaters = { print }", "a function cannot be kept"),
         (".eaters = { 1, a = 2 }", "a list with no gaps"),
-        (".eaters = { string.rep('x', 20000) }", "at most 16384 bytes"),
+        (".eaters = { string.rep('x', 300000) }", "at most 262144 bytes"),
         (".eaters = {{{{{1}}}}}", "at most 4 deep"),
     ] {
         let answer = game.eval(&format!("{STATE}{write}"));

@@ -9,7 +9,7 @@ use super::mechanic::component::Definition;
 use super::mechanic::{Field, Visibility};
 use super::{World, stacks};
 use crate::content::Literals;
-use crate::limits::COMPONENTS_PER_ENTITY_MAX;
+use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIRST_FIELD_BYTES_MAX};
 use crate::state::{Attached, Entity, Written};
 use crate::text::quoted;
 
@@ -119,7 +119,8 @@ impl World {
         value: Value,
     ) -> Result<(), String> {
         let field = self.registry.component(component)?.field(name)?;
-        let (value, is_sent) = (field.admit(value)?, field.visibility != Visibility::Server);
+        let bytes_max = if self.source().is_first_revision() { FIRST_FIELD_BYTES_MAX } else { FIELD_BYTES_MAX };
+        let (value, is_sent) = (field.admit_up_to(value, bytes_max)?, field.visibility != Visibility::Server);
         let own = self.required(id, component)?.own;
         let place = own.and_then(|own| own.fields.iter().position(|written| written.name == field.name));
         let name = place.is_none().then(|| Arc::clone(&field.name));

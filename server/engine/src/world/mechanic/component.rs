@@ -6,7 +6,7 @@ use coldflame_protocol::limits::VALUE_DEPTH_MAX;
 use coldflame_protocol::schema::{ComponentSchema, FieldSchema};
 use coldflame_protocol::{BUILT_IN_COMPONENTS, Fields, Value};
 
-use crate::limits::{FIELD_BYTES_MAX, FIELDS_MAX};
+use crate::limits::{FIELD_BYTES_MAX, FIELDS_MAX, MESSAGE_BYTES_MAX};
 use crate::text::{check_name, quoted, suggestion};
 
 /// Who is sent a field.
@@ -60,6 +60,10 @@ impl Field {
 
     /// The value as it is stored, if the field can hold it.
     pub(crate) fn admit(&self, value: Value) -> Result<Value, String> {
+        self.admit_up_to(value, FIELD_BYTES_MAX)
+    }
+
+    pub(crate) fn admit_up_to(&self, value: Value, bytes_max: usize) -> Result<Value, String> {
         let (name, wanted, given) = (&self.name, self.default.kind(), value.kind());
         match value {
             // Empty, a list and a map look alike in Luau and in TOML's eyes.
@@ -68,20 +72,18 @@ impl Field {
             }
             Value::Nothing if wanted != given => Err(format!("`{name}` holds a {}, and cannot be nil", wanted.name())),
             _ if wanted != given => Err(format!("`{name}` holds the type {}, not {}", wanted.name(), given.name())),
-            value => storable(value, VALUE_DEPTH_MAX, &mut 0).map_err(|why| format!("`{name}` {why}")),
+            value => storable(value, VALUE_DEPTH_MAX, &mut 0, bytes_max).map_err(|why| format!("`{name}` {why}")),
         }
     }
 }
 
 /// The value exactly as a save would give it back, which has no negative zero.
-fn storable(value: Value, depth: usize, bytes: &mut usize) -> Result<Value, String> {
+fn storable(value: Value, depth: usize, bytes: &mut usize, bytes_max: usize) -> Result<Value, String> {
     let inner =
         || depth.checked_sub(1).ok_or_else(|| format!("can nest lists and maps at most {VALUE_DEPTH_MAX} deep"));
     *bytes += 8 + value.as_text().map_or(0, str::len);
-    if *bytes > FIELD_BYTES_MAX {
-        return Err(format!(
-            "can hold at most {FIELD_BYTES_MAX} bytes, at 8 for each value and 1 for each byte of text"
-        ));
+    if *bytes > bytes_max {
+        return Err(format!("can hold at most {bytes_max} bytes, at 8 for each value and 1 for each byte of text"));
     }
     Ok(match value {
         Value::Number(number) if !number.is_finite() => {
@@ -90,19 +92,22 @@ fn storable(value: Value, depth: usize, bytes: &mut usize) -> Result<Value, Stri
         Value::Number(number) => Value::Number(number + 0.0),
         Value::List(items) => {
             let depth = inner()?;
-            Value::List(items.iter().map(|item| storable(item.clone(), depth, bytes)).collect::<Result<_, _>>()?)
+            Value::List(
+                items.iter().map(|item| storable(item.clone(), depth, bytes, bytes_max)).collect::<Result<_, _>>()?,
+            )
         }
         Value::Map(entries) => {
             let depth = inner()?;
             *bytes += entries.keys().map(String::len).sum::<usize>();
-            let entries = entries.iter().map(|(key, value)| Ok((key.clone(), storable(value.clone(), depth, bytes)?)));
+            let entries =
+                entries.iter().map(|(key, value)| Ok((key.clone(), storable(value.clone(), depth, bytes, bytes_max)?)));
             entries.collect::<Result<Fields, String>>()?.into()
         }
         plain => plain,
     })
 }
 
-/// The arguments of a message to another world, which together hold as much as a field does.
+/// The arguments of a message to another world, as they are stored.
 pub(crate) fn storable_message(arguments: &[Value]) -> Result<Vec<Value>, String> {
     fn has_entity(value: &Value) -> bool {
         match value {
@@ -112,7 +117,7 @@ pub(crate) fn storable_message(arguments: &[Value]) -> Result<Vec<Value>, String
         }
     }
     let mut bytes = 0;
-    let stored = |argument: &Value| match storable(argument.clone(), VALUE_DEPTH_MAX, &mut bytes) {
+    let stored = |argument: &Value| match storable(argument.clone(), VALUE_DEPTH_MAX, &mut bytes, MESSAGE_BYTES_MAX) {
         Ok(value) if has_entity(&value) => Err("a message cannot hold an entity, which is of this world alone".into()),
         outcome => outcome.map_err(|why| format!("a message {why}")),
     };
