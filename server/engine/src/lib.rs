@@ -43,7 +43,7 @@ pub use self::random::Random;
 #[doc(hidden)]
 pub use self::restore::{RestorePlan, RestoreScope, Restored, Things};
 pub use self::save::{LoadError, RULES_VERSION, SAVE_FORMAT};
-pub use self::state::{Cell, Entity, Player, Snapshot, View};
+pub use self::state::{Cell, Entity, Player, Records, Snapshot, View, is_foreign};
 #[doc(hidden)]
 pub use self::state::{Crossing, Head, TravelRequest, Way};
 pub use self::text::{ParseError, Words};

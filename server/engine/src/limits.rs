@@ -62,6 +62,9 @@ pub const FIELD_BYTES_MAX: usize = 256 * 1024;
 /// What a field holds under content of the first revision.
 pub(crate) const FIRST_FIELD_BYTES_MAX: usize = 16 * 1024;
 
+/// The longest key of a store, in bytes: two players' names in any script, and more. Its value holds as much as a field.
+pub const KEY_BYTES_MAX: usize = 512;
+
 /// The most timers of mechanics that run on one entity, or on the world.
 pub const TIMERS_PER_ENTITY_MAX: usize = 256;
 

@@ -2,8 +2,13 @@
 
 --- A thing in the world. Two handles to one entity are equal, and a handle can be a key of a table or a field's value.
 declare extern type Entity with
-	--- Whether it is still in the world. Nothing else can be read of one that is not.
+	--- Whether it is still in the world. Of one that is not, only `id` and `is_elsewhere` can be read.
 	exists: boolean
+	--- Its number in this world, which outlasts restarts and absences, and which nothing else gets. `game.entity` takes
+	--- it. It is nil for one that is elsewhere.
+	id: number
+	--- Whether a traveller left it behind in a linked world. Back there, the field holds it again.
+	is_elsewhere: boolean
 	--- Its place, eastwards. Something that is held is where its carrier is.
 	x: number
 	--- Its place, southwards.
@@ -12,6 +17,9 @@ declare extern type Entity with
 	prefab: string
 	--- A player's name, or the label that an operator gave it.
 	name: string?
+	--- What stands for a player who has joined, in every linked world. Unlike a name, it is not given out again after
+	--- `forget`.
+	account: string?
 	--- Whether it is a player.
 	is_player: boolean
 	--- Whether it is a creature, or a player who is not waiting to come back.
@@ -143,6 +151,8 @@ declare extern type Component with
 	function of(self, entity: Entity?): any
 	--- Gives the entity the component, and sets these fields. One that it has already keeps its other fields.
 	function add(self, entity: Entity, fields: { [string]: any }?): any
+	--- The fields that have been written, as they were written: also those that have since been renamed or retyped.
+	function stored(self, entity: Entity): { [string]: any }
 	--- Takes the component away, with its fields.
 	function remove(self, entity: Entity): ()
 	--- Every entity that has it, oldest first.
@@ -155,6 +165,44 @@ declare extern type Component with
 	--- Listens to an event, for entities that have it.
 	function on(self, event: string, run: (entity: Entity, ...never) -> ...any): ()
 end
+
+--- Values by key, as `game.store` gives them. A key is text, and a number stands for its digits.
+declare extern type Store with
+	--- The key's value, or nil. A list or a map is a read-only copy.
+	function get(self, key: string | number): any
+	--- Sets a key to anything that a field can hold, or with nil deletes it.
+	function set(self, key: string | number, value: any): ()
+	--- Deletes a key.
+	function delete(self, key: string | number): ()
+	--- Deletes every key.
+	function clear(self): ()
+	--- How many keys it has.
+	function count(self): number
+	--- Its entries, or a page of them, in the order of their keys.
+	function list(self, page: Page?): { Entry }
+	--- The entries with the highest numbers, after skipping so many. Equal ones go by their keys.
+	function top(self, count: number, skip: number?): { Entry }
+	--- The key's place in that order, from 1, or nil unless it holds a number.
+	function rank(self, key: string | number): number?
+end
+
+--- One record of a store.
+export type Entry = {
+	--- Its key.
+	key: string,
+	--- Its value.
+	value: any,
+}
+
+--- A part of a store's keys, or of the characters' names.
+export type Page = {
+	--- Those that start with this.
+	prefix: string?,
+	--- Those that come after this, such as the last of the page before.
+	after: string?,
+	--- At most so many.
+	limit: number?,
+}
 
 -- `...never` lets a function give its arguments any types, which `...any` does not.
 export type TargetedAction = (target: Entity, player: Entity, ...never) -> ...any
@@ -296,14 +344,23 @@ declare game: {
 	corpses: Corpses,
 	--- A component that some mod or the server has added.
 	component_named: (name: string) -> Component,
+	--- The store of that name, which starts empty. Two mods cannot both name one as they load.
+	store: (name: string) -> Store,
+	--- How many keys each store has, by its name. That includes those of mods that have been taken away.
+	stores: () -> { [string]: number },
 	--- Makes an entity. A place beyond the world's edge is moved to it.
 	spawn: (prefab: string, x: number, z: number) -> Entity,
 	--- The entities that fit: nearest first in a search by place, and otherwise oldest first.
 	find: (filter: Filter) -> { Entity },
 	--- The players in the world, in the order that they joined.
 	players: () -> { Entity },
+	--- The character of the player of exactly that name, here or away. One that is away can be read and changed, with
+	--- what it holds, until the call ends.
+	character: (name: string) -> Entity?,
+	--- The names of the players who have a character in this world, here or away, sorted.
+	characters: (page: Page?) -> { string },
 	--- The entity that the console would mean by a label, a player's name or an id.
-	entity: (name: string) -> Entity?,
+	entity: (name: string | number) -> Entity?,
 	--- Tells all players.
 	announce: (text: string) -> (),
 	--- As `entity:emit`, for an event that is about no entity.

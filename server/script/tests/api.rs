@@ -220,6 +220,9 @@ fn the_definitions_name_what_the_api_has() {
     for name in declared("type Component") {
         assert_eq!(game.eval(&format!("game.component_named('x').{name}")), "function", "{name}");
     }
+    for name in declared("type Store") {
+        assert_eq!(game.eval(&format!("game.store('x').{name}")), "function", "{name}");
+    }
     let quoted_words = include_str!("../src/api/entity.rs").split(['(', '\n']).map(str::trim_start);
     let added = quoted_words.filter_map(|rest| {
         Some(rest.strip_prefix('"')?.split_once('"')?).filter(|(_, after)| after.starts_with([',', ' ']))

@@ -15,6 +15,7 @@ mod replication;
 mod replicon;
 mod report;
 mod stalls;
+mod store;
 mod thin;
 mod village;
 
@@ -55,6 +56,8 @@ enum Group {
     Stalls,
     /// A mod's call against bare mlua, and what the survival mod costs
     Mods,
+    /// A mod's store of a million keys
+    Store,
     /// Against bare quinn and plain UDP
     Cpu,
     /// 1,000 real clients
@@ -117,6 +120,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Stalls, stalls::measure),
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
+        (Group::Store, store::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
         (Group::Thin, thin::measure),

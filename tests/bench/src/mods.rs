@@ -51,11 +51,14 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
 }
 
 /// With the clocks that the server uses.
-fn world_with(mods: Vec<ModSource>, preset: &str) -> anyhow::Result<World> {
+pub fn callbacks() -> Callbacks {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     let processor = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-    let callbacks = Callbacks::default().with_mod_loader(Luau::with_clocks(Clocks::new(|| START.elapsed(), processor)));
-    Ok(World::new(Content::with_mods(&Rules::default(), Content::built_in_files(), mods)?, callbacks, preset, 1)?)
+    Callbacks::default().with_mod_loader(Luau::with_clocks(Clocks::new(|| START.elapsed(), processor)))
+}
+
+pub fn world_with(mods: Vec<ModSource>, preset: &str) -> anyhow::Result<World> {
+    Ok(World::new(Content::with_mods(&Rules::default(), Content::built_in_files(), mods)?, callbacks(), preset, 1)?)
 }
 
 fn picks_in_a_world() -> anyhow::Result<Duration> {

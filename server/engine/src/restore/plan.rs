@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use imbl::OrdMap;
+
 use super::draft::Present;
 use super::trace::{Bounds, Trace};
 use super::{RestoreScope, Restored, undo, watch_steps};
 use crate::command::Command;
 use crate::limits::{RESTORED_ENTITIES_MAX, TRACED_STEPS_MAX};
 use crate::save;
-use crate::state::Entity;
+use crate::state::{Entity, Installed};
 use crate::text::quoted;
 use crate::world::World;
 use crate::world::steps::{Entry, Step, Version};
@@ -20,6 +22,8 @@ pub struct RestorePlan {
     scope: RestoreScope,
     tick: u64,
     sweeps: u64,
+    /// What the world knew of its mechanics at the moment.
+    mechanics: OrdMap<String, Installed>,
     remake: bool,
     /// The trace at the moment, and as far as it has come.
     start: Trace,
@@ -67,10 +71,10 @@ impl RestorePlan {
             }
         }
         watch_steps(past, true);
-        let (tick, sweeps) = (past.tick(), past.state().sweeps);
+        let (tick, sweeps, mechanics) = (past.tick(), past.state().sweeps, past.state().mechanics.clone());
         let start = Trace::new(bounds, scope.to_string(), tick, members.into_values().collect());
         let (trace, path) = (start.clone(), Ok(Vec::new()));
-        Ok(Self { scope, tick, sweeps, remake: false, start, trace, path, abandoned: Vec::new(), leavers })
+        Ok(Self { scope, tick, sweeps, mechanics, remake: false, start, trace, path, abandoned: Vec::new(), leavers })
     }
 
     /// Says whether what cannot be taken back is made anew, rather than left out.
@@ -133,6 +137,15 @@ impl RestorePlan {
         self.path?;
         if world.state().sweeps != self.sweeps {
             return Err("prefabs and tags have been numbered anew since then, so only `rollback` can go back".into());
+        }
+        for mechanic in world.registry.mechanics.iter().filter(|mechanic| mechanic.migrates()) {
+            let earlier = self.mechanics.get(&mechanic.name).map_or("", |known| &known.version);
+            if !earlier.is_empty() && earlier != mechanic.version {
+                return Err(format!(
+                    "{} has migrated from version {earlier} since then; give a later moment, or `rollback`",
+                    quoted(&mechanic.name)
+                ));
+            }
         }
         let (present, character) = (Present::of(world, &self.leavers), self.trace.character());
         if character.is_some_and(|id| present.entity(id).is_none()) {

@@ -329,7 +329,9 @@ impl Trace {
             return;
         };
         let (old_id, id) = (earlier.entity.id, character.entity.id);
+        // It usually has its id back, and may have one that it had still earlier.
         self.successors.insert(old_id, id);
+        self.successors.remove(&id);
         let Some(mark) = self.members.remove(&old_id) else { return };
         self.marks.remove(&old_id);
         self.members.insert(id, mark);

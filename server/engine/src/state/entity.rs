@@ -179,6 +179,12 @@ impl Entity {
         self.sparse.get_or_insert_default()
     }
 
+    /// What was last written to a field, whether or not any mechanic knows it.
+    pub(crate) fn written(&self, component: &str, field: &str) -> Option<&Value> {
+        let written = self.components.named(component)?.fields.iter().find(|written| &*written.name == field)?;
+        Some(&written.value)
+    }
+
     /// Writes a field unchecked.
     pub(crate) fn write_field(&mut self, component: &str, field: &str, value: Value) {
         self.sparse_mut();
@@ -214,7 +220,8 @@ impl Entity {
     }
 }
 
-fn renumbered(value: &Value, new: &impl Fn(EntityId) -> EntityId) -> Value {
+/// The value with another id for each entity in it.
+pub(crate) fn renumbered(value: &Value, new: &impl Fn(EntityId) -> EntityId) -> Value {
     match value {
         Value::Entity(id) if *id != EntityId::WORLD => new(*id).into(),
         Value::List(items) => Value::List(items.iter().map(|item| renumbered(item, new)).collect()),

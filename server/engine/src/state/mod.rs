@@ -3,12 +3,15 @@
 mod components;
 mod entities;
 mod entity;
+pub(crate) mod foreign;
 mod grid;
 mod link;
 mod materials;
 mod names;
 mod player;
+mod ranking;
 mod record;
+mod records;
 pub(crate) mod serials;
 mod snapshot;
 mod timers;
@@ -21,7 +24,8 @@ use imbl::OrdMap;
 pub(crate) use self::components::{Attached, ComponentStore, TYPED_NUMBERS, Written};
 pub(crate) use self::entities::Entities;
 pub use self::entity::Entity;
-pub(crate) use self::entity::{Route, Sparse};
+pub(crate) use self::entity::{Route, Sparse, renumbered};
+pub use self::foreign::is_foreign;
 pub use self::grid::Cell;
 pub(crate) use self::grid::Grid;
 pub use self::link::{Crossing, Head, TravelRequest, Way};
@@ -30,6 +34,7 @@ pub(crate) use self::materials::{Batch, Material};
 pub(crate) use self::names::Names;
 pub use self::player::Player;
 pub(crate) use self::player::Sight;
+pub use self::records::Records;
 pub(crate) use self::serials::{SerialRange, SerialSet};
 pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::is_free_for_the_world;
@@ -57,6 +62,8 @@ pub(crate) struct State {
     pub(crate) sweeps: u64,
     pub(crate) mechanics: OrdMap<String, Installed>,
     pub(crate) link: Arc<Link>,
+    /// None of them is empty.
+    pub(crate) stores: OrdMap<String, Records>,
 }
 
 impl State {

@@ -83,6 +83,7 @@ impl Snapshot {
             sweeps,
             mechanics,
             link,
+            stores,
         } = &self.state;
         let (Counters { last_id, next_order, random }, own) = (&self.counters, &self.entities.world);
         let mut typed = own.components.typed().iter().filter(|component| !component.is_zero()).peekable();
@@ -102,6 +103,7 @@ impl Snapshot {
         save_field(out, 15, mechanics);
         save_typed_below(out, 17);
         save_field(out, 17, link);
+        save_field(out, 24, stores);
         save_typed_below(out, u32::MAX);
     }
 
@@ -124,6 +126,7 @@ impl Snapshot {
                 14 => own.load_sparse(input)?,
                 15 => state.mechanics = Saved::load(input)?,
                 17 => state.link = Saved::load(input)?,
+                24 => state.stores = Saved::load(input)?,
                 _ => {
                     let read = input.readers.of_the_world.get(&number).ok_or_else(|| unknown("State", number))?;
                     own.components.insert(read(input)?);

@@ -1,13 +1,15 @@
 //! Puts a party in the world. Its character is away until its player joins, and no listener is told before then.
 
+use std::sync::Arc;
+
 use coldflame_protocol::{EntityId, Position, PrefabId, TagId, UNIT};
 
 use super::departure;
 use super::party::{NOW, Party, portable};
 use crate::limits::{CONTENT_NAMES_MAX, HELD_MAX, NAMES_MAX, TAGS_PER_ENTITY_MAX};
-use crate::state::{Entity, Player, Sight};
+use crate::state::{Entity, Player, Sight, is_foreign};
 use crate::world::mechanic::{Journey, Moment};
-use crate::world::{World, holding, index, motion, players, sleep};
+use crate::world::{World, holding, index, migration, motion, players, sleep, stacks};
 
 /// No timer of a sound payload runs this long, and below it no sum of the rules overflows.
 const TICKS_LEFT_MAX: u64 = 1 << 40;
@@ -30,6 +32,14 @@ impl Party {
     }
 }
 
+/// A character that has been here before gets its id back, so that the fields which held it hold it again.
+pub(super) fn id_for(world: &World, party: &Party) -> EntityId {
+    let earlier = party.members.first().into_iter().flat_map(Entity::earlier_ids);
+    let mut own = earlier.filter_map(|id| world.state().link.import(id, world.last_id()));
+    let free = own.find(|id| world.entity(*id).is_none()).filter(|_| !world.source().is_first_revision());
+    free.unwrap_or(EntityId(world.last_id() + 1))
+}
+
 /// Gives the character's place, unless the party is empty.
 pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<Option<Position>, String> {
     if !party.is_sound() {
@@ -46,11 +56,17 @@ pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<
     let place = place.unwrap_or_else(|| players::spawn_point(world)).offset(0, 0, world.edge());
 
     let (base, count) = (world.last_id(), party.members.len() as u64);
+    let (character, link) = (id_for(world, &party), Arc::clone(&world.state().link));
+    let is_current = !world.source().is_first_revision();
     world.store.counters.last_id += count + 1;
-    let renumber = |id: EntityId| EntityId(base + id.0.clamp(1, count + 1));
-    let character = EntityId(base + 1);
-    for (member, id) in std::mem::take(&mut party.members).into_iter().zip(character.0..) {
-        let mut entity = Entity { id: EntityId(id), position: place, ..portable(world, member, NOW, world.time()) };
+    let renumber = |id: EntityId| match id.0 {
+        ..=1 => character,
+        _ if is_foreign(id) && is_current => link.import(id, base).unwrap_or(id),
+        place => EntityId(base + place.min(count + 1)),
+    };
+    let ids = Vec::from_iter((1..=count).map(|place| renumber(EntityId(place))));
+    for (member, &id) in std::mem::take(&mut party.members).into_iter().zip(&ids) {
+        let mut entity = Entity { id, position: place, ..portable(world, member, NOW, world.time()) };
         naturalise(world, &mut entity, &party);
         entity.renumber(&renumber);
         if entity.holder().is_some() {
@@ -66,8 +82,12 @@ pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<
             put_beside(world, entity, character);
         }
     }
+    if is_current {
+        migration::catch_up(world, &ids);
+        stacks::settle(world);
+    }
     players::pack(world, name.to_owned(), character);
-    (character.0 + 1..=base + count).for_each(|id| world.react(EntityId(id), Moment::Settled));
+    ids[1..].iter().for_each(|id| world.react(*id, Moment::Settled));
     Ok(Some(place))
 }
 

@@ -62,8 +62,9 @@ pub(crate) fn cross(world: &mut World, crossing: &Crossing, again: bool) -> Done
 fn cross_with_character(world: &mut World, crossing: &Crossing, again: bool) -> Result<(), String> {
     let (name, has_left, last_id) = (&crossing.name, crossing.way == Way::Left, world.last_id());
     let party = Party::decode(world, &crossing.payload)?;
+    let character = arrival::id_for(world, &party);
     if let Some(watch) = &mut world.store.watch {
-        watch.note_cause(if has_left { Cause::Departure } else { Cause::Arrival { last_id } });
+        watch.note_cause(if has_left { Cause::Departure } else { Cause::Arrival { last_id, character } });
     }
     let position = if has_left { departure::depart(world, name, &party) } else { arrival::arrive(world, name, party)? };
     if !again && world.calls.playback == Playback::Live {

@@ -10,7 +10,7 @@ use crate::state::{Entity, Names, Player, SerialRange, TimerKind, TravelRequest}
 use crate::text::quoted;
 use crate::world::mechanic::Journey;
 use crate::world::stacks::serials_of;
-use crate::world::{World, holding};
+use crate::world::{World, holding, migration};
 use crate::{save, saved};
 
 /// The present, for the moments that components remember. It leaves room for those that are past. Timers count from zero.
@@ -23,8 +23,8 @@ pub(super) struct Party {
     pub(super) at: Option<Position>,
     pub(super) prefabs: Names,
     pub(super) tags: Names,
-    /// The character first, and each holder before what it holds. Their ids count from 1, and the next stands for
-    /// whatever stayed behind.
+    /// The character first, and each holder before what it holds. Their ids count from 1. Whatever stayed behind has
+    /// its foreign id, or else the next.
     pub(super) members: Vec<Entity>,
 }
 
@@ -79,7 +79,8 @@ pub fn payload(world: &World, request: &TravelRequest) -> Result<Arc<[u8]>, Stri
         }
     }
     let places = BTreeMap::from_iter(members.iter().map(|(entity, _)| entity.id).zip(1..));
-    let renumber = |id| EntityId(places.get(&id).copied().unwrap_or(members.len() as u64 + 1));
+    let (link, gone) = (&world.state().link, EntityId(members.len() as u64 + 1));
+    let renumber = |id| places.get(&id).copied().map(EntityId).or_else(|| link.export(id)).unwrap_or(gone);
 
     let (from, to) = (world.state().link.world.clone(), request.to.clone());
     let mut party = Party { from, to, at: request.at, ..Party::default() };
@@ -89,8 +90,11 @@ pub fn payload(world: &World, request: &TravelRequest) -> Result<Arc<[u8]>, Stri
         member.tags = world.tags(entity).map(|tag| TagId(party.tags.intern(tag))).collect();
         member.renumber(&renumber);
         member.move_timers(time, 0);
+        migration::stamp(world, &mut member);
         if entity.id != character.id {
             member.sparse_mut().serials = serials_of(world, entity);
+        } else if let Some(id) = link.export(entity.id) {
+            member.remember_id(id);
         }
         party.members.push(member);
     }

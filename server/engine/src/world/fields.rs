@@ -10,7 +10,8 @@ use super::mechanic::{Field, Visibility};
 use super::{World, stacks};
 use crate::content::Literals;
 use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIRST_FIELD_BYTES_MAX};
-use crate::state::{Attached, Entity, Written};
+use crate::state::foreign::{UNSEEN, has_foreign, is_foreign};
+use crate::state::{Attached, Entity, Written, renumbered};
 use crate::text::quoted;
 
 /// One component of one entity.
@@ -68,6 +69,12 @@ impl World {
         Some(self.instance(entity, component)?.read(field))
     }
 
+    /// The fields that have been written to a component, also under names and types that it no longer has.
+    pub fn written_fields(&self, id: EntityId, component: &str) -> Result<Fields, String> {
+        let written = self.subject(id)?.components.named(component).into_iter().flat_map(|own| &own.fields);
+        Ok(written.map(|written| (written.name.to_string(), written.value.clone())).collect())
+    }
+
     /// Whether an entity, or the [world](EntityId::WORLD), has a mechanic's component.
     #[inline]
     pub fn has_component(&self, id: EntityId, component: &str) -> bool {
@@ -106,7 +113,13 @@ impl World {
             let has_news = if shown.contains(&Visibility::Public) { !is_for_owners } else { fields().next().is_some() };
             if let Some(number) = definition.number.filter(|_| has_news) {
                 let values = fields().map(|(number, field)| (number, instance.read(field)));
-                out.push_fields(is_private.then_some(entity.id), number, values);
+                if fields().any(|(_, field)| has_foreign(instance.read(field))) {
+                    let hide = |id| if is_foreign(id) { UNSEEN } else { id };
+                    let values = Vec::from_iter(values.map(|(number, value)| (number, renumbered(value, &hide))));
+                    out.push_fields(is_private.then_some(entity.id), number, values.iter().map(|(at, it)| (*at, it)));
+                } else {
+                    out.push_fields(is_private.then_some(entity.id), number, values);
+                }
             }
         }
     }

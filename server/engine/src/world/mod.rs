@@ -13,9 +13,11 @@ pub(crate) mod index;
 mod likeness;
 pub(crate) mod link;
 pub(crate) mod mechanic;
+pub(crate) mod migration;
 pub mod motion;
 pub mod players;
 mod queries;
+mod records;
 pub(crate) mod sleep;
 pub(crate) mod stacks;
 pub(crate) mod steps;
@@ -23,6 +25,7 @@ pub(crate) mod store;
 pub(crate) mod sweep;
 pub(crate) mod terrain;
 pub(crate) mod timers;
+mod visits;
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_protocol::{EntityId, Position, PrefabId, Refusal};
 
 use super::mechanic::{End, Moment};
-use super::{World, holding};
+use super::{World, holding, migration};
 use crate::command::Target;
 use crate::state::{Entity, Player, Sight};
 use crate::text::{is_plain, quoted};
@@ -37,6 +37,8 @@ pub(super) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
         return Ok(id);
     }
     if let Some(id) = unpack(world, name) {
+        let belongings = world.entity(id).into_iter().flat_map(|character| holding::with_contents(world, character));
+        migration::catch_up(world, &Vec::from_iter(belongings.map(Entity::id)));
         world.record("join", Some(id), id, |_| String::new());
         world.queue("join", id);
         world.react(id, Moment::Rejoined);
@@ -90,6 +92,13 @@ pub(crate) fn pack(world: &mut World, name: String, id: EntityId) -> bool {
     }
     state.absent.insert(name, character);
     true
+}
+
+/// As [`pack`], for a character that no client has been told of.
+pub(super) fn pack_unseen(world: &mut World, name: String, id: EntityId) {
+    let removals = world.outputs.removed.len();
+    pack(world, name, id);
+    world.outputs.removed.truncate(removals);
 }
 
 pub(super) fn leave(world: &mut World, name: &str) -> Result<(), String> {

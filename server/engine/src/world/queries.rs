@@ -1,6 +1,7 @@
 //! Finding entities, and reading them.
 
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Obstacle, Placement, Position, PrefabId, TagId, UNIT};
@@ -107,6 +108,21 @@ impl World {
     /// The name of each player who has a character here, in the world or away.
     pub fn character_names(&self) -> impl Iterator<Item = &str> {
         self.index.accounts.keys().chain(self.state().absent.keys()).map(String::as_str)
+    }
+
+    /// The first so many of those that start with `prefix` and come after `after`, sorted.
+    pub fn character_page(&self, prefix: &str, after: Option<&str>, limit: usize) -> Vec<&str> {
+        let start = after.filter(|after| *after >= prefix).map_or(Bound::Included(prefix), Bound::Excluded);
+        let here = self.index.accounts.range::<str, _>((start, Bound::Unbounded));
+        let here = here.filter(|(_, id)| self.store.focus.includes(**id)).map(|(name, _)| name.as_str());
+        let mut names = Vec::from_iter(here.take_while(|name| name.starts_with(prefix)).take(limit));
+        if !self.is_migrating_travellers() {
+            let away = self.state().absent.range::<_, str>((start, Bound::Unbounded)).map(|(name, _)| name.as_str());
+            names.extend(away.take_while(|name| name.starts_with(prefix)).take(limit));
+        }
+        names.sort_unstable();
+        names.truncate(limit);
+        names
     }
 
     /// Whether the player has one.
@@ -218,9 +234,17 @@ impl World {
             Target::Name(name) => (self.labelled(name))
                 .or_else(|| self.account(name))
                 .or_else(|| name.parse().ok().map(EntityId))
-                .or_else(|| Some(in_any_case(name.to_lowercase())?.1)),
+                .or_else(|| Some(in_any_case(name.to_lowercase())?.1))
+                .or_else(|| self.as_traced(name)),
         };
         id.and_then(|id| self.entity(id)).ok_or_else(|| format!("there is no entity {}", target.quoted()).into())
+    }
+
+    /// The entity that a trace calls `PREFAB#ID`.
+    fn as_traced(&self, name: &str) -> Option<EntityId> {
+        let (prefab, id) = name.split_once('#').filter(|_| !self.source().is_first_revision())?;
+        let entity = self.entity(EntityId(id.parse().ok()?))?;
+        (self.prefab_name(entity) == prefab).then_some(entity.id)
     }
 
     /// As [`find`](Self::find), for one that has to be of a kind.
@@ -273,6 +297,7 @@ impl World {
         let looked_at = found.len();
         found.retain(|entity| {
             prefab.is_none_or(|prefab| entity.prefab == prefab)
+                && self.is_listed(entity.id)
                 && tag.is_none_or(|tag| self.has_tag(entity, tag))
                 && component.is_none_or(|component| self.has_component(entity.id, component))
         });

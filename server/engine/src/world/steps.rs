@@ -51,9 +51,10 @@ pub(crate) enum Cause {
     Play,
     /// What it takes out is in another world.
     Departure,
-    /// The entities after `last_id` have come from another world.
+    /// What it brings has come from another world: the entities after `last_id`, and the character.
     Arrival {
         last_id: u64,
+        character: EntityId,
     },
     Restore {
         scope: String,
@@ -208,7 +209,8 @@ impl Watch {
     /// The entity is about to come back with its player, and so is not new, unless it comes from another world.
     pub(crate) fn note_returning(&mut self, entity: &Arc<Entity>) {
         self.away.remove(&entity.id);
-        if !matches!(self.cause, Cause::Arrival { last_id } if entity.id.0 > last_id) {
+        if !matches!(self.cause, Cause::Arrival { last_id, character } if entity.id.0 > last_id || entity.id == character)
+        {
             self.before.entry(entity.id).or_insert_with(|| Some(Arc::clone(entity)));
         }
     }
@@ -269,6 +271,7 @@ pub(crate) fn open(world: &mut World) {
 #[inline]
 pub(crate) fn close(world: &mut World) {
     super::stacks::settle(world);
+    super::visits::end(world);
     if let Some(mut watch) = world.store.watch.take() {
         watch.depth -= 1;
         if watch.depth == 0 {

@@ -1,12 +1,15 @@
 //! The world's state, behind the log by which a call is undone. Its fields are private to this file and can be written
 //! only through what notes their past, so nothing can forget to.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Value};
+use smol_str::SmolStr;
 
 use super::World;
 use super::changes::Lengths;
+use super::migration::Focus;
 use super::steps::Watch;
 use crate::state::{Counters, Entities, Entity, Pending, Snapshot, State};
 
@@ -23,6 +26,10 @@ pub(crate) struct Store {
     state_logged_at: Option<usize>,
     /// Set while a restore is being worked out.
     pub(crate) watch: Option<Box<Watch>>,
+    /// The absent characters that the open step has asked for, with their names.
+    pub(super) visited: BTreeMap<EntityId, String>,
+    /// Narrowed during a migration.
+    pub(super) focus: Focus,
 }
 
 /// What puts one change right.
@@ -39,11 +46,27 @@ enum Undo {
         before: Value,
     },
     Timer(EntityId),
+    /// A copy of the state would do, but then each call would copy its way down the store's trees.
+    Record {
+        store: SmolStr,
+        key: SmolStr,
+        before: Value,
+    },
 }
 
 impl Store {
     pub(super) fn new(Snapshot { state, counters, entities, .. }: Snapshot) -> Self {
-        Self { state, entities, counters, log: Vec::new(), log_start: None, state_logged_at: None, watch: None }
+        Self {
+            state,
+            entities,
+            counters,
+            log: Vec::new(),
+            log_start: None,
+            state_logged_at: None,
+            watch: None,
+            visited: BTreeMap::new(),
+            focus: Focus::All,
+        }
     }
 
     #[inline]
@@ -94,6 +117,22 @@ impl Store {
         let before = std::mem::replace(&mut entity.components.named[component].fields[field].value, value);
         if self.is_undoable() {
             self.log.push(Undo::Field { id, component, field, before });
+        }
+    }
+
+    /// [`Value::Nothing`] deletes it.
+    pub(super) fn replace_record(&mut self, store: &str, key: SmolStr, value: Value) {
+        let stores = &mut self.state.stores;
+        let records = match stores.get_mut(store) {
+            Some(records) => records,
+            None => stores.entry(store.to_owned()).or_default(),
+        };
+        let before = records.replace(&key, value);
+        if records.count() == 0 {
+            stores.remove(store);
+        }
+        if self.is_undoable() {
+            self.log.push(Undo::Record { store: store.into(), key, before });
         }
     }
 
@@ -179,6 +218,7 @@ fn put_right(world: &mut World, undo: Undo) {
         }
         Undo::State(before) => world.store.state = *before,
         Undo::Field { id, component, field, before } => world.store.replace_field(id, component, field, before),
+        Undo::Record { store, key, before } => world.store.replace_record(&store, key, before),
         Undo::Timer(id) => {
             if let Some(timer) = world.store.entity_mut(id).and_then(|entity| entity.timers.pop()) {
                 world.index.timers.remove(&timer);

@@ -31,6 +31,11 @@ impl UserData for ComponentRef {
             })?;
             this.state_of(lua, id)
         });
+        methods.add_method("stored", |lua, this, Handle(id)| {
+            let fields = with_game(|game| Ok(game.world().written_fields(id, &this.0)?))?.into();
+            charge(lua, size(&fields))?;
+            to_lua(lua, &fields)
+        });
         methods.add_method("remove", |_, this, Handle(id)| with_game(|game| game.remove(id, &this.0)));
         methods.add_method("all", |lua, this, ()| {
             let mut search = Search::default();
@@ -69,7 +74,7 @@ struct State {
 }
 
 /// Copying a list or a map is charged by its length.
-fn size(value: &Value) -> u64 {
+pub(super) fn size(value: &Value) -> u64 {
     match value {
         Value::List(items) => items.iter().map(|item| 2 + size(item)).sum(),
         Value::Map(entries) => entries.values().map(|value| 4 + size(value)).sum(),

@@ -1,7 +1,7 @@
 //! What can be read of an entity, and done to it.
 
 use coldflame_engine::text::{quoted, suggestion};
-use coldflame_engine::{Command, Entity, Game, World};
+use coldflame_engine::{Command, Entity, Game, World, is_foreign};
 use coldflame_protocol::component::Light;
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND};
@@ -75,6 +75,7 @@ properties!(|world, entity| {
     "z" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[1],
     "prefab" => world.prefab_name(entity),
     "name" => entity.player_name().or(entity.label()),
+    "account" => entity.account_id(),
     "is_player" => entity.is_player(),
     "is_asleep" => entity.is_asleep(),
     "speed" => whole(u32::from(world.step(entity)) * TICKS_PER_SECOND),
@@ -85,8 +86,11 @@ properties!(|world, entity| {
 });
 
 fn read(lua: &Lua, game: &Game<'_>, id: EntityId, name: &str) -> Result<Value, Mistake> {
-    if name == "exists" {
-        return Ok(Value::Boolean(id == EntityId::WORLD || game.world().entity(id).is_some()));
+    match name {
+        "exists" => return Ok(Value::Boolean(id == EntityId::WORLD || game.world().entity(id).is_some())),
+        "is_elsewhere" => return Ok(Value::Boolean(is_foreign(id))),
+        "id" => return Ok(if is_foreign(id) { Value::Nil } else { Value::Number(id.0 as f64) }),
+        _ => {}
     }
     let (world, entity) = (game.world(), existing(game, id)?);
     let Some(value) = property(lua, world, entity, name).or_else(|| rules::property(lua, world, entity, name)) else {

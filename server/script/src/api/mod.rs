@@ -4,6 +4,7 @@ mod component;
 mod entity;
 mod register;
 mod rules;
+mod store;
 mod world;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub(crate) fn install(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<()> {
     let game = Library { lua, table: lua.create_table()? };
     register::install(&game)?;
     world::install(&game)?;
+    store::install(&game)?;
     rules::install(&game)?;
     entity::install(lua)?;
     lua.globals().set("print", game.table.get::<mlua::Function>("log")?)?;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::component::ComponentRef;
 use super::register::check_own_event;
+use super::store::Page;
 use super::{Library, Mistake, charge, obey};
 use crate::convert::{Handle, from_lua, options, position, seconds, thousandths, whole};
 use crate::foreign::GAME;
@@ -77,7 +78,22 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
         find(lua, game, &search)
     })?;
-    game.add("players", |lua, game, ()| handles(lua, game.world().players()))?;
+    game.add("players", |lua, game, ()| {
+        handles(lua, game.world().players().filter(|player| game.world().is_listed(player.id())))
+    })?;
+    game.add("character", |lua, game, name: String| {
+        let count = game.world().entity_count();
+        let character = game.character(&name)?;
+        // Bringing out one that is away, with its view and its things, is like making them.
+        charge(lua, (game.world().entity_count() - count) as u64 * SPAWN_STEPS)?;
+        Ok(character.map(Handle))
+    })?;
+    game.add("characters", |lua, game, page: mlua::Value| {
+        let Page { prefix, after, limit } = options(&page)?;
+        let names = game.world().character_page(&prefix, after.as_deref(), limit.unwrap_or(usize::MAX));
+        charge(lua, 2 * names.len() as u64)?;
+        Ok(lua.create_sequence_from(names)?)
+    })?;
     game.add("entity", |_, game, name: String| {
         Ok(game.world().find(&Target::Name(name)).ok().map(|one| Handle(one.id())))
     })?;

@@ -107,6 +107,11 @@ fn storable(value: Value, depth: usize, bytes: &mut usize, bytes_max: usize) -> 
     })
 }
 
+/// A value of a store, as it is stored.
+pub(crate) fn storable_record(value: Value) -> Result<Value, String> {
+    storable(value, VALUE_DEPTH_MAX, &mut 0, FIELD_BYTES_MAX).map_err(|why| format!("a record {why}"))
+}
+
 /// The arguments of a message to another world, as they are stored.
 pub(crate) fn storable_message(arguments: &[Value]) -> Result<Vec<Value>, String> {
     fn has_entity(value: &Value) -> bool {

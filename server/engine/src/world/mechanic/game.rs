@@ -12,7 +12,7 @@ use crate::limits::{LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PAS
 use crate::random::DRAW_SCALE;
 use crate::state::{Entity, Pending};
 use crate::text::{line_for_players, quoted};
-use crate::world::{Notice, World, commands, history, holding, link, motion};
+use crate::world::{Notice, World, commands, history, holding, link, motion, visits};
 
 /// What a mechanic can do. Lengths count thousandths of a unit.
 ///
@@ -161,6 +161,28 @@ impl<'a> Game<'a> {
     #[inline]
     pub fn set(&mut self, id: EntityId, component: &str, field: &str, value: impl Into<Value>) -> Result<(), Failure> {
         self.change(|world| world.write_field(id, component, field, value.into()))
+    }
+
+    /// Sets a key of a store, or with [`Value::Nothing`] deletes it. [`World::records`] reads it.
+    pub fn set_record(&mut self, store: &str, key: &str, value: impl Into<Value>) -> Result<(), Failure> {
+        self.change(|world| world.write_record(store, key, value.into()))
+    }
+
+    /// Deletes every key of a store.
+    pub fn clear_records(&mut self, store: &str) -> Result<(), Failure> {
+        self.change(|world| {
+            world.store.state_mut().stores.remove(store);
+            Ok(())
+        })
+    }
+
+    /// The character of the player of exactly that name. One that is away can be read and changed, with all that it
+    /// holds, until the outermost call ends. No listener or client hears of it, and no search finds it.
+    pub fn character(&mut self, name: &str) -> Result<Option<EntityId>, Failure> {
+        if let Some(id) = self.world().account(name) {
+            return Ok(Some(id));
+        }
+        self.change(|world| Ok(visits::begin(world, name)))
     }
 
     /// Sets a timer, beside any of its name that are running. It ends with its entity.

@@ -7,7 +7,7 @@ use coldflame_protocol::{EntityId, Value};
 use super::{Listing, Occasion, Registry, Typed, calls};
 use crate::command::{Command, Grammar, Line};
 use crate::state::{Entity, Installed};
-use crate::world::World;
+use crate::world::{World, migration};
 
 /// Finds which mechanics are on, and gives the keys of content that belong to the others.
 pub(crate) fn activate(world: &mut World) -> Vec<&'static str> {
@@ -45,25 +45,35 @@ pub(super) fn installed<'a>(world: &'a mut World, name: &str) -> &'a mut Install
 pub(crate) fn start(world: &mut World, earlier: Option<&Registry>) -> Option<String> {
     let (registry, earlier_stops) = (Arc::clone(&world.registry), world.calls.stops.len());
     for (place, mechanic) in registry.mechanics.iter().enumerate().filter(|(_, each)| !each.version.is_empty()) {
-        let tell = |world: &mut World, event, id, arguments: &[Value]| {
-            for hook in registry.listeners.get(event).into_iter().flatten().filter(|hook| hook.mechanic == place) {
-                if world.applies(hook, id) {
-                    calls::call(world, hook, Occasion::Bulk, id, arguments).ok();
-                }
-            }
-        };
         let version = std::mem::replace(&mut installed(world, &mechanic.name).version, mechanic.version.clone());
         match &*version {
-            "" => tell(world, "start", EntityId::WORLD, &[]),
-            other if other != mechanic.version => tell(world, "migrate", EntityId::WORLD, &[other.into()]),
-            _ => {}
+            "" => _ = tell(world, place, "start", EntityId::WORLD, &[]),
+            same if same == mechanic.version => {}
+            other if world.source().is_first_revision() => {
+                tell(world, place, "migrate", EntityId::WORLD, &[other.into()]);
+            }
+            other => migration::migrate_world(world, place, other),
         }
         if version.is_empty() || earlier.is_some_and(|earlier| earlier.listed(&mechanic.name).is_none()) {
             for id in Vec::from_iter(world.players().map(Entity::id)) {
-                tell(world, "join", id, &[]);
+                tell(world, place, "join", id, &[]);
             }
         }
     }
     world.deliver_queued();
-    world.calls.stops[earlier_stops..].iter().find_map(|stop| stop.fault.as_ref()).map(ToString::to_string)
+    let fault = world.calls.stops[earlier_stops..].iter().find_map(|stop| stop.fault.as_ref()).map(ToString::to_string);
+    // One traveller whose migration fails is no reason to refuse new content.
+    migration::catch_up(world, &migration::stamped(world));
+    fault
+}
+
+/// Calls the listeners of the mechanic at that place alone, and says whether all succeeded.
+pub(crate) fn tell(world: &mut World, place: usize, event: &str, id: EntityId, arguments: &[Value]) -> bool {
+    let (registry, mut has_succeeded) = (Arc::clone(&world.registry), true);
+    for hook in registry.listeners.get(event).into_iter().flatten().filter(|hook| hook.mechanic == place) {
+        if world.applies(hook, id) {
+            has_succeeded &= calls::call(world, hook, Occasion::Bulk, id, arguments).is_ok();
+        }
+    }
+    has_succeeded
 }
