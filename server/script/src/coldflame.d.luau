@@ -61,7 +61,8 @@ declare extern type Entity with
 
 	--- Whether it has the tag.
 	function has_tag(self, tag: string): boolean
-	--- Adds a tag, which clients see. A world knows 4,000 tags at most, so keep numbers in fields.
+	--- Adds a tag, which clients see. A world knows 4,000 tags at most, so keep numbers in fields. A player who quits
+	--- with the tag `lingers` stays in the world until it is removed, for at most 10 seconds.
 	function add_tag(self, tag: string): ()
 	--- Removes a tag.
 	function remove_tag(self, tag: string): ()
@@ -72,6 +73,12 @@ declare extern type Entity with
 	--- Adds an event at this place to the operators' `history`. `what` is one word for its kind. Its player is the
 	--- entity if that is one, and otherwise the player whose action led to it. Actions are recorded without this.
 	function record(self, what: string, text: string?): ()
+	--- Spawns another like it, on the ground where it is: with its components, tags, timers and light, but nothing that it
+	--- holds. Split a stack with this, and what other mods keep on it is on both parts.
+	function copy(self): Entity
+	--- Whether the two have the same of all that `copy` copies, but for a stack's count, and hold nothing. Such stacks
+	--- can be merged with no loss.
+	function is_like(self, other: Entity): boolean
 	--- Takes a thing from the ground or from its holder. A player's things go away and come back with the player.
 	function hold(self, thing: Entity): ()
 	--- What it holds, in the order that it was taken.
@@ -157,6 +164,8 @@ declare extern type Component with
 	function remove(self, entity: Entity): ()
 	--- Every entity that has it, oldest first.
 	function all(self): { Entity }
+	--- How many entities have it, which is far quicker than listing them.
+	function count(self): number
 	--- Adds an action on entities that have it: `(name, function)` or `(name, options, function)`. The function gets the
 	--- target, the player and the arguments. Text that it returns is a refusal, and undoes what it did.
 	function action(self, name: string, options: ActionOptions | TargetedAction, run: TargetedAction?): ()

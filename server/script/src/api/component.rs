@@ -42,6 +42,7 @@ impl UserData for ComponentRef {
             search.component = Some(&this.0);
             with_game(|game| world::find(lua, game, &search).map_err(|mistake| mistake.0))
         });
+        methods.add_method("count", |_, this, ()| with_game(|game| Ok(game.world().count_with(&this.0)?)));
         methods.add_method("action", |_, this, arguments| register::action(Some(&this.0), arguments));
         methods
             .add_method("timer", |_, this, (name, run): (String, Function)| register::timer(Some(&this.0), &name, run));

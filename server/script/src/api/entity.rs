@@ -112,6 +112,13 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
     entity.add("record", |_, game, (Handle(id), what, text): (_, String, Option<String>)| {
         Ok(game.record(id, &what, &text.unwrap_or_default())?)
     })?;
+    entity.add("copy", |lua, game, Handle(id)| {
+        super::charge(lua, crate::limits::SPAWN_STEPS)?;
+        Ok(Handle(game.copy(id)?))
+    })?;
+    entity.add("is_like", |_, game, (Handle(one), Handle(other))| {
+        Ok(game.world().are_alike(existing(game, one)?, existing(game, other)?))
+    })?;
     entity.add("hold", |_, game, (Handle(holder), Handle(id))| Ok(game.hold(holder, id)?))?;
     entity.add("held", |_, game, Handle(id)| Ok(Vec::from_iter(existing(game, id)?.held().iter().copied().map(Handle))))
 }
