@@ -1,7 +1,7 @@
 # From the project's root: docker build -f deploy/container/Dockerfile -t coldflame .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
-# With .cargo/config.toml, whose flag makes mods compute the same on every processor.
+# With .cargo/config.toml, whose flag keeps `%` quick in mods on Arm.
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
     cargo build --release --locked --package coldflame-server \

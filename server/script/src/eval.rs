@@ -9,19 +9,21 @@ use crate::convert::from_lua;
 use crate::limits::COMMAND;
 use crate::load::{environment, load};
 use crate::meter::Clocks;
-use crate::syntax::rewrite;
+use crate::syntax::{Dialect, rewrite};
 use crate::vm::Vm;
 
 const FILE: &str = "eval.luau";
 
 /// A world without mods makes its VM only if someone uses `eval`.
-pub(crate) fn mechanic(clocks: Clocks, vm: Option<Arc<Vm>>) -> Mechanic {
+pub(crate) fn mechanic(clocks: Clocks, dialect: Dialect, vm: Option<Arc<Vm>>) -> Mechanic {
     let vm = vm.map_or_else(OnceLock::new, |vm| OnceLock::from(Ok(vm)));
     Mechanic::new("(console)").unlisted().command("eval", "run a line of Luau", move |game, code| {
-        let vm = vm.get_or_init(|| load(clocks, &[], &[]).map(|(vm, _)| vm)).as_ref().map_err(String::clone)?;
+        let vm =
+            vm.get_or_init(|| load(clocks, dialect, &[], &[]).map(|(vm, _)| vm)).as_ref().map_err(String::clone)?;
         // A typing mistake is no fault worth a place in the journal.
-        let line =
-            rewrite(FILE, &format!("return {code}")).or_else(|_| rewrite(FILE, code)).map_err(Failure::Refusal)?;
+        let line = rewrite(FILE, &format!("return {code}"), dialect)
+            .or_else(|_| rewrite(FILE, code, dialect))
+            .map_err(Failure::Refusal)?;
         vm.call(game, 0, COMMAND, |lua| run(lua, &vm.modules, &line.source))
     })
 }
@@ -39,7 +41,8 @@ fn run(lua: &Lua, modules: &Table, source: &str) -> mlua::Result<String> {
         exports.ok_or_else(|| Error::runtime("eval can require only a mod that is loaded, as `@name`"))
     })?;
     globals.set("print", print).and_then(|()| globals.set("require", require))?;
-    let returned: MultiValue = lua.load(source).set_name(format!("={FILE}")).set_environment(globals).call(())?;
+    let line = lua.load(source).set_name(format!("={FILE}")).set_environment(globals).into_function()?;
+    let returned: MultiValue = crate::errors::call(lua, &line, ())?;
     if !returned.is_empty() {
         printed.push(shown(lua, returned)?)?;
     }

@@ -28,11 +28,14 @@ mod errors;
 mod eval;
 mod foreign;
 mod freeze;
+mod integers;
 mod limits;
 mod load;
 mod meter;
+mod order;
 mod sandbox;
 mod syntax;
+mod unfused;
 mod vm;
 
 pub use self::load::Luau;

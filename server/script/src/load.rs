@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use coldflame_engine::content::Mod;
+use coldflame_engine::content::{Mod, Source};
 use coldflame_engine::text::quoted;
 use coldflame_engine::{EventType, Mechanic, ModLoader};
 use mlua::{Error, Function, LightUserData, Lua, LuaString, Table, Value};
@@ -11,10 +11,12 @@ use crate::convert::to_lua;
 use crate::foreign::LOADING;
 use crate::freeze::Freezer;
 use crate::meter::Clocks;
+use crate::syntax::{self, Dialect};
 use crate::vm::Vm;
-use crate::{eval, syntax};
+use crate::{errors, eval, integers};
 
-const ENTRY: &str = "init.luau";
+/// The endings of files of code, the preferred first.
+const ENDINGS: [&str; 2] = [".luau", ".lua"];
 
 /// Runs the content's mods, and gives the console `eval`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,10 +32,11 @@ impl Luau {
 }
 
 impl ModLoader for Luau {
-    fn load(&self, mods: &[Mod], events: &[EventType]) -> Result<Vec<Mechanic>, String> {
-        let loaded = (!mods.is_empty()).then(|| load(self.clocks, mods, events)).transpose()?;
+    fn load(&self, mods: &[Mod], events: &[EventType], source: &Source) -> Result<Vec<Mechanic>, String> {
+        let dialect = Dialect::new(source.is_first_revision());
+        let loaded = (!mods.is_empty()).then(|| load(self.clocks, dialect, mods, events)).transpose()?;
         let (vm, mut mechanics) = loaded.map_or((None, Vec::new()), |(vm, mechanics)| (Some(vm), mechanics));
-        mechanics.push(eval::mechanic(self.clocks, vm));
+        mechanics.push(eval::mechanic(self.clocks, dialect, vm));
         Ok(mechanics)
     }
 }
@@ -50,6 +53,7 @@ pub(crate) struct Loading {
     /// Files that have started and not finished, outermost first.
     running: Vec<String>,
     freezer: Freezer,
+    dialect: Dialect,
 }
 
 impl Loading {
@@ -74,17 +78,28 @@ pub(crate) fn with_loading<T>(work: impl FnOnce(&mut Loading) -> T) -> mlua::Res
 }
 
 /// Gives a frozen VM, and each mod's mechanic.
-pub(crate) fn load(clocks: Clocks, mods: &[Mod], events: &[EventType]) -> Result<(Arc<Vm>, Vec<Mechanic>), String> {
+pub(crate) fn load(
+    clocks: Clocks,
+    dialect: Dialect,
+    mods: &[Mod],
+    events: &[EventType],
+) -> Result<(Arc<Vm>, Vec<Mechanic>), String> {
     let vm = Vm::new(clocks, mods.len()).map_err(|error| error.to_string())?;
     let (lua, (mechanics, roots, running, freezer)) = (&vm.lua, Default::default());
-    let mut loading = Loading { vm: Arc::clone(&vm), events: events.to_vec(), mechanics, roots, running, freezer };
+    let mut loading =
+        Loading { vm: Arc::clone(&vm), events: events.to_vec(), mechanics, roots, running, freezer, dialect };
     vm.set_up(|| {
+        if !dialect.is_first_revision {
+            integers::install(lua)?;
+        }
         let shared = [Some(lua.globals()), lua.type_metatable::<LuaString>(), lua.type_metatable::<LightUserData>()];
         shared.into_iter().flatten().try_for_each(|table| loading.freezer.trust(Value::Table(table)))?;
         for each in mods {
             loading.mechanics.push(Mechanic::new(each.name()).version(each.version()));
-            let exports = match each.file(ENTRY) {
-                Some(_) => LOADING.set(&mut loading, || run_file(lua, &vm.modules, &Arc::new(each.clone()), ENTRY))?,
+            let exports = match find_file(each, "init") {
+                Some(entry) => {
+                    LOADING.set(&mut loading, || run_file(lua, &vm.modules, &Arc::new(each.clone()), &entry))?
+                }
                 None => Value::Boolean(true),
             };
             vm.modules.raw_set(format!("@{}", each.name()), exports)?;
@@ -112,7 +127,8 @@ fn run_file(lua: &Lua, modules: &Table, owner: &Arc<Mod>, path: &str) -> mlua::R
     if with_loading(|loading| loading.running.contains(&file))? {
         return Err(Error::runtime(format!("{file} requires itself, perhaps by way of other files")));
     }
-    let rewritten = syntax::rewrite(&file, owner.file(path).unwrap_or_default()).map_err(Error::runtime)?;
+    let dialect = with_loading(|loading| loading.dialect)?;
+    let rewritten = syntax::rewrite(&file, owner.file(path).unwrap_or_default(), dialect).map_err(Error::runtime)?;
 
     let game = lua.create_table_from(lua.globals().get::<Table>("game")?.pairs::<Value, Value>().flatten())?;
     game.set("settings", to_lua(lua, &owner.settings().into())?)?;
@@ -129,7 +145,8 @@ fn run_file(lua: &Lua, modules: &Table, owner: &Arc<Mod>, path: &str) -> mlua::R
             .try_for_each(|(name, value)| globals.set(name, &value).and_then(|()| loading.freezer.trust(value)))
     })??;
 
-    let exports = match lua.load(rewritten.source).set_name(format!("={file}")).set_environment(globals).call(())? {
+    let chunk = lua.load(rewritten.source).set_name(format!("={file}")).set_environment(globals).into_function()?;
+    let exports = match errors::call(lua, &chunk, ())? {
         Value::Nil => Value::Boolean(true),
         exports => exports,
     };
@@ -143,14 +160,27 @@ fn run_file(lua: &Lua, modules: &Table, owner: &Arc<Mod>, path: &str) -> mlua::R
 
 /// `wanted` is `@` and the name of a mod that this one needs, or a path from the file at `from`.
 fn require(lua: &Lua, modules: &Table, owner: &Arc<Mod>, from: &str, wanted: &str) -> mlua::Result<Value> {
-    let (relative, start) = wanted.strip_prefix("@self/").map_or((wanted, from), |path| (path, ENTRY));
-    if let Some(name) = relative.strip_prefix('@') {
-        if !owner.needs().any(|need| need == name) {
+    let path = match (wanted.strip_prefix("@self/"), wanted.strip_prefix('@')) {
+        (Some(path), _) => {
+            // To Luau's own tools, and so to libraries, `@self` in an `init` file is that file's folder.
+            let is_init = ENDINGS.iter().any(|ending| from.ends_with(&format!("/init{ending}")));
+            match resolve(owner, from, path) {
+                Ok(beside) if is_init && !with_loading(|loading| loading.dialect.is_first_revision)? => beside,
+                _ => resolve(owner, "", path)?,
+            }
+        }
+        (None, Some(name)) if owner.needs().any(|need| need == name) => return modules.raw_get(wanted),
+        (None, Some(name)) => {
             return Err(Error::runtime(format!("to require {}, list it under `needs` in mod.toml", quoted(name))));
         }
-        return modules.raw_get(wanted);
-    }
-    let mut parts = Vec::from_iter(start.split('/'));
+        (None, None) => resolve(owner, from, wanted)?,
+    };
+    run_file(lua, modules, owner, &path)
+}
+
+/// The module at a path from the folder of the file `from`.
+fn resolve(owner: &Mod, from: &str, relative: &str) -> mlua::Result<String> {
+    let mut parts = Vec::from_iter(from.split('/'));
     parts.pop();
     for part in relative.trim_end_matches(".luau").split('/') {
         match part {
@@ -160,7 +190,13 @@ fn require(lua: &Lua, modules: &Table, owner: &Arc<Mod>, from: &str, wanted: &st
         }
     }
     let stem = parts.join("/");
-    let path = [format!("{stem}.luau"), format!("{stem}/{ENTRY}")].into_iter().find(|path| owner.file(path).is_some());
+    if stem.ends_with(".lua") && owner.file(&stem).is_some() {
+        return Ok(stem);
+    }
     let missing = || Error::runtime(format!("the mod has no file {}", quoted(&format!("{stem}.luau"))));
-    run_file(lua, modules, owner, &path.ok_or_else(missing)?)
+    find_file(owner, &stem).or_else(|| find_file(owner, &format!("{stem}/init"))).ok_or_else(missing)
+}
+
+fn find_file(owner: &Mod, stem: &str) -> Option<String> {
+    ENDINGS.iter().map(|ending| format!("{stem}{ending}")).find(|path| owner.file(path).is_some())
 }

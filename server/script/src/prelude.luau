@@ -2,10 +2,11 @@
 --# selene: allow(global_usage, incorrect_standard_library_use)
 -- Runs once in each VM, before any mod. It replaces what could differ between two runs, or escape the meter.
 
-local charge, is_older, draw = ...
+local charge, is_older, draw, sorted_next = ...
 local globals = _G
 local next, ipairs, getmetatable, raw_tostring = next, ipairs, getmetatable, tostring
 local raw_format, raw_sort = string.format, table.sort
+local unpack = table.unpack
 
 -- What a mod cannot have
 
@@ -15,7 +16,6 @@ local function withhold(library, name, advice)
 	end
 end
 
-withhold(globals, "next", "its order can vary, so loop with `for key, value in t`")
 withhold(globals, "pcall", "an error undoes the whole call, so check first")
 withhold(globals, "xpcall", "an error undoes the whole call, so check first")
 withhold(math, "randomseed", "math.random draws from the world's own generator")
@@ -24,6 +24,11 @@ for _, name in { "_G", "collectgarbage", "gcinfo", "getfenv", "loadstring", "new
 end
 table.foreach, table.foreachi = nil, nil
 string.pack, string.packsize, string.unpack = nil, nil, nil
+
+-- Rewritten code comes here in place of calling or indexing a global that is nil.
+function globals.__coldflame_missing(name)
+	error(`mods have no \`{name}\`, and this one has not defined it`, 2)
+end
 
 -- Tables are visited in the order of their keys, never that of their hashes
 
@@ -75,10 +80,17 @@ local function sorted_pairs(map)
 	end
 end
 
-globals.pairs = sorted_pairs
+globals.pairs, globals.next = sorted_pairs, sorted_next
 
 -- Every `for … in` is rewritten to go through this, and every `^` through the other.
 local function iterate(source, ...)
+	if source == sorted_next then
+		-- Sorting once is far cheaper than searching for each key in turn.
+		local map, after = ...
+		if after == nil then
+			return sorted_pairs(map)
+		end
+	end
 	if type(source) ~= "table" then
 		return source, ...
 	end
@@ -115,7 +127,7 @@ function string.format(pattern, ...)
 			values[place] = text_of(value)
 		end
 	end
-	return raw_format(pattern, table.unpack(values, 1, values.n))
+	return raw_format(pattern, unpack(values, 1, values.n))
 end
 
 local raw_error = error

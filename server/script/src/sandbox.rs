@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use mlua::chunk::Compiler;
-use mlua::{LightUserData, Lua, LuaOptions, StdLib, Table};
+use mlua::{LightUserData, Lua, LuaOptions, StdLib, Table, Value};
 
 use crate::meter::Meter;
+use crate::{errors, order, unfused};
 
 /// What tracebacks call `prelude.luau`.
 pub(crate) const PRELUDE: &str = "[prelude]";
@@ -50,10 +51,26 @@ pub(crate) fn new(meter: &Arc<Meter>) -> mlua::Result<Lua> {
     };
     math.set("log", lua.create_function(log)?)?;
 
-    let meter = Arc::clone(meter);
+    unfused::install(&lua, meter)?;
+    errors::install(&lua)?;
+
+    let pass_on = lua.create_function({
+        let meter = Arc::clone(meter);
+        move |_, value: Value| checkpoint(&meter).map(|()| value)
+    })?;
+    lua.globals().set("__coldflame_checkpoint", pass_on)?;
+
+    let (next, meter) = (order::next(&lua, meter)?, Arc::clone(meter));
     let charge = lua.create_function(move |_, steps: f64| meter.charge(steps as u64))?;
     let is_older = lua.create_function(|_, (one, other): (LightUserData, LightUserData)| Ok(one.0 < other.0))?;
     let draw = lua.create_function(|_, ()| crate::api::with_game(|game| game.random()))?;
-    lua.load(include_str!("prelude.luau")).set_name(format!("={PRELUDE}")).call::<()>((charge, is_older, draw))?;
+    lua.load(include_str!("prelude.luau"))
+        .set_name(format!("={PRELUDE}"))
+        .call::<()>((charge, is_older, draw, next))?;
     Ok(lua)
+}
+
+/// Has the meter look at the clock, in a call that the mod did not write.
+pub(crate) fn checkpoint(meter: &Meter) -> mlua::Result<()> {
+    meter.charge(8)
 }

@@ -88,16 +88,14 @@ fn a_mod_reaches_no_file_clock_or_thread() {
     ] {
         assert_eq!(game.eval(name), "nil");
     }
-    ["pcall(print)", "xpcall(print, print)", "next({})"]
-        .into_iter()
-        .for_each(|call| assert_has(&game.eval(call), "mods have no"));
+    ["pcall(print)", "xpcall(print, print)"].into_iter().for_each(|call| assert_has(&game.eval(call), "mods have no"));
 }
 
 #[test]
 fn endless_work_is_stopped_and_undone() {
     let mut game = Game::with("");
     for (work, error) in [
-        ("while true do end", "ran too long"),
+        ("while true do end", "eval.luau:1: it ran too long"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
         ("table.move({}, 1, 2e8, 2)", "ran too long"),
         ("string.rep('', 2e9)", "ran too long"),
@@ -148,6 +146,42 @@ fn the_clock_stops_what_steps_cannot_count() {
         game.run("join ann");
         assert_eq!(game.say("do ann go").contains("ran too long"), is_stopped);
     }
+}
+
+#[test]
+fn a_long_run_of_operators_is_stopped_without_a_loop() {
+    static MILLISECONDS: AtomicU64 = AtomicU64::new(0);
+    // The test's clock moves only when it is read, so only a call that keeps looking at it can run out of time.
+    let racing = || Duration::from_millis(MILLISECONDS.fetch_add(10, Ordering::Relaxed));
+    let skipped = "_ = a < b if not a then _ = a < b end ";
+    for (opening, work, closing) in [
+        ("", "_ = a < b ", ""),
+        ("_ = {", "a >= b, ", "}"),
+        ("", "_ = a .. b ", ""),
+        ("", "_ = -a ", ""),
+        ("", "a += b ", ""),
+        ("", "for _ = b, a do end ", ""),
+        ("", skipped, ""),
+        ("", "_ = a < b or a < b ", ""),
+        ("if not a then ", "elseif b < a then ", "end"),
+    ] {
+        let body = format!(
+            "local a, b, _ = '1', '2' {opening}{}{closing}",
+            work.repeat(if closing == "end" { 900 } else { 3000 })
+        );
+        let source = script(&format!("game.action('go', function() {body} end)"));
+        let callbacks = Callbacks::default().with_mod_loader(Luau::with_clocks(Clocks::new(racing, racing)));
+        let mut game = Game(World::new(content(vec![source]), callbacks, "empty", 1).unwrap());
+        game.run("join ann");
+        assert!(game.say("do ann go").contains("too long"), "{work}");
+    }
+}
+
+#[test]
+fn checkpoints_change_no_value() {
+    let code =
+        format!("local z, s, n = 0, '', 0 {} return 1 / z, #s, n", "z = -z s ..= 'x' n += 1 -- next\n".repeat(33));
+    assert_eq!(Game::with(&format!("game.command('go', '', function() {code} end)")).say("go"), "-inf 33 33");
 }
 
 #[test]

@@ -110,6 +110,7 @@ fn a_mod_sets_the_numbers_that_the_operator_has_not() {
             &self,
             _: &[coldflame_sim::content::Mod],
             _: &[coldflame_sim::EventType],
+            _: &coldflame_sim::content::Source,
         ) -> Result<Vec<Mechanic>, String> {
             Ok(Vec::new())
         }

@@ -48,7 +48,7 @@ impl Registry {
         let (catalog, typed) = (program.read(source).map_err(|error| error.to_string())?, program.typed());
         check_numbers(&typed)?;
         let mods = match (&program.loader, catalog.mods()) {
-            (Some(loader), mods) => loader.load(mods, &typed.events)?,
+            (Some(loader), mods) => loader.load(mods, &typed.events, source)?,
             (None, []) => Vec::new(),
             (None, [first, ..]) => {
                 return Err(format!("this program cannot run mods, such as {}", quoted(first.name())));

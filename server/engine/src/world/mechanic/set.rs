@@ -14,8 +14,8 @@ use crate::world::{EVENTS, EventType, history};
 
 /// Turns the content's mods into mechanics.
 pub trait ModLoader: Send + Sync {
-    /// Loads the mods in this order, for a world with these events. An error names the file and the line.
-    fn load(&self, mods: &[Mod], events: &[EventType]) -> Result<Vec<Mechanic>, String>;
+    /// Loads the mods of this content in this order, for a world with these events. An error names the file and the line.
+    fn load(&self, mods: &[Mod], events: &[EventType], source: &Source) -> Result<Vec<Mechanic>, String>;
 }
 
 /// A program's mechanics, and what runs its mods. A journal replays only with those that it was written with.

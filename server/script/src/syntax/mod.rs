@@ -1,21 +1,27 @@
 //! What is learned from a file's source, and what is changed in it, before Luau runs it. Lines stay where they are.
 
+mod checkpoints;
+mod rewriter;
+
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use coldflame_engine::text::printable;
 use full_moon::LuaVersion;
 use full_moon::ast::luau::{ConstAssignment, ConstFunction};
-use full_moon::ast::span::ContainedSpan;
 use full_moon::ast::{
-    AnonymousFunction, Assignment, BinOp, Block, CompoundAssignment, CompoundOp, Expression, FunctionBody,
-    FunctionDeclaration, GenericFor, LocalAssignment, LocalFunction, NumericFor, Parameter, Var,
+    AnonymousFunction, Assignment, Block, CompoundAssignment, CompoundOp, FunctionBody, FunctionDeclaration,
+    GenericFor, LocalAssignment, LocalFunction, NumericFor, Parameter, Prefix, Var,
 };
 use full_moon::node::Node;
-use full_moon::tokenizer::{Lexer, Token, TokenReference, TokenType};
+use full_moon::tokenizer::{Lexer, Token, TokenReference};
 use full_moon::visitors::{Visitor, VisitorMut};
 use mlua::chunk::Compiler;
 
+use self::checkpoints::Checkpoints;
+use self::rewriter::Rewriter;
 use crate::limits::PARSER_STACK_BYTES;
+use crate::unfused::IS_MODULO_FUSED;
 
 /// Names of the prelude's that rewritten code uses, and so a mod must not.
 const RESERVED: &str = "__coldflame";
@@ -34,8 +40,22 @@ pub(crate) struct Rewritten {
     pub(crate) outer_writes: Vec<OuterWrite>,
 }
 
+/// What the rewriting depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    /// The content is the first release's, whose journals replay as they ran.
+    pub(crate) is_first_revision: bool,
+    pub(crate) replaces_modulo: bool,
+}
+
+impl Dialect {
+    pub(crate) fn new(is_first_revision: bool) -> Self {
+        Self { is_first_revision, replaces_modulo: *IS_MODULO_FUSED }
+    }
+}
+
 /// An error starts with the file and the line.
-pub(crate) fn rewrite(file: &str, source: &str) -> Result<Rewritten, String> {
+pub(crate) fn rewrite(file: &str, source: &str, dialect: Dialect) -> Result<Rewritten, String> {
     // Both parsers must see the same code. Luau alone ends a comment at a carriage return, and the file at a zero.
     let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n") + "\n";
     if let Some(index) = source.lines().position(|line| line.contains('\0')) {
@@ -59,7 +79,12 @@ pub(crate) fn rewrite(file: &str, source: &str) -> Result<Rewritten, String> {
         if let Some((line, mistake)) = survey.mistake {
             return Err(format!("{file}:{line}: {mistake}"));
         }
-        Ok(Rewritten { source: Rewriter.visit_ast(ast).to_string(), outer_writes: survey.outer_writes })
+        let ast = Checkpoints::default().visit_ast(ast);
+        let ast = Rewriter { globals: survey.globals, replaces_modulo: dialect.replaces_modulo }.visit_ast(ast);
+        // After a statement, `--!optimize 2` is only a comment. It would have the compiler work out the built-ins that
+        // the sandbox replaces, and inline calls that the meter counts on.
+        let opening = if dialect.is_first_revision { "" } else { "do end " };
+        Ok(Rewritten { source: format!("{opening}{ast}"), outer_writes: survey.outer_writes })
     })
 }
 
@@ -75,6 +100,8 @@ struct Survey {
     /// Loops' variables, each waiting for its loop's block.
     loop_variables: Vec<(*const Block, Vec<String>)>,
     outer_writes: Vec<OuterWrite>,
+    /// Where a global is called or indexed, in bytes.
+    globals: HashSet<usize>,
     mistake: Option<(usize, String)>,
 }
 
@@ -184,34 +211,18 @@ impl Visitor for Survey {
         }
     }
 
+    fn visit_prefix(&mut self, node: &Prefix) {
+        let Prefix::Name(token) = node else { return };
+        let name = name_of(token);
+        if !self.variables.iter().any(|(known, _)| *known == name) {
+            self.globals.insert(token.token().start_position().bytes());
+        }
+    }
+
     fn visit_identifier(&mut self, token: &Token) {
         if token.to_string().starts_with(RESERVED) {
             self.mistake
                 .get_or_insert((token.start_position().line(), format!("names that start with {RESERVED} are taken")));
         }
-    }
-}
-
-/// Sends loops over tables, and powers, through the prelude. The tree is only printed afterwards, so a token can hold any
-/// text.
-struct Rewriter;
-
-fn verbatim(text: &str) -> Token {
-    Token::new(TokenType::Identifier { identifier: text.into() })
-}
-
-impl VisitorMut for Rewriter {
-    fn visit_generic_for_end(&mut self, node: GenericFor) -> GenericFor {
-        let opening = node.in_token().with_token(verbatim(&format!("in {RESERVED}_iterate(")));
-        let closing = node.do_token().with_token(verbatim(")do"));
-        node.with_in_token(opening).with_do_token(closing)
-    }
-
-    fn visit_expression_end(&mut self, node: Expression) -> Expression {
-        let Expression::BinaryOperator { lhs, binop: BinOp::Caret(caret), rhs } = node else { return node };
-        let arguments = Expression::BinaryOperator { lhs, binop: BinOp::Caret(caret.with_token(verbatim(","))), rhs };
-        let [opening, closing] =
-            [&format!(" {RESERVED}_power("), ")"].map(|text| TokenReference::new(vec![], verbatim(text), vec![]));
-        Expression::Parentheses { contained: ContainedSpan::new(opening, closing), expression: Box::new(arguments) }
     }
 }
