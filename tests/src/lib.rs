@@ -33,7 +33,7 @@ use std::time::{Duration, Instant};
 pub use binaries::{Build, coldflame, stub};
 #[cfg(target_os = "linux")]
 pub use memory::Memory;
-pub use mods::{repository_folder, survival_world, with_luau};
+pub use mods::{repository_folder, survival_mod, survival_world, with_luau};
 pub use namespace::Namespace;
 pub use player::Player;
 pub use postgres::Postgres;

@@ -11,7 +11,7 @@ local THING: Argument = { name = "thing", type = "entity", held = true }
 local COUNT: Argument = { name = "count", type = "number", optional = true }
 
 Item:action("pick_up", function(thing: Entity, player: Entity)
-	return Items.move(thing, player)
+	return Items.move(thing, player, nil, player)
 end)
 
 Item:action("drop", { held = true }, function(thing, player)
@@ -22,14 +22,18 @@ local function give(other: Entity, player: Entity, thing: Entity, count: number?
 	if other == player or not other.is_alive then
 		return "give it to another player, who is alive"
 	end
-	other:tell(`{player.name} gives you something: {Items.noun(thing.prefab)}.`)
-	return Items.move(thing, other, count) -- a refusal also takes back the line above
+	local prefab = thing.prefab
+	local refusal, moved = Items.transfer({ thing }, other, count, player)
+	if not refusal then
+		other:tell(`{player.name} gives you {Items.amount(prefab, moved)}.`)
+	end
+	return refusal
 end
 
 game.action("give", { tag = "player", arguments = { THING, COUNT } }, give)
 
-Chest:action("store", { arguments = { THING, COUNT } }, function(chest, _, thing, count)
-	local refusal = Items.move(thing, chest, count)
+Chest:action("store", { arguments = { THING, COUNT } }, function(chest, player, thing, count)
+	local refusal = Items.move(thing, chest, count, player)
 	Chest:of(chest).contents = Items.counts(chest)
 	return refusal
 end)
@@ -40,15 +44,20 @@ end)
 
 local KIND: Argument = { name = "thing", type = "text", keys_of = "contents" }
 
+-- Without a count, it takes one stack.
 Chest:action("take", { arguments = { KIND, COUNT } }, function(chest, player, prefab, count): string?
+	local stacks = {}
 	for _, thing in chest:held() do
-		if thing.prefab == prefab then
-			local refusal = Items.move(thing, player, count)
-			Chest:of(chest).contents = Items.counts(chest)
-			return refusal
+		if thing.prefab == prefab and (count or #stacks == 0) then
+			table.insert(stacks, thing)
 		end
 	end
-	return "the chest holds none of that"
+	if #stacks == 0 then
+		return "the chest holds none of that"
+	end
+	local refusal = Items.transfer(stacks, player, count, player)
+	Chest:of(chest).contents = Items.counts(chest)
+	return refusal
 end)
 
 return nil

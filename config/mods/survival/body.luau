@@ -9,7 +9,7 @@ local PULSE_SECONDS = 5
 
 local Body = game.component("body", {
 	owner = { food = game.field({ default = 75, label = "Food", max = FULL }) },
-	server = { glow = 0, is_in_the_dark = false },
+	server = { glow = 0, is_in_the_dark = false, warned_on_day = 0 },
 })
 local Food = game.component("food", {
 	owner = {
@@ -48,15 +48,30 @@ local function shine(player: Entity, phase: string)
 	end
 end
 
---- The first pulse in the dark is only a warning.
+--- Quitting is no way out of a fight: the server keeps a character with this tag in the world.
+local function linger(entity: Entity?)
+	if entity and entity.exists and Body:of(entity) and game.settings.linger_seconds > 0 then
+		entity:add_tag("lingers")
+		entity:cancel("calm_down")
+		entity:after(game.settings.linger_seconds, "calm_down")
+	end
+end
+
+Body:timer("calm_down", function(player)
+	player:remove_tag("lingers")
+end)
+
+--- The first pulse in the dark is only a warning. It holds for that night, however often the player leaves and joins.
 local function brave_the_dark(player: Entity, phase: string)
 	local body = Body:of(player)
-	local was_in_the_dark = body.is_in_the_dark
+	local was_in_the_dark = body.is_in_the_dark and body.warned_on_day == game.day()
 	body.is_in_the_dark = phase == "night" and not game.is_lit(player.x, player.z)
 	if body.is_in_the_dark and was_in_the_dark then
 		player:say("Something bit me!")
+		linger(player)
 		player:hurt(game.settings.dark_damage)
 	elseif body.is_in_the_dark then
+		body.warned_on_day = game.day()
 		player:tell("Something stirs in the dark. Get to a light, or craft a campfire!")
 	end
 end
@@ -72,7 +87,7 @@ Body:timer("pulse", function(player)
 end)
 
 local function embody(player: Entity)
-	Body:add(player, { is_in_the_dark = false })
+	Body:add(player)
 	if not player:time_left("pulse") then
 		player:after(PULSE_SECONDS, "pulse")
 	end
@@ -97,7 +112,11 @@ Food:action("eat", { held = true }, function(thing, player): string?
 	return player:emit("survival.eat", prefab)
 end)
 
-game.on("damage", function(_, amount: number, attacker: Entity?): number?
+game.on("damage", function(victim: Entity, amount: number, attacker: Entity?): number?
+	if attacker then
+		linger(victim)
+		linger(attacker)
+	end
 	local weapon = if attacker and attacker.exists then Items.first(attacker, Weapon) else nil
 	if not (attacker and weapon) then
 		return nil

@@ -44,7 +44,7 @@ local function claim(structure: Entity, player: Entity): string?
 	end
 	if #standing > game.settings.structures_per_player then
 		return "you have built all that one player may: knock something down first"
-	elseif #Structure:all() > game.settings.structures_per_world then
+	elseif Structure:count() > game.settings.structures_per_world then
 		return "the world has all the buildings that it may: knock something down first"
 	end
 	builder.built = standing
@@ -61,7 +61,15 @@ function Building.put_up(prefab: string, player: Entity): string?
 	return if Structure:of(built) then claim(built, player) else nil
 end
 
-Structure:action("knock_down", function(structure: Entity, player: Entity)
+-- Only its builder takes a thing down quickly, so that others have time to defend it.
+Structure:action("knock_down", function(structure: Entity, player: Entity): string?
+	local builder = Builder:of(player)
+	if not (builder and table.find(builder.built, structure)) then
+		if player:time_left("catch_breath") then
+			return "what you did not build is slow to knock down: catch your breath first"
+		end
+		player:after(game.settings.knock_seconds, "catch_breath")
+	end
 	local state = Structure:of(structure)
 	state.strength -= 1
 	if state.strength <= 0 then
@@ -69,7 +77,10 @@ Structure:action("knock_down", function(structure: Entity, player: Entity)
 		Items.grant(player, state.salvage)
 		structure:remove()
 	end
+	return nil
 end)
+
+game.timer("catch_breath", function() end)
 
 Structure:on("sleep", function(structure)
 	structure:after(game.settings.abandoned_seconds, "crumble")

@@ -29,7 +29,7 @@ Resource:action("gather", function(source: Entity, player: Entity): string?
 	if rest == count then
 		return "your bag is full: drop something, or build a chest"
 	end
-	Items.scatter({ [item] = rest }, player)
+	Items.overflow(player, item, rest)
 	if tool then
 		Items.wear(tool, player)
 	end

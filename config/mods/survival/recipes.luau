@@ -17,8 +17,7 @@ local Recipes = {}
 local function listed(counts: { [string]: number }): string
 	local parts = {}
 	for prefab, count in counts do
-		local noun = Items.noun(prefab)
-		table.insert(parts, `{count} {noun}{if count > 1 and string.sub(noun, -1) ~= "s" then "s" else ""}`)
+		table.insert(parts, Items.amount(prefab, count))
 	end
 	return table.concat(parts, " and ")
 end
