@@ -3,10 +3,13 @@
 //! Components travel as kind, length and bytes. A client keeps the bytes, so those it does not know still count in
 //! its checksum, and those that have grown a field still read.
 
+mod rules;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::rules::{Buff, Health, Leader, Phase, Sanity, Torch};
 use crate::codec::{Reader, put, put_sized};
-use crate::{EntityId, Pose, TagId, TorchMode};
+use crate::{EntityId, TagId};
 
 /// A typed view of one component. The set belongs to the protocol, so it cannot be implemented elsewhere.
 pub trait Component<'a>: Serialize + Deserialize<'a> + sealed::Sealed {
@@ -20,12 +23,13 @@ mod sealed {
 
 macro_rules! components {
     ($($kind:literal => $type:ty,)*) => {$(
-        impl<'a> sealed::Sealed for $type {}
-        impl<'a> Component<'a> for $type {
+        impl<'a> $crate::component::sealed::Sealed for $type {}
+        impl<'a> $crate::component::Component<'a> for $type {
             const KIND: u8 = $kind;
         }
     )*};
 }
+use components;
 
 /// Tags are a list, which is read lazily rather than as a [`Component`].
 const TAGS_KIND: u8 = 1;
@@ -34,13 +38,8 @@ components! {
     2 => Radius,
     3 => Name<'a>,
     4 => Parent,
-    5 => Torch,
     6 => Light,
-    7 => Health,
-    8 => Leader,
-    9 => Buff<'a>,
     64 => You,
-    65 => Sanity,
     66 => Edge,
     67 => Clock,
     68 => Ranges,
@@ -58,19 +57,6 @@ pub struct Name<'a>(pub &'a str);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parent(pub EntityId);
 
-/// A vault torch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Torch {
-    /// Its switch.
-    pub on: bool,
-    /// How it behaves.
-    pub mode: TorchMode,
-    /// How it looks at rest.
-    pub pose: Pose,
-    /// The level of its flame, from 1 to 3; 0 is out.
-    pub flame: u8,
-}
-
 /// The light that a burning flame gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Light {
@@ -84,40 +70,9 @@ pub struct Light {
     pub colour: [u8; 3],
 }
 
-/// How much more a creature or player can take, in thousandths of a point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Health {
-    /// What is left.
-    pub current: u32,
-    /// What it has when whole.
-    pub max: u32,
-}
-
-/// The player that a creature follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Leader(pub EntityId);
-
-/// A buff on a creature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Buff<'a> {
-    /// Which one.
-    pub name: &'a str,
-    /// What its blows are multiplied by, in thousandths.
-    pub damage_multiplier: u32,
-}
-
 /// Private: the client's own player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct You(pub EntityId);
-
-/// Private: the player's own sanity, in thousandths of a point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sanity {
-    /// What is left.
-    pub current: u32,
-    /// The most that there can be.
-    pub max: u32,
-}
 
 /// Private: how far the world reaches from its centre on each axis, in thousandths of a unit. Fixed within an epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,29 +89,6 @@ pub struct Clock {
     pub phase_ticks: [u32; 3],
 }
 
-/// A part of the day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Phase {
-    /// Daylight.
-    Day,
-    /// Dusk.
-    Dusk,
-    /// Night.
-    Night,
-}
-
-impl Phase {
-    /// The name by which people and JSON know it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Day => "day",
-            Self::Dusk => "dusk",
-            Self::Night => "night",
-        }
-    }
-}
-
 impl Clock {
     /// The length of a whole day, or 0 in a world that has none.
     pub fn day_ticks(&self) -> u64 {
@@ -166,16 +98,6 @@ impl Clock {
     /// The world's time at `tick`, in ticks.
     pub fn time(&self, tick: u64) -> u64 {
         if self.paused { self.reference_ticks } else { tick.saturating_sub(self.reference_ticks) }
-    }
-
-    /// The part of the day at `tick`.
-    pub fn phase(&self, tick: u64) -> Phase {
-        let [day, dusk, night] = self.phase_ticks.map(u64::from);
-        match self.time(tick).checked_rem(day + dusk + night) {
-            Some(time) if time >= day + dusk => Phase::Night,
-            Some(time) if time >= day => Phase::Dusk,
-            _ => Phase::Day,
-        }
     }
 }
 
