@@ -1,8 +1,11 @@
 //! The proof that a client sees what the server has.
 
+use std::collections::BTreeMap;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
+use crate::Components;
+use crate::codec::put;
 use crate::frame::Record;
 
 /// The checksum of a view: the wrapping sum of a hash for each entity and one for the private state.
@@ -16,12 +19,46 @@ impl Checksum {
     pub fn of(record: &Record<'_>, scratch: &mut Vec<u8>) -> Self {
         scratch.clear();
         record.encode(scratch);
-        let fnv =
-            scratch.iter().fold(0x811c_9dc5, |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619));
+        Self::finish(fnv(FNV_START, scratch))
+    }
+
+    fn finish(fnv: u32) -> Self {
         // Without MurmurHash3's finaliser, opposite errors in the last bytes of two records would often cancel out.
         let mixed = (fnv ^ (fnv >> 16)).wrapping_mul(0x85eb_ca6b);
         let mixed = (mixed ^ (mixed >> 13)).wrapping_mul(0xc2b2_ae35);
         Self(mixed ^ (mixed >> 16))
+    }
+}
+
+const FNV_START: u32 = 0x811c_9dc5;
+
+fn fnv(start: u32, bytes: &[u8]) -> u32 {
+    bytes.iter().fold(start, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619))
+}
+
+/// Hashes many private states that begin with the same components, without going through those for each.
+#[derive(Debug)]
+pub struct PrivateHasher {
+    common: Components,
+    /// The hash up to the end of `common`, by the length of the whole state, which comes before it.
+    starts: BTreeMap<usize, u32>,
+}
+
+impl PrivateHasher {
+    /// For states that begin with `common`.
+    pub fn new(common: Components) -> Self {
+        Self { common, starts: BTreeMap::new() }
+    }
+
+    /// The hash of the [`Record::Private`] in which `own` follows them.
+    pub fn hash(&mut self, own: &Components) -> Checksum {
+        let length = self.common.0.len() + own.0.len();
+        let start = self.starts.entry(length).or_insert_with(|| {
+            let mut head = Vec::new();
+            put(&mut head, length);
+            fnv(fnv(FNV_START, &head), &self.common.0)
+        });
+        Checksum::finish(fnv(*start, &own.0))
     }
 }
 

@@ -6,9 +6,9 @@ use crate::codec::{Reader, put, put_sized};
 use crate::component::{Buff, Health, Leader, Light, Name, Parent, Radius, Sanity, Torch};
 use crate::{Components, EntityId, PrefabId, Replica, TagId, Value};
 
-const FIELDS: u8 = 128;
-const PRIVATE_FIELDS: u8 = 129;
-const HELD: u8 = 130;
+pub(crate) const FIELDS: u8 = 128;
+pub(crate) const PRIVATE_FIELDS: u8 = 129;
+pub(crate) const HELD: u8 = 130;
 
 /// The names by which [`Replica::component`] knows the built-in components. No other can have one of them.
 pub const BUILT_IN_COMPONENTS: &[&str] =

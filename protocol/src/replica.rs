@@ -103,6 +103,12 @@ impl fmt::Display for Divergence {
 
 impl std::error::Error for Divergence {}
 
+impl From<DecodeError> for Divergence {
+    fn from(error: DecodeError) -> Self {
+        Self::Malformed(error)
+    }
+}
+
 /// What a player can see. Between frames it is a state that the server really had.
 #[derive(Clone, Debug, Default)]
 pub struct Replica {
@@ -152,19 +158,14 @@ impl Replica {
         let tick = self.tick;
         match record {
             Record::Name { table, name } => self.add_name(table, name)?,
-            Record::Private { components } => {
-                changes.push(Change::Private { before: std::mem::replace(&mut self.private, components.into()) });
-            }
+            Record::Private { components } => self.set_private(components.into(), changes),
             Record::Remove { id, cause } => changes.push(Change::Removed(self.take(id)?, cause)),
             Record::Leave { id } => drop(leaving.insert(id, self.take(id)?)),
             Record::Enter { id, prefab, placement, components } => {
                 let motion = Motion::new(placement, tick, self.edge());
                 self.enter(Entity { id, prefab, motion, components: components.into() }, leaving, changes)?;
             }
-            Record::Update { id, components } => {
-                let before = std::mem::replace(&mut self.known(id)?.components, components.into());
-                changes.push(Change::Updated { id, before });
-            }
+            Record::Update { id, components } => self.update(id, changes, |_| Ok(components.into()))?,
             Record::Place { id, placement } => {
                 self.known(id)?.motion = Motion::new(placement, tick, self.edge());
                 changes.push(Change::Moved(id));
@@ -182,19 +183,30 @@ impl Replica {
                 let unreadable = |_| Divergence::Malformed(DecodeError::Invalid("the schema cannot be read"));
                 self.set_schema(serde_json::from_str(json).map_err(unreadable)?, changes);
             }
-            Record::PrivatePatch { patch } => {
-                let after = self.private.patched(patch).map_err(Divergence::Malformed)?;
-                changes.push(Change::Private { before: std::mem::replace(&mut self.private, after) });
-            }
-            Record::Patch { id, patch } => {
-                let components = &mut self.known(id)?.components;
-                let after = components.patched(patch).map_err(Divergence::Malformed)?;
-                changes.push(Change::Updated { id, before: std::mem::replace(components, after) });
-            }
+            Record::PrivatePatch { patch } => self.set_private(self.private.patched(patch)?, changes),
+            Record::PrivateSplice { splice } => self.set_private(self.private.spliced(splice)?, changes),
+            Record::Patch { id, patch } => self.update(id, changes, |old| old.patched(patch))?,
+            Record::Splice { id, splice } => self.update(id, changes, |old| old.spliced(splice))?,
             Record::Horizon(distance) => self.horizon = distance,
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
         }
+        Ok(())
+    }
+
+    fn set_private(&mut self, private: Components, changes: &mut Vec<Change>) {
+        changes.push(Change::Private { before: std::mem::replace(&mut self.private, private) });
+    }
+
+    fn update(
+        &mut self,
+        id: EntityId,
+        changes: &mut Vec<Change>,
+        edit: impl FnOnce(&Components) -> Result<Components, DecodeError>,
+    ) -> Result<(), Divergence> {
+        let components = &mut self.known(id)?.components;
+        let after = edit(components)?;
+        changes.push(Change::Updated { id, before: std::mem::replace(components, after) });
         Ok(())
     }
 

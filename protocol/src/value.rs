@@ -9,6 +9,9 @@ use crate::codec::{Reader, put};
 use crate::limits::VALUE_DEPTH_MAX;
 use crate::{DecodeError, EntityId};
 
+pub(crate) const LIST: u8 = 7;
+pub(crate) const MAP: u8 = 8;
+
 /// A field's or an argument's value. It is cheap to clone. As JSON, an entity is its id.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -126,11 +129,11 @@ impl Value {
             Self::Text(text) => put(out, (5u8, &**text)),
             Self::Entity(id) => put(out, (6u8, id)),
             Self::List(items) => {
-                put(out, (7u8, items.len()));
+                put(out, (LIST, items.len()));
                 items.iter().for_each(|item| item.encode(out));
             }
             Self::Map(entries) => {
-                put(out, (8u8, entries.len()));
+                put(out, (MAP, entries.len()));
                 for (key, value) in entries.iter() {
                     put(out, key);
                     value.encode(out);
@@ -141,6 +144,21 @@ impl Value {
 
     pub(crate) fn decode(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Self::decode_within(reader, VALUE_DEPTH_MAX)
+    }
+
+    /// Passes over a value that this end has written, without making it.
+    pub(crate) fn skip(reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+        match reader.take()? {
+            0..=2u8 => Ok(()),
+            4 => reader.take::<f64>().map(drop),
+            5 => reader.take::<&[u8]>().map(drop),
+            LIST => (0..reader.take::<u64>()?).try_for_each(|_| Self::skip(reader)),
+            MAP => (0..reader.take::<u64>()?).try_for_each(|_| {
+                reader.take::<&[u8]>()?;
+                Self::skip(reader)
+            }),
+            _ => reader.take::<u64>().map(drop),
+        }
     }
 
     /// Collecting through `Result` reserves nothing for a length that lies.
@@ -156,11 +174,11 @@ impl Value {
                 .ok_or(DecodeError::Invalid("a number is not finite"))?,
             5 => reader.take::<&str>()?.into(),
             6 => Self::Entity(reader.take()?),
-            7 => {
+            LIST => {
                 let (depth, length) = (inner()?, reader.take::<u64>()?);
                 Self::List((0..length).map(|_| Self::decode_within(reader, depth)).collect::<Result<_, _>>()?)
             }
-            8 => {
+            MAP => {
                 let (depth, length) = (inner()?, reader.take::<u64>()?);
                 let entries = (0..length).map(|_| Ok((reader.take_text()?, Self::decode_within(reader, depth)?)));
                 Self::Map(Arc::new(entries.collect::<Result<_, DecodeError>>()?))

@@ -46,6 +46,8 @@ fn record(json: &Value) -> Record<'_> {
             components: components(),
         },
         "update" => Record::Update { id: id(), components: components() },
+        "private-splice" => Record::PrivateSplice { splice: bytes(&json["splice"]).leak() },
+        "splice" => Record::Splice { id: id(), splice: bytes(&json["splice"]).leak() },
         "place" => Record::Place { id: id(), placement: placement(&json["placement"]) },
         "turn" | "halt" => Record::Turn { id: id(), heading: heading(&json["heading"]) },
         "event" => Record::Event { id: id(), event: event(&json["event"]) },

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { ProtocolError, Reader, Writer, fromHex, toHex } from "../../server/web/protocol/codec.js";
-import { decodeComponents, patched, timeOfDay } from "../../server/web/protocol/components.js";
+import { decodeComponents, patched, spliced, timeOfDay } from "../../server/web/protocol/components.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../../server/web/protocol/messages.js";
 import { headingTowards, positionAt, step, turned, walk } from "../../server/web/protocol/motion.js";
 import { readRecords } from "../../server/web/protocol/records.js";
@@ -14,11 +14,12 @@ import { readValue } from "../../server/web/protocol/values.js";
 import { ViewStream } from "../../server/web/protocol/view-stream.js";
 import * as vocabulary from "../../server/web/protocol/vocabulary.js";
 
-const [values, messages, components, records, viewStream, motion] = [
+const [values, messages, components, records, splices, viewStream, motion] = [
   "values",
   "messages",
   "components",
   "records",
+  "splices",
   "view_stream",
   "motion",
 ].map((name) => JSON.parse(readFileSync(new URL(`../../protocol/tests/fixtures/${name}.json`, import.meta.url))));
@@ -131,6 +132,13 @@ test("patches", () => {
   assert.equal(apply(a + b + c, `010103${d}`), a + d + c);
   assert.equal(apply(a + b + c, `000100020003${d}`), b + c + d);
   assert.throws(() => apply(a, "010100"), ProtocolError);
+});
+
+test("splices", () => {
+  const apply = ({ before, splice }) => toHex(spliced(fromHex(before), fromHex(splice)));
+  for (const each of splices.splices) assert.equal(apply(each), each.after, each.about);
+  for (const each of splices.invalid) assert.throws(() => apply(each), ProtocolError, each.about);
+  assert.throws(() => apply({ before: "00".repeat(0x8000), splice: "fb0080fbffff00".repeat(3000) }), ProtocolError);
 });
 
 test("motion", () => {

@@ -142,6 +142,11 @@ impl Components {
         }
     }
 
+    /// Appends all of another list.
+    pub fn append(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
     /// Empties the list and keeps its memory.
     pub fn clear(&mut self) {
         self.0.clear();

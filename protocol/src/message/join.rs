@@ -27,8 +27,11 @@ impl Features {
     /// [introduction](super::ServerMessage::Introduction) that it gives them.
     pub const LATE_ANSWERS: Self = Self(8);
 
+    /// [Splices](crate::Splice) in place of patches and whole lists, so that a change sends only itself.
+    pub const SPLICES: Self = Self(16);
+
     /// All that this release's clients read.
-    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0 | Self::LATE_ANSWERS.0);
+    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0 | Self::LATE_ANSWERS.0 | Self::SPLICES.0);
 
     /// All that either has.
     #[must_use]

@@ -2,7 +2,7 @@
 
 import { ProtocolError, Reader, joined } from "./codec.js";
 import { readValue } from "./values.js";
-import { POSES, TORCH_MODES } from "./vocabulary.js";
+import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
 
 /** @import { Value } from "./values.js" */
 
@@ -126,6 +126,28 @@ export function patched(bytes, patch) {
     pieces.push(edits.bytes());
   }
   return joined([...pieces, bytes.subarray(list.offset)]);
+}
+
+/**
+ * A list of components, once a splice is applied.
+ * @param {Uint8Array} bytes
+ * @param {Uint8Array} splice
+ */
+export function spliced(bytes, splice) {
+  const pieces = [];
+  let [cursor, length] = [0, 0];
+  for (const edits = new Reader(splice); !edits.isDone;) {
+    const [kept, skipped, inserted] = [edits.uint(), edits.int(), edits.bytes()];
+    const next = cursor + kept + skipped;
+    if (next < 0 || Math.max(next, cursor + kept) > bytes.length) {
+      throw new ProtocolError("a splice reaches outside its list");
+    }
+    pieces.push(bytes.subarray(cursor, cursor + kept), inserted);
+    [cursor, length] = [next, length + kept + inserted.length];
+    // By going back, a few bytes could ask for any number of copies.
+    if (length > FRAME_BYTES_MAX) throw new ProtocolError("a splice makes too long a list");
+  }
+  return joined([...pieces, bytes.subarray(cursor)]);
 }
 
 /**

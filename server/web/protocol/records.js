@@ -29,6 +29,8 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "schema", json: string}
  *   | {kind: "private-patch", patch: Uint8Array}
  *   | {kind: "patch", entity: number, patch: Uint8Array}
+ *   | {kind: "private-splice", splice: Uint8Array}
+ *   | {kind: "splice", entity: number, splice: Uint8Array}
  *   | {kind: "reason", number: number, text: string}
  *   | {kind: "horizon", distance: number | null}} FrameRecord
  */
@@ -85,6 +87,8 @@ const RECORDS = {
   17: (group) => ({ kind: "reason", number: group.uint(), text: group.text() }),
   19: (group, last) => ({ kind: "turn", entity: last + group.uint(), heading: group.u8() }),
   20: (group) => ({ kind: "horizon", distance: group.bool() ? group.uint() : null }),
+  21: (group) => ({ kind: "private-splice", splice: group.bytes() }),
+  22: (group) => ({ kind: "splice", entity: group.uint(), splice: group.bytes() }),
 };
 
 /**

@@ -1,7 +1,7 @@
 // A client's copy of its view, for one epoch.
 
 import { Writer } from "./codec.js";
-import { decodeComponents, patched } from "./components.js";
+import { decodeComponents, patched, spliced } from "./components.js";
 import { positionAt, turned } from "./motion.js";
 import { readSchema } from "./schema.js";
 
@@ -137,6 +137,9 @@ export class Replica {
       case "private-patch":
         this.#setPrivate(patched(this.privateBytes, record.patch));
         break;
+      case "private-splice":
+        this.#setPrivate(spliced(this.privateBytes, record.splice));
+        break;
       case "remove":
       case "leave":
         this.entities.delete(this.#entity(record.entity).id);
@@ -157,6 +160,11 @@ export class Replica {
       case "patch": {
         const entity = this.#entity(record.entity);
         Object.assign(entity, this.#described(patched(entity.bytes, record.patch)));
+        break;
+      }
+      case "splice": {
+        const entity = this.#entity(record.entity);
+        Object.assign(entity, this.#described(spliced(entity.bytes, record.splice)));
         break;
       }
       case "place":

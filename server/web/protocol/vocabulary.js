@@ -7,8 +7,8 @@ export const UNIT = 1000;
 
 /** The feature bit of answers that outlast a fresh view. */
 export const LATE_ANSWERS = 0b1000;
-/** All that this client reads: those, the schema with patches and reasons, and dense turns. */
-export const FEATURES = LATE_ANSWERS | 0b11;
+/** All that this client reads: those, the schema with patches and reasons, dense turns, and splices. */
+export const FEATURES = LATE_ANSWERS | 0b10011;
 /** The entity that stands for the world itself. */
 export const WORLD = 0;
 

@@ -64,11 +64,14 @@ impl Arena {
         self.inputs.push(input);
     }
 
-    /// Today's clients and the first release's, which offer no features, take turns.
+    /// Today's clients, those that offer no features and those that read patches take turns.
     pub fn join(&mut self, name: &str, character: &str, faults: Faults) {
+        let with_patches = Features::SCHEMA.with(Features::DENSE_TURNS).with(Features::LATE_ANSWERS);
+        let turns = [Features::ALL, Features::default(), with_patches, Features::default()];
+        let features = turns[self.last_session as usize % turns.len()];
         self.last_session += 1;
         let (session, mut applicant) = (SessionId(self.last_session), Applicant::new(name, character));
-        applicant.features = if session.0 % 2 == 1 { Features::ALL } else { Features::default() };
+        applicant.features = features;
         let link = Link::new(faults, StdRng::seed_from_u64(self.now << 20 | session.0));
         self.clients.push(Client::new(name, session, applicant.features, link));
         self.input(Input::Join(session, applicant));

@@ -21,6 +21,8 @@ pub struct Client {
     /// The text of every notice so far.
     pub heard: Vec<String>,
     pub frames: u64,
+    /// What the groups of those frames came to.
+    pub frame_bytes: usize,
     pub last_frame_number: u64,
     queue: FrameQueue,
     stream_epoch: u64,
@@ -48,6 +50,7 @@ impl Client {
             changes,
             heard: Vec::new(),
             frames,
+            frame_bytes: 0,
             last_frame_number,
             queue,
             stream_epoch,
@@ -96,11 +99,12 @@ impl Client {
 
     fn assert_is_in_its_dialect(&self, frame: &Frame) {
         let reads_schema = self.features.contains(Features::SCHEMA);
+        let reads_splices = self.features.contains(Features::SPLICES);
         for record in records(&frame.groups).map(Result::unwrap) {
             let fits = match record {
-                Record::Schema { .. } | Record::Patch { .. } | Record::PrivatePatch { .. } | Record::Reason { .. } => {
-                    reads_schema
-                }
+                Record::Schema { .. } | Record::Reason { .. } => reads_schema,
+                Record::Patch { .. } | Record::PrivatePatch { .. } => reads_schema && !reads_splices,
+                Record::Splice { .. } | Record::PrivateSplice { .. } => reads_splices,
                 Record::Update { .. } | Record::Private { .. } => !reads_schema || frame.fresh,
                 _ => true,
             };
@@ -118,6 +122,7 @@ impl Client {
             due.iter().for_each(|(tick, picture)| picture.assert_matches(&self.replica, *tick));
         }
         self.assert_is_in_its_dialect(frame);
+        self.frame_bytes += frame.groups.len();
         let first_change = self.changes.len();
         let applied = self.replica.apply(frame, &mut self.changes);
         at_this_frame.iter().for_each(|picture| picture.assert_matches(&self.replica, frame.tick));

@@ -13,6 +13,7 @@ mod mechanic;
 mod messages;
 mod oracle;
 mod over_quic;
+mod scores;
 mod sessions;
 mod survival;
 mod thin;

@@ -51,8 +51,23 @@ impl World {
         }
     }
 
-    /// Replaces `out` with what only this player's own client is told.
+    /// Replaces `out` with all of a client's private state: the world's fields, and then its player's own.
     pub fn private_components(&self, player: &Entity, out: &mut Components) {
+        let mut own = Components::default();
+        self.own_components(player, &mut own);
+        *out = self.common_components();
+        out.append(&own);
+    }
+
+    /// The world's public fields, with which every client's private state begins.
+    pub fn common_components(&self) -> Components {
+        let mut common = Components::default();
+        self.describe_fields(&self.table().world, &[Visibility::Public], true, &mut common);
+        common
+    }
+
+    /// Replaces `out` with what only this player's own client is told.
+    pub fn own_components(&self, player: &Entity, out: &mut Components) {
         let mut ranges = Ranges { interact: self.reach(), ..Ranges::default() };
         out.clear();
         out.push(You(player.id));
@@ -60,8 +75,14 @@ impl World {
         out.push(Edge(self.edge()));
         out.push(self.clock());
         out.push(ranges);
-        if !self.registry.components.is_empty() || !player.held().is_empty() {
-            holding::describe_possessions(self, player, out);
+        if !self.registry.components.is_empty() {
+            self.describe_fields(player, &[Visibility::Owner], true, out);
+        }
+        if !player.held().is_empty() {
+            for held in holding::with_contents(self, player).skip(1) {
+                out.push_held(held.id, held.prefab, held.holder().unwrap_or(player.id), &held.tags);
+                self.describe_fields(held, &[Visibility::Public, Visibility::Owner], true, out);
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 use coldflame_engine::{Cell, Entity, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::limits::CHECKSUM_TICKS;
-use coldflame_protocol::{Checksum, Components, EntityId, Position, UNIT};
+use coldflame_protocol::{Checksum, Components, EntityId, Position, PrivateHasher, UNIT};
 use rustc_hash::FxHashMap;
 
 /// The world is checked in strips, each on a tick of its own, so that no tick hashes all of it and yet neighbours
@@ -23,6 +23,8 @@ pub(super) fn next_due(tick: u64, position: Position) -> u64 {
 pub(super) struct Audit {
     /// Each cell is hashed once in a tick, however many see it.
     cells: FxHashMap<Cell, Checksum>,
+    /// Likewise the world's own fields.
+    private: Option<PrivateHasher>,
     components: Components,
     bytes: Vec<u8>,
 }
@@ -30,6 +32,7 @@ pub(super) struct Audit {
 impl Audit {
     pub(super) fn start_tick(&mut self) {
         self.cells.clear();
+        self.private = None;
     }
 
     pub(super) fn checksum(
@@ -38,9 +41,9 @@ impl Audit {
         player: &Entity,
         withheld: impl Iterator<Item = EntityId>,
     ) -> Checksum {
-        let Self { cells, components, bytes } = self;
-        world.private_components(player, components);
-        let mut sum = Checksum::of(&Record::Private { components: components.as_bytes() }, bytes);
+        let Self { cells, private, components, bytes } = self;
+        world.own_components(player, components);
+        let mut sum = private.get_or_insert_with(|| PrivateHasher::new(world.common_components())).hash(components);
         let mut hash = |entity: &Entity| {
             world.public_components(entity, components);
             let (id, prefab, placement) = (entity.id(), entity.prefab(), world.placement(entity));

@@ -7,10 +7,11 @@ use std::collections::hash_map::Entry;
 use coldflame_engine::{Cell, Entity, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, TICKS_PER_SECOND};
+use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, Splice, TICKS_PER_SECOND};
 use rustc_hash::FxHashMap;
 
 use super::ViewerId;
+use super::viewer::Delta;
 
 struct Published {
     prefab: PrefabId,
@@ -25,25 +26,41 @@ struct Published {
 struct Traffic {
     last_tick: Option<u64>,
     turns: f32,
-    other_bytes: f32,
+    place_bytes: f32,
+    /// Its changed components, to a client that reads splices and to any other.
+    splice_bytes: f32,
+    list_bytes: f32,
 }
 
 impl Traffic {
     /// One that has not changed for this long, and is not walking, counts as costing nothing.
     const STILL_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
-    const PLACE_BYTES: usize = 14;
+    const PLACE_BYTES: f32 = 14.0;
+    /// What a splice takes beside its edits.
+    const SPLICE_BYTES: usize = 4;
 
     /// The share of the counts that is left at that tick.
     fn fading(&self, tick: u64) -> f32 {
         self.last_tick.map_or(0.0, |last| (1.0 - (tick - last) as f32 / TICKS_PER_SECOND as f32).max(0.0))
     }
 
-    fn count(&mut self, tick: u64, motion: Option<&Record<'_>>, component_bytes: usize) {
-        let (is_a_turn, fading) = (matches!(motion, Some(Record::Turn { .. })), self.fading(tick));
-        let bytes = component_bytes + if motion.is_some() && !is_a_turn { Self::PLACE_BYTES } else { 0 };
-        if is_a_turn || bytes > 0 {
-            let (turns, other_bytes) = (self.turns * fading + f32::from(is_a_turn), self.other_bytes * fading);
-            *self = Self { last_tick: Some(tick), turns, other_bytes: other_bytes + bytes as f32 };
+    fn count(&mut self, tick: u64, difference: &Difference) {
+        if difference.motion.is_none() && difference.components.is_none() {
+            return;
+        }
+        let fading = self.fading(tick);
+        for count in [&mut self.turns, &mut self.place_bytes, &mut self.splice_bytes, &mut self.list_bytes] {
+            *count *= fading;
+        }
+        self.last_tick = Some(tick);
+        match difference.motion {
+            Some(Record::Turn { .. }) => self.turns += 1.0,
+            Some(_) => self.place_bytes += Self::PLACE_BYTES,
+            None => {}
+        }
+        if let Some((old, splice)) = &difference.components {
+            self.splice_bytes += (Self::SPLICE_BYTES + splice.len()) as f32;
+            self.list_bytes += old.as_bytes().len() as f32;
         }
     }
 }
@@ -59,8 +76,8 @@ struct Square {
 pub(super) struct Difference {
     /// `None` if it is new.
     pub(super) cell_before: Option<Cell>,
-    /// Set if they have changed.
-    pub(super) components_before: Option<Components>,
+    /// Set if they have changed: what they were, and the splice from that.
+    pub(super) components: Option<(Components, Vec<u8>)>,
     /// The shortest record that puts clients' idea of its motion right.
     pub(super) motion: Option<Record<'static>>,
 }
@@ -87,15 +104,18 @@ impl Mirror {
             known.motion = placed;
             if is_a_turn { Record::Turn { id, heading: placement.heading } } else { Record::Place { id, placement } }
         });
-        let components_before =
-            (known.components != *components).then(|| std::mem::replace(&mut known.components, components.clone()));
-        known.traffic.count(tick, motion.as_ref(), components_before.as_ref().map_or(0, |old| old.as_bytes().len()));
+        let components = (known.components != *components).then(|| {
+            let splice = Splice::between(&known.components, components);
+            (std::mem::replace(&mut known.components, components.clone()), splice)
+        });
         let before = std::mem::replace(&mut known.cell, cell);
+        let difference = Difference { cell_before: Some(before), components, motion };
+        known.traffic.count(tick, &difference);
         if before != cell {
             self.take_member(before, id);
             self.add_member(cell, id);
         }
-        Difference { cell_before: Some(before), components_before, motion }
+        difference
     }
 
     /// Where the entity is, and about how many bytes a second it costs a client, unless it is still.
@@ -105,7 +125,9 @@ impl Mirror {
             (motion.at(tick), if features.contains(Features::DENSE_TURNS) { 2.0 } else { 4.0 });
         let is_astir =
             placement.heading.is_some() || traffic.last_tick.is_some_and(|at| tick - at < Traffic::STILL_TICKS);
-        let bytes = (traffic.turns * turn_bytes + traffic.other_bytes) * traffic.fading(tick);
+        let component_bytes =
+            if Delta::of(features) == Delta::Splice { traffic.splice_bytes } else { traffic.list_bytes };
+        let bytes = (traffic.turns * turn_bytes + traffic.place_bytes + component_bytes) * traffic.fading(tick);
         Some((placement.position, is_astir.then_some(bytes as u32)))
     }
 

@@ -13,6 +13,7 @@
 //! whole, and what differs is one more change. So if a change was ever missed, one client's Resync puts it right for all.
 
 mod audit;
+mod common;
 mod mirror;
 mod outbox;
 mod ration;
@@ -32,10 +33,11 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use self::audit::Audit;
+use self::common::Common;
 use self::mirror::Mirror;
 use self::outbox::Outbox;
 pub use self::outbox::Packet;
-use self::viewer::Viewer;
+use self::viewer::{Delta, Viewer};
 
 /// A client, for as long as it is being replicated to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,7 @@ pub(crate) struct Replicator {
     viewers: Slab<Viewer>,
     by_player: FxHashMap<EntityId, ViewerId>,
     clock: Clock,
+    common: Common,
     /// As clients that read it were last told.
     schema: Option<Arc<str>>,
     audit: Audit,
@@ -58,8 +61,8 @@ pub(crate) struct Replicator {
 impl Replicator {
     /// Starts from the world as it is between two ticks.
     pub(crate) fn new(world: &World) -> Self {
-        let (mirror, viewers, by_player, schema, audit, record, components, patch) = Default::default();
-        Self { mirror, viewers, by_player, clock: world.clock(), schema, audit, record, components, patch }
+        let (mirror, viewers, by_player, common, schema, audit, record, components, patch) = Default::default();
+        Self { mirror, viewers, by_player, clock: world.clock(), common, schema, audit, record, components, patch }
     }
 
     /// Adds the one client of this player. Its frames are numbered from `first_frame`.
@@ -165,7 +168,10 @@ impl Replicator {
     /// Those whose view or private state may have changed.
     fn unsettled_viewers(&mut self, world: &World, changes: &Changes) -> Vec<ViewerId> {
         let has_clock_changed = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
-        let everyone = has_clock_changed || changes.touched.binary_search(&EntityId::WORLD).is_ok();
+        let is_world_touched = changes.touched.binary_search(&EntityId::WORLD).is_ok();
+        let has_fresh_view = served(&mut self.viewers).any(|viewer| viewer.outbox.is_fresh());
+        self.common.update(world, is_world_touched || has_fresh_view);
+        let everyone = has_clock_changed || is_world_touched || self.common.has_changed();
         let all = self.viewers.iter().filter(|(_, viewer)| everyone || viewer.outbox.is_fresh());
         let changed = changes.touched.iter().copied().chain(changes.removed.iter().map(|removal| removal.entity.id()));
         let own = changed.filter_map(|player| self.by_player.get(&player).copied());
@@ -204,7 +210,7 @@ impl Replicator {
             }
         }
         viewer.view = view_of(world, viewer.player);
-        viewer.update_private(world, &mut self.components, &mut self.patch);
+        viewer.update_private(world, &self.common, &mut self.components, &mut self.patch);
     }
 
     fn send_changes(&mut self, world: &World, changes: &Changes) {
@@ -254,12 +260,21 @@ impl Replicator {
         if let Some(before) = difference.cell_before {
             let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);
             let follows = |viewer: &mut Viewer| stays(viewer) && viewer.is_shown(id);
-            if let Some(old) = &difference.components_before {
-                old.patch_to(&self.components, &mut self.patch);
-                let update = Record::Update { id, components: self.components.as_bytes() };
-                for (record, reads_schema) in [(Record::Patch { id, patch: &self.patch }, true), (update, false)] {
-                    let concerns = |viewer: &mut Viewer| viewer.reads_schema() == reads_schema && follows(viewer);
-                    tell(viewers, mirror.viewers(before), scratch, &record, concerns);
+            if let Some((old, splice)) = &difference.components {
+                let watchers = mirror.viewers(before);
+                for delta in [Delta::Splice, Delta::Patch, Delta::WholeList] {
+                    if watchers.iter().all(|watcher| viewers[watcher.0].delta() != delta) {
+                        continue;
+                    }
+                    let record = match delta {
+                        Delta::Splice => Record::Splice { id, splice },
+                        Delta::Patch => {
+                            old.patch_to(&self.components, &mut self.patch);
+                            Record::Patch { id, patch: &self.patch }
+                        }
+                        Delta::WholeList => Record::Update { id, components: self.components.as_bytes() },
+                    };
+                    tell(viewers, watchers, scratch, &record, |viewer| viewer.delta() == delta && follows(viewer));
                 }
             }
             if let Some(record) = &difference.motion {

@@ -6,11 +6,32 @@ use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId};
 
 use super::Outbox;
+use super::common::Common;
 use super::mirror::Mirror;
 use super::ration::{Candidate, Ration, distance};
 
 /// About what an entity takes to enter, beside its components.
 const ENTER_BYTES: usize = 16;
+
+/// How a client is told that components have changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Delta {
+    Splice,
+    Patch,
+    WholeList,
+}
+
+impl Delta {
+    pub(super) fn of(features: Features) -> Self {
+        if features.contains(Features::SPLICES) {
+            Self::Splice
+        } else if features.contains(Features::SCHEMA) {
+            Self::Patch
+        } else {
+            Self::WholeList
+        }
+    }
+}
 
 pub(super) struct Viewer {
     pub(super) player: EntityId,
@@ -25,6 +46,7 @@ pub(super) struct Viewer {
     pub(super) horizon: Option<u32>,
     /// The tick of its next checksum. A fresh view has one at once.
     pub(super) checksum_due: u64,
+    /// Its private state, after what is common to all.
     private: Components,
     /// How many names of prefabs and of tags it knows.
     names_known: [usize; 2],
@@ -54,7 +76,11 @@ impl Viewer {
         Self { player, view, features, frame, outbox, ration, horizon, checksum_due: 0, private, names_known }
     }
 
-    /// Its client reads the schema, patches and reasons.
+    pub(super) fn delta(&self) -> Delta {
+        Delta::of(self.features)
+    }
+
+    /// Its client reads the schema and reasons.
     pub(super) fn reads_schema(&self) -> bool {
         self.features.contains(Features::SCHEMA)
     }
@@ -126,19 +152,32 @@ impl Viewer {
         self.ration.take_if(|ration| ration.bytes_per_second.is_none() && ration.horizon().is_none());
     }
 
-    pub(super) fn update_private(&mut self, world: &World, scratch: &mut Components, patch: &mut Vec<u8>) {
-        let Some(player) = world.entity(self.player) else { return };
-        world.private_components(player, scratch);
-        if *scratch == self.private {
+    pub(super) fn update_private(&mut self, world: &World, common: &Common, own: &mut Components, patch: &mut Vec<u8>) {
+        match world.entity(self.player) {
+            Some(player) => world.own_components(player, own),
+            None => own.clone_from(&self.private),
+        }
+        if *own == self.private && !common.has_changed() && !self.outbox.is_fresh() {
             return;
         }
-        if self.reads_schema() && !self.outbox.is_fresh() {
-            self.private.patch_to(scratch, patch);
-            self.frame.push(&Record::PrivatePatch { patch });
-        } else {
-            self.frame.push(&Record::Private { components: scratch.as_bytes() });
+        let whole = |common: &Components, own: &Components| {
+            let mut whole = common.clone();
+            whole.append(own);
+            whole
+        };
+        match if self.outbox.is_fresh() { Delta::WholeList } else { self.delta() } {
+            Delta::Splice => {
+                self.frame.push(&Record::PrivateSplice { splice: &common.splice().then(&self.private, own).finish() });
+            }
+            Delta::Patch => {
+                whole(common.before(), &self.private).patch_to(&whole(&common.components, own), patch);
+                self.frame.push(&Record::PrivatePatch { patch });
+            }
+            Delta::WholeList => {
+                self.frame.push(&Record::Private { components: whole(&common.components, own).as_bytes() })
+            }
         }
-        self.private = scratch.clone();
+        self.private.clone_from(own);
     }
 
     pub(super) fn update_names(&mut self, world: &World) {
