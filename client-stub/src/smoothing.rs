@@ -1,6 +1,6 @@
 //! Positions for drawing: between ticks, ahead of the last frame, and without jumps when the server corrects them.
 
-use coldflame_protocol::{Heading, Obstacle, Placement, Position, TICKS_PER_SECOND, walk};
+use coldflame_protocol::{Heading, Obstacle, Placement, Position, TICKS_PER_SECOND, UNIT, walk};
 
 use crate::limits::FORECAST_TICKS_MAX;
 
@@ -9,6 +9,9 @@ const CORRECTION_TICKS: f64 = 3.0;
 
 /// A correction of more units than this is a teleport, and is shown as one.
 const TELEPORT_UNITS: f64 = 8.0;
+
+/// For a fast walker it has to be more steps than this too, as a turn that is heard of late is that far off.
+const TELEPORT_STEPS: f64 = 8.0;
 
 /// Where an entity is expected to go after the last frame.
 #[derive(Clone, Debug)]
@@ -56,7 +59,8 @@ impl Track {
         let (expected, actual) = (self.forecast.at(tick), forecast.at(tick));
         let fading = (-elapsed / CORRECTION_TICKS).exp();
         let error = [0, 1].map(|axis| (self.error[axis] + expected[axis] - actual[axis]) * fading);
-        let is_continuous = error[0].hypot(error[1]) < TELEPORT_UNITS && elapsed < TICKS_PER_SECOND.into();
+        let teleport = TELEPORT_UNITS.max(TELEPORT_STEPS * f64::from(forecast.start.speed) / f64::from(UNIT));
+        let is_continuous = error[0].hypot(error[1]) < teleport && elapsed < TICKS_PER_SECOND.into();
         *self = Self { forecast, tick, error: if is_continuous { error } else { [0.0; 2] } };
         [0, 1].map(|axis| actual[axis] + self.error[axis])
     }
@@ -94,5 +98,12 @@ mod tests {
         assert_eq!(drawn[0], 0.0);
         assert!(drawn.is_sorted() && drawn[1] < 0.3 && drawn[20] > 0.99, "{drawn:?}");
         assert_eq!(track.follow(walker(50, None), 120.5), [50.0, 0.0]);
+    }
+
+    #[test]
+    fn a_fast_walker_that_is_two_steps_off_does_not_jump() {
+        let [before, mut after] = [walker(0, None), walker(16, None)];
+        after.start.speed = 8000;
+        assert_eq!(Track::new(before, 100.0).follow(after, 100.0), [0.0, 0.0]);
     }
 }

@@ -62,6 +62,8 @@ test("a correction fades, and a teleport does not", () => {
   assert.ok(glide.shown(origin, 500).x < 20);
   glide.absorb({ x: 50000, z: 0 }, origin);
   assert.deepEqual(glide.shown(origin, 0), origin);
+  glide.absorb({ x: 16000, z: 0 }, origin, 8000);
+  assert.equal(glide.shown(origin, 0).x, 16000, "two steps of a fast walker are no teleport");
 });
 
 test("a late frame hardly moves the clock", () => {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use coldflame_stub::protocol::component::Radius;
 use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT, Way};
 
-/// Over half of a player's step, so that no step can miss it.
+/// Near enough, unless the player's step is longer and so could miss it.
 const AT_A_PLACE: u32 = 200;
 
 /// Beyond an entity's own radius; within the reach of a blow.
@@ -76,21 +76,22 @@ impl Journey {
             }
         };
         let distance = here.distance_squared(goal).isqrt();
-        if distance <= margin.into() {
+        let step = replica.player().map_or(0, |player| player.motion.at(replica.tick()).speed.into());
+        if distance <= margin.max(step).into() {
             return Progress::Arrived;
         } else if distance + u64::from(AT_A_PLACE) < self.nearest.0 {
             (self.nearest, self.searches) = ((distance, Instant::now()), 0);
         } else if self.searches > SEARCHES_MAX && self.nearest.1.elapsed() > PATIENCE {
             return Progress::Failed("it gets no nearer");
         }
-        let wanted = Heading::towards(here, self.next_corner(replica, here, goal));
+        let wanted = Heading::towards(here, self.next_corner(replica, here, goal, step));
         let is_off =
             self.heading.is_none_or(|heading| heading.0.wrapping_sub(wanted.0).cast_signed().unsigned_abs() > 2);
         Progress::Going(is_off.then(|| Action::Walk(*self.heading.insert(wanted))))
     }
 
-    fn next_corner(&mut self, replica: &Replica, here: Position, goal: Position) -> Position {
-        let has_turned = self.corners.pop_if(|corner| here.is_within(AT_A_PLACE, *corner)).is_some();
+    fn next_corner(&mut self, replica: &Replica, here: Position, goal: Position, step: u32) -> Position {
+        let has_turned = self.corners.pop_if(|corner| here.is_within(AT_A_PLACE.max(step), *corner)).is_some();
         let is_out_of_date = self.searched_for.is_none_or(|earlier| !goal.is_within(GOAL_SLACK, earlier));
         let must_search =
             is_out_of_date || has_turned && self.corners.is_empty() || self.progress.1.elapsed() > HELD_UP;

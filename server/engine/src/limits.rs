@@ -12,8 +12,11 @@ pub(crate) const CONTENT_NAMES_MAX: usize = NAMES_MAX + 80;
 /// The longest name of a prefab, tag or label, in bytes.
 pub const NAME_BYTES_MAX: usize = 128;
 
-/// The longest step of a tick, in thousandths of a unit.
-pub const STEP_MAX: u32 = 1000;
+/// The longest step of a tick, in thousandths of a unit: 240 units a second. A view is then 8 ticks deep.
+pub const STEP_MAX: u32 = 8000;
+
+/// The longest step that one cell's list of obstacles covers, and the longest under content of the first revision.
+pub(crate) const SHORT_STEP_MAX: u32 = 1000;
 
 /// The most tags on one entity; all of them travel whenever it changes.
 pub const TAGS_PER_ENTITY_MAX: usize = 64;

@@ -71,7 +71,8 @@ declare extern type Entity with
 	--- Tells the listeners of a mod's own event, whose name has a dot. Gives the refusal of one that cancels it.
 	function emit(self, event: string, ...: any): string?
 	--- Adds an event at this place to the operators' `history`. `what` is one word for its kind. Its player is the
-	--- entity if that is one, and otherwise the player whose action led to it. Actions are recorded without this.
+	--- entity if that is one, and otherwise the player whose action led to it. Actions are recorded without this. The
+	--- text is cut to one line of 500 characters, and a tick keeps 256 events.
 	function record(self, what: string, text: string?): ()
 	--- Spawns another like it, on the ground where it is: with its components, tags, timers and light, but nothing that it
 	--- holds. Split a stack with this, and what other mods keep on it is on both parts.
@@ -93,7 +94,7 @@ declare extern type Entity with
 
 	--- The distance to another entity.
 	function distance(self, other: Entity): number
-	--- Moves it at once. Something that is held is put down there.
+	--- Moves it at once, no farther than the world's edge. Something that is held is put down there.
 	function teleport(self, x: number, z: number): ()
 	--- Has a player go to a linked world, at that place or else at its spawn point. The journey begins a few ticks
 	--- later, and a player who cannot go is told why. Gives false if this world is not linked.
@@ -102,12 +103,12 @@ declare extern type Entity with
 	function walk(self, degrees: number): ()
 	--- Has it stand still.
 	function stop(self): ()
-	--- Has it walk to a place and stop. For a creature with a brain, the place becomes its home.
+	--- Has it walk to a place, or to the world's edge, and stop. For a creature with a brain, the place becomes its home.
 	function go_to(self, x: number, z: number): ()
-	--- Sets its speed, up to 30, or with nil goes back to its prefab's.
+	--- Sets its speed, up to 240 and rounded to 0.03, or with nil goes back to its prefab's.
 	function set_speed(self, speed: number?): ()
 
-	--- Hurts a creature or player, as a blow would.
+	--- Hurts a creature or player, as a blow would. One blow does at most 4,294,967 points.
 	function hurt(self, amount: number, attacker: Entity?): ()
 	--- Heals a creature or a living player, up to its full health.
 	function heal(self, amount: number): ()
@@ -381,7 +382,8 @@ declare game: {
 	linked_as: () -> string?,
 	--- As `entity:record`, for an event that has no place.
 	record: (what: string, text: string?) -> (),
-	--- Writes a line in the server's log, as `print` does. While a mod loads, it writes nothing.
+	--- Writes a line in the server's log, as `print` does: up to 1,024 bytes, and 64 lines a tick. While a mod loads,
+	--- it writes nothing.
 	log: (...any) -> (),
 	--- The time that the world has lived through.
 	time: () -> number,

@@ -27,6 +27,9 @@ export const FORECAST_TICKS_MAX = 30;
 /** A correction larger than this is a teleport, and is not smoothed. */
 export const GLIDE_DISTANCE_MAX = 6000;
 
+/** For a fast walker it has to be more steps than this too, as a turn that is heard of late is that far off. */
+export const GLIDE_STEPS_MAX = 8;
+
 /** A correction fades to a third in this time: too slow to see as a jump, too quick to mislead. */
 export const GLIDE_MS = 110;
 

@@ -28,7 +28,7 @@ export class Prediction {
   steer(number, heading, now) {
     const believed = this.position(now);
     this.#turns.push({ number, heading, sentAt: now, dueAt: Math.floor(now + this.#lead) + 1 });
-    this.#glide.absorb(believed, this.position(now));
+    this.#glide.absorb(believed, this.position(now), this.#known.speed);
   }
 
   /**
@@ -55,7 +55,7 @@ export class Prediction {
       const { x, z } = replica.placement(entity);
       if (distance({ x, z }, this.#known) < reach + radius) this.#obstacles.push({ x, z, radius });
     }
-    this.#glide.absorb(believed, this.position(now));
+    this.#glide.absorb(believed, this.position(now), this.#known.speed);
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { distance } from "../protocol/motion.js";
 import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
-import { GLIDE_DISTANCE_MAX, GLIDE_MS } from "./limits.js";
+import { GLIDE_DISTANCE_MAX, GLIDE_MS, GLIDE_STEPS_MAX } from "./limits.js";
 
 /** @import { Point } from "../protocol/motion.js" */
 
@@ -38,10 +38,11 @@ export class Glide {
   /**
    * @param {Point} believed
    * @param {Point} corrected
+   * @param {number} [speed] The walker's step.
    */
-  absorb(believed, corrected) {
+  absorb(believed, corrected, speed = 0) {
     const shown = { x: believed.x + this.#x, z: believed.z + this.#z };
-    const isTeleport = distance(shown, corrected) > GLIDE_DISTANCE_MAX;
+    const isTeleport = distance(shown, corrected) > Math.max(GLIDE_DISTANCE_MAX, GLIDE_STEPS_MAX * speed);
     [this.#x, this.#z] = isTeleport ? [0, 0] : [shown.x - corrected.x, shown.z - corrected.z];
   }
 

@@ -87,7 +87,7 @@ export class Sprite {
   smoothedAt(tick, edge, elapsedMs) {
     const { motion } = this.entity;
     const position = positionAt(motion, tick, edge);
-    if (motion !== this.#motion) this.#glide.absorb(positionAt(this.#motion, tick, edge), position);
+    if (motion !== this.#motion) this.#glide.absorb(positionAt(this.#motion, tick, edge), position, motion.speed);
     this.#motion = motion;
     return this.#glide.shown(position, elapsedMs);
   }

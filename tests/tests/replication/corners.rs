@@ -2,9 +2,9 @@
 
 use coldflame_host::Input;
 use coldflame_protocol::limits::PART_BYTES_MAX;
-use coldflame_protocol::{Action, Change, Refusal, RemovalCause};
-use coldflame_sim::Command;
-use coldflame_sim::torches;
+use coldflame_protocol::{Action, Change, Heading, Refusal, RemovalCause};
+use coldflame_sim::content::{ContentFile, Rules};
+use coldflame_sim::{Callbacks, Command, Content, World, torches};
 
 use crate::arena::Arena;
 use crate::link::Faults;
@@ -23,6 +23,28 @@ fn crowd_at(arena: &mut Arena, x: i32, count: i32) {
     for index in 0..count {
         arena.command(&format!("spawn _ pigman {} {}", x + index % 40, index / 40 % 40));
     }
+}
+
+#[test]
+fn a_view_keeps_up_with_the_fastest_walker() {
+    let mut files = Content::built_in_files();
+    files.push(ContentFile::new(
+        "dash.toml",
+        "prefabs.dart = { player = true, speed = 240 }\nworlds.dash.character = 'dart'",
+    ));
+    let content = Content::with_mods(&Rules::default(), files, Vec::new()).unwrap();
+    let mut arena = Arena::new(World::new(content, Callbacks::default(), "dash", 1).unwrap());
+    for x in (20..400).step_by(10) {
+        arena.command(&format!("spawn _ rock {x} {}", x % 30));
+    }
+    arena.join("ann", "", BAD_LINK);
+    arena.join("bob", "", Faults::default());
+    arena.catch_up();
+    arena.act(0, Action::Walk(Heading(1)));
+    arena.run(60);
+    arena.catch_up();
+    let replica = &arena.clients[0].replica;
+    assert!(replica.position(replica.player().unwrap()).x > 300_000);
 }
 
 #[test]

@@ -145,7 +145,7 @@ pub struct Prefab {
     pub(crate) tags: Vec<Name>,
     pub(crate) radius: Option<Decimal<8>>,
     /// In units a second.
-    pub speed: Decimal<30>,
+    pub speed: Decimal<240>,
     /// Whether players can choose it as their character.
     pub player: bool,
     pub(crate) portal: Option<Portal>,

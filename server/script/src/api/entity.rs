@@ -27,6 +27,14 @@ pub(super) fn place_of(game: &Game<'_>, id: EntityId) -> Result<Position, Mistak
     Ok(game.world().carrier(id).unwrap_or(existing(game, id)?).position())
 }
 
+/// Fails unless an argument is valid. Under content of the first revision it is made to fit instead, as it was then.
+pub(super) fn require(game: &Game<'_>, is_valid: bool, rule: &str, given: f64) -> Result<(), Mistake> {
+    if is_valid || game.world().source().is_first_revision() {
+        return Ok(());
+    }
+    Err(format!("{rule}, not {given}").into())
+}
+
 /// In Luau, as finding a method there takes a fraction of a call into Rust.
 const INDEX: &str = "local methods, property = ...
     return function(entity, key) return methods[key] or property(entity, key) end";
@@ -146,6 +154,7 @@ fn moving(entity: &Library<'_>) -> mlua::Result<()> {
         Ok(game.travel(id, &world, place)?)
     })?;
     entity.add("walk", |_, game, (Handle(id), degrees): (_, f64)| {
+        require(game, degrees.is_finite(), "a direction is a number of degrees", degrees)?;
         Ok(game.steer(id, Some(Heading((degrees / 360.0 * 256.0).round() as i64 as u8)))?)
     })?;
     entity.add("stop", |_, game, Handle(id)| Ok(game.steer(id, None)?))?;
@@ -177,6 +186,9 @@ fn showing(entity: &Library<'_>) -> mlua::Result<()> {
     entity.add("tell", |_, game, (Handle(id), text): (_, String)| Ok(game.tell(id, &text)?))?;
     entity.add("set_light", |_, game, (Handle(id), radius, wanted): (_, Option<f64>, Value)| {
         let LightOptions { colour, intensity, falloff } = options(&wanted)?;
+        for share in [intensity, falloff] {
+            require(game, (0.0..=1.0).contains(&share), "a light's intensity and falloff are from 0 to 1", share)?;
+        }
         let [intensity, falloff] = [intensity, falloff].map(|share| (share.clamp(0.0, 1.0) * 100.0).round() as u8);
         let radius = radius.map(thousandths).transpose()?;
         Ok(game.set_light(id, radius.map(|radius| Light { radius, intensity, falloff, colour }))?)

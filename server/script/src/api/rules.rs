@@ -10,7 +10,7 @@ use coldflame_sim::torches::{self, SetTorch, TorchOrder};
 use coldflame_sim::{HookCall, brains, coach, corpses, day, fighting, followers, sanity, vanishing};
 use mlua::{Function, IntoLua, Lua};
 
-use super::entity::{existing, properties};
+use super::entity::{existing, properties, require};
 use super::world::handles;
 use super::{Library, obey};
 use crate::convert::{Handle, position, seconds, thousandths, ticks, whole};
@@ -100,6 +100,7 @@ fn creatures(entity: &Library<'_>) -> mlua::Result<()> {
         Ok(game.change_a("a creature", (id, is_mortal), |world| brains::set_target(world, id, target.map(|it| it.0)))?)
     })?;
     entity.add("set_sanity", |_, game, (Handle(id), amount): (_, f64)| {
+        require(game, !amount.is_nan(), "sanity is a number", amount)?;
         let thousandths = thousandths(amount.max(0.0))?.min(sanity::max(game.world()));
         obey(game, &sanity::SetSanity { player: id.into(), thousandths }.into())
     })?;

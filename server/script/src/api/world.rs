@@ -112,6 +112,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.add("edge", |_, game, ()| Ok(whole(game.world().edge())))?;
     game.add("is_clear", |_, game, (x, z, margin): (f64, f64, Option<f64>)| {
         let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
+        super::entity::require(game, margin <= 2500, "a margin is at most 2.5 units", whole(margin))?;
         Ok(game.world().is_clear(position(x, z, u32::MAX)?, margin))
     })
 }

@@ -4,11 +4,13 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use coldflame_protocol::component::Light;
-use coldflame_protocol::{EntityId, Event, Heading, NoticeKind, Position, Value};
+use coldflame_protocol::{EntityId, Event, Heading, NoticeKind, Position, TICKS_PER_SECOND, Value};
 
 use super::{Cost, Failure, LogLine, Occasion, Playback};
 use crate::command::{Command, CommandError, Done};
-use crate::limits::{LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX, STEP_MAX};
+use crate::limits::{
+    LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX, SHORT_STEP_MAX, STEP_MAX,
+};
 use crate::random::DRAW_SCALE;
 use crate::state::{Entity, Pending};
 use crate::text::{line_for_players, quoted};
@@ -225,15 +227,20 @@ impl<'a> Game<'a> {
         self.change_a("able to walk", (id, motion::can_walk), |world| motion::go_to(world, id, place))
     }
 
-    /// Sets how far the entity walks in a tick, up to a unit, or goes back to its prefab's speed.
+    /// Sets how far the entity walks in a tick, up to 8 units, or goes back to its prefab's speed.
     pub fn set_step(&mut self, id: EntityId, step: Option<u32>) -> Result<(), Failure> {
         if self.world().entity(id).is_some_and(|entity| self.world().prefab(entity).radius.is_some()) {
             return Err(Failure::Fault("an obstacle cannot have a speed".into()));
         }
+        let is_first_revision = self.world().source().is_first_revision();
+        let step = step.map(|step| if is_first_revision { step.min(SHORT_STEP_MAX) } else { step });
+        if step.is_some_and(|step| step > STEP_MAX) {
+            return Err(format!("a speed is at most {} units a second", STEP_MAX * TICKS_PER_SECOND / 1000).into());
+        }
         self.change_a("able to walk", (id, motion::can_walk), |world| {
             motion::note_course(world, id);
             if let Some(entity) = world.entity_mut(id) {
-                entity.sparse_mut().step = step.map(|step| step.min(STEP_MAX));
+                entity.sparse_mut().step = step;
             }
         })
     }

@@ -3,11 +3,14 @@
 mod past;
 pub mod route;
 
-use coldflame_protocol::{EntityId, Heading, Placement, Position, WALKER_RADIUS, walk};
+use std::borrow::Cow;
+
+use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS, walk};
 
 pub(crate) use self::past::{Past, position_at};
 use super::mechanic::Moment;
 use super::{Timer, World, holding, index, sleep};
+use crate::limits::SHORT_STEP_MAX;
 use crate::state::{Cell, Entity, Sight};
 
 pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(world, id, None));
@@ -37,12 +40,27 @@ pub fn walk_for(world: &mut World, id: EntityId, heading: Option<Heading>, ticks
 pub(super) fn go_to(world: &mut World, id: EntityId, place: Position) {
     let Some((from, step)) = world.entity(id).map(|entity| (entity.position, world.step(entity))) else { return };
     world.react(id, Moment::SentTo(place));
-    if route::is_enabled(world) {
+    if route::is_enabled(world) || is_fast(step) {
         world.cancel_timer(id, ARRIVE);
         return route::walk_to(world, id, place);
     }
     let ticks = ticks_to_walk(from, place, step).filter(|ticks| *ticks > 0);
     walk_for(world, id, ticks.map(|_| Heading::towards(from, place)), ticks);
+}
+
+/// Whether a walker with this step has to look beyond its cell, and to take a shorter one to stop at a place.
+fn is_fast(step: u16) -> bool {
+    u32::from(step) > SHORT_STEP_MAX
+}
+
+/// All that a step from there could touch. Sliding round one can take a walker as far again.
+#[inline]
+fn obstacles_in_reach(world: &World, from: Position, step: u16) -> Cow<'_, [Obstacle]> {
+    if is_fast(step) {
+        world.obstacles_around(from, 2 * u32::from(step)).into()
+    } else {
+        index::obstacles(world, Cell::of(from))
+    }
 }
 
 /// To the nearest tick, or `None` for what has no speed.
@@ -137,8 +155,10 @@ fn plan_step(world: &World, entity: &Entity) -> Step {
     if let Some(heading) = stride {
         let (x, z) = heading.step(speed.into());
         let straight_on = from.offset(x, z, edge);
-        let obstacles = if world.is_still() { Default::default() } else { index::obstacles(world, Cell::of(from)) };
-        to = if obstacles.is_empty() { straight_on } else { walk(from, heading, speed, edge, &obstacles) };
+        let obstacles = if world.is_still() { Default::default() } else { obstacles_in_reach(world, from, speed) };
+        let length = if is_fast(speed) { route::up_to_corner(entity, speed) } else { speed };
+        let is_plain = obstacles.is_empty() && length == speed;
+        to = if is_plain { straight_on } else { walk(from, heading, length, edge, &obstacles) };
         deflected = to != straight_on && to != from;
         is_cut_short = straight_on != from.offset(x, z, u32::MAX);
         // Pushing against something is standing still, which costs clients nothing.

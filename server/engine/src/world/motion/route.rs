@@ -6,14 +6,17 @@
 
 use coldflame_protocol::{EntityId, Heading, Obstacle, Position, TICKS_PER_SECOND, UNIT, Way, crosses_wall};
 
-use crate::state::{Cell, Entity, Route};
-use crate::world::{Timer, World, index, motion};
+use crate::state::{Entity, Route};
+use crate::world::{Timer, World, motion};
 
 pub(crate) const TURN: Timer = Timer::new(20, "turn", turn);
 
 /// How far ahead a walker notices a wall: more than a quick walker goes between two looks.
 const LOOK_AHEAD: u32 = 3 * UNIT as u32;
 const LOOK_TICKS: u64 = 6;
+
+/// How near a fast walker gets to a corner or its goal. It looks ahead in every tick, and cuts its last step short.
+const FAST_MARGIN: u32 = 250;
 
 /// A way is searched for again once its goal has moved this far.
 const GOAL_SLACK: u32 = 2 * UNIT as u32;
@@ -32,7 +35,7 @@ pub fn is_enabled(world: &World) -> bool {
 /// Has the entity walk towards the goal, until it is told again. Call it from a timer, several times a second.
 pub fn pursue(world: &mut World, id: EntityId, goal: Position) {
     let Some(entity) = world.entity(id) else { return };
-    if entity.route.is_none() && !is_blocked(world, entity, goal) {
+    if entity.route.is_none() && !motion::is_fast(world.step(entity)) && !is_blocked(world, entity, goal) {
         return motion::steer(world, id, Some(Heading::towards(entity.position, goal)));
     }
     let route = take(world, id).unwrap_or_default();
@@ -54,6 +57,13 @@ pub fn destination(entity: &Entity) -> Option<Position> {
 /// Whether the entity has something to get round before its last stretch.
 pub fn has_corner_ahead(entity: &Entity) -> bool {
     entity.route.as_ref().is_some_and(|route| route.corners.len() > 1)
+}
+
+/// As much of a step as does not take the entity past its next corner or its goal.
+pub(super) fn up_to_corner(entity: &Entity, step: u16) -> u16 {
+    let Some(route) = entity.route.as_ref().filter(|route| route.heading == entity.heading) else { return step };
+    let next = route.corners.last().copied().unwrap_or(route.goal);
+    entity.position.distance_squared(next).isqrt().min(step.into()) as u16
 }
 
 /// Ends the entity's route, and leaves its heading as it is.
@@ -84,8 +94,8 @@ fn turn(world: &mut World, id: EntityId) {
 
 fn follow(world: &mut World, id: EntityId, mut route: Route) {
     let Some(entity) = world.entity(id) else { return };
-    let (from, step) = (entity.position, u32::from(world.step(entity)));
-    while route.corners.pop_if(|corner| from.is_within(step * 2 / 3, *corner)).is_some() {}
+    let (from, margin) = (entity.position, margin(world.step(entity)));
+    while route.corners.pop_if(|corner| from.is_within(margin, *corner)).is_some() {}
     let needs_a_way = if route.corners.is_empty() {
         is_blocked(world, entity, route.goal)
     } else {
@@ -98,7 +108,7 @@ fn follow(world: &mut World, id: EntityId, mut route: Route) {
         world.time() >= route.search_at && world.index.search_steps < world.catalog().engine.steps_per_tick.0;
     if needs_a_way && may_search {
         search(world, from, &mut route);
-        route.corners.retain(|corner| !from.is_within(step * 2 / 3, *corner));
+        route.corners.retain(|corner| !from.is_within(margin, *corner));
         if route.stops_at_goal && route.corners.is_empty() {
             return motion::steer(world, id, None);
         }
@@ -119,13 +129,16 @@ fn search(world: &mut World, from: Position, route: &mut Route) {
 fn walk_on(world: &mut World, id: EntityId, mut route: Route) {
     let Some((from, step)) = world.entity(id).map(|entity| (entity.position, world.step(entity))) else { return };
     let next = route.corners.last().copied().unwrap_or(route.goal);
-    let has_arrived = route.stops_at_goal && from.is_within(u32::from(step) * 2 / 3, route.goal);
+    let is_fast = motion::is_fast(step);
+    let has_arrived = (route.stops_at_goal || is_fast) && from.is_within(margin(step), route.goal);
     let Some(ticks) = motion::ticks_to_walk(from, next, step).filter(|_| !has_arrived) else {
         return motion::steer(world, id, None);
     };
     route.heading = Some(Heading::towards(from, next));
     motion::steer(world, id, route.heading);
-    if route.stops_at_goal || ticks < LOOK_TICKS && !route.corners.is_empty() {
+    if is_fast {
+        world.add_timer(id, TURN, 1);
+    } else if route.stops_at_goal || ticks < LOOK_TICKS && !route.corners.is_empty() {
         world.add_timer(id, TURN, ticks.min(LOOK_TICKS));
     }
     if let Some(entity) = world.store.entity_mut(id) {
@@ -133,14 +146,23 @@ fn walk_on(world: &mut World, id: EntityId, mut route: Route) {
     }
 }
 
+/// How near to a place counts as there.
+fn margin(step: u16) -> u32 {
+    if motion::is_fast(step) { FAST_MARGIN } else { u32::from(step) * 2 / 3 }
+}
+
 fn is_stuck(entity: &Entity) -> bool {
     entity.heading.is_some() && entity.stride.is_none()
 }
 
 fn is_blocked(world: &World, entity: &Entity, goal: Position) -> bool {
-    let from = entity.position;
+    let (from, step) = (entity.position, world.step(entity));
+    if motion::is_fast(step) && !is_enabled(world) {
+        return is_stuck(entity);
+    }
+    let look_ahead = LOOK_AHEAD.max(2 * u32::from(step));
     let wall_is_ahead = |obstacles: &[Obstacle]| {
-        obstacles.len() > 1 && crosses_wall(from, motion::part_way(from, goal, LOOK_AHEAD), obstacles)
+        obstacles.len() > 1 && crosses_wall(from, motion::part_way(from, goal, look_ahead), obstacles)
     };
-    is_stuck(entity) || wall_is_ahead(&index::obstacles(world, Cell::of(from)))
+    is_stuck(entity) || wall_is_ahead(&motion::obstacles_in_reach(world, from, step))
 }
