@@ -195,8 +195,9 @@ impl Client {
     /// [`Refusal::OutcomeUnknown`], and comes with the next view. An attack is sent with the tick that
     /// [`smoothed_position`](Self::smoothed_position) is showing, and is judged by that.
     pub fn act(&mut self, action: Action) -> Result<u64, ActError> {
-        let (number, action) = (self.last_action + 1, self.view.as_seen(action, Instant::now()));
-        let message = encoded(&ClientMessage::Act { epoch: self.replica().epoch(), number, action: action.clone() });
+        let (epoch, number) = (self.replica().epoch(), self.last_action + 1);
+        let shown_tick = Some(self.view.shown_tick(Instant::now()));
+        let message = encoded(&ClientMessage::Act { epoch, number, action: action.clone(), shown_tick });
         if message.len() > MESSAGE_BYTES_MAX {
             return Err(ActError::TooLong);
         } else if self.health != Health::Sound {

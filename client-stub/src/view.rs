@@ -67,10 +67,9 @@ impl View {
         self.unanswered.len()
     }
 
-    /// The action, with the tick that is being shown if that counts for it.
-    pub(crate) fn as_seen(&self, action: Action, now: Instant) -> Action {
-        let Action::Attack(target) = action else { return action };
-        Action::AttackAsSeen { target, tick: self.clock.tick(now, -1.0) as u64 }
+    /// The tick at which others are drawn.
+    pub(crate) fn shown_tick(&self, now: Instant) -> u64 {
+        self.clock.tick(now, -1.0) as u64
     }
 
     pub(crate) fn sent(&mut self, number: u64, action: &Action, now: Instant) {

@@ -17,9 +17,6 @@ fn action(json: &Value) -> Action {
         Some("use") => Action::Use(entity(&json["entity"])),
         Some("inspect") => Action::Inspect(entity(&json["entity"])),
         Some("whistle") => Action::Whistle,
-        Some("attack") if json["tick"].is_u64() => {
-            Action::AttackAsSeen { target: entity(&json["entity"]), tick: number(&json["tick"]) }
-        }
         Some("attack") => Action::Attack(entity(&json["entity"])),
         Some("recruit") => Action::Recruit(entity(&json["entity"])),
         Some("chat") => Action::Chat(text(&json["text"]).into()),
@@ -39,6 +36,7 @@ fn client_message(json: &Value) -> ClientMessage {
             epoch: number(&json["epoch"]),
             number: number(&json["number"]),
             action: action(&json["action"]),
+            shown_tick: json["action"]["tick"].as_u64(),
         },
         "resync" => ClientMessage::Resync { epoch: number(&json["epoch"]) },
         "ping" => ClientMessage::Ping { token: number(&json["token"]) },

@@ -34,10 +34,18 @@ fn action() -> impl Strategy<Value = Action> {
         id().prop_map(Action::Use),
         id().prop_map(Action::Inspect),
         id().prop_map(Action::Attack),
-        (id(), any::<u64>()).prop_map(|(target, tick)| Action::AttackAsSeen { target, tick }),
         id().prop_map(Action::Recruit),
         ".{0,200}".prop_map(Action::Chat),
     ]
+}
+
+fn act() -> impl Strategy<Value = ClientMessage> {
+    (uint(), uint(), action(), any::<Option<u64>>()).prop_map(|(epoch, number, action, tick)| ClientMessage::Act {
+        epoch,
+        number,
+        shown_tick: tick.filter(|_| action.is_lag_compensated()),
+        action,
+    })
 }
 
 fn placement() -> impl Strategy<Value = Placement> {
@@ -107,9 +115,7 @@ proptest! {
     })]
 
     #[test]
-    fn actions_survive_any_cutting_of_the_stream(acts in vec((uint(), uint(), action()), 1..6), cut in 1..40usize) {
-        let sent: Vec<_> =
-            acts.into_iter().map(|(epoch, number, action)| ClientMessage::Act { epoch, number, action }).collect();
+    fn actions_survive_any_cutting_of_the_stream(sent in vec(act(), 1..6), cut in 1..40usize) {
         let (mut stream, mut buffer, mut received) = (Vec::new(), MessageBuffer::default(), Vec::new());
         sent.iter().for_each(|message| message.encode(&mut stream));
         for piece in stream.chunks(cut) {

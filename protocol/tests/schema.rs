@@ -25,7 +25,12 @@ fn round_trip(message: &ClientMessage) -> (String, Result<Option<ClientMessage>,
 }
 
 fn act(arguments: Vec<Value>) -> ClientMessage {
-    ClientMessage::Act { epoch: 1, number: 2, action: Action::Do { name: "go".into(), target: Some(ANN), arguments } }
+    ClientMessage::Act {
+        epoch: 1,
+        number: 2,
+        action: Action::Do { name: "go".into(), target: Some(ANN), arguments },
+        shown_tick: None,
+    }
 }
 
 #[test]

@@ -34,16 +34,14 @@ pub enum Action {
     },
     /// An action of this kind from a later release.
     Unknown(u8),
-    /// Strike one blow, at the target as it was on the player's screen. The first release takes it as a plain attack.
-    AttackAsSeen {
-        /// What to strike.
-        target: EntityId,
-        /// The tick that the client was showing.
-        tick: u64,
-    },
 }
 
 impl Action {
+    /// Whether the server judges it by what was on the player's screen, and so is sent that tick with it.
+    pub fn is_lag_compensated(&self) -> bool {
+        matches!(self, Self::Attack(_))
+    }
+
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
         match self {
             Self::Walk(heading) => put(out, (1u8, heading)),
@@ -52,7 +50,6 @@ impl Action {
             Self::Inspect(target) => put(out, (4u8, target)),
             Self::Whistle => put(out, 5u8),
             Self::Attack(target) => put(out, (6u8, target)),
-            Self::AttackAsSeen { target, tick } => put(out, (6u8, target, tick)),
             Self::Recruit(target) => put(out, (7u8, target)),
             Self::Chat(text) => put(out, (8u8, text)),
             Self::Do { name, target, arguments } => {
@@ -70,10 +67,7 @@ impl Action {
             3 => Self::Use(body.take()?),
             4 => Self::Inspect(body.take()?),
             5 => Self::Whistle,
-            6 => {
-                let target = body.take()?;
-                body.take().map_or(Self::Attack(target), |tick| Self::AttackAsSeen { target, tick })
-            }
+            6 => Self::Attack(body.take()?),
             7 => Self::Recruit(body.take()?),
             8 => Self::Chat(body.take_text()?),
             9 => Self::Do {

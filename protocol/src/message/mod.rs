@@ -64,6 +64,8 @@ pub enum ClientMessage {
         number: u64,
         /// What to do.
         action: Action,
+        /// The tick that the client was showing. It travels only with a [lag-compensated](Action::is_lag_compensated) action.
+        shown_tick: Option<u64>,
     },
     /// The replica has diverged, and needs a fresh view.
     Resync {
@@ -139,9 +141,12 @@ impl ClientMessage {
                     put(out, &join.ticket);
                 }
             }
-            Self::Act { epoch, number, action } => {
+            Self::Act { epoch, number, action, shown_tick } => {
                 put(out, (2u8, epoch, number));
                 action.encode(out);
+                if let Some(tick) = shown_tick.filter(|_| action.is_lag_compensated()) {
+                    put(out, tick);
+                }
             }
             Self::Resync { epoch } => put(out, (3u8, epoch)),
             Self::Ping { token } => put(out, (4u8, token)),
@@ -160,7 +165,11 @@ impl ClientMessage {
                 features: Features(if body.is_empty() { 0 } else { body.take()? }),
                 ticket: if body.is_empty() { String::new() } else { body.take_text()? },
             })),
-            2 => Self::Act { epoch: body.take()?, number: body.take()?, action: Action::decode(body)? },
+            2 => {
+                let (epoch, number, action) = (body.take()?, body.take()?, Action::decode(body)?);
+                let shown_tick = if action.is_lag_compensated() { body.take().ok() } else { None };
+                Self::Act { epoch, number, action, shown_tick }
+            }
             3 => Self::Resync { epoch: body.take()? },
             4 => Self::Ping { token: body.take()? },
             5 => Self::Away { milliseconds: body.take()? },

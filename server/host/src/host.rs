@@ -148,7 +148,9 @@ impl Host {
     fn take(&mut self, input: Input, now: Duration) {
         match input {
             Input::Join(session, applicant) => self.take_applicant(session, applicant),
-            Input::Act { session, epoch, number, action } => self.act(session, epoch, number, action),
+            Input::Act { session, epoch, number, action, shown_tick } => {
+                self.act(session, epoch, number, action, shown_tick)
+            }
             Input::Answer { session, epoch, number, outcome } => self.answer(session, epoch, number, outcome),
             Input::Tell { name, text } => self.tell(&name, &text),
             Input::Relay { kind, from, text } => {

@@ -30,6 +30,8 @@ pub enum Input {
         number: u64,
         /// One that the connection has already refused is answered in its turn all the same.
         action: Result<Action, Refusal>,
+        /// The tick that the client was showing, if it said. Otherwise its round trip stands for how late it sees.
+        shown_tick: Option<u64>,
     },
     /// A client's action that is not for the world, such as a command typed in chat, is answered in its turn.
     Answer {

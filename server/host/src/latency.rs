@@ -28,10 +28,14 @@ fn ticks_in(time: Duration) -> u64 {
 
 impl Host {
     /// The command for a client's action, unless this world does not know the action.
-    pub(crate) fn command_for(&mut self, id: SessionId, action: Action) -> Option<Command> {
+    pub(crate) fn command_for(&mut self, id: SessionId, action: Action, shown_tick: Option<u64>) -> Option<Command> {
         let session = self.sessions.get_mut(id)?;
         let (player, latency) = (session.player, &mut session.latency);
         let mut lag_ticks = ticks_in(latency.round_trip);
+        if let Some(tick) = shown_tick {
+            let claimed = self.world.tick().saturating_sub(1).saturating_sub(tick);
+            lag_ticks = claimed.min(lag_ticks.saturating_add(VIEW_LAG_SLACK_TICKS));
+        }
         latency.acted_at = self.world.tick();
         let (verb, target) = match action {
             Action::Walk(_) | Action::Stop => {
@@ -48,11 +52,6 @@ impl Host {
             Action::Inspect(target) => ("inspect", Some(target)),
             Action::Whistle => ("whistle", None),
             Action::Attack(target) => ("attack", Some(target)),
-            Action::AttackAsSeen { target, tick } => {
-                let claimed = self.world.tick().saturating_sub(1).saturating_sub(tick);
-                lag_ticks = claimed.min(lag_ticks.saturating_add(VIEW_LAG_SLACK_TICKS));
-                ("attack", Some(target))
-            }
             Action::Recruit(target) => ("recruit", Some(target)),
             _ => return None,
         };

@@ -132,7 +132,14 @@ impl Host {
         self.sessions.get(id).filter(|session| self.replicator.awaits_answer(session.viewer, epoch))
     }
 
-    pub(crate) fn act(&mut self, id: SessionId, epoch: u64, number: u64, action: Result<Action, Refusal>) {
+    pub(crate) fn act(
+        &mut self,
+        id: SessionId,
+        epoch: u64,
+        number: u64,
+        action: Result<Action, Refusal>,
+        shown_tick: Option<u64>,
+    ) {
         let Some(&Session { viewer, spoke_at, .. }) = self.session_to_answer(id, epoch) else { return };
         let (is_chat, tick) = (matches!(action, Ok(Action::Chat(_))), self.world.tick());
         if !is_chat && self.session_in_epoch(id, epoch).is_none() {
@@ -142,7 +149,7 @@ impl Host {
             let reason = "too many players are talking at once; try again in a moment";
             return self.reply(viewer, number, Err(Refusal::TooFast), Some(reason));
         }
-        let command = action.and_then(|action| self.command_for(id, action).ok_or(Refusal::Unsupported));
+        let command = action.and_then(|action| self.command_for(id, action, shown_tick).ok_or(Refusal::Unsupported));
         let outcome = command.map_err(CommandError::from).and_then(|command| self.apply(command));
         let (answer, reason) = match &outcome {
             Ok(Done { refusal: None, text, .. }) => (Ok(text.as_deref().unwrap_or_default()), None),

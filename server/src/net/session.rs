@@ -110,7 +110,7 @@ async fn listen(
     let mut next_resync = Instant::now();
     loop {
         match control.read().await? {
-            ClientMessage::Act { epoch, number, action } => {
+            ClientMessage::Act { epoch, number, action, shown_tick } => {
                 let action = if actions.spend(Instant::now().into_std()) { Ok(action) } else { Err(Refusal::TooFast) };
                 link.note_action();
                 if let Ok(Action::Chat(text)) = &action
@@ -118,7 +118,7 @@ async fn listen(
                 {
                     tick.answer(session, epoch, number, outcome).await?;
                 } else {
-                    tick.act(session, epoch, number, action).await?;
+                    tick.act(session, epoch, number, action, shown_tick).await?;
                 }
             }
             ClientMessage::Resync { epoch } => {

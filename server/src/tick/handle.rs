@@ -95,8 +95,9 @@ impl TickHandle {
         epoch: u64,
         number: u64,
         action: Result<Action, Refusal>,
+        shown_tick: Option<u64>,
     ) -> Result<(), Stopped> {
-        self.send(Request::Input(Input::Act { session, epoch, number, action })).await
+        self.send(Request::Input(Input::Act { session, epoch, number, action, shown_tick })).await
     }
 
     /// Answers an action that is not for the world. An error is the reason for the player.

@@ -33,6 +33,7 @@ fn measure(Village { world, mut steering, .. }: Village) -> anyhow::Result<Cost>
             epoch: 1,
             number: tick.into(),
             action: Ok(Action::Walk(heading)),
+            shown_tick: None,
         }));
         let mut started = Instant::now();
         let outputs = host.step_in_phases(Duration::from_millis(33) * tick, inputs.drain(..), |ended| {

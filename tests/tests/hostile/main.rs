@@ -82,7 +82,8 @@ async fn flooding(mut raw: Raw, bytes: &[u8]) -> Raw {
 
 async fn commit(misdeed: Misdeed, door: &Door, seed: u64) -> Raw {
     let (name, mut random) = (format!("{misdeed:?}-{seed}"), StdRng::seed_from_u64(seed));
-    let action = encoded(&ClientMessage::Act { epoch: 1, number: 1, action: Action::Chat("spam".into()) });
+    let action =
+        encoded(&ClientMessage::Act { epoch: 1, number: 1, action: Action::Chat("spam".into()), shown_tick: None });
     let joining = async |name: &str, password: &str, change: fn(&mut [u8; 64])| {
         let (raw, mut join) = door.greet(name, password).await;
         change(&mut join.signature);

@@ -39,7 +39,13 @@ fn all_players_share_a_budget_for_chat_in_which_a_quiet_one_is_still_heard() {
     let joins = (0..=60).map(|id| Input::Join(SessionId(id), Applicant::new(format!("player{id}"), "")));
     let epoch = host.step(Duration::ZERO, joins).packets[0].1.epoch;
     let mut lines_heard_from = |speakers: std::ops::Range<u64>| {
-        let line = |id| Input::Act { session: SessionId(id), epoch, number: 1, action: Ok(Action::Chat("hi".into())) };
+        let line = |id| Input::Act {
+            session: SessionId(id),
+            epoch,
+            number: 1,
+            action: Ok(Action::Chat("hi".into())),
+            shown_tick: None,
+        };
         let said = host.step(Duration::ZERO, speakers.map(line)).journal.commands;
         said.iter().filter(|command| matches!(command, Command::Chat { .. })).count() as u64
     };

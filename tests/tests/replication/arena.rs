@@ -106,7 +106,11 @@ impl Arena {
 
     /// Sends an action up the client's link, and gives its number.
     pub fn act(&mut self, index: usize, action: Action) -> u64 {
-        self.clients[index].act(self.now, action)
+        self.act_showing(index, action, None)
+    }
+
+    pub fn act_showing(&mut self, index: usize, action: Action, shown_tick: Option<u64>) -> u64 {
+        self.clients[index].act(self.now, action, shown_tick)
     }
 
     pub fn run(&mut self, ticks: u64) {

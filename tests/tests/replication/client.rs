@@ -62,10 +62,11 @@ impl Client {
         }
     }
 
-    pub fn act(&mut self, now: u64, action: Action) -> u64 {
+    pub fn act(&mut self, now: u64, action: Action, shown_tick: Option<u64>) -> u64 {
         self.last_action += 1;
         let (session, epoch, number) = (self.session, self.replica.epoch(), self.last_action);
-        self.sent.push_back((now + self.link.delay(), Input::Act { session, epoch, number, action: Ok(action) }));
+        let input = Input::Act { session, epoch, number, action: Ok(action), shown_tick };
+        self.sent.push_back((now + self.link.delay(), input));
         number
     }
 

@@ -1,6 +1,6 @@
 //! Fair play on slow links and dead ones. A second world replays each test's journal.
 
-use coldflame_protocol::{Action, EntityId, Heading, Refusal};
+use coldflame_protocol::{Action, Heading, Refusal};
 use coldflame_sim::content::{ContentFile, parse_toml};
 use coldflame_sim::{Callbacks, Content, World};
 
@@ -27,7 +27,7 @@ fn ann_x(arena: &Arena) -> f64 {
 }
 
 /// Has a runner run off from Ann, who attacks when her screen shows it at the very end of her reach.
-fn strike_at_a_runner(mut arena: Arena, attack: impl Fn(EntityId, u64) -> Action) -> Result<(), Refusal> {
+fn strike_at_a_runner(mut arena: Arena, claim: fn(u64) -> Option<u64>) -> Result<(), Refusal> {
     arena.command("random 0.999");
     let runner = arena.spawn("spawn _ runner -10 0");
     let shown_at = |arena: &Arena| {
@@ -40,33 +40,29 @@ fn strike_at_a_runner(mut arena: Arena, attack: impl Fn(EntityId, u64) -> Action
         arena.tick();
         assert!(arena.world().tick() < 300, "the runner never came");
     }
-    let action = arena.act(0, attack(runner, arena.clients[0].replica.tick()));
+    let action = arena.act_showing(0, Action::Attack(runner), claim(arena.clients[0].replica.tick()));
     let answer = arena.answer(0, action).map(drop);
     assert_eq!(ann_x(&arena), 0.0);
     answer
 }
 
-fn as_seen(target: EntityId, tick: u64) -> Action {
-    Action::AttackAsSeen { target, tick }
-}
-
 #[test]
 fn a_blow_at_a_runner_in_reach_on_the_screen_lands_at_200_ms() {
-    assert_eq!(strike_at_a_runner(scene("", 3), as_seen), Ok(()));
-    assert_eq!(strike_at_a_runner(scene("", 3), |target, _| Action::Attack(target)), Ok(()), "a released client");
-    assert_eq!(strike_at_a_runner(scene("fighting.rewind_seconds = 0", 3), as_seen), Err(Refusal::TooFar));
+    assert_eq!(strike_at_a_runner(scene("", 3), Some), Ok(()));
+    assert_eq!(strike_at_a_runner(scene("", 3), |_| None), Ok(()), "a client that names no tick");
+    assert_eq!(strike_at_a_runner(scene("fighting.rewind_seconds = 0", 3), Some), Err(Refusal::TooFar));
 }
 
 #[test]
 fn neither_a_slow_link_nor_a_claim_stretches_the_limit() {
-    assert_eq!(strike_at_a_runner(scene("", 6), as_seen), Ok(()));
-    assert_eq!(strike_at_a_runner(scene("", 7), as_seen), Err(Refusal::TooFar));
-    assert_eq!(strike_at_a_runner(scene("", 3), |target, _| as_seen(target, u64::MAX)), Err(Refusal::TooFar));
+    assert_eq!(strike_at_a_runner(scene("", 6), Some), Ok(()));
+    assert_eq!(strike_at_a_runner(scene("", 7), Some), Err(Refusal::TooFar));
+    assert_eq!(strike_at_a_runner(scene("", 3), |_| Some(u64::MAX)), Err(Refusal::TooFar));
 
     // This one's link is quick, and it holds its action back.
     let mut arena = scene("", 4);
     arena.clients[0].link.round_trip_ticks = 0;
-    assert_eq!(strike_at_a_runner(arena, as_seen), Err(Refusal::TooFar));
+    assert_eq!(strike_at_a_runner(arena, Some), Err(Refusal::TooFar));
 }
 
 fn walking(rules: &str) -> Arena {
