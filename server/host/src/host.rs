@@ -91,6 +91,7 @@ impl Host {
         self.send_messages();
         self.chat.tick(self.config.chat_lines_per_second);
         self.resume_halted();
+        self.release_lingering();
         self.pause_while_empty();
         ended(Phase::Commands);
 
@@ -162,7 +163,7 @@ impl Host {
             Input::Link(session, state) => self.watch_link(session, state, now),
             Input::Left(session) => {
                 self.forget_waiter(session);
-                self.end_session(session, None);
+                self.quit(session);
             }
             Input::Command(command) => {
                 let checked = command.targets().into_iter().try_for_each(|target| self.world.check_unambiguous(target));

@@ -7,6 +7,7 @@ mod chaos;
 mod client;
 mod corners;
 mod latency;
+mod lingering;
 mod link;
 mod long_play;
 mod mechanic;
