@@ -127,7 +127,7 @@ impl UserData for StoreRef {
         });
         methods.add_method("top", |lua, this, (count, skipped): (usize, Option<usize>)| {
             this.read(lua, |game, records| {
-                charge(lua, skipped.map_or(0, |_| rank_steps(records)))?;
+                charge(lua, rank_steps(records))?;
                 let top = records.top(skipped.unwrap_or(0)).take(count);
                 entries(lua, game, top.map(|(key, number)| (key, number.into())))
             })
