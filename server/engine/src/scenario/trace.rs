@@ -1,12 +1,13 @@
 //! What a scenario prints. It is only an observer, and reads the same [`Changes`] that replication does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::{EntityId, Event, Value};
 
+use super::expect::starts_with_words;
 use crate::state::Entity;
-use crate::text::printable;
-use crate::world::mechanic::{Seen, TraceLine};
+use crate::text::{printable, quoted, suggestion};
+use crate::world::mechanic::{Fault, Seen, TraceLine};
 use crate::world::{Changes, World};
 
 pub(super) fn name_of(entity: &Entity) -> Option<&str> {
@@ -18,6 +19,8 @@ pub(super) struct Trace {
     /// With mechanics it also has what they can change, and entities that have no name.
     is_full: bool,
     named: BTreeMap<EntityId, Named>,
+    /// The names of those that have been removed.
+    gone: BTreeSet<String>,
     pub(super) lines: Vec<String>,
 }
 
@@ -27,10 +30,24 @@ struct Named {
     printed: BTreeMap<String, String>,
 }
 
+/// A value that is printed when it changes.
+#[derive(Clone)]
+struct Reading {
+    key: String,
+    default: String,
+    value: String,
+}
+
+impl Reading {
+    fn new(key: &str, default: &str, value: String) -> Self {
+        Self { key: key.into(), default: default.into(), value }
+    }
+}
+
 impl Trace {
     pub(super) fn of(world: &World) -> Self {
         let named = BTreeMap::from([(EntityId::WORLD, Named { name: "world".into(), printed: BTreeMap::new() })]);
-        Self { is_full: world.mechanics().next().is_some(), named, lines: Vec::new() }
+        Self { is_full: world.mechanics().next().is_some(), named, ..Self::default() }
     }
 
     pub(super) fn observe(&mut self, world: &World, changes: &Changes) {
@@ -56,44 +73,68 @@ impl Trace {
                 from_rules(world, Seen::Removal(removal.cause)).iter().map(|line| format!("{name} {}", line.key)),
             );
             self.lines.push(format!("{name} remove"));
+            self.gone.insert(name);
         }
         for entity in touched() {
             self.introduce(world, entity);
-            self.print(entity.id, "asleep", "false", entity.asleep.to_string());
-            for TraceLine { key, default, value, .. } in from_rules(world, Seen::Entity(entity)) {
-                self.print(entity.id, key, &default, value);
-            }
-            if self.is_full {
-                self.print(entity.id, "holder", "-", self.word_for(&entity.holder().into()));
-                self.print_fields(world, entity.id);
-            }
+            self.print(entity.id, self.values(world, entity));
         }
         if self.is_full {
             self.observe_the_rest(world, changes);
         }
-        for TraceLine { key, default, value, .. } in from_rules(world, Seen::World) {
-            self.print(EntityId::WORLD, key, &default, value);
+        self.print(EntityId::WORLD, values_from_rules(world, Seen::World));
+    }
+
+    /// The present values of whatever these words start with the name of, each as its line.
+    pub(super) fn values_of_subject(&self, world: &World, words: &str) -> Result<Vec<String>, String> {
+        let mut lines = Vec::new();
+        for (id, Named { name, .. }) in self.named.iter().filter(|(_, named)| starts_with_words(words, &named.name)) {
+            let values = match world.entity(*id).filter(|_| *id != EntityId::WORLD) {
+                Some(entity) => self.values(world, entity),
+                None => [self.fields(world, *id), values_from_rules(world, Seen::World)].concat(),
+            };
+            lines.extend(values.iter().map(|Reading { key, value, .. }| format!("{name} {key} {value}")));
         }
+        // A slip in the name would let every `expect no` pass.
+        let mods = Vec::from_iter(world.mechanics().map(|status| status.name));
+        let names = self.named.values().map(|named| &named.name).chain(&self.gone).chain(&mods).map(String::as_str);
+        let mut speakers = names.clone().chain(self.lines.iter().filter_map(|line| line.split(' ').next()));
+        if !speakers.any(|name| starts_with_words(words, name)) {
+            let name = words.split(' ').next().unwrap_or_default();
+            return Err(format!("the trace has had no {}{}", quoted(name), suggestion(name, names)));
+        }
+        Ok(lines)
+    }
+
+    fn values(&self, world: &World, entity: &Entity) -> Vec<Reading> {
+        let mut values = vec![Reading::new("asleep", "false", entity.asleep.to_string())];
+        values.extend(values_from_rules(world, Seen::Entity(entity)));
+        if self.is_full {
+            values.push(Reading::new("holder", "-", self.word_for(&entity.holder().into())));
+            values.extend(self.fields(world, entity.id));
+        }
+        values
     }
 
     fn observe_the_rest(&mut self, world: &World, changes: &Changes) {
-        self.print_fields(world, EntityId::WORLD);
+        self.print(EntityId::WORLD, self.fields(world, EntityId::WORLD));
         for notice in changes.notices.iter().filter(|notice| notice.from.is_empty()) {
             self.lines.push(format!("{} told {}", self.word_for(&notice.to.unwrap_or_default().into()), notice.text));
         }
         self.lines.extend(changes.lines.iter().map(|line| format!("{} log {}", line.mechanic, printable(&line.text))));
         for fault in &changes.faults {
-            let cause = printable(fault.message.lines().next().unwrap_or_default());
-            self.lines.push(format!("{} fault in {}: {cause}", fault.mechanic, fault.what));
+            self.lines.push(fault_line(fault));
         }
     }
 
-    fn print_fields(&mut self, world: &World, id: EntityId) {
+    fn fields(&self, world: &World, id: EntityId) -> Vec<Reading> {
+        let mut values = Vec::new();
         for (component, fields) in world.components(id) {
             for (field, value) in fields {
-                self.print(id, &format!("{component}.{field}"), "", self.word_for(&value));
+                values.push(Reading::new(&format!("{component}.{field}"), "", self.word_for(&value)));
             }
         }
+        values
     }
 
     fn word_for(&self, value: &Value) -> String {
@@ -104,12 +145,14 @@ impl Trace {
         }
     }
 
-    /// Prints the value unless it is the last that was, or at first the default.
-    fn print(&mut self, id: EntityId, key: &str, default: &str, value: String) {
+    /// Prints each value unless it is the last that was, or at first the default.
+    fn print(&mut self, id: EntityId, values: Vec<Reading>) {
         let Some(Named { name, printed }) = self.named.get_mut(&id) else { return };
-        if printed.get(key).map_or(default, String::as_str) != value {
-            self.lines.push(format!("{name} {key} {value}"));
-            printed.insert(key.to_owned(), value);
+        for Reading { key, default, value } in values {
+            if *printed.get(&key).unwrap_or(&default) != value {
+                self.lines.push(format!("{name} {key} {value}"));
+                printed.insert(key, value);
+            }
         }
     }
 
@@ -120,6 +163,16 @@ impl Trace {
             self.named.insert(entity.id, Named { name: name.to_owned(), printed: BTreeMap::new() });
         }
     }
+}
+
+pub(super) fn fault_line(fault: &Fault) -> String {
+    let cause = printable(fault.message.lines().next().unwrap_or_default());
+    format!("{} fault in {}: {cause}", fault.mechanic, fault.what)
+}
+
+fn values_from_rules(world: &World, seen: Seen<'_>) -> Vec<Reading> {
+    let lines = from_rules(world, seen).into_iter();
+    lines.map(|TraceLine { key, default, value, .. }| Reading::new(key, &default, value)).collect()
 }
 
 fn event_words(event: &Event) -> Option<String> {

@@ -10,7 +10,8 @@ use super::{quoted, suggestion};
 #[error("{0}")]
 pub struct ParseError(pub String);
 
-/// The words of a line. Double quotes keep spaces in a word (a quote within is doubled), and `#` starts a comment.
+/// The words of a line. Double quotes keep spaces in a word (a quote within is doubled), and `#` starts a comment,
+/// except in a word such as `soil#121`, which is how traces name entities.
 #[derive(Clone, Debug)]
 pub struct Words<'a>(&'a str);
 
@@ -30,8 +31,7 @@ impl<'a> Words<'a> {
     pub fn optional(&mut self) -> Result<Option<String>, ParseError> {
         self.0 = self.0.trim_start();
         let Some(mut inside) = self.0.strip_prefix('"') else {
-            let (word, rest) =
-                self.0.split_at(self.0.find(|c: char| c.is_whitespace() || c == '#').unwrap_or(self.0.len()));
+            let (word, rest) = self.0.split_at(bare_word(self.0).len());
             self.0 = rest;
             return Ok((!word.is_empty()).then(|| word.to_owned()));
         };
@@ -122,5 +122,14 @@ impl<'a> Words<'a> {
     /// Whether no word is left.
     pub fn is_empty(&self) -> bool {
         self.clone().optional() == Ok(None)
+    }
+}
+
+/// The word that the text starts with.
+fn bare_word(text: &str) -> &str {
+    let whole = text.split(char::is_whitespace).next().unwrap_or_default();
+    match whole.split_once('#') {
+        Some((prefab, id)) if !(prefab.contains(char::is_alphabetic) && id.parse::<u64>().is_ok()) => prefab,
+        _ => whole,
     }
 }
