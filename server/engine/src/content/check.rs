@@ -61,7 +61,7 @@ pub(super) fn read_pictures(file: &mut File, owner: Option<&Mod>) -> Result<(), 
     let looks = looks.chain(file.extend.values_mut().map(|extension| &mut extension.look)).flatten();
     for picture in looks.filter_map(|look| look.picture.as_mut()) {
         let path = picture.get_ref().trim_start_matches("./");
-        let text = owner.and_then(|owner| owner.file(path)).filter(|_| path.ends_with(".svg"));
+        let text = owner.and_then(|owner| owner.picture(path));
         require(text.is_some(), picture, "is not an SVG file in this mod's folder")?;
         *picture.get_mut() = text.unwrap_or_default().to_owned();
     }

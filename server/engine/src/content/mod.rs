@@ -1,5 +1,6 @@
 //! Content as data: prefabs, world presets and the rules' numbers from TOML, and mods.
 
+mod allowed;
 mod catalog;
 mod check;
 mod keys;

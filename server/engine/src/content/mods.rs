@@ -6,10 +6,11 @@ use coldflame_protocol::Value;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::allowed::{Allowed, as_typed};
 use super::tables::{Literal, Name};
 use super::{ContentFile, FileError, parse_toml};
 use crate::saved;
-use crate::text::{check_name, quoted, suggestion};
+use crate::text::{check_name, printable, quoted, suggestion};
 
 /// The newest version of the mods' API. It rises only with a change that would break a mod.
 pub const MOD_API: u32 = 1;
@@ -39,6 +40,9 @@ struct Manifest {
     needs: Vec<Name>,
     #[serde(default)]
     settings: BTreeMap<String, Literal>,
+    /// Apart from the defaults, among which a table is a map.
+    #[serde(default)]
+    allowed: BTreeMap<Name, Allowed>,
 }
 
 impl ModSource {
@@ -58,17 +62,27 @@ impl ModSource {
         Ok(self.manifest()?.needs.into_iter().map(Name::into_inner).collect())
     }
 
-    /// Gives some of the settings that its manifest lists other values.
+    /// Whether it has a file to run.
+    pub fn has_code(&self) -> bool {
+        self.file("init.luau").or(self.file("init.lua")).is_some()
+    }
+
+    /// Gives some of the settings that its manifest lists other values, each of which the manifest has to allow.
     pub fn with_settings(mut self, settings: toml::Table) -> Result<Self, String> {
-        let Manifest { name, settings: defaults, .. } = self.manifest().map_err(|error| error.to_string())?;
+        let Manifest { name, settings: defaults, allowed, .. } = self.manifest().map_err(|error| error.to_string())?;
         for (key, value) in settings {
             let place = quoted(&format!("mods.{}.{key}", name.get_ref()));
             let hint = || suggestion(&key, defaults.keys().map(String::as_str));
-            let kind = defaults.get(&key).ok_or_else(|| format!("{place} is not a setting{}", hint()))?.0.kind();
-            let Literal(value) = value.try_into().map_err(|error| format!("{place}: {error}"))?;
-            let value =
-                Some(value.clone()).filter(|value| value.kind() == kind).or_else(|| kind.parse(value.as_text()?));
-            self.settings.insert(key, value.ok_or_else(|| format!("{place} has to be a {}", kind.name()))?);
+            let Literal(default) = defaults.get(&key).ok_or_else(|| format!("{place} is not a setting{}", hint()))?;
+            let Literal(mut value) = value.try_into().map_err(|error| format!("{place}: {error}"))?;
+            if let Some(meant) = value.as_text().and_then(|word| default.kind().parse(word)) {
+                value = meant;
+            }
+            allowed.get(&*key).unwrap_or(&Allowed::default()).check(&value, default).map_err(|wanted| {
+                let (manifest, default) = (printable(&self.folder) + "/" + MANIFEST, as_typed(default));
+                format!("{place} has to be {wanted}, by {manifest}; change it, or leave it out to get {default}")
+            })?;
+            self.settings.insert(key, value);
         }
         Ok(self)
     }
@@ -79,7 +93,20 @@ impl ModSource {
 
     fn manifest(&self) -> Result<Manifest, FileError> {
         let missing = || self.mistake(0..0, "the file is missing; `coldflame mod new` makes a mod with one".into());
-        parse_toml(&format!("{}/{MANIFEST}", self.folder), self.file(MANIFEST).ok_or_else(missing)?)
+        let text = self.file(MANIFEST).ok_or_else(missing)?;
+        let manifest: Manifest = parse_toml(&format!("{}/{MANIFEST}", self.folder), text)?;
+        for (key, allowed) in &manifest.allowed {
+            let shown = quoted(key.get_ref());
+            let Some(Literal(default)) = manifest.settings.get(key.get_ref()) else {
+                let hint = suggestion(key.get_ref(), manifest.settings.keys().map(String::as_str));
+                return Err(self.mistake(key.span(), format!("{shown} needs a default under [settings]{hint}")));
+            };
+            allowed.check(default, default).map_err(|wanted| {
+                let default = as_typed(default);
+                self.mistake(key.span(), format!("{shown} has to be {wanted}, but its default is {default}"))
+            })?;
+        }
+        Ok(manifest)
     }
 
     fn mistake(&self, span: std::ops::Range<usize>, message: String) -> FileError {
@@ -156,6 +183,24 @@ impl Mod {
     /// The text of the file at this path within its folder.
     pub fn file(&self, path: &str) -> Option<&str> {
         self.source.file(path)
+    }
+
+    /// Whether it has a file to run.
+    pub fn has_code(&self) -> bool {
+        self.source.has_code()
+    }
+
+    /// The text of each of its Luau files.
+    pub(crate) fn code(&self) -> impl Iterator<Item = &str> {
+        let is_code = |file: &&ContentFile| file.name.ends_with(".luau") || file.name.ends_with(".lua");
+        self.source.files.iter().filter(is_code).map(|file| file.text.as_str())
+    }
+
+    /// The text of the SVG file at this path, in whatever letter case a file system has left its name.
+    pub(super) fn picture(&self, path: &str) -> Option<&str> {
+        let in_any_case = || self.source.files.iter().find(|file| file.name.eq_ignore_ascii_case(path));
+        let text = self.file(path).or_else(|| Some(&*in_any_case()?.text));
+        text.filter(|_| path.to_ascii_lowercase().ends_with(".svg"))
     }
 
     /// What errors call the file at this path.

@@ -115,6 +115,10 @@ pub(crate) struct Installed {
     pub(crate) is_off: bool,
     /// Each fault is forgiven a second after the one before it. This is the tick by which all are.
     pub(crate) forgiven_at: u64,
+    /// The hash of a mod's code, or 0, and the sorted names of what it registers. They tell it under another name.
+    pub(crate) code: u64,
+    pub(crate) registered: Vec<String>,
+    pub(crate) former_names: Vec<String>,
 }
 
-saved!(Installed { 1: version, 2: is_off, 3: forgiven_at });
+saved!(Installed { 1: version, 2: is_off, 3: forgiven_at, 9: code, 10: registered, 11: former_names });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Value};
 
-use super::{Listing, Occasion, Registry, Typed, calls};
+use super::{Listing, Occasion, Registry, Typed, calls, renames};
 use crate::command::{Command, Grammar, Line};
 use crate::state::{Entity, Installed};
 use crate::world::{World, migration};
@@ -44,6 +44,7 @@ pub(super) fn installed<'a>(world: &'a mut World, name: &str) -> &'a mut Install
 /// `earlier` lacked, also hears of the players who are here already. Gives the first fault.
 pub(crate) fn start(world: &mut World, earlier: Option<&Registry>) -> Option<String> {
     let (registry, earlier_stops) = (Arc::clone(&world.registry), world.calls.stops.len());
+    let old_names = renames::follow(world, earlier);
     for (place, mechanic) in registry.mechanics.iter().enumerate().filter(|(_, each)| !each.version.is_empty()) {
         let version = std::mem::replace(&mut installed(world, &mechanic.name).version, mechanic.version.clone());
         match &*version {
@@ -54,7 +55,8 @@ pub(crate) fn start(world: &mut World, earlier: Option<&Registry>) -> Option<Str
             }
             other => migration::migrate_world(world, place, other),
         }
-        if version.is_empty() || earlier.is_some_and(|earlier| earlier.listed(&mechanic.name).is_none()) {
+        let name_before = old_names.get(&mechanic.name).unwrap_or(&mechanic.name);
+        if version.is_empty() || earlier.is_some_and(|earlier| earlier.listed(name_before).is_none()) {
             for id in Vec::from_iter(world.players().map(Entity::id)) {
                 tell(world, place, "join", id, &[]);
             }

@@ -7,6 +7,7 @@ mod game;
 pub(crate) mod lifecycle;
 pub(crate) mod perform;
 mod registry;
+mod renames;
 mod rule;
 mod set;
 pub(crate) mod switch;
