@@ -258,8 +258,8 @@ pub(crate) const MOD_DEPTH_MAX: usize = 8;
 /// The name that `mod new` gives, which is typed in settings and commands.
 pub(crate) const NEW_MOD_NAME_BYTES_MAX: usize = 32;
 
-/// How long `--watch` waits after a change for more, as an editor saves in several steps.
-pub(crate) const WATCH_QUIET: Duration = Duration::from_millis(150);
+/// How often `--watch` looks. It reloads once two looks agree, as an editor saves in several steps.
+pub(crate) const WATCH_QUIET: Duration = Duration::from_millis(200);
 
 /// A scenario, which is held in memory whole: some two million lines.
 pub(crate) const SCENARIO_BYTES_MAX: u64 = 64 * 1024 * 1024;

@@ -231,7 +231,7 @@ fn scenario(file: &Path, sources: &Sources) -> anyhow::Result<()> {
         Some(_) => ContentText::read(&sources.load()?, sources)?.for_new_world(preset),
         None => Ok(Source::new(&Rules::default().0, sources.built_in_content(), Vec::new())),
     };
-    scenario::trace(file, content_for, sources.callbacks.clone(), BufWriter::new(stdout().lock()))
+    scenario::trace(file, content_for, sources.callbacks.clone(), BufWriter::new(stdout().lock())).map(drop)
 }
 
 /// Does all that a start would with the settings, short of touching the data folder or a port.

@@ -159,7 +159,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         Reloader::new(sources.clone(), in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
     let (reloader, shutdown) = (Arc::new(reloader), Shutdown::default());
     if opening.watch {
-        tokio::spawn(reload_on_save(sources, Arc::clone(&reloader))?);
+        tokio::spawn(reload_on_save(sources, Arc::clone(&reloader)));
     }
     let console = Arc::new(Console::new(
         tick.clone(),

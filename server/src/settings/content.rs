@@ -50,6 +50,7 @@ impl From<Switch> for toml::Value {
 /// The content's text, read once. What is made of it depends on the world, as `content.survival` can be `auto`.
 pub(crate) struct ContentText<'a> {
     settings: &'a Settings,
+    sources: &'a Sources,
     mechanics: Mechanics,
     files: Vec<ContentFile>,
     /// The listed mods, each with its name.
@@ -57,7 +58,7 @@ pub(crate) struct ContentText<'a> {
 }
 
 impl<'a> ContentText<'a> {
-    pub(crate) fn read(settings: &'a Settings, sources: &Sources) -> anyhow::Result<Self> {
+    pub(crate) fn read(settings: &'a Settings, sources: &'a Sources) -> anyhow::Result<Self> {
         let mut files = if settings.content.built_in { sources.built_in_content() } else { Vec::new() };
         for path in &settings.content.files {
             files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
@@ -68,7 +69,7 @@ impl<'a> ContentText<'a> {
             let source = mod_folder::read(folder, as_written(folder, sources).as_deref())?;
             mods.push((source.name()?, source));
         }
-        Ok(Self { settings, mechanics: sources.callbacks.clone().into(), files, mods })
+        Ok(Self { settings, sources, mechanics: sources.callbacks.clone().into(), files, mods })
     }
 
     pub(crate) fn for_new_world(&self, preset: &str) -> anyhow::Result<Arc<Source>> {
@@ -77,6 +78,13 @@ impl<'a> ContentText<'a> {
 
     /// For a world that has run with these mods so far.
     pub(crate) fn for_saved_world(&self, present: &[Mod]) -> anyhow::Result<Arc<Source>> {
+        for (name, source) in &self.mods {
+            ensure!(
+                source.has_code() || !present.iter().any(|each| each.name() == name && each.has_code()),
+                "the mod {} has lost its init.luau; put it back, or leave an empty one if the mod is to have no code",
+                quoted(name)
+            );
+        }
         self.for_server(present.iter().any(|each| each.name() == SURVIVAL))
     }
 
@@ -118,12 +126,19 @@ impl<'a> ContentText<'a> {
 
     /// The files and the rules with just these mods, each with what the operator has set for it.
     pub(crate) fn with_only(&self, mods: Vec<ModSource>) -> anyhow::Result<Arc<Source>> {
-        let configured = |source: ModSource| {
-            let settings = self.settings.mods.get(&source.name()?).cloned().unwrap_or_default();
-            source.with_settings(settings).map_err(anyhow::Error::msg)
-        };
-        let mods = mods.into_iter().map(configured).collect::<anyhow::Result<_>>()?;
+        let mods = mods.into_iter().map(|source| self.configured(source)).collect::<anyhow::Result<_>>()?;
         Ok(Source::new(&self.settings.rules.0, self.files.clone(), mods))
+    }
+
+    fn configured(&self, mut source: ModSource) -> anyhow::Result<ModSource> {
+        let name = source.name()?;
+        for (key, value) in self.settings.mods.get(&name).cloned().unwrap_or_default() {
+            let is_a_flag = self.sources.flags.iter().any(|(flag, _)| *flag == format!("mods.{name}.{key}"));
+            let file = self.sources.file.as_deref().filter(|_| !is_a_flag).unwrap_or(Path::new("--set"));
+            let setting = toml::Table::from_iter([(key, value)]);
+            source = source.with_settings(setting).map_err(|mistake| anyhow!("{}: {mistake}", file.display()))?;
+        }
+        Ok(source)
     }
 }
 

@@ -51,6 +51,11 @@ impl Sources {
     }
 
     pub(crate) fn load(&self) -> anyhow::Result<Settings> {
+        self.load_without_secrets()?.finish()
+    }
+
+    /// For those who want only the game. It reads no file that the settings name.
+    pub(crate) fn load_without_secrets(&self) -> anyhow::Result<Settings> {
         let defaults = flatten(&Settings::default());
         let (file, outline) = self.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         let mut layers = Figment::from(Serialized::defaults(file));
@@ -62,7 +67,7 @@ impl Sources {
         for (key, value) in &self.flags {
             layers = layers.merge(layer(key, value, &defaults).with_context(|| printable(key))?);
         }
-        Settings { file: outline, ..layers.extract()? }.finish()
+        Ok(Settings { file: outline, ..layers.extract()? })
     }
 
     /// Hosting panels and Compose files pass every variable that they know of, also those that were left blank.

@@ -1,62 +1,152 @@
 //! A mod's folder, read as the text that a save will hold.
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use coldflame_sim::content::{ContentFile, ModSource};
 use include_dir::{Dir, DirEntry};
 use walkdir::WalkDir;
 
+use super::files::read_text;
+use super::mod_layout::{self, ENTRIES_IN_SRC, MANIFEST, is_code, is_for_tools, is_text_of_a_mod};
 use crate::limits::{FILE_BYTES_MAX, MOD_BYTES_MAX, MOD_DEPTH_MAX, MOD_ENTRIES_MAX};
-use crate::settings::files::read_text;
-
-/// Whether a file with this ending can be a part of a mod.
-pub(crate) fn is_text_of_a_mod(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ["luau", "toml", "svg"].iter().any(|known| ending == *known))
-}
-
-/// What is there for the mod's author, so that editing it is no change to the world. Settings may also hold secrets.
-fn is_for_tools(within: &Path) -> bool {
-    let name = within.file_name().unwrap_or_default().to_string_lossy();
-    let at_the_top = ["tests", "coldflame.toml", "selene.toml", "stylua.toml"];
-    name.starts_with('.') || name.ends_with(".d.luau") || at_the_top.iter().any(|top| within.starts_with(top))
-}
 
 /// Errors, tracebacks and saves call the folder `label`, or with none by the mod's own name.
 pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSource> {
-    let folder: &Path = &folder.components().collect::<PathBuf>();
+    let (files, shown) = (files(folder)?, folder.components().as_path().display().to_string());
+    let source = ModSource::new(label.unwrap_or(&shown), files.clone());
+    let has_content = files.iter().any(|file| file.name != MANIFEST && file.name.ends_with(".toml"));
+    let (name, needs) = (source.name()?, source.needs()?);
+    ensure!(
+        source.has_code() || has_content || !needs.is_empty(),
+        "the mod in {shown} has no init.luau and no content, so it would do nothing; is the folder whole?"
+    );
+    Ok(ModSource::new(label.unwrap_or(&name), files))
+}
+
+/// The folder that has the mod's manifest.
+pub(crate) fn root(folder: &Path) -> anyhow::Result<PathBuf> {
     let shown = folder.display();
     let metadata = folder.metadata().with_context(|| format!("cannot read the mod's folder {shown}"))?;
     ensure!(metadata.is_dir(), "{shown} is a file; name the mod's folder, which holds its mod.toml");
-    ensure!(folder.join("mod.toml").exists(), "{shown} has no mod.toml; `coldflame mod new NAME` makes a mod");
-    let within = |path: &Path| path.strip_prefix(folder).map(PathBuf::from).unwrap_or_default();
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let (mut files, mut bytes) = (Vec::new(), 0);
-    for (count, entry) in entries.filter_entry(|entry| !is_for_tools(&within(entry.path()))).enumerate() {
-        ensure!(count <= MOD_ENTRIES_MAX, "{shown} has over {MOD_ENTRIES_MAX} files and folders");
-        let entry = match entry {
-            // Editors lock a file with a hidden link that leads nowhere.
-            Err(error) if error.path().is_some_and(|path| is_for_tools(&within(path))) => continue,
-            entry => entry.map_err(|error| anyhow!("cannot read the mod in {shown}: {error}"))?,
-        };
-        ensure!(entry.depth() <= MOD_DEPTH_MAX, "{} is over {MOD_DEPTH_MAX} folders deep", entry.path().display());
-        if entry.file_type().is_file() && is_text_of_a_mod(entry.path()) {
-            let text = read_text(entry.path(), FILE_BYTES_MAX)?;
-            // Luau would take it for the end of the file.
-            if let Some(line) = text.lines().position(|line| line.contains('\0')) {
-                bail!(
-                    "{}, line {}: there is a NUL character; save the file as UTF-8",
-                    entry.path().display(),
-                    line + 1
-                );
-            }
-            bytes += text.len();
-            ensure!(bytes <= MOD_BYTES_MAX, "the mod in {shown} is over the limit of {} MiB", MOD_BYTES_MAX >> 20);
-            files.push(ContentFile::new(within(entry.path()).to_string_lossy(), text));
-        }
+    mod_layout::root(folder).with_context(|| format!("{shown} has no mod.toml; `coldflame mod new NAME` makes a mod"))
+}
+
+/// The mod's text, each file by its name within the mod.
+pub(crate) fn files(folder: &Path) -> anyhow::Result<Vec<ContentFile>> {
+    let mut reading = Reading { root: root(folder)?, ..Reading::default() };
+    reading.walk(&reading.root.clone())?;
+    while let Some(packages) = reading.take_named_packages() {
+        reading.walk(&packages)?;
     }
-    let name = ModSource::new(label.map_or_else(|| shown.to_string(), str::to_owned), files.clone()).name()?;
-    Ok(ModSource::new(label.unwrap_or(&name), files))
+    reading.settle_entry()?;
+    Ok(reading.files.into_iter().map(|(name, text)| ContentFile::new(name, text)).collect())
+}
+
+#[derive(Default)]
+struct Reading {
+    root: PathBuf,
+    files: BTreeMap<String, String>,
+    /// The package folders that have not been read.
+    packages: Vec<PathBuf>,
+    /// Something that is, or may stand for, code.
+    sign_of_code: Option<PathBuf>,
+    entries: usize,
+    bytes: usize,
+}
+
+impl Reading {
+    fn walk(&mut self, folder: &Path) -> anyhow::Result<()> {
+        let mut entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(folder), |entry| entry.path());
+            let (path, within) = (path.to_owned(), path.strip_prefix(&self.root).unwrap_or(path).to_owned());
+            let is_a_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
+            let is_put_off = is_a_folder && mod_layout::is_a_package_folder(&within);
+            if is_put_off || is_for_tools(&within) {
+                self.packages.extend(is_put_off.then_some(path));
+                if is_a_folder {
+                    entries.skip_current_dir();
+                }
+                continue;
+            }
+            self.entries += 1;
+            let shown = self.root.display();
+            ensure!(self.entries <= MOD_ENTRIES_MAX, "{shown} has over {MOD_ENTRIES_MAX} files and folders");
+            let depth = within.components().count();
+            ensure!(depth <= MOD_DEPTH_MAX, "{} is over {MOD_DEPTH_MAX} folders deep", path.display());
+            match entry {
+                Ok(entry) if entry.file_type().is_file() && is_text_of_a_mod(&path) => self.add(&path, &within)?,
+                // Such as `init.luau.txt`, which Notepad makes.
+                Ok(_) if within.to_string_lossy().to_lowercase().contains(".lua") => self.sign_of_code = Some(path),
+                Ok(_) => {}
+                // It leads to a folder that is being read already.
+                Err(error) if error.loop_ancestor().is_some() => {}
+                // A link that leads nowhere, to what may have been a folder of code.
+                Err(error) if is_missing(&error) && !is_text_of_a_mod(&path) => {
+                    self.sign_of_code = self.sign_of_code.take().or(path.extension().is_none().then_some(path));
+                }
+                Err(error) => bail!("cannot read the mod in {shown}: {error}"),
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &Path, within: &Path) -> anyhow::Result<()> {
+        let (name, text) = (mod_layout::name_in_the_mod(within), read_text(path, FILE_BYTES_MAX)?);
+        if mod_layout::is_a_tools_settings(&name, &text) {
+            return Ok(());
+        }
+        // Luau would take it for the end of the file.
+        if let Some(line) = text.lines().position(|line| line.contains('\0')) {
+            bail!("{}, line {}: there is a NUL character; save the file as UTF-8", path.display(), line + 1);
+        }
+        self.bytes += text.len();
+        let shown = self.root.display();
+        ensure!(self.bytes <= MOD_BYTES_MAX, "the mod in {shown} is over the limit of {} MiB", MOD_BYTES_MAX >> 20);
+        ensure!(
+            self.files.insert(name.clone(), text).is_none(),
+            "{shown} has {name} twice, under names that differ only in letter case; delete the older"
+        );
+        if is_code(path) {
+            self.sign_of_code = Some(path.to_owned());
+        }
+        Ok(())
+    }
+
+    /// A package folder that is in some path, or is a piece of one, in the text so far.
+    fn take_named_packages(&mut self) -> Option<PathBuf> {
+        let is_named = |folder: &PathBuf| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            let spellings = [format!("{name}/"), format!("/{name}")];
+            self.files.values().any(|text| spellings.iter().any(|spelling| text.contains(spelling)))
+        };
+        self.packages.iter().position(is_named).map(|place| self.packages.remove(place))
+    }
+
+    /// Sees to it that code is either run or refused.
+    fn settle_entry(&mut self) -> anyhow::Result<()> {
+        let has = |name: &&str| self.files.contains_key(*name);
+        if ["init.luau", "init.lua"].iter().any(has) {
+            return Ok(());
+        }
+        if ENTRIES_IN_SRC.iter().any(has) {
+            self.files.insert("init.luau".into(), "return require(\"./src/init\")\n".into());
+        } else if let Some(path) = &self.sign_of_code {
+            bail!(
+                "the mod has {}, but no init.luau or src/init.luau to start from; give its main file that name, or \
+                 add an empty init.luau if it has no code to run",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+fn is_missing(error: &walkdir::Error) -> bool {
+    error.io_error().is_some_and(|error| error.kind() == ErrorKind::NotFound)
 }
 
 /// As [`read`], for a folder that is compiled in.

@@ -2,6 +2,7 @@
 
 mod example;
 mod faults;
+mod folders;
 mod guide;
 mod loading;
 mod tools;

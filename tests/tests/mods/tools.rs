@@ -16,20 +16,67 @@ fn a_new_mod_passes_its_test_until_it_is_changed_and_then_shows_how() {
     command(&setup, "mod new a.b").failure(&["will not do as a name"]);
 
     let script = std::fs::read_to_string(setup.path("gems/init.luau")).unwrap();
-    write(&setup, "gems/init.luau", script.replace("state.shards -= 1", "error('slip')"));
+    write(
+        &setup,
+        "gems/init.luau",
+        script.replace("Pouch:add(player).shards += 1", "Pouch:add(player).shards += 1 player:tell('Tink.')"),
+    );
     let failed = command(&setup, "mod test gems");
     assert_eq!(failed.status.code(), Some(1));
-    for part in
-        ["FAILED  gems/tests/chip.scenario", "\n-1 ann pouch.shards 1\n", "\n+1 gems fault in the action `chip`"]
-    {
+    for part in ["FAILED  gems/tests/chip.scenario", "\n+1 ann told Tink.\n"] {
         assert!(failed.stdout.contains(part), "no {part:?} in\n{}", failed.stdout);
     }
-    assert!(command(&setup, "mod test gems --write").success().contains("now expects a fault"));
+    command(&setup, "mod test gems --write").success();
     // A trace does not depend on where the mod is, nor on how its file was saved since.
     std::fs::rename(setup.path("gems"), setup.path("moved")).unwrap();
     let trace = std::fs::read_to_string(setup.path("moved/tests/chip.trace")).unwrap();
     write(&setup, "moved/tests/chip.trace", trace.trim_end().replace('\n', "\r\n"));
     run(coldflame(["mod", "test"]).current_dir(setup.path("moved")), "").success();
+}
+
+#[test]
+fn writing_traces_turns_no_failure_into_a_pass() {
+    let setup = Setup::empty_world();
+    write_mod(&setup, "m", 1, "", "game.command('check', '', function() assert(false, 'too few') end)");
+    for (scenario, says) in [
+        ("0 eval assert(1 == 2, 'unequal')", "unequal"),
+        ("0 eval assert(1 ==)", "refused"),
+        ("0 check", "too few"),
+        ("0 eval 1\n0 expect answer 2", "a.scenario, line 2: expected the answer `2`"),
+    ] {
+        write(&setup, "m/tests/a.scenario", scenario);
+        let failed = command(&setup, "mod test m --write");
+        assert!(failed.status.code() == Some(1) && failed.stdout.contains(says), "{scenario}: {}", failed.stdout);
+        assert!(!setup.path("m/tests/a.trace").exists());
+    }
+    write(&setup, "m/tests/a.scenario", "0 check\n0 expect fault too few");
+    for line in ["mod test m", "mod test m --write", "mod test m"] {
+        command(&setup, line).success();
+    }
+}
+
+#[test]
+fn a_test_has_the_mods_own_settings_but_needs_none_of_their_secrets() {
+    let setup = Setup::empty_world().file("other.toml", "");
+    let script = "game.command('ask', '', function() return `{game.settings.n}` end)";
+    write_mod(&setup, "m", 1, "settings.n = 1\nallowed.n.max = 5", script);
+    write(&setup, "m/coldflame.toml", "content.mods = ['.']\nserver.password_file = 'absent'\nmods.m.n = 2");
+    write(&setup, "m/tests/a.scenario", "0 ask\n0 expect answer 2");
+    command(&setup, "mod test m").success();
+    assert!(command(&setup, "mod test m --config other.toml").stdout.contains("but got the answer `1`"));
+    write(&setup, "m/coldflame.toml", "mods.m.n = 6");
+    command(&setup, "mod test m").failure(&["m/coldflame.toml: `mods.m.n` has to be a number of at most 5"]);
+}
+
+#[test]
+fn no_clock_stops_a_call_in_a_test() {
+    let setup = Setup::empty_world();
+    // It takes few steps, and several times as long as a server allows.
+    let script = "game.action('sort', function() local a, b = ('a'):rep(4e6), ('a'):rep(4e6) .. 'b'\n\
+        for _ = 1, 2000 do assert(a < b) end end)";
+    write_mod(&setup, "m", 1, "", script);
+    write(&setup, "m/tests/a.scenario", "0 join ann\n0 do ann sort\n0 expect ok");
+    command(&setup, "mod test m").success();
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) enum Task {
         /// The folder to make, whose last part names the mod
         name: PathBuf,
     },
-    /// Run a mod's tests/*.scenario, and compare each with its .trace
+    /// Run a mod's tests/*.scenario: check each one's `expect` lines, and compare it with its .trace
     Test {
         /// The mod's folder
         #[arg(default_value = ".")]
@@ -29,7 +29,8 @@ pub(super) enum Task {
         /// Write the traces anew
         #[arg(long)]
         write: bool,
-        /// Take rules, content files, mods' settings and the mods that it needs from this settings file
+        /// Take rules, content files, mods' settings and the mods that it needs from this settings file [default: the
+        /// mod's own coldflame.toml]
         #[arg(long, value_name = "FILE")]
         config: Option<PathBuf>,
     },
@@ -39,7 +40,7 @@ impl Task {
     pub(super) fn perform(self, sources: Sources) -> anyhow::Result<ExitCode> {
         match self {
             Self::New { name } => new::make(&name).map(|()| ExitCode::SUCCESS),
-            Self::Test { dir, write, config } => test::run(&dir, write, &Sources { file: config, ..sources }),
+            Self::Test { dir, write, config } => test::run(&dir, write, Sources { file: config, ..sources }),
         }
     }
 }

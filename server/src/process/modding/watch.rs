@@ -1,91 +1,90 @@
 //! `--watch`: a reload whenever the settings, a content file or a mod is saved.
+//!
+//! It reads them again and again by their paths, as a reload would. The system's notifications follow files rather
+//! than paths, so they miss a swapped link or parent folder, and all that another machine writes to a shared disk.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use coldflame_sim::content::ContentFile;
 use coldflame_sim::text::printable;
-use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
-use tokio::time::timeout;
+use tokio::task::spawn_blocking;
+use tokio::time::sleep;
 use tracing::{error, warn};
 
-use crate::limits::WATCH_QUIET;
+use crate::limits::{FILE_BYTES_MAX, WATCH_QUIET};
 use crate::operator::reload::Reloader;
-use crate::settings::Sources;
-use crate::settings::mod_folder::is_text_of_a_mod;
+use crate::settings::files::{check_rereadable, read_text};
+use crate::settings::{Settings, Sources, mod_folder};
 
-/// What the watcher has seen since the last look.
-#[derive(Default)]
-struct Saves {
-    signal: Notify,
-    /// Those that were empty when they last changed. An upload starts by emptying its file.
-    empty: Mutex<BTreeSet<PathBuf>>,
+/// The text of each file that is watched, and why a file or a mod's folder cannot be read.
+#[derive(Clone, Default, PartialEq)]
+struct Look(BTreeMap<PathBuf, Result<BTreeMap<PathBuf, String>, String>>);
+
+impl Look {
+    fn take(sources: &Sources, in_force: &Settings) -> Self {
+        let is_readable = sources.file.as_deref().is_none_or(|file| check_rereadable(file).is_ok());
+        let wanted = is_readable.then(|| sources.load_without_secrets().ok()).flatten();
+        // The settings file may be refused, and then what is in force still has to be watched.
+        let contents = || wanted.iter().chain([in_force]).map(|settings| &settings.content);
+        let mut look = Self::default();
+        for file in sources.file.iter().chain(contents().flat_map(|content| &content.files)) {
+            look.note(file, || {
+                check_rereadable(file)?;
+                Ok([(file.clone(), read_text(file, FILE_BYTES_MAX)?)].into())
+            });
+        }
+        for folder in contents().flat_map(|content| &content.mods) {
+            let by_path = |file: ContentFile| (folder.join(file.name), file.text);
+            look.note(folder, || Ok(mod_folder::files(folder)?.into_iter().map(by_path).collect()));
+        }
+        look
+    }
+
+    fn note(&mut self, path: &Path, read: impl FnOnce() -> anyhow::Result<BTreeMap<PathBuf, String>>) {
+        self.0.entry(path.to_owned()).or_insert_with(|| read().map_err(|error| format!("{error:#}")));
+    }
+
+    /// What is no longer watched does not count, as a reload has dropped it.
+    fn has_news_since(&self, earlier: &Self) -> bool {
+        self.0.iter().any(|(path, found)| earlier.0.get(path) != Some(found))
+    }
+
+    fn empty_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.values().flatten().flatten().filter(|(_, text)| text.is_empty()).map(|(path, _)| path)
+    }
+
+    /// An upload starts by emptying its file. One that a new line of the settings names has not been seen to change.
+    fn emptied_since(&self, earlier: &Self) -> Option<&PathBuf> {
+        let is_watched = |file: &&PathBuf| earlier.0.keys().any(|path| file.starts_with(path));
+        self.empty_files().filter(is_watched).find(|file| earlier.empty_files().all(|other| other != *file))
+    }
 }
 
-fn is_empty(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
-}
-
-/// Starts watching, and gives the task that reloads.
-pub(in crate::process) fn reload_on_save(
-    sources: Sources,
-    reloader: Arc<Reloader>,
-) -> anyhow::Result<impl Future<Output = ()>> {
-    let saved = Arc::new(Saves::default());
-    let mut _watcher = watch(&sources, &reloader, Arc::clone(&saved)).context("--watch")?;
-    Ok(async move {
+/// Takes a first look, and gives the task that reloads.
+pub(in crate::process) fn reload_on_save(sources: Sources, reloader: Arc<Reloader>) -> impl Future<Output = ()> {
+    let (mut handled, sources) = (Look::take(&sources, &reloader.in_force()), Arc::new(sources));
+    async move {
+        let mut last = handled.clone();
         loop {
-            saved.signal.notified().await;
-            while timeout(WATCH_QUIET, saved.signal.notified()).await.is_ok() {}
-            let emptied = std::mem::take(&mut *saved.empty.lock());
-            if let Some(file) = emptied.iter().find(|file| is_empty(file)) {
-                let file = printable(&file.to_string_lossy());
-                warn!(file, "this file is empty, so the reload waits for the next save; `reload` does not wait");
+            sleep(WATCH_QUIET).await;
+            let (sources, in_force) = (Arc::clone(&sources), reloader.in_force());
+            let Ok(look) = spawn_blocking(move || Look::take(&sources, &in_force)).await else { return };
+            if look != last {
+                // A save can take several steps.
+                last = look;
                 continue;
             }
-            // The settings may name other folders now. If they cannot be read, the reload says why.
-            if let Ok(watcher) = watch(&sources, &reloader, Arc::clone(&saved)) {
-                _watcher = watcher;
-            }
-            if let Err(error) = reloader.reload_unasked().await {
+            if let Some(file) = look.emptied_since(&handled) {
+                let file = printable(&file.to_string_lossy());
+                warn!(file, "this file is empty, so the reload waits for the next save; `reload` does not wait");
+            } else if look.has_news_since(&handled)
+                && let Err(error) = reloader.reload_unasked().await
+            {
                 error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings and mods stay");
             }
-        }
-    })
-}
-
-/// It watches folders, as many editors save by replacing the file.
-fn watch(sources: &Sources, reloader: &Reloader, saved: Arc<Saves>) -> anyhow::Result<RecommendedWatcher> {
-    // The file may be refused, and then what is in force still has to be watched.
-    let (mut content, in_force) = (sources.load()?.content, reloader.in_force());
-    content.files.extend_from_slice(&in_force.content.files);
-    content.mods.extend_from_slice(&in_force.content.mods);
-    let real = |paths: Vec<PathBuf>| BTreeSet::from_iter(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
-    let (files, mods) = (real(sources.file.iter().cloned().chain(content.files).collect()), real(content.mods));
-    let beside =
-        files.iter().chain(&mods).filter_map(|path| Some((path.parent()?.into(), RecursiveMode::NonRecursive)));
-    let folders: Vec<(PathBuf, _)> =
-        beside.chain(mods.iter().map(|folder| (folder.clone(), RecursiveMode::Recursive))).collect();
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        let Ok(Event { kind, paths, .. }) = event else { return saved.signal.notify_one() };
-        let is_a_move = matches!(kind, EventKind::Modify(ModifyKind::Name(_)));
-        let is_in_a_mod = |path: &Path| {
-            let may_be_a_folder = path.is_dir() || is_a_move && path.extension().is_none();
-            mods.iter().any(|folder| path.starts_with(folder)) && (is_text_of_a_mod(path) || may_be_a_folder)
-        };
-        if !kind.is_access() && paths.iter().any(|path| files.contains(path) || is_in_a_mod(path)) {
-            saved.empty.lock().extend(paths.into_iter().filter(|path| is_empty(path)));
-            saved.signal.notify_one();
-        }
-    })?;
-    for (folder, mode) in folders {
-        if let Err(error) = watcher.watch(&folder, mode) {
-            warn!(%error, folder = %folder.display(), "cannot watch this folder");
+            handled = look;
         }
     }
-    Ok(watcher)
 }
