@@ -1,7 +1,7 @@
 //! The survival mod gives what was asked for or says why not, and has no cheap way out of a fight or through a wall.
 
 use coldflame_sim::content::{ContentFile, ModSource, Rules};
-use coldflame_sim::{Command, Content, World};
+use coldflame_sim::{Command, Content, Crossing, TravelRequest, Way, World, travel};
 use coldflame_tests::{survival_mod, with_luau};
 
 /// Another mod, which keeps things of its own on stacks.
@@ -21,8 +21,10 @@ struct Game(World);
 impl Game {
     fn new(preset: &str) -> Self {
         let manifest = ContentFile::new("mod.toml", "name = 'charms'\nversion = '1'\napi = 1");
-        let mods =
-            vec![survival_mod(), ModSource::new("charms", vec![manifest, ContentFile::new("init.luau", CHARMS)])];
+        let calm =
+            ContentFile::new("calm.toml", "worlds.calm = { size = 48, character = 'wilson', mechanics = ['day'] }");
+        let charms = ModSource::new("charms", vec![manifest, calm, ContentFile::new("init.luau", CHARMS)]);
+        let mods = vec![survival_mod(), charms];
         let content = Content::with_mods(&Rules::default(), Content::built_in_files(), mods).unwrap();
         let mut game = Self(World::new(content, with_luau(), preset, 1).unwrap());
         game.run("join ann; join bob; teleport ann 0 0; teleport bob 1 0; spawn box chest 0 2");
@@ -171,4 +173,46 @@ fn rejoining_is_no_escape_from_the_dark() {
         game.run("leave ann; join ann");
     }
     assert_eq!(game.eval("return ann.health < ann.max_health, ann.health == bob.health"), "true true");
+}
+
+#[test]
+fn a_world_without_fighting_has_food_and_nights_with_no_fault() {
+    let mut game = Game::new("calm");
+    game.eval("stack(ann, 'berries', 2)");
+    game.run("do ann eat berries");
+    let told = game.tick(480 * 30);
+    assert!(told.iter().any(|line| line.starts_with("Something stirs")), "{told:?}");
+}
+
+fn send(name: &str, from: &mut Game, to: &mut Game) {
+    from.attempt(&format!("leave {name}")).ok();
+    let request = TravelRequest { name: name.into(), to: to.0.linked_as().unwrap().into(), at: None };
+    let payload = travel::payload(&from.0, &request).unwrap();
+    for (game, way) in [(from, Way::Left), (to, Way::Came)] {
+        let (world, name, payload) = (String::new(), name.into(), payload.clone());
+        let crossing = Crossing { number: 1, run: 1, way, world, name, generation: 1, payload }.into();
+        assert_eq!(game.0.apply(&Command::Cross { crossing, again: false }).unwrap().text, None);
+        game.0.advance();
+    }
+}
+
+#[test]
+fn building_in_another_world_does_not_renew_the_allowance() {
+    let [mut forest, mut caves] = ["forest", "caves"].map(|name| {
+        let mut game = Game::new("empty");
+        game.0.apply(&Command::Link { world: name.into(), run: name.len() as u64 }).unwrap();
+        game
+    });
+    let build = |game: &mut Game, place: i32| {
+        game.run(&format!("join cy; teleport cy {} 21", place * 3 - 90));
+        game.eval("Items.add(game.entity('cy'), 'stone', 2)");
+        game.attempt("do cy craft_wall")
+    };
+    for place in 0..60 {
+        build(&mut forest, place).unwrap();
+    }
+    send("cy", &mut forest, &mut caves);
+    build(&mut caves, 0).unwrap();
+    send("cy", &mut caves, &mut forest);
+    assert!(build(&mut forest, 60).unwrap_err().starts_with("you have built all"));
 }

@@ -68,8 +68,10 @@ local function brave_the_dark(player: Entity, phase: string)
 	body.is_in_the_dark = phase == "night" and not game.is_lit(player.x, player.z)
 	if body.is_in_the_dark and was_in_the_dark then
 		player:say("Something bit me!")
-		linger(player)
-		player:hurt(game.settings.dark_damage)
+		if player.health then -- a world without fighting has none
+			linger(player)
+			player:hurt(game.settings.dark_damage)
+		end
 	elseif body.is_in_the_dark then
 		body.warned_on_day = game.day()
 		player:tell("Something stirs in the dark. Get to a light, or craft a campfire!")
@@ -107,7 +109,9 @@ Food:action("eat", { held = true }, function(thing, player): string?
 		return "you are full"
 	end
 	body.food = math.min(FULL, body.food + food.feeds)
-	player:heal(food.heals)
+	if player.health then
+		player:heal(food.heals)
+	end
 	Items.use_up(thing, 1)
 	return player:emit("survival.eat", prefab)
 end)

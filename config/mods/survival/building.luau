@@ -35,19 +35,23 @@ local function step_aside(player: Entity, x: number, z: number): boolean
 	return false
 end
 
+--- What a traveller has built in linked worlds is remembered, and counts only there.
 local function claim(structure: Entity, player: Entity): string?
-	local builder, standing = Builder:add(player), { structure }
+	local builder, built, standing = Builder:add(player), { structure }, 1
 	for _, earlier in builder.built do
 		if earlier.exists then
-			table.insert(standing, earlier)
+			standing += 1
+			table.insert(built, earlier)
+		elseif earlier.is_elsewhere then
+			table.insert(built, earlier)
 		end
 	end
-	if #standing > game.settings.structures_per_player then
+	if standing > game.settings.structures_per_player then
 		return "you have built all that one player may: knock something down first"
 	elseif Structure:count() > game.settings.structures_per_world then
 		return "the world has all the buildings that it may: knock something down first"
 	end
-	builder.built = standing
+	builder.built = built
 	return nil
 end
 
