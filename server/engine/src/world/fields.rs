@@ -1,18 +1,19 @@
 //! The fields of components that go by names. A field reads as what was last written, else as its prefab's value, else
 //! as its default. So a reload has nothing to convert, and an entity that nobody has touched stores nothing.
+//! The records of stores go by names too, and so outlast their mechanics.
 
 use std::sync::Arc;
 
 use coldflame_protocol::{Components, EntityId, Fields, Value};
 
-use super::mechanic::component::Definition;
+use super::mechanic::component::{Definition, storable_record};
 use super::mechanic::{Field, Visibility};
 use super::{World, stacks};
 use crate::content::Literals;
-use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIRST_FIELD_BYTES_MAX};
+use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIRST_FIELD_BYTES_MAX, KEY_BYTES_MAX};
 use crate::state::foreign::{UNSEEN, has_foreign, is_foreign};
-use crate::state::{Attached, Entity, Written, renumbered};
-use crate::text::quoted;
+use crate::state::{Attached, Entity, Records, Written, renumbered};
+use crate::text::{check_name, quoted};
 
 /// One component of one entity.
 #[derive(Clone, Copy)]
@@ -193,5 +194,26 @@ impl World {
             entity.sparse_mut();
             entity.components.replace_named(name, state.map(|state| Attached { name: Arc::clone(name), ..state }));
         }
+    }
+
+    /// What the store of that name holds, unless it is empty.
+    pub fn records(&self, store: &str) -> Option<&Records> {
+        self.state().stores.get(store)
+    }
+
+    /// Each store that holds something, by name.
+    pub fn stores(&self) -> impl Iterator<Item = (&str, &Records)> {
+        self.state().stores.iter().map(|(name, records)| (name.as_str(), records))
+    }
+
+    pub(crate) fn write_record(&mut self, store: &str, key: &str, value: Value) -> Result<(), String> {
+        if self.records(store).is_none() {
+            check_name(store)?;
+        }
+        if key.len() > KEY_BYTES_MAX {
+            return Err(format!("a key is at most {KEY_BYTES_MAX} bytes long, unlike {}", quoted(key)));
+        }
+        self.store.replace_record(store, key.into(), storable_record(value)?);
+        Ok(())
     }
 }

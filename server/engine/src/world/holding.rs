@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use coldflame_protocol::{Components, EntityId, Position, RemovalCause};
+use coldflame_protocol::{EntityId, Position, RemovalCause};
 
 use super::World;
-use super::mechanic::Visibility;
 use crate::limits::{HELD_MAX, HOLDING_DEPTH_MAX};
 use crate::state::Entity;
 
@@ -76,19 +75,6 @@ fn add_held(world: &mut World, holder: EntityId, id: EntityId) {
 pub(crate) fn let_go_of(world: &mut World, entity: &Entity) {
     if let Some(holder) = entity.holder().and_then(|holder| world.entity_mut(holder)) {
         holder.sparse_mut().held.retain(|held| *held != entity.id);
-    }
-}
-
-/// Appends what only the player's own client is told of mechanics' state.
-pub(crate) fn describe_possessions(world: &World, player: &Entity, out: &mut Components) {
-    world.describe_fields(&world.table().world, &[Visibility::Public], true, out);
-    world.describe_fields(player, &[Visibility::Owner], true, out);
-    if player.held().is_empty() {
-        return;
-    }
-    for (held, _) in contents(world, player) {
-        out.push_held(held.id, held.prefab, held.holder().unwrap_or(player.id), &held.tags);
-        world.describe_fields(held, &[Visibility::Public, Visibility::Owner], true, out);
     }
 }
 

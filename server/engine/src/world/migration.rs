@@ -40,14 +40,6 @@ impl Focus {
     }
 }
 
-impl World {
-    /// Whether a mechanic is migrating only those who have come with an earlier version. The rest of the world, its
-    /// stores too, has been migrated already, and should be left out of lists.
-    pub fn is_migrating_travellers(&self) -> bool {
-        matches!(self.store.focus, Focus::Only { .. })
-    }
-}
-
 impl Mechanic {
     /// Whether a new version of it changes the state of an earlier one.
     pub(crate) fn migrates(&self) -> bool {

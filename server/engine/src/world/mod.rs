@@ -17,7 +17,6 @@ pub(crate) mod migration;
 pub mod motion;
 pub mod players;
 mod queries;
-mod records;
 pub(crate) mod sleep;
 pub(crate) mod stacks;
 pub(crate) mod steps;

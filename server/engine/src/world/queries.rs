@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Obstacle, Placement, Position, PrefabId, TagId, UNIT};
 
+use super::migration::Focus;
 use super::{World, holding, index};
 use crate::command::{CommandError, Target};
 use crate::content::{Key, Prefab};
@@ -271,6 +272,20 @@ impl World {
     pub(super) fn labelled(&self, label: &str) -> Option<EntityId> {
         let all = (label.to_owned(), EntityId(0))..=(label.to_owned(), EntityId(u64::MAX));
         self.index.labels.range(all).next_back().map(|(_, id)| *id)
+    }
+
+    /// Whether a mechanic that searches or lists should find the entity.
+    #[inline]
+    pub fn is_listed(&self, id: EntityId) -> bool {
+        let visited = &self.store.visited;
+        self.store.focus.includes(id)
+            && (visited.is_empty() || self.carrier(id).is_none_or(|carrier| !visited.contains_key(&carrier.id)))
+    }
+
+    /// Whether a mechanic is migrating only those who have come with an earlier version. The rest of the world, its
+    /// stores too, has been migrated already, and should be left out of lists.
+    pub fn is_migrating_travellers(&self) -> bool {
+        matches!(self.store.focus, Focus::Only { .. })
     }
 
     /// The entities that fit, nearest first if a place is given and otherwise oldest first, and how many it looked at.

@@ -33,13 +33,3 @@ pub(super) fn end(world: &mut World) {
         }
     }
 }
-
-impl World {
-    /// Whether a mechanic that searches or lists should find the entity.
-    #[inline]
-    pub fn is_listed(&self, id: EntityId) -> bool {
-        let visited = &self.store.visited;
-        self.store.focus.includes(id)
-            && (visited.is_empty() || self.carrier(id).is_none_or(|carrier| !visited.contains_key(&carrier.id)))
-    }
-}
