@@ -8,6 +8,10 @@ use coldflame_sim::{Command, Crossing, RestorePlan, RestoreScope, TravelRequest,
 use support::{Game, a_mod};
 
 fn purses(version: &str, fields: &str, migrate: &str) -> ModSource {
+    purses_called("m", version, fields, migrate)
+}
+
+fn purses_called(name: &str, version: &str, fields: &str, migrate: &str) -> ModSource {
     let source = format!(
         "local Purse = game.component('purse', {{ owner = {{ {fields} }} }})
         local Bank = game.store('bank')
@@ -15,7 +19,7 @@ fn purses(version: &str, fields: &str, migrate: &str) -> ModSource {
         game.on('migrate', function(earlier) {migrate} end)"
     );
     let things = "prefabs.bag.components.purse = {}";
-    a_mod("m", &format!("version = '{version}'"), &[("init.luau", &source), ("things.toml", things)])
+    a_mod(name, &format!("version = '{version}'"), &[("init.luau", &source), ("things.toml", things)])
 }
 
 fn first() -> ModSource {
@@ -127,6 +131,19 @@ fn a_traveller_is_migrated_on_arrival_and_the_world_not_again() {
     caves.run("join ann");
     assert_eq!([gold(&mut caves, "ann"), gold(&mut caves, "bob")], ["200 300"; 2]);
     assert_eq!(about(&mut caves, "ann", "return Purse:of(game.world).gold, game.store('bank'):get('pot')"), "100 100");
+}
+
+#[test]
+fn a_traveller_is_migrated_once_by_a_mod_that_has_been_renamed() {
+    let (mut forest, mut caves) = (world("forest", first()), world("caves", first()));
+    join(&mut forest, "ann");
+    let migrate = "for _, each in Purse:all() do Purse:of(each).gold *= 100 end";
+    caves.reload(vec![purses_called("renamed", "2", "gold = 1", migrate)]).unwrap();
+    send("ann", &mut forest, &mut caves);
+    assert_eq!(gold(&mut caves, "ann"), "200 300");
+    send("ann", &mut caves, &mut forest);
+    send("ann", &mut forest, &mut caves);
+    assert_eq!(gold(&mut caves, "ann"), "200 300");
 }
 
 #[test]

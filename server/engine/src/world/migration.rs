@@ -50,19 +50,29 @@ impl Mechanic {
 /// For an entity that is about to leave the world.
 pub(crate) fn stamp(world: &World, entity: &mut Entity) {
     for (mechanic, installed) in &world.state().mechanics {
-        if !installed.version.is_empty() && stamp_of(entity, mechanic).is_none() {
+        if !installed.version.is_empty() && stamp_of(world, entity, mechanic).is_none() {
             entity.write_field(STAMPS, mechanic, installed.version.as_str().into());
         }
     }
 }
 
-fn stamp_of<'a>(entity: &'a Entity, mechanic: &str) -> Option<&'a str> {
-    entity.written(STAMPS, mechanic)?.as_text()
+/// One under the mechanic's present name counts before one under a former name.
+fn stamp_of<'a>(world: &World, entity: &'a Entity, mechanic: &str) -> Option<&'a str> {
+    let stamps = &entity.components.named(STAMPS)?.fields;
+    let former = || stamps.iter().find(|stamp| present_name(world, &stamp.name) == mechanic).map(|stamp| &stamp.value);
+    entity.written(STAMPS, mechanic).or_else(former)?.as_text()
+}
+
+/// What the mechanic of a stamp is called now.
+fn present_name<'a>(world: &'a World, stamped: &'a str) -> &'a str {
+    let all = &world.state().mechanics;
+    let renamed = all.iter().find(|(_, each)| each.former_names.iter().any(|name| name == stamped));
+    renamed.filter(|_| !all.contains_key(stamped)).map_or(stamped, |(name, _)| name)
 }
 
 fn remove_stamp(world: &mut World, id: EntityId, mechanic: &str) {
     let Some(mut stamps) = world.entity(id).and_then(|entity| entity.components.named(STAMPS)).cloned() else { return };
-    stamps.fields.retain(|stamp| &*stamp.name != mechanic);
+    stamps.fields.retain(|stamp| present_name(world, &stamp.name) != mechanic);
     world.replace_component(id, &STAMPS.into(), Some(stamps).filter(|stamps| !stamps.fields.is_empty()));
 }
 
@@ -80,7 +90,7 @@ pub(crate) fn migrate_world(world: &mut World, place: usize, earlier: &str) {
     let absent = Vec::from_iter(names.into_iter().filter_map(|name| Some((players::unpack(world, &name)?, name))));
     let mechanic = world.registry.mechanics[place].name.clone();
     let others = stamped(world).into_iter().filter_map(|id| world.table().get(id).cloned());
-    let others = Vec::from_iter(others.filter(|entity| stamp_of(entity, &mechanic).is_some()));
+    let others = Vec::from_iter(others.filter(|entity| stamp_of(world, entity, &mechanic).is_some()));
 
     world.store.focus = Focus::AllBut(others.iter().map(|entity| entity.id).collect());
     lifecycle::tell(world, place, "migrate", EntityId::WORLD, &[earlier.into()]);
@@ -108,18 +118,19 @@ fn catch_up_with(world: &mut World, ids: &[EntityId], is_meant: impl Fn(&str) ->
     if world.source().is_first_revision() {
         return;
     }
-    let mut groups = BTreeMap::<(Arc<str>, String), BTreeSet<EntityId>>::new();
+    let mut groups = BTreeMap::<(String, String), BTreeSet<EntityId>>::new();
     for entity in ids.iter().filter_map(|id| world.entity(*id)) {
         for stamp in entity.components.named(STAMPS).into_iter().flat_map(|stamps| &stamps.fields) {
-            let version = stamp.value.as_text().unwrap_or_default().to_owned();
-            groups.entry((Arc::clone(&stamp.name), version)).or_default().insert(entity.id);
+            let mechanic = present_name(world, &stamp.name);
+            let version = stamp_of(world, entity, mechanic).unwrap_or_default();
+            groups.entry((mechanic.to_owned(), version.to_owned())).or_default().insert(entity.id);
         }
     }
     // In the order that they load, as one mod's migration can count on that of another which it needs.
     let mut groups = Vec::from_iter(groups.into_iter().filter(|((mechanic, _), _)| is_meant(mechanic)));
     groups.sort_by_key(|((mechanic, _), _)| world.registry.listed(mechanic));
     for ((mechanic, version), ids) in groups {
-        let Some(current) = world.state().mechanics.get(&*mechanic).map(|known| known.version.clone()) else {
+        let Some(current) = world.state().mechanics.get(&mechanic).map(|known| known.version.clone()) else {
             continue;
         };
         let place = world.registry.listed(&mechanic).filter(|place| world.index.is_on[*place]);
