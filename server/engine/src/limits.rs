@@ -98,6 +98,9 @@ pub const PENALTY_TICKS_MAX: u64 = 120;
 /// The least that a fault takes to be forgiven if a player's input has caused it, so eight in a row slow that player.
 pub const PLAYERS_PENALTY_TICKS: u64 = 15;
 
+/// How often a listener that cannot be put off may run away in one tick, before it is taken to fail for the rest.
+pub const RUNAWAYS_PER_TICK_MAX: u64 = 8;
+
 /// The wait before a timer that has failed is tried again. It doubles each time, up to five minutes.
 pub const RETRY_TICKS: std::ops::RangeInclusive<u64> = 15..=9000;
 

@@ -55,6 +55,8 @@ struct Counts {
     call: Call,
     /// What is left for all the calls that the outermost one sets off.
     nested_steps_left: u64,
+    /// That one's mod, which has to wait too once they have filled a tick.
+    outermost_payer: Option<usize>,
     tick: u64,
     /// By the mod's place.
     spent_in_tick: Vec<u64>,
@@ -117,6 +119,7 @@ impl Meter {
         let running = Running { outer: counts.call, outer_steps_left: self.steps_left.load(Relaxed) };
         if running.is_outermost() {
             counts.nested_steps_left = steps * NESTED_FACTOR;
+            counts.outermost_payer = account.as_ref().map(|account| account.place);
         }
         counts.call = Call {
             depth: running.outer.depth + 1,
@@ -149,7 +152,13 @@ impl Meter {
         }
         if outer.depth > 0 {
             outer.time_of_others += whole_time;
-            counts.nested_steps_left = counts.nested_steps_left.saturating_sub(steps.max(garbage));
+            // A stall of the machine is in this time too, so one call cannot count for more than its allowance.
+            let by_time =
+                call.time_allowed.map_or(0, |allowed| (time.min(allowed).as_nanos() / TIME_PER_STEP.as_nanos()) as u64);
+            counts.nested_steps_left = counts.nested_steps_left.saturating_sub(steps.max(garbage).max(by_time));
+            if let Some(place) = counts.outermost_payer.filter(|place| !has_failed && call.payer != Some(*place)) {
+                counts.spent_in_tick[place] += steps;
+            }
             if counts.nested_steps_left == 0 {
                 outer_steps_left = 0;
             }

@@ -290,3 +290,18 @@ fn a_rollback_doubles_no_stack_that_has_left() {
         assert_eq!(game.eval(&of("game.entity('heap')")), left, "{fields}");
     }
 }
+
+#[test]
+fn a_rule_that_is_off_has_no_properties_and_its_methods_say_why() {
+    let picking = |rules| {
+        vec![a_mod("m", "", &[("worlds.toml", &format!("worlds.empty = {{ still = true, mechanics = {rules} }}"))])]
+    };
+    let mut game = Game::of(picking("['fighting', 'sanity']"));
+    game.run("join ann; kill ann");
+    game.reload(picking("[]")).unwrap();
+    let facts = "local ann = game.entity('ann') return ann.health, ann.sanity, ann.is_alive, ann:has_tag('dead')";
+    assert_eq!(game.eval(facts), "nil nil true false");
+    for (method, rule) in [("hurt(1000)", "fighting"), ("set_sanity(1)", "sanity"), ("buff()", "coach")] {
+        assert!(game.eval(&format!("game.entity('ann'):{method}")).contains(&format!("this needs `{rule}`")));
+    }
+}

@@ -161,6 +161,46 @@ fn a_call_that_sets_off_too_much_is_at_fault_itself() {
 }
 
 #[test]
+fn a_listener_that_runs_away_for_some_still_hears_of_the_others() {
+    let source = "local died = counter('died') game.on('death', function(it) spend(if it.prefab == 'pigman' then 1e9 else 0) died() end)";
+    let mut game = Game::of(vec![named("m", source)]);
+    for _ in 0..20 {
+        game.run("spawn it pigman 0 0; kill it; spawn it hound 0 0; kill it");
+        game.0.advance();
+    }
+    assert_eq!(game.say("died"), "20");
+    (0..50).for_each(|_| game.run("spawn it pigman 0 0; kill it"));
+    let faults = game.0.advance().faults;
+    assert_eq!(
+        (faults.len(), faults.iter().filter(|fault| fault.message.contains("was not called")).count()),
+        (50, 42)
+    );
+}
+
+#[test]
+fn timers_wait_for_the_listeners_that_they_set_off() {
+    let start = "game.on('start', function() for _ = 1, 200 do game.world:after(0, 'ping') end end)";
+    let caller = named("a", &format!("{start} game.timer('ping', function() game.emit('a.ping') end)"));
+    let mut game = Game::of(vec![
+        caller,
+        named("b", "local pong = counter('pongs') game.on('a.ping', function() spend(5000) pong() end)"),
+    ]);
+    game.tick(2);
+    assert_eq!(game.say("pongs"), "20");
+    game.tick(9);
+    assert_eq!(game.say("pongs"), "200");
+}
+
+#[test]
+fn a_timer_that_has_failed_is_tried_as_its_player_comes_back() {
+    let mut game = Game::with("game.timer('beat', function() error('oops') end)");
+    game.run("join ann; eval game.entity('ann'):after(0, 'beat')");
+    faults_within(&mut game, 20 * SECOND);
+    game.run("leave ann; join ann");
+    assert_eq!(faults_within(&mut game, 3), [1]);
+}
+
+#[test]
 fn a_reload_leaves_off_what_the_operator_has_switched_off() {
     let mut game = Game::with("game.action('wave', function() end)");
     game.run("join ann; mod m off");

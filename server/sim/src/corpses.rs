@@ -269,7 +269,7 @@ fn wants(world: &mut World, key: &str, id: EntityId) -> bool {
 /// Whether the creature would leave a corpse if it died now.
 pub fn would_retain(world: &mut World, id: EntityId) -> bool {
     let keys = Vec::from_iter(sources(world).into_iter().map(str::to_owned));
-    !is_full(world) && keys.iter().any(|key| wants(world, key, id))
+    world.has_rule("corpses") && !is_full(world) && keys.iter().any(|key| wants(world, key, id))
 }
 
 /// Makes the preset's sources those of the present content, where it differs from `earlier`.

@@ -108,6 +108,12 @@ impl Rule for Fighting {
             Moment::Joined => begin_safety(world, id),
             Moment::Rejoined => begin_safety_on_rejoining(world, id),
             Moment::Restored { is_away } => begin_safety_after_restore(world, id, is_away),
+            Moment::SwitchedOff => {
+                for id in Vec::from_iter(world.players().filter(|player| is_dead(player)).map(Entity::id)) {
+                    world.cancel_timer(id, RESPAWN);
+                    respawn(world, id);
+                }
+            }
             _ => {}
         }
         let is_dead_player = |entity: &Entity| entity.is_player() && is_dead(entity);

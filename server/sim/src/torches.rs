@@ -262,7 +262,7 @@ pub fn is_lit(world: &World, point: Position) -> bool {
     let radius = |entity: &Entity| {
         entity.get().map(|Flame { level }| light_radius(*level)).or(entity.light().map(|light| light.radius))
     };
-    let reach = if world.mechanics().next().is_none() { light_radius(BRIGHTEST_LEVEL) } else { LIGHT_RADIUS_MAX };
+    let reach = if world.has_mechanics() { LIGHT_RADIUS_MAX } else { light_radius(BRIGHTEST_LEVEL) };
     let mut nearby = world.entities_within(reach, point);
     nearby.any(|entity| radius(entity).is_some_and(|radius| point.is_within(radius, entity.position())))
 }

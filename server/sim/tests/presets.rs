@@ -90,6 +90,37 @@ fn a_reload_switches_a_rule() {
 }
 
 #[test]
+fn corpses_are_left_exactly_while_their_rule_is_on() {
+    let picking = |rules| format!("worlds.mine = {{ sources = ['fresh_kills'], mechanics = {rules} }}");
+    let (without, with) = (picking("['fighting']"), picking("['fighting', 'corpses']"));
+    let mut game = Game::of(content("", &without), "mine");
+    for (preset, corpses) in [(&without, 0), (&with, 1), (&without, 1)] {
+        game.world.apply(&reload("", preset)).unwrap();
+        game.run("spawn dog hound 0 0; kill dog");
+        assert_eq!(game.all("houndcorpse").len(), corpses, "{preset}");
+    }
+}
+
+#[test]
+fn what_a_rule_has_set_walking_stops_with_it() {
+    let mut game = game("['drift']").after("spawn it jitterer 0 0");
+    game.world.apply(&reload("", &picking("[]"))).unwrap();
+    game.tick(SECOND);
+    assert_eq!(game.at("it"), [0.0, 0.0]);
+}
+
+#[test]
+fn rules_stay_off_when_the_content_drops_the_preset() {
+    let mut game = game("['day']");
+    game.world.apply(&reload("", "")).unwrap();
+    let loaded = World::load(&saved(&game.world), Callbacks::default()).unwrap();
+    assert_eq!(
+        [&game.world, &loaded].map(|world| ["day", "fighting"].map(|rule| world.has_rule(rule))),
+        [[true, false]; 2]
+    );
+}
+
+#[test]
 fn only_the_presets_characters_can_be_chosen() {
     assert!(game("[]").error("join ann wolfgang").contains("pawn, wilson"));
     for (preset, mistake) in [

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use anyhow::{Context, bail};
-use coldflame_sim::door::Playback;
+use coldflame_sim::Playback;
 use coldflame_sim::{Callbacks, Command, CommandError, LoadError, RULES_VERSION, World};
 use rusqlite::Connection;
 

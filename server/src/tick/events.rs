@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use coldflame_host::Event;
 use coldflame_sim::HistoryEvent;
-use coldflame_sim::door::{Fault, LogLine};
 use coldflame_sim::text::printable;
+use coldflame_sim::{Fault, LogLine};
 use tracing::{error, info, warn};
 
 use super::metrics::Metrics;

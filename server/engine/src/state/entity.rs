@@ -195,10 +195,10 @@ impl Entity {
         self.timers.iter().filter(|timer| timer.is_named())
     }
 
-    /// Each timer keeps the time that it had left.
+    /// Each timer keeps the time that it had left. One that has failed is due at once, as a reload may miss it meanwhile.
     pub(crate) fn move_timers(&mut self, from: u64, to: u64) {
         for timer in &mut self.timers {
-            timer.due = timer.due.saturating_sub(from).saturating_add(to);
+            timer.due = if timer.has_failed() { 1 } else { timer.due.saturating_sub(from) }.saturating_add(to);
         }
     }
 

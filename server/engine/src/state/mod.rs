@@ -104,9 +104,11 @@ pub(crate) struct Terrain {
     pub(crate) character: String,
     /// What is made with the world starts asleep, so nothing happens to it before anyone has come.
     pub(crate) being_made: bool,
+    /// The built-in rules that are off, which they stay if the content drops the preset.
+    pub(crate) left_out: Vec<String>,
 }
 
-saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made });
+saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made, 7: left_out });
 
 /// What a world keeps of a mechanic that has a version or has failed, even once that is taken away.
 #[derive(Clone, Debug, Default, PartialEq)]

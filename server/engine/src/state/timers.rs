@@ -50,6 +50,10 @@ impl Pending {
         if let TimerKind::Named(name) = &self.kind { Some(name) } else { None }
     }
 
+    pub(crate) fn has_failed(&self) -> bool {
+        self.name().is_some_and(|name| name.failures > 0)
+    }
+
     pub(crate) fn is_named(&self) -> bool {
         self.name().is_some()
     }

@@ -11,7 +11,7 @@ use crate::content::Catalog;
 use crate::save::{self, LoadError};
 use crate::state::{Head, Names, Snapshot};
 use crate::world::mechanic::{Moment, Registry, lifecycle, switch};
-use crate::world::{World, index, link, sweep};
+use crate::world::{World, index, link, sweep, timers};
 
 /// What a world's reloads and rollbacks can be prepared with, away from it.
 #[derive(Clone, Debug)]
@@ -193,6 +193,7 @@ fn swap_with_past(world: &mut World, past: &mut World, own_content: Option<&Cata
     world.rewound = true;
     if own_content.is_some() {
         world.react(EntityId::WORLD, Moment::Reloaded { earlier: own_content, earlier_hooks: &[] });
+        timers::retry_now(world);
     }
     lifecycle::start(world, None);
     link::place_ways_out(world);

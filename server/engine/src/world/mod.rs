@@ -36,7 +36,7 @@ pub(crate) use self::events::RECOUNT;
 pub use self::events::{EVENTS, EventType};
 pub use self::history::HistoryEvent;
 use self::index::Index;
-use self::mechanic::{Calls, MechanicStatus, Mechanics, Playback, Registry, usage};
+use self::mechanic::{Calls, Listing, MechanicStatus, Mechanics, Playback, Registry, usage};
 use self::motion::Past;
 pub use self::queries::Search;
 use self::store::Store;
@@ -197,6 +197,17 @@ impl World {
     /// The program's mechanics and the mods, in the order that they were registered.
     pub fn mechanics(&self) -> impl Iterator<Item = MechanicStatus> {
         usage::statuses(self)
+    }
+
+    /// Whether the built-in rule of that name is on.
+    pub fn has_rule(&self, name: &str) -> bool {
+        let mut all = self.registry.mechanics.iter().zip(&self.index.is_on);
+        all.any(|(each, is_on)| *is_on && each.listing == Listing::Optional && each.name == name)
+    }
+
+    /// Whether it has any of the [`mechanics`](Self::mechanics).
+    pub fn has_mechanics(&self) -> bool {
+        self.registry.mechanics.iter().any(|each| each.listing == Listing::Listed)
     }
 
     /// The program's mechanics alone, which can read its journal.

@@ -25,6 +25,7 @@ pub(crate) fn of_preset(catalog: &Catalog, name: &str) -> Result<Terrain, String
         format!("there is no world preset {}; the content has: {known}", quoted(name))
     })?;
     Ok(Terrain {
+        left_out: Vec::new(),
         preset: name.to_owned(),
         edge: preset.size.map_or(COORDINATE_MAX as u32, |size| size.get() / 2),
         living: !preset.still,

@@ -61,14 +61,18 @@ impl Queries {
                 storage.bytes as f64 / f64::from(1 << 20)
             ),
         };
+        let [has_day, has_corpses] =
+            self.tick.read(|world| ["day", "corpses"].map(|rule| world.has_rule(rule))).await?;
+        let phase = if has_day { format!(", {phase}") } else { String::new() };
+        let corpses = if has_corpses { format!(", {corpses} corpses") } else { String::new() };
         let uptime = readable(Duration::from_secs(status.uptime_seconds));
         let countdown = self.shutdown.time_left().map(|left| left.as_secs_f64().ceil() as u64);
         let mut lines = vec![
             format!("server       {name} on {}, up {uptime}", self.info.address),
             format!("fingerprint  {fingerprint}"),
-            format!("world        {preset}, tick {tick}, {phase}{}", flag(status.paused, ", PAUSED")),
+            format!("world        {preset}, tick {tick}{phase}{}", flag(status.paused, ", PAUSED")),
             format!("players      {players} of {max_players}, {} divergences", status.divergences),
-            format!("entities     {entities}, {awake} awake, {corpses} corpses"),
+            format!("entities     {entities}, {awake} awake{corpses}"),
             format!("tick         p50 {:.2} ms, p99 {:.2} ms, {ticks_late} late", tick_ms.p50, tick_ms.p99),
             format!(
                 "send rate    {send_rate} a second{}",
@@ -218,6 +222,11 @@ impl Queries {
 
     pub(super) async fn corpses(&self) -> anyhow::Result<Reply> {
         let count = |world: &World| {
+            if !world.has_rule("corpses") {
+                return Reply::failed(anyhow::anyhow!(
+                    "this world's preset does not have `corpses` among its `mechanics`"
+                ));
+            }
             let mut by_source: BTreeMap<&str, usize> =
                 corpses::sources(world).into_iter().map(|key| (key, 0)).collect();
             for key in corpses::all(world).filter_map(corpses::sources_of).flatten() {

@@ -12,7 +12,7 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
 use coldflame_protocol::{EntityId, PrefabId, UNIT};
-use coldflame_sim::door::Search;
+use coldflame_sim::Search;
 use coldflame_sim::{Cell, Entity, Target, World, corpses, vanishing};
 use serde::Serialize;
 use serde_json::Value;

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Context;
 use coldflame_sim::World;
-use coldflame_sim::door::{Fault, LogLine, Playback};
 use coldflame_sim::text::printable;
+use coldflame_sim::{Fault, LogLine, Playback};
 use rusqlite::Connection;
 use serde_json::json;
 

@@ -160,8 +160,8 @@ pub(crate) fn call_with(
         if world.calls.depth >= CALL_DEPTH_MAX {
             return Err(format!("calls have set each other off over {CALL_DEPTH_MAX} deep").into());
         }
-        if world.calls.playback == Playback::Live && usage::is_slowed(world, hook) {
-            return Err(Failure::Busy);
+        if world.calls.playback == Playback::Live {
+            usage::admit(world, hook, occasion)?;
         }
         world.calls.depth += 1;
         let outcome = run(&mut Game::new(world, hook.mechanic, occasion, playback, &reported));

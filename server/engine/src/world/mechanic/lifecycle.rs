@@ -12,10 +12,13 @@ use crate::world::{World, migration};
 /// Finds which mechanics are on, and gives the keys of content that belong to the others.
 pub(crate) fn activate(world: &mut World) -> Vec<&'static str> {
     let registry = Arc::clone(&world.registry);
-    let picked = registry.catalog.preset(world.preset()).and_then(|preset| preset.mechanics.as_ref());
+    let is_picked = |name: &String| match registry.catalog.preset(world.preset()) {
+        Some(preset) => preset.mechanics.as_ref().is_none_or(|all| all.iter().any(|picked| picked.get_ref() == name)),
+        None => !world.state().terrain.left_out.contains(name),
+    };
     let is_on = Vec::from_iter(registry.mechanics.iter().map(|mechanic| match mechanic.listing {
         Listing::Listed => !world.state().mechanics.get(&mechanic.name).is_some_and(|installed| installed.is_off),
-        Listing::Optional => picked.is_none_or(|picked| picked.iter().any(|name| *name.get_ref() == mechanic.name)),
+        Listing::Optional => is_picked(&mechanic.name),
         Listing::Unlisted => true,
     }));
     let those = |wanted: bool| {
@@ -43,6 +46,7 @@ pub(super) fn installed<'a>(world: &'a mut World, name: &str) -> &'a mut Install
 /// Tells each mechanic that is new to the world, or has another version than it last had. One that is new, or that
 /// `earlier` lacked, also hears of the players who are here already. Gives the first fault.
 pub(crate) fn start(world: &mut World, earlier: Option<&Registry>) -> Option<String> {
+    super::switch::tell_rules(world);
     let (registry, earlier_stops) = (Arc::clone(&world.registry), world.calls.stops.len());
     let old_names = renames::follow(world, earlier);
     for (place, mechanic) in registry.mechanics.iter().enumerate().filter(|(_, each)| !each.version.is_empty()) {

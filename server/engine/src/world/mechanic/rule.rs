@@ -92,6 +92,8 @@ pub trait Rule: Debug + Sync {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Moment<'a> {
+    /// The world's preset no longer picks this rule, which hears nothing more until it does.
+    SwitchedOff,
     /// The new entity is in the world.
     Spawned,
     /// A preset has put it at this place.

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use coldflame_protocol::{EntityId, TICKS_PER_SECOND};
 
-use super::{Hook, Listing, Occasion, Registry};
-use crate::limits::{PENALTY_TICKS_MAX, PLAYERS_PENALTY_TICKS};
+use super::{Failure, Hook, Listing, Occasion, Registry};
+use crate::limits::{PENALTY_TICKS_MAX, PLAYERS_PENALTY_TICKS, RUNAWAYS_PER_TICK_MAX};
 use crate::world::{World, timers};
 
 /// What calls have cost, as far as their mechanic [says](super::Game::report_cost).
@@ -65,6 +65,8 @@ pub(crate) struct Usage {
     earlier: BTreeMap<String, Cost>,
     /// For a handler and the player whose action led to it, the tick by which its faults are forgiven.
     penalties: BTreeMap<(usize, Option<EntityId>), u64>,
+    /// For a handler that cannot be put off, the steps that its faults have taken in this tick.
+    wasted: BTreeMap<usize, u64>,
 }
 
 impl Usage {
@@ -77,6 +79,7 @@ impl Usage {
     }
 
     pub(super) fn forgive(&mut self, tick: u64) {
+        self.wasted.clear();
         self.penalties.retain(|_, forgiven_at| *forgiven_at > tick);
     }
 }
@@ -89,7 +92,9 @@ pub(super) fn count(world: &mut World, hook: &Hook, occasion: Occasion, cost: Co
         usage.by_handler.resize(hook.number + 1, Cost::default());
     }
     usage.by_handler[hook.number] += cost;
-    if cost.faults > 0 && occasion != Occasion::Bulk {
+    if cost.faults > 0 && occasion == Occasion::Immediate {
+        *usage.wasted.entry(hook.number).or_default() += cost.steps;
+    } else if cost.faults > 0 && occasion != Occasion::Bulk {
         // A second for a call that has run away. A cheap fault does no harm, unless a player can repeat it at will.
         let mut ticks = cost.steps * u64::from(TICKS_PER_SECOND) / steps_per_call;
         if actor.is_some() && (hook.role == "action" || occasion == Occasion::Asked) {
@@ -100,10 +105,25 @@ pub(super) fn count(world: &mut World, hook: &Hook, occasion: Occasion, cost: Co
     }
 }
 
+/// Fails for a handler that has been failing too much to be called now.
 #[inline]
-pub(super) fn is_slowed(world: &World, hook: &Hook) -> bool {
-    let forgiven_at = world.calls.usage.penalties.get(&(hook.number, world.calls.actor));
-    forgiven_at.is_some_and(|tick| *tick >= world.tick() + PENALTY_TICKS_MAX)
+pub(super) fn admit(world: &World, hook: &Hook, occasion: Occasion) -> Result<(), Failure> {
+    let usage = &world.calls.usage;
+    if occasion == Occasion::Immediate {
+        if usage.wasted.get(&hook.number).is_some_and(|steps| *steps >= RUNAWAYS_PER_TICK_MAX * world.steps_per_call())
+        {
+            return Err(
+                format!("it has run too long {RUNAWAYS_PER_TICK_MAX} times in this tick, and was not called").into()
+            );
+        }
+    } else if usage
+        .penalties
+        .get(&(hook.number, world.calls.actor))
+        .is_some_and(|tick| *tick >= world.tick() + PENALTY_TICKS_MAX)
+    {
+        return Err(Failure::Busy);
+    }
+    Ok(())
 }
 
 pub(crate) fn statuses(world: &World) -> impl Iterator<Item = MechanicStatus> {
