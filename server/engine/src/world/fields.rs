@@ -216,4 +216,53 @@ impl World {
         self.store.replace_record(store, key.into(), storable_record(value)?);
         Ok(())
     }
+
+    /// How many entities have the component. It looks only at those that have state of their own for it.
+    pub fn count_with(&self, component: &str) -> Result<usize, String> {
+        self.registry.component(component)?;
+        let mut count = 0;
+        for (prefab, ids) in self.index.prefabs.iter().zip(&self.index.by_prefab) {
+            if prefab.components.contains_key(component) {
+                count += ids.len();
+            }
+        }
+        for entity in self.index.by_name.get(component).into_iter().flatten().filter_map(|id| self.entity(*id)) {
+            count += usize::from(self.instance(entity, component).is_some());
+            count -= usize::from(self.prefab(entity).components.contains_key(component));
+        }
+        Ok(count)
+    }
+
+    /// Whether the two have the same of all that [`Game::copy`](super::mechanic::Game::copy) copies, but for a stack's count, and hold nothing.
+    pub fn are_alike(&self, one: &Entity, other: &Entity) -> bool {
+        let light = |entity: &Entity| entity.sparse.as_ref().and_then(|sparse| sparse.light);
+        let timers = |entity: &Entity| {
+            let mut all = Vec::from_iter(entity.named_timers().map(|timer| (timer.kind.clone(), timer.due)));
+            all.sort();
+            all
+        };
+        let mut written = one.components.named.iter().chain(&other.components.named);
+        one.prefab == other.prefab
+            && one.held().is_empty()
+            && other.held().is_empty()
+            && one.tags == other.tags
+            && light(one) == light(other)
+            && timers(one) == timers(other)
+            && written.all(|own| self.is_component_alike(one, other, &own.name))
+    }
+
+    fn is_component_alike(&self, one: &Entity, other: &Entity, name: &Arc<str>) -> bool {
+        let Some(definition) = self.registry.find_component(name) else {
+            // Its mod is away, and may come back.
+            return one.components.named(name) == other.components.named(name);
+        };
+        match (self.instance(one, name), self.instance(other, name)) {
+            (Some(ones), Some(others)) => {
+                let counter = stacks::counter_of(self, one).filter(|(component, _)| component == name);
+                let is_count = |field: &Arc<str>| counter.is_some_and(|(_, count)| count == field);
+                definition.fields.iter().all(|field| is_count(&field.name) || ones.read(field) == others.read(field))
+            }
+            (ones, others) => ones.is_none() && others.is_none(),
+        }
+    }
 }

@@ -1,16 +1,15 @@
 //! A running world: its entities, the mechanics that change them, and the undoing of what fails.
 
-mod census;
 mod changes;
 pub(crate) mod chat;
 pub(crate) mod commands;
+mod copies;
 mod edit;
 pub(crate) mod events;
 mod fields;
 mod history;
 pub(crate) mod holding;
 pub(crate) mod index;
-mod likeness;
 pub(crate) mod link;
 pub(crate) mod mechanic;
 pub(crate) mod migration;
