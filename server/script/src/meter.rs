@@ -1,6 +1,6 @@
 //! Counts a call's steps and a tick's, and stops a call that has had too many.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -44,6 +44,8 @@ struct Call {
     /// What the calls that it has set off took, which is not held against it.
     time_of_others: Duration,
     started: Duration,
+    /// How long it had run when the clock was last read.
+    last_look: Duration,
     processor_started: Option<Duration>,
     is_out_of_time: bool,
     /// The mod whose share of the tick it counts towards.
@@ -68,6 +70,8 @@ pub(crate) struct Meter {
     counts: Mutex<Counts>,
     /// The innermost call's. It is outside the lock, which would cost more than a step; calls take turns anyway.
     steps_left: AtomicU64,
+    /// The last steps were so slow that the clock is read at each.
+    is_crawling: AtomicBool,
 }
 
 /// A call that is under way, as what it has interrupted.
@@ -100,7 +104,7 @@ impl Running {
 impl Meter {
     pub(crate) fn new(clocks: Clocks, mod_count: usize) -> Self {
         let counts = Mutex::new(Counts { spent_in_tick: vec![0; mod_count], ..Counts::default() });
-        Self { clocks, counts, steps_left: 0.into() }
+        Self { clocks, counts, steps_left: 0.into(), is_crawling: false.into() }
     }
 
     /// Gives `None` if the account is at its ceiling. A call that another sets off has an allowance of its own, so that
@@ -173,11 +177,26 @@ impl Meter {
     pub(crate) fn charge(&self, steps: u64) -> mlua::Result<()> {
         let before = self.steps_left.load(Relaxed);
         let mut left = before.saturating_sub(steps);
-        if before / STEPS_PER_LOOK != left / STEPS_PER_LOOK && self.is_out_of_time(&mut self.counts.lock().call) {
+        let is_due = before / STEPS_PER_LOOK != left / STEPS_PER_LOOK || self.is_crawling.load(Relaxed);
+        if is_due && self.is_out_of_time(&mut self.counts.lock().call) {
             left = 0;
         }
         self.steps_left.store(left, Relaxed);
         if left == 0 { self.stop() } else { Ok(()) }
+    }
+
+    /// Looks at the clock, in a call that the mod did not write, and so gives back the step which that call took.
+    pub(crate) fn checkpoint(&self) -> mlua::Result<()> {
+        if self.is_out_of_time(&mut self.counts.lock().call) {
+            self.steps_left.store(0, Relaxed);
+        }
+        match self.steps_left.load(Relaxed) {
+            0 => self.stop(),
+            left => {
+                self.steps_left.store(left + 1, Relaxed);
+                Ok(())
+            }
+        }
     }
 
     #[cold]
@@ -194,8 +213,13 @@ impl Meter {
     }
 
     fn is_out_of_time(&self, call: &mut Call) -> bool {
-        let Some(allowed) = call.time_allowed.map(|own| own + call.time_of_others) else { return false };
+        let Some(allowed) = call.time_allowed.map(|own| own + call.time_of_others) else {
+            self.is_crawling.store(false, Relaxed);
+            return false;
+        };
         let elapsed = (self.clocks.wall)().saturating_sub(call.started);
+        let since_last = elapsed.saturating_sub(std::mem::replace(&mut call.last_look, elapsed));
+        self.is_crawling.store(since_last > QUICK_CALL / 10, Relaxed);
         match call.processor_started {
             None if elapsed > QUICK_CALL => call.processor_started = Some((self.clocks.processor)()),
             Some(started) if elapsed > allowed => {

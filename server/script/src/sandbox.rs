@@ -56,7 +56,7 @@ pub(crate) fn new(meter: &Arc<Meter>) -> mlua::Result<Lua> {
 
     let pass_on = lua.create_function({
         let meter = Arc::clone(meter);
-        move |_, value: Value| checkpoint(&meter).map(|()| value)
+        move |_, value: Value| meter.checkpoint().map(|()| value)
     })?;
     lua.globals().set("__coldflame_checkpoint", pass_on)?;
 
@@ -68,9 +68,4 @@ pub(crate) fn new(meter: &Arc<Meter>) -> mlua::Result<Lua> {
         .set_name(format!("={PRELUDE}"))
         .call::<()>((charge, is_older, draw, next))?;
     Ok(lua)
-}
-
-/// Has the meter look at the clock, in a call that the mod did not write.
-pub(crate) fn checkpoint(meter: &Meter) -> mlua::Result<()> {
-    meter.charge(8)
 }

@@ -34,7 +34,7 @@ pub(crate) fn install(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<()> {
     let operator: Function = operator.set_name(format!("={}", crate::sandbox::PRELUDE)).into_function()?;
     let meter = Arc::clone(meter);
     let modulo = lua.create_function(move |lua, (one, other): (Value, Value)| {
-        crate::sandbox::checkpoint(&meter)?;
+        meter.checkpoint()?;
         match number_in(lua, &one)?.zip(number_in(lua, &other)?) {
             Some((number, divisor)) => Ok(Value::Number(modulo(number, divisor))),
             None => operator.call((one, other)),

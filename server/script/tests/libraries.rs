@@ -60,3 +60,11 @@ fn a_memory_error_names_its_line() {
         assert!(error.contains("m/init.luau:3: it used too much memory"), "{hog}: {error}");
     }
 }
+
+#[test]
+fn a_memory_error_in_a_handler_names_its_line() {
+    let mut game = Game::with("game.action('go', function()\nlocal s = 'x' while true do\ns ..= s\nend end)");
+    game.run("join ann");
+    let answer = game.say("do ann go");
+    assert!(answer.contains("m/init.luau:3: it used too much memory"), "{answer}");
+}

@@ -285,3 +285,12 @@ fn code_after_a_comment_is_checked_however_lines_end() {
         assert_has(&load_error(&format!("local a = 2 -- squared:{line_end}a ^= 2")), "m/init.luau:2: `^=`");
     }
 }
+
+#[test]
+fn checkpoints_take_no_steps() {
+    let mut game = Game::with(&format!(
+        "game.action('go', function() local n = 0 for _ = 1, 90000 do {} end end)",
+        "n += 1 ".repeat(16)
+    ));
+    game.run("join ann; do ann go");
+}

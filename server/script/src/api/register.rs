@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Library;
 use super::component::ComponentRef;
 use crate::convert::{Handle, Plain, from_lua, options, thousandths, ticks};
+use crate::errors;
 use crate::limits::{CALL, COMMAND, SETUP};
 use crate::load::{Loading, with_loading};
 
@@ -25,7 +26,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         let period = ticks(seconds)?;
         Loading::register(Some(&run.clone()), |mechanic, vm, place| {
             mechanic.every(period, &name, move |game: &mut Game<'_>, _, _: &[Value]| {
-                vm.call(game, place, CALL, |_| run.call::<()>(()))
+                vm.call(game, place, CALL, |lua| errors::call::<()>(lua, &run, ()))
             })
         })
     })?;
@@ -36,7 +37,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
                 let mut line = Words::new(line);
                 let words = std::iter::from_fn(|| line.optional().transpose()).collect::<Result<Variadic<_>, _>>();
                 let words = words.map_err(|error| Failure::refusal(error.to_string()))?;
-                vm.call(game, place, COMMAND, |lua| crate::eval::shown(lua, run.call(words)?))
+                vm.call(game, place, COMMAND, |lua| crate::eval::shown(lua, errors::call(lua, &run, words)?))
             })
         })
     })
@@ -185,9 +186,9 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
     Loading::register(Some(&run.clone()), |mechanic, vm, place| {
         mechanic.action(action, move |game, act| {
             let (player, rest) = (Handle(act.player), Variadic::from_iter(act.arguments.iter().map(Plain)));
-            let answer = vm.call(game, place, CALL, |_| match has_target {
-                true => from_lua(&run.call((Handle(act.target), player, rest))?),
-                false => from_lua(&run.call((player, rest))?),
+            let answer = vm.call(game, place, CALL, |lua| match has_target {
+                true => from_lua(&errors::call(lua, &run, (Handle(act.target), player, rest))?),
+                false => from_lua(&errors::call(lua, &run, (player, rest))?),
             })?;
             unless_refused(answer).map(drop)
         })
@@ -206,8 +207,9 @@ fn unless_refused(answer: Value) -> Result<Value, Failure> {
 
 pub(super) fn timer(component: Option<&str>, name: &str, run: Function) -> mlua::Result<()> {
     Loading::register(Some(&run.clone()), |mechanic, vm, place| {
-        let handler =
-            move |game: &mut Game<'_>, id, _: &[Value]| vm.call(game, place, CALL, |_| run.call::<()>(Handle(id)));
+        let handler = move |game: &mut Game<'_>, id, _: &[Value]| {
+            vm.call(game, place, CALL, |lua| errors::call::<()>(lua, &run, Handle(id)))
+        };
         match component {
             Some(component) => mechanic.timer_of(component, name, handler),
             None => mechanic.timer(name, handler),
@@ -234,8 +236,8 @@ pub(super) fn listener(component: Option<&str>, event: &str, run: Function) -> m
     Loading::register(Some(&run.clone()), |mechanic, vm, place| {
         let handler = move |game: &mut Game<'_>, id: EntityId, arguments: &[Value]| {
             let entity = Some(Value::Entity(id)).filter(|_| id != EntityId::WORLD);
-            let answer = vm.call(game, place, allowance, |_| {
-                let answer = run.call(Variadic::from_iter(entity.iter().chain(arguments).map(Plain)))?;
+            let answer = vm.call(game, place, allowance, |lua| {
+                let answer = errors::call(lua, &run, Variadic::from_iter(entity.iter().chain(arguments).map(Plain)))?;
                 if can_cancel || has_answer { from_lua(&answer) } else { Ok(Value::Nothing) }
             })?;
             match answer {

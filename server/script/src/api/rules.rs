@@ -14,6 +14,7 @@ use super::entity::{existing, properties, require};
 use super::world::handles;
 use super::{Library, Mistake, obey};
 use crate::convert::{Handle, position, seconds, thousandths, ticks, whole};
+use crate::errors;
 use crate::limits::CALL;
 use crate::load::Loading;
 
@@ -66,7 +67,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         game.add_plain(name, move |_, (key, run): (String, Function)| {
             Loading::register(Some(&run.clone()), |mechanic, vm, place| {
                 mechanic.hook(role, &key, move |game: &mut Game<'_>, id, _: &[Value]| {
-                    vm.call(game, place, CALL, |_| run.call::<bool>(Handle(id)))
+                    vm.call(game, place, CALL, |lua| errors::call::<bool>(lua, &run, Handle(id)))
                 })
             })
         })?;
