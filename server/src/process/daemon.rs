@@ -23,7 +23,7 @@ use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
 use crate::process::linking::Linked;
-use crate::process::modding::reload_on_save;
+use crate::process::modding::{Look, reload_on_save};
 use crate::process::supervisor::{self, Agones};
 use crate::process::world::{self, Opening, WAY_OUT};
 use crate::settings::secret::{Secret, random_bytes};
@@ -90,6 +90,7 @@ struct Running {
 }
 
 async fn start(settings: Settings, sources: Sources, opening: Opening, network: &Runtime) -> anyhow::Result<Running> {
+    let first_look = opening.watch.then(|| Look::take(&sources, &settings));
     // All that can be refused quickly comes before the world, which is slow to load and lasts once it is made.
     let content = ContentText::read(&settings, &sources)?;
     content.check()?;
@@ -158,8 +159,8 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let reloader =
         Reloader::new(sources.clone(), in_force, Arc::clone(&info.certificates), Arc::clone(&gate), tick.clone());
     let (reloader, shutdown) = (Arc::new(reloader), Shutdown::default());
-    if opening.watch {
-        tokio::spawn(reload_on_save(sources, Arc::clone(&reloader)));
+    if let Some(first_look) = first_look {
+        tokio::spawn(reload_on_save(first_look, sources, Arc::clone(&reloader)));
     }
     let console = Arc::new(Console::new(
         tick.clone(),

@@ -11,7 +11,7 @@ use std::time::Duration;
 use coldflame_script::{Clocks, Luau};
 use rustix::time::{ClockId, clock_gettime};
 
-pub(super) use self::watch::reload_on_save;
+pub(super) use self::watch::{Look, reload_on_save};
 use crate::settings::Sources;
 
 #[derive(clap::Subcommand)]

@@ -20,10 +20,10 @@ use crate::settings::{Settings, Sources, mod_folder};
 
 /// The text of each file that is watched, and why a file or a mod's folder cannot be read.
 #[derive(Clone, Default, PartialEq)]
-struct Look(BTreeMap<PathBuf, Result<BTreeMap<PathBuf, String>, String>>);
+pub(in crate::process) struct Look(BTreeMap<PathBuf, Result<BTreeMap<PathBuf, String>, String>>);
 
 impl Look {
-    fn take(sources: &Sources, in_force: &Settings) -> Self {
+    pub(in crate::process) fn take(sources: &Sources, in_force: &Settings) -> Self {
         let is_readable = sources.file.as_deref().is_none_or(|file| check_rereadable(file).is_ok());
         let wanted = is_readable.then(|| sources.load_without_secrets().ok()).flatten();
         // The settings file may be refused, and then what is in force still has to be watched.
@@ -62,29 +62,27 @@ impl Look {
     }
 }
 
-/// Takes a first look, and gives the task that reloads.
-pub(in crate::process) fn reload_on_save(sources: Sources, reloader: Arc<Reloader>) -> impl Future<Output = ()> {
-    let (mut handled, sources) = (Look::take(&sources, &reloader.in_force()), Arc::new(sources));
-    async move {
-        let mut last = handled.clone();
-        loop {
-            sleep(WATCH_QUIET).await;
-            let (sources, in_force) = (Arc::clone(&sources), reloader.in_force());
-            let Ok(look) = spawn_blocking(move || Look::take(&sources, &in_force)).await else { return };
-            if look != last {
-                // A save can take several steps.
-                last = look;
-                continue;
-            }
-            if let Some(file) = look.emptied_since(&handled) {
-                let file = printable(&file.to_string_lossy());
-                warn!(file, "this file is empty, so the reload waits for the next save; `reload` does not wait");
-            } else if look.has_news_since(&handled)
-                && let Err(error) = reloader.reload_unasked().await
-            {
-                error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings and mods stay");
-            }
-            handled = look;
+/// `handled` is a look from before the server read its content, so that a save during its start is not missed.
+pub(in crate::process) async fn reload_on_save(mut handled: Look, sources: Sources, reloader: Arc<Reloader>) {
+    let sources = Arc::new(sources);
+    let mut last = handled.clone();
+    loop {
+        sleep(WATCH_QUIET).await;
+        let (sources, in_force) = (Arc::clone(&sources), reloader.in_force());
+        let Ok(look) = spawn_blocking(move || Look::take(&sources, &in_force)).await else { return };
+        if look != last {
+            // A save can take several steps.
+            last = look;
+            continue;
         }
+        if let Some(file) = look.emptied_since(&handled) {
+            let file = printable(&file.to_string_lossy());
+            warn!(file, "this file is empty, so the reload waits for the next save; `reload` does not wait");
+        } else if look.has_news_since(&handled)
+            && let Err(error) = reloader.reload_unasked().await
+        {
+            error!(error = printable(&format!("{error:#}")), "the reload failed; the old settings and mods stay");
+        }
+        handled = look;
     }
 }
