@@ -31,7 +31,10 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let mut world = make_world(SLEEPERS)?;
     let started = Instant::now();
     for (tick, entry) in (1..).zip(&journal) {
-        coldflame_sim::mechanics().decode_commands(entry)?.iter().try_for_each(|command| world.apply(command).map(drop))?;
+        coldflame_sim::mechanics()
+            .decode_commands(entry)?
+            .iter()
+            .try_for_each(|command| world.apply(command).map(drop))?;
         world.advance();
         if tick % (StorageSettings::default().hash_seconds.0 * TICKS_PER_SECOND) == 0 {
             std::hint::black_box(world.hash());

@@ -81,7 +81,8 @@ enum Group {
 }
 
 /// These would take a run past ten minutes.
-const ONLY_IF_NAMED: [Group; 6] = [Group::History, Group::Thin, Group::Capacity, Group::Released, Group::ReleasedWorld, Group::Cluster];
+const ONLY_IF_NAMED: [Group; 6] =
+    [Group::History, Group::Thin, Group::Capacity, Group::Released, Group::ReleasedWorld, Group::Cluster];
 
 /// What needs a process of its own.
 #[derive(Subcommand)]

@@ -170,7 +170,7 @@ fn survival(report: &mut Report) -> anyhow::Result<()> {
         }
     }
     let [(_, plain), (game, modded)] = &games[..] else { unreachable!("two were made") };
-    let played = game.host.world().mechanics().all(|status| status.calls > 10 * BOTS && status.faults == 0);
+    let played = game.host.world().mechanics().all(|status| status.cost.calls > 10 * BOTS && status.cost.faults == 0);
     ensure!(played, "the survival mod was hardly called, or failed");
     let tick_ms = modded.as_secs_f64() * 1000.0 / f64::from(SECONDS * TICKS_PER_SECOND);
     report.add("survival_tick_ms", "default with 200 bots and the survival mod: ms a tick", tick_ms, Target::None);

@@ -45,7 +45,13 @@ impl Playing {
         let mut inputs = Vec::new();
         for ((bot, _, replica), (session, _)) in self.bots.iter_mut().zip(self.host.sessions()) {
             let actions = bot.think(replica, self.host.world().tick());
-            inputs.extend(actions.into_iter().map(|action| Input::Act { session, epoch: 0, number: 0, action: Ok(action), shown_tick: None }));
+            inputs.extend(actions.into_iter().map(|action| Input::Act {
+                session,
+                epoch: 0,
+                number: 0,
+                action: Ok(action),
+                shown_tick: None,
+            }));
         }
         let started = Instant::now();
         self.outputs = self.host.step(Duration::ZERO, inputs);

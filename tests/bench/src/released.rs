@@ -62,7 +62,9 @@ pub fn measure_the_world(report: &mut Report) -> anyhow::Result<()> {
 /// From two sizes of a world, each just loaded from its save.
 fn bytes_for_each(build: Build, prefab: &str) -> f64 {
     let [few, many] = [20_000, 220_000].map(|count| {
-        let preset = format!("worlds.big = {{ size = 8000, still = true, scatter = [{{ prefab = '{prefab}', count = {count} }}] }}");
+        let preset = format!(
+            "worlds.big = {{ size = 8000, still = true, scatter = [{{ prefab = '{prefab}', count = {count} }}] }}"
+        );
         let setup = Setup::default_world().build(build).file("big.toml", preset).set("content.files", "big.toml");
         let mut server = setup.set("world.preset", "big").start();
         server.terminate();

@@ -6,11 +6,15 @@ use coldflame_sim::{Command, encode_commands};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let grammar = coldflame_sim::mechanics().grammar();
-    let commands: Vec<Command> = text.lines().filter_map(|line| grammar.parse(line).map_err(assert_plain).ok()).collect();
+    let commands: Vec<Command> =
+        text.lines().filter_map(|line| grammar.parse(line).map_err(assert_plain).ok()).collect();
     if commands.is_empty() {
         return;
     }
-    assert_eq!(coldflame_sim::mechanics().decode_commands(&encode_commands(&commands)).expect("what was encoded decodes"), commands);
+    assert_eq!(
+        coldflame_sim::mechanics().decode_commands(&encode_commands(&commands)).expect("what was encoded decodes"),
+        commands
+    );
     let mut world = busy_world();
     for command in &commands {
         assert_plain(command);
