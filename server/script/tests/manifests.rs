@@ -110,7 +110,12 @@ fn a_mod_that_registers_nothing_is_known_by_its_code_and_another_mod_still_start
     let (planting, rocks) =
         ("game.on('start', function() game.spawn('rock', 0, 0) end)", "#game.find({ prefab = 'rock' })");
     let mut game = Game::of(named("a", "", planting));
+    game.tick(1);
+    let before = game.0.snapshot().encode();
     game.reload(named("b", "", planting)).unwrap();
+    assert_eq!(game.eval(rocks), "1");
+    game.reload(named("b", "", &format!("{planting} -- edited"))).unwrap();
+    game.0.apply(&Command::Rollback { snapshot: before.into() }).unwrap();
     assert_eq!(game.eval(rocks), "1");
     game.reload([named("b", "", planting), named("copy", "", planting)].concat()).unwrap();
     assert_eq!(game.eval(rocks), "2");

@@ -10,7 +10,7 @@ use crate::command::{Command, CommandError, Done};
 use crate::content::Catalog;
 use crate::save::{self, LoadError};
 use crate::state::{Head, Names, Snapshot};
-use crate::world::mechanic::{Moment, Registry, lifecycle, switch};
+use crate::world::mechanic::{Moment, Registry, lifecycle, renames, switch};
 use crate::world::{World, index, link, sweep, timers};
 
 /// What a world's reloads and rollbacks can be prepared with, away from it.
@@ -185,6 +185,7 @@ fn swap_with_past(world: &mut World, past: &mut World, own_content: Option<&Cata
     if then.sweeps == now.sweeps {
         then.tag_names = now.tag_names.clone();
     }
+    renames::recall(past, world);
     std::mem::swap(world, past);
     std::mem::swap(&mut world.calls, &mut past.calls);
     // What was said and done earlier in this tick was still said and done.

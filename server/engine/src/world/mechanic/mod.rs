@@ -7,7 +7,7 @@ mod game;
 pub(crate) mod lifecycle;
 pub(crate) mod perform;
 mod registry;
-mod renames;
+pub(crate) mod renames;
 mod rule;
 mod set;
 pub(crate) mod switch;

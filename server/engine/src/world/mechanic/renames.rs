@@ -42,6 +42,17 @@ pub(super) fn follow(world: &mut World, earlier: Option<&Registry>) -> BTreeMap<
     old_names
 }
 
+/// Before a rollback, marks each mod of the past as what it has become. It may have been rewritten since its rename.
+pub(crate) fn recall(past: &mut World, present: &World) {
+    for now in present.state().mechanics.values() {
+        for former in &now.former_names {
+            if let Some(then) = past.store.state_mut().mechanics.get_mut(former) {
+                (then.code, then.registered) = (now.code, now.registered.clone());
+            }
+        }
+    }
+}
+
 /// Greater for a better match, and `None` for another mod.
 fn likeness(lost: &Installed, code: u64, registered: &[String]) -> Option<(bool, usize)> {
     let is_same_code = code != 0 && code == lost.code;
