@@ -14,6 +14,8 @@ use crate::saved;
 pub(crate) const TYPED_NUMBERS: Range<u32> = 1..u64::BITS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
+// The bits come first, so that they share a cache line with what a step touches.
+#[repr(C)]
 pub(crate) struct ComponentStore {
     /// A bit for each of `typed`, so that finding one, or that there is none, takes no search.
     numbers: u64,

@@ -83,7 +83,8 @@ impl World {
     }
 
     pub(crate) fn add_named_timer(&mut self, id: EntityId, name: &str, ticks: u64) -> Result<(), String> {
-        let running = self.subject(id)?.named_timers().count();
+        let timers = &self.subject(id)?.timers;
+        let running = timers.len() - timers.partition_point(|timer| !timer.is_named());
         let Some(namesakes) = self.registry.timers.get(name) else {
             let hint = suggestion(name, self.registry.timers.keys().map(|name| &**name));
             return Err(format!("there is no timer {}{hint}", quoted(name)));

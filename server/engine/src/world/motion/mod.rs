@@ -127,7 +127,10 @@ pub(crate) fn walk_everyone(world: &mut World) {
         let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
         let stopping: Vec<EntityId> =
             walkers.iter().filter(|entity| entity.heading.is_none()).map(|entity| entity.id).collect();
-        let steps: Vec<Step> = walkers.into_iter().map(|entity| plan_step(world, entity)).collect();
+        let mut steps: Vec<Step> = walkers.iter().map(|entity| plan_step(world, entity)).collect();
+        for (entity, step) in walkers.into_iter().zip(&mut steps) {
+            step.leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(step.to));
+        }
         steps.into_iter().for_each(|step| take_step(world, step));
         for id in stopping {
             world.index.walkers.remove(&id);
@@ -164,7 +167,6 @@ fn plan_step(world: &World, entity: &Entity) -> Step {
         // Pushing against something is standing still, which costs clients nothing.
         stride = stride.filter(|_| to != from);
     }
-    let leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(to));
     Step {
         id: entity.id,
         speed,
@@ -172,7 +174,7 @@ fn plan_step(world: &World, entity: &Entity) -> Step {
         stride,
         is_news: deflected || stride != entity.stride,
         is_cut_short,
-        leaves_view_stale,
+        leaves_view_stale: false,
     }
 }
 
