@@ -12,6 +12,8 @@ use crate::replication::join;
 pub struct Playing {
     pub host: Host,
     bots: Vec<(Bot, FrameQueue, Replica)>,
+    /// That of every view, as none starts afresh here.
+    epoch: u64,
     /// Those of the last tick.
     pub outputs: Outputs,
 }
@@ -32,13 +34,14 @@ impl Playing {
         let mut host = Host::new(world, Config::default(), Start::default());
         let outputs = host.step(Duration::ZERO, (0..bots).map(|seed| join(seed, format!("bot-{seed}"))));
         let bots = (0..bots).map(|seed| (Bot::new(seed, Mix::default()), FrameQueue::default(), Replica::default()));
-        Self { host, bots: bots.collect(), outputs }
+        Self { host, bots: bots.collect(), epoch: 0, outputs }
     }
 
     /// Gives the time that the host took, without the bots' own.
     pub fn tick(&mut self) -> anyhow::Result<Duration> {
         for (session, packet) in &self.outputs.packets {
             let (_, queue, replica) = &mut self.bots[session.0 as usize];
+            self.epoch = packet.epoch;
             queue.receive_stream(&packet.stream)?;
             std::iter::from_fn(|| queue.pop()).try_for_each(|frame| replica.apply(&frame, &mut Vec::new()))?;
         }
@@ -47,7 +50,7 @@ impl Playing {
             let actions = bot.think(replica, self.host.world().tick());
             inputs.extend(actions.into_iter().map(|action| Input::Act {
                 session,
-                epoch: 0,
+                epoch: self.epoch,
                 number: 0,
                 action: Ok(action),
                 shown_tick: None,

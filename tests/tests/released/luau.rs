@@ -66,7 +66,10 @@ fn the_example_that_adds_to_the_survival_mod() {
     write(&folder.path().join("init.luau"), script);
     let scenario = "0 join ann\n0 spawn one bramble 1 0\n0 spawn two bramble 0 1\n\
                     1 do ann gather one\n2 do ann gather two\n3 do ann craft_jam\n4 do ann eat jam";
-    let trace = assert_same_traces(folder.path(), scenario);
+    // The survival mod is today's, so the trace is not the release's.
+    write(&folder.path().join("tests/test.scenario"), scenario);
+    coldflame(Build::Today, folder.path(), "mod test --write").success();
+    let trace = std::fs::read_to_string(folder.path().join("tests/test.trace")).unwrap();
     assert!(trace.contains("spawn jam") && !trace.contains("refused"), "{trace}");
 }
 
