@@ -15,9 +15,9 @@ export type Recipe = {
 local Recipes = {}
 
 local function listed(counts: { [string]: number }): string
-	local parts = {}
+	local parts: { string } = {}
 	for prefab, count in counts do
-		table.insert(parts, Items.amount(prefab, count))
+		table.insert(parts, Items.amount(prefab, count) :: string)
 	end
 	return table.concat(parts, " and ")
 end

@@ -143,10 +143,11 @@ fn the_most_extreme_numbers_that_content_allows_play_on() {
                 rules += &format!("{line}\n");
                 continue;
             };
-            let mut settings = values.iter().chain(&["1", "true"]).map(|value| format!("{key} = {value}\n"));
+            let mut settings = values.iter().chain(&["1", "1000", "true"]).map(|value| format!("{key} = {value}\n"));
             rules += &settings.find(|setting| toml::from_str::<Rules>(&format!("{table}\n{setting}")).is_ok()).unwrap();
         }
-        let brute = "[prefabs.hound]\nhealth = 1e6\nspeed = 30\nbrain = { hunts_within = 64, wander = 0, leash = 1000 }
+        let brute =
+            "[prefabs.hound]\nhealth = 1e6\nspeed = 240\nbrain = { hunts_within = 64, wander = 0, leash = 1000 }
             attack = { damage = 1e6, seconds = 0, reach = 64, share_to_players = 100 }";
         let mut world = arena(1);
         world.apply(&support::reload(&rules, brute)).unwrap();

@@ -37,7 +37,7 @@ fn a_mistake_is_reported_with_its_file_and_line() {
     for (mistake, says) in [
         ("prefabs.x = { helth = 1 }", "did you mean `health`?"),
         ("prefab.x = {}", "did you mean `prefabs`?"),
-        ("prefabs.x = { speed = 31 }", "`speed`: 31 is out of range, expected a number from 0 to 30"),
+        ("prefabs.x = { speed = 241 }", "`speed`: 241 is out of range, expected a number from 0 to 240"),
         ("prefabs.x = { speed = nan }", "out of range"),
         ("prefabs.x = { speed = 'fast' }", "`speed`: invalid type"),
         ("prefabs.x = { health = 1, attack = { damage = 1 } }", "missing field `seconds`"),
