@@ -9,8 +9,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let rules: Rules = parse_toml("rules.toml", text).map_err(assert_plain).unwrap_or_default();
     let files = vec![ContentFile::new("base.toml", "[worlds.base]"), ContentFile::new("content.toml", text)];
     let Ok(content) = Content::new(&rules, files).map_err(assert_plain) else { return };
-    let Ok(mut world) = World::new(content.clone(), Callbacks::default(), "base", 1) else { return };
-    for (x, prefab) in content.prefab_names().enumerate() {
+    let Ok(mut world) = World::new(content, Callbacks::default(), "base", 1) else { return };
+    let prefabs = Vec::from_iter(world.catalog().prefab_names().map(str::to_owned));
+    for (x, prefab) in prefabs.iter().enumerate() {
         world.apply(&format!("spawn _ {prefab} {x} 0").parse().expect("a prefab's name is a word")).ok();
     }
     exercise(world);
