@@ -147,7 +147,7 @@ impl Rule for Fighting {
     fn trace(&self, world: &World, seen: Seen<'_>, out: &mut Vec<TraceLine>) {
         // Only the traces of mods have it.
         if let Seen::Entity(entity) = seen
-            && world.mechanics().next().is_some()
+            && world.has_mechanics()
         {
             let points = |amount: Option<u32>| amount.map(|it| Thousandths(it.into()).to_string()).unwrap_or_default();
             out.push(TraceLine::state(8, "health", points(full_health(world, entity)), points(health(entity))));

@@ -4,7 +4,6 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use coldflame_sim::Mechanics;
 use coldflame_sim::content::{ContentFile, Mod, ModSource, Source};
 use coldflame_sim::text::{quoted, suggestion};
 use include_dir::{Dir, include_dir};
@@ -51,7 +50,6 @@ impl From<Switch> for toml::Value {
 pub(crate) struct ContentText<'a> {
     settings: &'a Settings,
     sources: &'a Sources,
-    mechanics: Mechanics,
     files: Vec<ContentFile>,
     /// The listed mods, each with its name.
     mods: Vec<(String, ModSource)>,
@@ -69,7 +67,7 @@ impl<'a> ContentText<'a> {
             let source = mod_folder::read(folder, as_written(folder, sources).as_deref())?;
             mods.push((source.name()?, source));
         }
-        Ok(Self { settings, sources, mechanics: sources.callbacks.clone().into(), files, mods })
+        Ok(Self { settings, sources, files, mods })
     }
 
     pub(crate) fn for_new_world(&self, preset: &str) -> anyhow::Result<Arc<Source>> {
@@ -107,7 +105,7 @@ impl<'a> ContentText<'a> {
             mods.insert(0, survival());
         }
         let (content, preset) = (self.with_only(mods)?, self.settings.world.preset.as_str());
-        let catalog = self.mechanics.read(&content)?;
+        let catalog = self.sources.callbacks.read(&content)?;
         ensure!(
             catalog.preset_names().any(|name| name == preset),
             "world.preset is {}, but the content has only: {}{}",

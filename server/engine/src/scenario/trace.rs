@@ -47,7 +47,7 @@ impl Reading {
 impl Trace {
     pub(super) fn of(world: &World) -> Self {
         let named = BTreeMap::from([(EntityId::WORLD, Named { name: "world".into(), printed: BTreeMap::new() })]);
-        Self { is_full: world.mechanics().next().is_some(), named, ..Self::default() }
+        Self { is_full: world.has_mechanics(), named, ..Self::default() }
     }
 
     pub(super) fn observe(&mut self, world: &World, changes: &Changes) {

@@ -198,7 +198,7 @@ impl Entity {
     /// Each timer keeps the time that it had left. One that has failed is due at once, as a reload may miss it meanwhile.
     pub(crate) fn move_timers(&mut self, from: u64, to: u64) {
         for timer in &mut self.timers {
-            timer.due = if timer.has_failed() { 1 } else { timer.due.saturating_sub(from) }.saturating_add(to);
+            timer.due = if timer.kind.has_failed() { 1 } else { timer.due.saturating_sub(from) }.saturating_add(to);
         }
     }
 

@@ -12,6 +12,12 @@ pub(crate) enum TimerKind {
     Named(Arc<TimerName>),
 }
 
+impl TimerKind {
+    pub(crate) fn has_failed(&self) -> bool {
+        matches!(self, Self::Named(name) if name.failures > 0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TimerName {
     pub(crate) name: Arc<str>,
@@ -48,10 +54,6 @@ pub(crate) struct Pending {
 impl Pending {
     pub(crate) fn name(&self) -> Option<&TimerName> {
         if let TimerKind::Named(name) = &self.kind { Some(name) } else { None }
-    }
-
-    pub(crate) fn has_failed(&self) -> bool {
-        self.name().is_some_and(|name| name.failures > 0)
     }
 
     pub(crate) fn is_named(&self) -> bool {

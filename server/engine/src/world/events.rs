@@ -56,11 +56,6 @@ pub const EVENTS: &[EventType] = &[
     EventType::told(RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
 ];
 
-/// Whether listeners can be put off. These events come by the hundred at a player's step, and stay true for a while.
-pub(crate) fn can_wait(event: &str) -> bool {
-    matches!(event, "wake" | "sleep")
-}
-
 impl World {
     /// The rules that are on.
     #[inline]
@@ -114,12 +109,12 @@ impl World {
     fn tell_listeners(&mut self, event: &str, id: EntityId, arguments: &[Value]) {
         timers::catch_up_listeners(self, id);
         let registry = Arc::clone(&self.registry);
-        let occasion = if can_wait(event) { Occasion::Deferrable } else { Occasion::Immediate };
         for hook in registry.listeners.get(event).into_iter().flatten() {
+            let occasion = if hook.waits_as.is_some() { Occasion::Deferrable } else { Occasion::Immediate };
             let is_busy =
                 self.applies(hook, id) && calls::call(self, hook, occasion, id, arguments) == Err(Failure::Busy);
-            if is_busy && occasion == Occasion::Deferrable {
-                timers::put_off_listener(self, id, hook);
+            if is_busy && let Some(timer) = &hook.waits_as {
+                timers::put_off_listener(self, id, timer);
             }
         }
     }

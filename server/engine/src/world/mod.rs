@@ -5,7 +5,7 @@ pub(crate) mod chat;
 pub(crate) mod commands;
 mod copies;
 mod edit;
-pub(crate) mod events;
+mod events;
 mod fields;
 mod history;
 pub(crate) mod holding;

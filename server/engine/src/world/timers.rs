@@ -228,9 +228,8 @@ fn run_named(world: &mut World, id: EntityId, name: &TimerName, timer: Pending, 
 
 /// Has the timers that have failed run in the next tick, as if they never had.
 pub(crate) fn retry_now(world: &mut World) {
-    let has_failed = |kind: &&TimerKind| matches!(kind, TimerKind::Named(name) if name.failures > 0);
     let queue = &world.index.timers;
-    let mut failed = Vec::from_iter(queue.kinds().filter(has_failed).flat_map(|kind| queue.lane(kind)));
+    let mut failed = Vec::from_iter(queue.kinds().filter(|kind| kind.has_failed()).flat_map(|kind| queue.lane(kind)));
     failed.sort_by_key(|(_, timer)| timer.order);
     for (id, timer) in failed {
         if let Some(name) = take(world, id, &timer).and(timer.name()) {
@@ -240,15 +239,10 @@ pub(crate) fn retry_now(world: &mut World) {
 }
 
 /// Has a listener that the tick has no time for hear of its event later.
-pub(super) fn put_off_listener(world: &mut World, id: EntityId, listener: &Hook) {
-    let registry = Arc::clone(&world.registry);
-    let earlier = registry.listeners[&listener.name].iter().take_while(|other| other.number != listener.number);
-    let earlier = earlier.filter(|other| other.mechanic == listener.mechanic).count();
-    let mechanic = &registry.mechanics[listener.mechanic].name;
-    let timer = TimerName::of_listener(&listener.name, mechanic, earlier, listener.component.clone());
+pub(super) fn put_off_listener(world: &mut World, id: EntityId, timer: &Arc<TimerName>) {
     // One that is slowed for failing may still be waiting from the last time.
-    if world.ticks_until(id, |pending| pending.name() == Some(&timer)).is_none() {
-        world.push_timer(id, Arc::new(timer), 1);
+    if world.ticks_until(id, |pending| pending.name() == Some(timer)).is_none() {
+        world.push_timer(id, Arc::clone(timer), 1);
     }
 }
 
@@ -269,7 +263,7 @@ pub(crate) fn count_waiting(world: &World, place: usize, status: &mut MechanicSt
         if !status.is_on || handler_of(&world.registry, name).is_none_or(|hook| hook.mechanic != place) {
             continue;
         }
-        if name.failures > 0 {
+        if kind.has_failed() {
             status.retrying += world.index.timers.count(kind);
             continue;
         }

@@ -36,6 +36,7 @@ use super::{EventType, Timer, World};
 use crate::command::{Command, CommandError, Done, Line, TypedCommand, Usage, Verb};
 use crate::content::{Key, KeyType, Numbers, NumbersType, Prefab, Table};
 use crate::save::{Numbered, read_erased};
+use crate::state::TimerName;
 use crate::text::{ParseError, Words};
 
 /// A mechanic's function: given an entity and further arguments, it does something and may give a value.
@@ -74,6 +75,8 @@ pub(crate) struct Hook {
     /// Its mechanic's place in the registry, and its own among all handlers.
     pub(crate) mechanic: usize,
     pub(crate) number: usize,
+    /// The timer that a listener waits as, if it can be put off.
+    pub(crate) waits_as: Option<Arc<TimerName>>,
     pub(crate) run: Arc<dyn Handler<Value>>,
 }
 
@@ -85,7 +88,15 @@ impl fmt::Debug for Hook {
 
 fn hook<R: Into<Value>>(role: &'static str, name: &str, component: Option<&str>, run: impl Handler<R>) -> Hook {
     let run = move |game: &mut Game<'_>, id, arguments: &[Value]| run(game, id, arguments).map(Into::into);
-    Hook { role, name: name.into(), component: component.map(Into::into), mechanic: 0, number: 0, run: Arc::new(run) }
+    Hook {
+        role,
+        name: name.into(),
+        component: component.map(Into::into),
+        mechanic: 0,
+        number: 0,
+        waits_as: None,
+        run: Arc::new(run),
+    }
 }
 
 /// A set of rules. Mistakes in it, such as a name that is taken, are reported when a world is made or loaded with it.

@@ -13,7 +13,6 @@ use crate::content::{Catalog, Literals, Mistake, Name, Source};
 use crate::limits::{REGISTERED_MAX, SCHEMA_BYTES_MAX};
 use crate::state::{TYPED_NUMBERS, TimerName, is_free_for_the_world};
 use crate::text::{check_name, quoted, suggestion};
-use crate::world::events::can_wait;
 
 #[derive(Debug)]
 pub(crate) struct Registry {
@@ -145,11 +144,12 @@ impl Registry {
             self.periods.push((Arc::new(TimerName::new(timer, None)), u64::from(*ticks).max(1)));
         }
         for hook in listeners {
-            let (hook, namesakes) = (own(hook)?, self.listeners.entry(Arc::clone(&hook.name)).or_default());
+            let (mut hook, namesakes) = (own(hook)?, self.listeners.entry(Arc::clone(&hook.name)).or_default());
             if can_wait(&hook.name) {
                 let earlier = namesakes.iter().filter(|other| other.mechanic == place).count();
-                let timer = TimerName::of_listener(&hook.name, name, earlier, hook.component.clone());
-                self.timers.insert(Arc::clone(&timer.name), vec![(Arc::new(timer), hook.clone())]);
+                let timer = Arc::new(TimerName::of_listener(&hook.name, name, earlier, hook.component.clone()));
+                hook.waits_as = Some(Arc::clone(&timer));
+                self.timers.insert(Arc::clone(&timer.name), vec![(timer, hook.clone())]);
             }
             namesakes.push(hook);
         }
@@ -265,4 +265,9 @@ fn check_numbers(typed: &Typed) -> Result<(), String> {
     check("component of the world", of_the_world, |number| {
         TYPED_NUMBERS.contains(&number) && is_free_for_the_world(number)
     })
+}
+
+/// Whether listeners can be put off. These events come by the hundred at a player's step, and stay true for a while.
+fn can_wait(event: &str) -> bool {
+    matches!(event, "wake" | "sleep")
 }

@@ -1,6 +1,6 @@
 //! What each handler has cost, and the slowing of one that keeps failing.
 //!
-//! None of it is the world's state. A call that is skipped for it is journalled as one that was put off.
+//! None of it is the world's state. A call that is skipped for it is journalled as any that was stopped.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -109,19 +109,16 @@ pub(super) fn count(world: &mut World, hook: &Hook, occasion: Occasion, cost: Co
 #[inline]
 pub(super) fn admit(world: &World, hook: &Hook, occasion: Occasion) -> Result<(), Failure> {
     let usage = &world.calls.usage;
-    if occasion == Occasion::Immediate {
-        if usage.wasted.get(&hook.number).is_some_and(|steps| *steps >= RUNAWAYS_PER_TICK_MAX * world.steps_per_call())
-        {
-            return Err(
-                format!("it has run too long {RUNAWAYS_PER_TICK_MAX} times in this tick, and was not called").into()
-            );
-        }
-    } else if usage
-        .penalties
-        .get(&(hook.number, world.calls.actor))
-        .is_some_and(|tick| *tick >= world.tick() + PENALTY_TICKS_MAX)
-    {
-        return Err(Failure::Busy);
+    if occasion != Occasion::Immediate {
+        let forgiven_at = usage.penalties.get(&(hook.number, world.calls.actor));
+        let is_slowed = forgiven_at.is_some_and(|tick| *tick >= world.tick() + PENALTY_TICKS_MAX);
+        return if is_slowed { Err(Failure::Busy) } else { Ok(()) };
+    }
+    let wasted = usage.wasted.get(&hook.number);
+    if wasted.is_some_and(|steps| *steps >= RUNAWAYS_PER_TICK_MAX * world.steps_per_call()) {
+        return Err(
+            format!("it has run too long {RUNAWAYS_PER_TICK_MAX} times in this tick, and was not called").into()
+        );
     }
     Ok(())
 }
