@@ -274,6 +274,6 @@ fn a_mod_loses_nothing_beside_one_that_overloads_every_tick_and_the_history_repl
         assert_eq!(corpses::count(&game.0) as u64, pigs);
         let hog = game.0.mechanics().find(|status| status.name == "hog").unwrap();
         assert!(hog.is_on && hog.backlog > 1000 && hog.backlog_ticks > 10 && hog.cost.faults > 20, "{hog:?}");
-        assert!(hog.handlers[..2].iter().any(|(handler, _)| handler == "timer churn"), "{hog:?}");
+        assert!(game.0.costliest_handlers("hog")[..2].iter().any(|(handler, _)| *handler == "timer churn"), "{hog:?}");
     }
 }

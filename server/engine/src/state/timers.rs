@@ -88,6 +88,11 @@ impl TimerQueue {
         lane.map(|(&(due, order), id)| (*id, Pending { kind: kind.clone(), due, order }))
     }
 
+    /// When each of one kind was due, of those that were before that time. The soonest is first.
+    pub(crate) fn due_before(&self, kind: &TimerKind, time: u64) -> impl Iterator<Item = u64> {
+        self.lanes.get(kind).into_iter().flat_map(move |lane| lane.range(..(time, 0))).map(|((due, _), _)| *due)
+    }
+
     pub(crate) fn count(&self, kind: &TimerKind) -> usize {
         self.lanes.get(kind).map_or(0, BTreeMap::len)
     }

@@ -35,7 +35,7 @@ pub(crate) use self::events::RECOUNT;
 pub use self::events::{EVENTS, EventType};
 pub use self::history::HistoryEvent;
 use self::index::Index;
-use self::mechanic::{Calls, Listing, MechanicStatus, Mechanics, Playback, Registry, usage};
+use self::mechanic::{Calls, Cost, Listing, MechanicStatus, Mechanics, Playback, Registry, usage};
 use self::motion::Past;
 pub use self::queries::Search;
 use self::store::Store;
@@ -196,6 +196,11 @@ impl World {
     /// The program's mechanics and the mods, in the order that they were registered.
     pub fn mechanics(&self) -> impl Iterator<Item = MechanicStatus> {
         usage::statuses(self)
+    }
+
+    /// A mechanic's handlers that have been called since the last reload, the one with the most steps first.
+    pub fn costliest_handlers(&self, mechanic: &str) -> Vec<(&str, Cost)> {
+        usage::costliest_handlers(self, mechanic)
     }
 
     /// Whether the built-in rule of that name is on.

@@ -267,9 +267,10 @@ pub(crate) fn count_waiting(world: &World, place: usize, status: &mut MechanicSt
             status.retrying += world.index.timers.count(kind);
             continue;
         }
-        for (_, timer) in world.index.timers.lane(kind).take_while(|(_, timer)| timer.due < world.time()) {
-            status.backlog += 1;
-            status.backlog_ticks = status.backlog_ticks.max(world.time() - timer.due);
+        let mut overdue = world.index.timers.due_before(kind, world.time());
+        if let Some(oldest) = overdue.next() {
+            status.backlog += 1 + overdue.count();
+            status.backlog_ticks = status.backlog_ticks.max(world.time() - oldest);
         }
     }
 }

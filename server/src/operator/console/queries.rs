@@ -186,10 +186,15 @@ impl Queries {
         const HANDLERS_SHOWN: usize = 3;
         let milliseconds = |cost: &Cost| cost.time.as_micros() as f64 / 1000.0;
         let (mut rows, mut costliest) = (Vec::new(), Vec::new());
-        for each in self.tick.read(|world| Vec::from_iter(world.mechanics())).await? {
-            let MechanicStatus { name, version, is_on, cost, handlers, backlog, backlog_ticks, retrying, .. } = each;
+        let with_handlers = |world: &World, status: MechanicStatus| {
+            let handlers = world.costliest_handlers(&status.name).into_iter().take(HANDLERS_SHOWN);
+            (Vec::from_iter(handlers.map(|(handler, cost)| (handler.to_owned(), cost))), status)
+        };
+        let all = move |world: &World| Vec::from_iter(world.mechanics().map(|status| with_handlers(world, status)));
+        for (handlers, each) in self.tick.read(all).await? {
+            let MechanicStatus { name, version, is_on, cost, backlog, backlog_ticks, retrying, .. } = each;
             let mut shown = Vec::new();
-            for (handler, cost) in handlers.iter().take(HANDLERS_SHOWN) {
+            for (handler, cost) in &handlers {
                 let (Cost { calls, faults, steps, .. }, time_ms) = (cost, milliseconds(cost));
                 shown.push(
                     json!({ "handler": handler, "calls": calls, "faults": faults, "steps": steps, "time_ms": time_ms }),

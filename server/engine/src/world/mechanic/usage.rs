@@ -48,8 +48,6 @@ pub struct MechanicStatus {
     pub is_on: bool,
     /// Since this world was loaded.
     pub cost: Cost,
-    /// Those that have been called since the last reload, the one with the most steps first.
-    pub handlers: Vec<(String, Cost)>,
     /// Its timers that are due and still wait for a tick with time for them.
     pub backlog: usize,
     /// For how many ticks the oldest of those has waited.
@@ -126,19 +124,25 @@ pub(super) fn admit(world: &World, hook: &Hook, occasion: Occasion) -> Result<()
 pub(crate) fn statuses(world: &World) -> impl Iterator<Item = MechanicStatus> {
     let listed = world.registry.mechanics.iter().enumerate().filter(|(_, each)| each.listing == Listing::Listed);
     listed.map(|(place, mechanic)| {
-        let usage = &world.calls.usage;
-        let (mut cost, mut handlers) = (usage.earlier.get(&mechanic.name).copied().unwrap_or_default(), Vec::new());
-        for (own, (owner, what)) in usage.by_handler.iter().zip(&world.registry.handlers) {
-            if *owner == place && own.calls > 0 {
-                cost += *own;
-                handlers.push((what.clone(), *own));
-            }
+        let mut cost = world.calls.usage.earlier.get(&mechanic.name).copied().unwrap_or_default();
+        for (_, own) in called_handlers(world, place) {
+            cost += own;
         }
-        handlers.sort_by_key(|(_, cost)| Reverse((cost.steps, cost.time)));
         let (name, version, is_on) = (mechanic.name.clone(), mechanic.version.clone(), world.index.is_on[place]);
-        let mut status =
-            MechanicStatus { name, version, is_on, cost, handlers, backlog: 0, backlog_ticks: 0, retrying: 0 };
+        let mut status = MechanicStatus { name, version, is_on, cost, backlog: 0, backlog_ticks: 0, retrying: 0 };
         timers::count_waiting(world, place, &mut status);
         status
     })
+}
+
+pub(crate) fn costliest_handlers<'a>(world: &'a World, mechanic: &str) -> Vec<(&'a str, Cost)> {
+    let Some(place) = world.registry.listed(mechanic) else { return Vec::new() };
+    let mut handlers = Vec::from_iter(called_handlers(world, place));
+    handlers.sort_by_key(|(_, cost)| Reverse((cost.steps, cost.time)));
+    handlers
+}
+
+fn called_handlers(world: &World, place: usize) -> impl Iterator<Item = (&str, Cost)> {
+    let all = world.registry.handlers.iter().zip(&world.calls.usage.by_handler);
+    all.filter(move |((owner, _), cost)| *owner == place && cost.calls > 0).map(|((_, what), cost)| (&**what, *cost))
 }
