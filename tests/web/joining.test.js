@@ -201,7 +201,7 @@ test("a key that an earlier page has stored still owns its name", async (t) => {
   await page.addInitScript((text) => localStorage.setItem("coldflame.identity", text), JSON.stringify(stored));
   await page.goto(`${server.pageUrl}/`);
   const loaded = await page.evaluate(async () => {
-    const { loadIdentity } = await import("./web/client/identity.js");
+    const { loadIdentity } = await import("./web/coldflame/client/identity.js");
     return [...(await loadIdentity("ann")).publicKey];
   });
   assert.equal(Buffer.from(loaded).toString("hex"), stored.publicKey);

@@ -1,6 +1,6 @@
 // The operator's routes, and the token that opens them.
 
-import { readSchema } from "../protocol/schema.js";
+import { readSchema } from "../coldflame/protocol/schema.js";
 
 /**
  * @typedef {[id: number, prefab: number, x: number, z: number, asleep: boolean, tags: string[]]} EntityRow

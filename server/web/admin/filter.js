@@ -1,10 +1,10 @@
 // Which events the operator wants: of a player, of a kind, and within an area that is drawn on the map.
 
 import { byId, element, inputById, setText } from "../dom.js";
-import { distance } from "../protocol/motion.js";
+import { distance } from "../coldflame/protocol/motion.js";
 import { KINDS } from "./kinds.js";
 
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @import { Area, HistoryEvent, Search } from "./api.js" */
 /** @import { WorldMap } from "./map.js" */
 

@@ -1,8 +1,8 @@
 // The whole world from above.
 
 import { TAU, contextOf } from "../art/pen.js";
-import { distance } from "../protocol/motion.js";
-import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { distance } from "../coldflame/protocol/motion.js";
+import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
 import { colourOf } from "./kinds.js";
 import { AWAKE_COLOUR, MARKS, Marks } from "./marks.js";
@@ -10,7 +10,7 @@ import { Overlay } from "./overlay.js";
 import { countdown } from "./times.js";
 import { Viewport } from "./viewport.js";
 
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @import { Area, Chart, EntityRow, HistoryEvent, Trail } from "./api.js" */
 /** @import { Mark } from "./marks.js" */
 

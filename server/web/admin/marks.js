@@ -2,7 +2,7 @@
 
 import { byId, element } from "../dom.js";
 
-/** @import { Schema } from "../protocol/schema.js" */
+/** @import { Schema } from "../coldflame/protocol/schema.js" */
 /** @import { Chart, EntityRow } from "./api.js" */
 
 /**

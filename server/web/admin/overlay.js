@@ -3,7 +3,7 @@
 import { TAU } from "../art/pen.js";
 import { directionOf } from "../text.js";
 
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @import { Area, Trail } from "./api.js" */
 /** @import { Viewport } from "./viewport.js" */
 

@@ -1,6 +1,6 @@
 // Which moment the map shows.
 
-import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
 
 /** @import { Range } from "./api.js" */
 

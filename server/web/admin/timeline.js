@@ -2,7 +2,7 @@
 
 import { contextOf } from "../art/pen.js";
 import { byId, inputById, setText } from "../dom.js";
-import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
 import { colourOf } from "./kinds.js";
 import { clockTime, duration, timeOf } from "./times.js";
 

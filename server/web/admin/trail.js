@@ -1,6 +1,6 @@
 // The selected player's way around the moment that is shown. Each takes the server a replay, so it is kept a while.
 
-import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
 import { fetchTrail } from "./api.js";
 
 /** @import { Trail } from "./api.js" */

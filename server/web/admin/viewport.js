@@ -1,6 +1,6 @@
 // Panning and zooming a canvas, by pointer, wheel, two fingers or keys.
 
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @typedef {{x: number, y: number}} Pixel */
 
 /** In CSS pixels to a unit. */

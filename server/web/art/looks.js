@@ -1,6 +1,6 @@
 // Which drawing an entity gets. Operators add prefabs of their own, so tags and components are enough to choose one.
 
-import { UNIT } from "../protocol/vocabulary.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { bearger, deerclops, hound, stranger } from "./beasts.js";
 import { clamp } from "./pen.js";
 import { coach, pigman, pirate, traveller } from "./people.js";
@@ -8,8 +8,8 @@ import { pictured } from "./pictures.js";
 import { boat, bundle, cove, den, hearth, lair, landmark, rock, sinkhole, stairs, tree, village } from "./scenery.js";
 import { flame, torch, vault } from "./torches.js";
 
-/** @import { Entity } from "../protocol/replica.js" */
-/** @import { Schema } from "../protocol/schema.js" */
+/** @import { Entity } from "../coldflame/protocol/replica.js" */
+/** @import { Schema } from "../coldflame/protocol/schema.js" */
 /** @import { Pen } from "./pen.js" */
 
 /**

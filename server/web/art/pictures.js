@@ -2,7 +2,7 @@
 
 import { contextOf } from "./pen.js";
 
-/** @import { LookSchema } from "../protocol/schema.js" */
+/** @import { LookSchema } from "../coldflame/protocol/schema.js" */
 /** @import { Look } from "./looks.js" */
 
 /** In units. */

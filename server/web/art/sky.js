@@ -1,9 +1,9 @@
 // The light of the day, and the pools that flames make in the dark.
 
-import { timeOfDay } from "../protocol/components.js";
+import { timeOfDay } from "../coldflame/protocol/components.js";
 import { SLANT, blend, clamp, contextOf, rgba } from "./pen.js";
 
-/** @import { Clock } from "../protocol/components.js" */
+/** @import { Clock } from "../coldflame/protocol/components.js" */
 /** @typedef {{x: number, y: number, radius: number, colour: readonly number[], strength: number}} Pool In pixels. */
 
 const [NOON, SUNSET, TWILIGHT] = [

@@ -1,6 +1,6 @@
 // Torches, their flames, and the vault's floor. A mode shows in both shape and colour.
 
-import { UNIT } from "../protocol/vocabulary.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { INK, SLANT, TAU, blend, chance, clamp, deepened, rgba } from "./pen.js";
 
 /** @import { Look, Pose } from "./looks.js" */

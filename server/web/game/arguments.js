@@ -1,14 +1,14 @@
 // The form that asks for an action's arguments.
 
 import { element } from "../dom.js";
-import { distance } from "../protocol/motion.js";
+import { distance } from "../coldflame/protocol/motion.js";
 import { tidied } from "../text.js";
 import { entryText, stackTitle } from "./fields.js";
 import { prefabTitle, spelledOut } from "./wording.js";
 
-/** @import { Replica } from "../protocol/replica.js" */
-/** @import { ArgumentSchema } from "../protocol/schema.js" */
-/** @import { Scalar } from "../protocol/values.js" */
+/** @import { Replica } from "../coldflame/protocol/replica.js" */
+/** @import { ArgumentSchema } from "../coldflame/protocol/schema.js" */
+/** @import { Scalar } from "../coldflame/protocol/values.js" */
 /** @import { Choice } from "./choices.js" */
 
 /**

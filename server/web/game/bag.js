@@ -9,7 +9,7 @@ import { prop } from "./sprite.js";
 import { prefabTitle } from "./wording.js";
 
 /** @import { Look } from "../art/looks.js" */
-/** @import { Held, Replica } from "../protocol/replica.js" */
+/** @import { Held, Replica } from "../coldflame/protocol/replica.js" */
 /** @import { Menu } from "./menu.js" */
 
 const ICON_PIXELS = 64;

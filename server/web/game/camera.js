@@ -1,9 +1,9 @@
 // Between the ground and the canvas's pixels.
 
 import { SLANT } from "../art/pen.js";
-import { UNIT } from "../protocol/vocabulary.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 
 /** The side of a square of the window's area, in units, at each zoom. */
 const SPANS = [20, 26, 34, 44, 58];

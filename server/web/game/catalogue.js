@@ -4,7 +4,7 @@ import { byId, element, setText } from "../dom.js";
 import { choicesFor } from "./choices.js";
 import { spelledOut } from "./wording.js";
 
-/** @import { Replica } from "../protocol/replica.js" */
+/** @import { Replica } from "../coldflame/protocol/replica.js" */
 /** @import { Menu } from "./menu.js" */
 
 const UNGROUPED = "Actions";

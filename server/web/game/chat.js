@@ -2,11 +2,11 @@
 
 import { colourOf } from "../art/pen.js";
 import { appendLine, button, byId, element, inputById, setText } from "../dom.js";
-import { CHAT_CHARS_MAX } from "../protocol/vocabulary.js";
+import { CHAT_CHARS_MAX } from "../coldflame/protocol/vocabulary.js";
 import { lengthOf, tidiedLine } from "../text.js";
 
-/** @import { Client } from "../client/client.js" */
-/** @import { Notice } from "../protocol/records.js" */
+/** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Notice } from "../coldflame/protocol/records.js" */
 
 const LINES_MAX = 100;
 /** The field counts down from this many characters before the limit. */

@@ -2,9 +2,9 @@
 
 import { spelledOut } from "./wording.js";
 
-/** @import { Action } from "../protocol/messages.js" */
-/** @import { Entity, Replica, Thing } from "../protocol/replica.js" */
-/** @import { ActionSchema, TargetSchema } from "../protocol/schema.js" */
+/** @import { Action } from "../coldflame/protocol/messages.js" */
+/** @import { Entity, Replica, Thing } from "../coldflame/protocol/replica.js" */
+/** @import { ActionSchema, TargetSchema } from "../coldflame/protocol/schema.js" */
 
 /**
  * @typedef {object} Choice

@@ -1,15 +1,15 @@
 // What the keyboard and the pointer do.
 
 import { byId } from "../dom.js";
-import { distance, headingTowards } from "../protocol/motion.js";
-import { UNIT } from "../protocol/vocabulary.js";
+import { distance, headingTowards } from "../coldflame/protocol/motion.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { choicesFor, isAttack, likelyChoicesFor } from "./choices.js";
 import { stackTitle } from "./fields.js";
 import { Gestures } from "./gestures.js";
 
-/** @import { Client } from "../client/client.js" */
-/** @import { Point } from "../protocol/motion.js" */
-/** @import { Entity } from "../protocol/replica.js" */
+/** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
+/** @import { Entity } from "../coldflame/protocol/replica.js" */
 /** @import { Chat } from "./chat.js" */
 /** @import { Choice } from "./choices.js" */
 /** @import { Hud } from "./hud.js" */

@@ -1,11 +1,11 @@
 // The fields of mechanics' components, as players read them.
 
-import { WORLD } from "../protocol/vocabulary.js";
+import { WORLD } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
 import { prefabTitle, spelledOut, titleOf } from "./wording.js";
 
-/** @import { Replica, Thing } from "../protocol/replica.js" */
-/** @import { Value } from "../protocol/values.js" */
+/** @import { Replica, Thing } from "../coldflame/protocol/replica.js" */
+/** @import { Value } from "../coldflame/protocol/values.js" */
 
 /** @typedef {{label: string, text: string, share?: number}} Reading With a share, it is best shown as a meter. */
 

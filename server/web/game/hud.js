@@ -1,14 +1,14 @@
 // The page around the canvas: gauges, the day, messages, and the sheets that buttons open.
 
 import { byId, element, setText } from "../dom.js";
-import { timeOfDay } from "../protocol/components.js";
-import { TICKS_PER_SECOND, UNIT, WORLD } from "../protocol/vocabulary.js";
+import { timeOfDay } from "../coldflame/protocol/components.js";
+import { TICKS_PER_SECOND, UNIT, WORLD } from "../coldflame/protocol/vocabulary.js";
 import { readingsOf } from "./fields.js";
 import { vaultHint } from "./vault.js";
 import { spelledOut, titleOf } from "./wording.js";
 
-/** @import { Client } from "../client/client.js" */
-/** @import { Clock, Gauge } from "../protocol/components.js" */
+/** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Clock, Gauge } from "../coldflame/protocol/components.js" */
 /** @import { Reading } from "./fields.js" */
 
 /** Each has a section of that id, and a button. One is open at a time. */

@@ -1,18 +1,18 @@
 // The form for choosing a name and a character, and the still life behind it.
 
 import { Pen, contextOf } from "../art/pen.js";
-import { loadIdentity, parseSecret } from "../client/identity.js";
+import { loadIdentity, parseSecret } from "../coldflame/client/identity.js";
 import { byId, element, inputById, setText } from "../dom.js";
-import { utf8 } from "../protocol/codec.js";
-import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../protocol/vocabulary.js";
+import { utf8 } from "../coldflame/protocol/codec.js";
+import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../coldflame/protocol/vocabulary.js";
 import { lengthOf, tidied } from "../text.js";
 import { offerKey } from "./key.js";
 import { Scene } from "./scene.js";
 import { prop } from "./sprite.js";
 import { spelledOut } from "./wording.js";
 
-/** @import { Invitation } from "../client/session.js" */
-/** @import { Components } from "../protocol/components.js" */
+/** @import { Invitation } from "../coldflame/client/session.js" */
+/** @import { Components } from "../coldflame/protocol/components.js" */
 /** @typedef {{name: string, character: string, password: string, broughtSecret?: string | null}} Application */
 
 const LAST_NAME_KEY = "coldflame.name";

@@ -1,9 +1,9 @@
 // The game page: it joins the parts together and keeps them turning.
 
-import { Client } from "../client/client.js";
-import { identityOf, keepSecret, loadIdentity } from "../client/identity.js";
-import { backoffMs } from "../client/limits.js";
-import { fetchInvitation } from "../client/session.js";
+import { Client } from "../coldflame/client/client.js";
+import { identityOf, keepSecret, loadIdentity } from "../coldflame/client/identity.js";
+import { backoffMs } from "../coldflame/client/limits.js";
+import { fetchInvitation } from "../coldflame/client/session.js";
 import { byId } from "../dom.js";
 import { tidied } from "../text.js";
 import { Bag } from "./bag.js";
@@ -19,8 +19,8 @@ import { Renderer } from "./renderer.js";
 import { Scene } from "./scene.js";
 import * as wording from "./wording.js";
 
-/** @import { Action } from "../protocol/messages.js" */
-/** @import { Answer } from "../protocol/records.js" */
+/** @import { Action } from "../coldflame/protocol/messages.js" */
+/** @import { Answer } from "../coldflame/protocol/records.js" */
 /** @import { Application } from "./lobby.js" */
 
 const HUD_INTERVAL_MS = 100;

@@ -6,8 +6,8 @@ import { choicesFor } from "./choices.js";
 import { readingsOf, stackTitle } from "./fields.js";
 import { factsOf } from "./wording.js";
 
-/** @import { Client } from "../client/client.js" */
-/** @import { Thing } from "../protocol/replica.js" */
+/** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Thing } from "../coldflame/protocol/replica.js" */
 /** @import { Choice } from "./choices.js" */
 
 /** @typedef {{clientX: number, clientY: number}} Place */

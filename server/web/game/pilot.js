@@ -1,12 +1,12 @@
 // Turns what the player wants (that way, over there, that torch) into actions.
 
-import { findWay } from "../client/way.js";
-import { distance, headingTowards } from "../protocol/motion.js";
-import { TICKS_PER_SECOND } from "../protocol/vocabulary.js";
+import { findWay } from "../coldflame/client/way.js";
+import { distance, headingTowards } from "../coldflame/protocol/motion.js";
+import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
 
-/** @import { Client } from "../client/client.js" */
-/** @import { Action } from "../protocol/messages.js" */
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Action } from "../coldflame/protocol/messages.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @import { Choice } from "./choices.js" */
 /** @import { Scene } from "./scene.js" */
 

@@ -4,7 +4,7 @@ import { Ground } from "../art/ground.js";
 import { PEN_LENGTH } from "../art/looks.js";
 import { Pen, SLANT, chance, clamp, contextOf, deepened, rgba } from "../art/pen.js";
 import { Lighting, darknessOf } from "../art/sky.js";
-import { UNIT } from "../protocol/vocabulary.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { Camera } from "./camera.js";
 import { drawCaptions, drawFigure } from "./captions.js";
 import { likelyChoicesFor } from "./choices.js";
@@ -12,7 +12,7 @@ import { EFFECT_MS } from "./scene.js";
 import { vaultState } from "./vault.js";
 
 /** @import { Pose } from "../art/looks.js" */
-/** @import { Point } from "../protocol/motion.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
 /** @import { Effect, Scene } from "./scene.js" */
 /** @import { Sprite } from "./sprite.js" */
 

@@ -3,17 +3,17 @@
 import { lookOf } from "../art/looks.js";
 import { blend } from "../art/pen.js";
 import { NIGHT, skyColour } from "../art/sky.js";
-import { FORECAST_TICKS_MAX } from "../client/limits.js";
-import { Prediction } from "../client/prediction.js";
-import { TickClock } from "../client/smoothing.js";
-import { Replica } from "../protocol/replica.js";
-import { UNIT } from "../protocol/vocabulary.js";
+import { FORECAST_TICKS_MAX } from "../coldflame/client/limits.js";
+import { Prediction } from "../coldflame/client/prediction.js";
+import { TickClock } from "../coldflame/client/smoothing.js";
+import { Replica } from "../coldflame/protocol/replica.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { Sprite } from "./sprite.js";
 import { speechText } from "./wording.js";
 
-/** @import { Point } from "../protocol/motion.js" */
-/** @import { FrameRecord, WorldEvent } from "../protocol/records.js" */
-/** @import { Frame } from "../protocol/view-stream.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
+/** @import { FrameRecord, WorldEvent } from "../coldflame/protocol/records.js" */
+/** @import { Frame } from "../coldflame/protocol/view-stream.js" */
 
 /**
  * @typedef {{kind: "number", text: string, colour: string, height: number}

@@ -2,14 +2,14 @@
 
 import { lookOf } from "../art/looks.js";
 import { chance, clamp } from "../art/pen.js";
-import { Glide } from "../client/smoothing.js";
-import { distance, positionAt } from "../protocol/motion.js";
+import { Glide } from "../coldflame/client/smoothing.js";
+import { distance, positionAt } from "../coldflame/protocol/motion.js";
 
 /** @import { Pose } from "../art/looks.js" */
-/** @import { Components } from "../protocol/components.js" */
-/** @import { Point } from "../protocol/motion.js" */
-/** @import { Entity } from "../protocol/replica.js" */
-/** @import { Schema } from "../protocol/schema.js" */
+/** @import { Components } from "../coldflame/protocol/components.js" */
+/** @import { Point } from "../coldflame/protocol/motion.js" */
+/** @import { Entity } from "../coldflame/protocol/replica.js" */
+/** @import { Schema } from "../coldflame/protocol/schema.js" */
 
 const DURATIONS_MS = { strike: 280, hurt: 260, cheer: 1100, shake: 400 };
 /** The ground that a walker covers in one radian of its gait. */

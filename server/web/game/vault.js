@@ -1,9 +1,9 @@
 // How a vault's puzzle stands, and what a player who is at one is told.
 
-import { distance } from "../protocol/motion.js";
-import { UNIT } from "../protocol/vocabulary.js";
+import { distance } from "../coldflame/protocol/motion.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 
-/** @import { Entity, Replica } from "../protocol/replica.js" */
+/** @import { Entity, Replica } from "../coldflame/protocol/replica.js" */
 
 /** The floor's corners, and a step more. */
 const NEAR = 14 * UNIT;

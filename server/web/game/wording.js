@@ -1,10 +1,10 @@
 // The page's words for the protocol's codes.
 
-import { UNIT } from "../protocol/vocabulary.js";
+import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
 
-/** @import { Ending } from "../client/session.js" */
-/** @import { Entity, Replica, Thing } from "../protocol/replica.js" */
+/** @import { Ending } from "../coldflame/client/session.js" */
+/** @import { Entity, Replica, Thing } from "../coldflame/protocol/replica.js" */
 
 /** @param {Record<string, string>} words */
 const table = (words) => /** @type {Map<unknown, string>} */ (new Map(Object.entries(words)));
