@@ -28,6 +28,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod asset;
 mod checksum;
 mod codec;
 pub mod component;
@@ -42,11 +43,13 @@ mod patch;
 mod replica;
 pub mod schema;
 mod splice;
+pub mod tiles;
 mod value;
 mod view_stream;
 mod vocabulary;
 mod way;
 
+pub use asset::AssetId;
 pub use checksum::{Checksum, PrivateHasher};
 pub use codec::DecodeError;
 pub use component::Components;
