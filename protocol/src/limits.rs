@@ -2,11 +2,20 @@
 
 use std::time::Duration;
 
-/// The longest control message, other than a join.
+/// The longest control message, other than a join or a piece of an asset.
 pub const MESSAGE_BYTES_MAX: usize = 2048;
 
 /// The longest join, which has room for the longest name, password and ticket.
 pub const JOIN_BYTES_MAX: usize = MESSAGE_BYTES_MAX + TICKET_BYTES_MAX;
+
+/// The piece of an asset that answers one fetch, and so the most that a pong or a goodbye waits behind.
+pub const ASSET_PIECE_BYTES: usize = 16 * 1024;
+
+/// Fetches that a client may have unanswered. At a round trip of 100 ms they carry 1.3 MB a second.
+pub const FETCHES_MAX: usize = 8;
+
+/// The longest WebSocket message from a client, which has room for a preamble and the longest join.
+pub const WEBSOCKET_MESSAGE_BYTES_MAX: usize = 16 * 1024;
 
 /// The longest part of a frame, so that no single length on the wire claims much.
 pub const PART_BYTES_MAX: usize = 32 * 1024;

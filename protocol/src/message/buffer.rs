@@ -3,7 +3,7 @@
 use super::{ClientMessage, MAGIC, ServerMessage};
 use crate::DecodeError;
 use crate::codec::{Reader, once_whole};
-use crate::limits::{JOIN_BYTES_MAX, MESSAGE_BYTES_MAX};
+use crate::limits::{ASSET_PIECE_BYTES, JOIN_BYTES_MAX, MESSAGE_BYTES_MAX};
 
 /// Cuts the bytes of a control stream into messages. Each getter gives `None` until enough has arrived.
 #[derive(Debug, Default)]
@@ -41,7 +41,7 @@ impl MessageBuffer {
 
     /// Takes the next message from a server.
     pub fn server_message(&mut self) -> Result<Option<ServerMessage>, DecodeError> {
-        self.next_known(MESSAGE_BYTES_MAX, ServerMessage::decode)
+        self.next_known(MESSAGE_BYTES_MAX + ASSET_PIECE_BYTES, ServerMessage::decode)
     }
 
     fn next_known<M>(

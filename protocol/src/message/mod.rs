@@ -6,8 +6,8 @@
 //!            ◀────────────────── preamble, Challenge
 //!   Join ──────────────────────────────────────▶
 //!            ◀─── Introduction and Welcome, or Goodbye
-//!   Act, Ping, Resync, Away ... ───────────────▶
-//!            ◀──────────────────── Pong ..., Goodbye
+//!   Act, Ping, Resync, Away, Fetch ... ────────▶
+//!            ◀───────────── Pong, Asset ..., Goodbye
 //! ```
 //!
 //! A message is its length, a kind and fields. Unknown kinds are skipped and so are bytes after the known fields.
@@ -15,12 +15,13 @@
 mod action;
 mod buffer;
 mod join;
+pub mod websocket;
 
 pub use self::action::Action;
 pub use self::buffer::MessageBuffer;
 pub use self::join::{Features, Join, join_statement};
-use crate::codec::{Reader, put, put_sized};
-use crate::{CloseReason, DecodeError};
+use crate::codec::{Reader, put, put_bytes, put_sized};
+use crate::{AssetId, CloseReason, DecodeError};
 
 const MAGIC: &[u8; 9] = b"coldflame";
 
@@ -41,12 +42,15 @@ pub struct Destination {
     pub fingerprint: [u8; 32],
     /// The hash by which a browser pins its certificate.
     pub certificate_hash: [u8; 32],
+    /// The address of its page, for WebSocket: a URL, or `:PORT` for plain HTTP on the host that the client has
+    /// dialled. It is empty if the world has none.
+    pub page: String,
 }
 
 impl Destination {
-    /// One with all of its fields.
+    /// One with no page.
     pub fn new(world: String, address: String, fingerprint: [u8; 32], certificate_hash: [u8; 32]) -> Self {
-        Self { world, address, fingerprint, certificate_hash }
+        Self { world, address, fingerprint, certificate_hash, page: String::new() }
     }
 }
 
@@ -81,6 +85,13 @@ pub enum ClientMessage {
     Away {
         /// For how long so far; 0 when it is back.
         milliseconds: u64,
+    },
+    /// Asks for a piece of an asset. At most [`FETCHES_MAX`](crate::limits::FETCHES_MAX) may be unanswered.
+    Fetch {
+        /// Which asset.
+        id: AssetId,
+        /// The first byte that is wanted.
+        offset: u64,
     },
 }
 
@@ -125,6 +136,17 @@ pub enum ServerMessage {
         /// The world's name in its cluster; empty if it is not linked.
         world_name: String,
     },
+    /// The answer to a fetch. They come in the order that they were asked for.
+    Asset {
+        /// The fetch's id.
+        id: AssetId,
+        /// The fetch's offset.
+        offset: u64,
+        /// The length of the whole asset; 0 if the server has none with that id.
+        total: u64,
+        /// [`ASSET_PIECE_BYTES`](crate::limits::ASSET_PIECE_BYTES) from the offset, or all that are left.
+        bytes: Vec<u8>,
+    },
 }
 
 impl ClientMessage {
@@ -151,6 +173,7 @@ impl ClientMessage {
             Self::Resync { epoch } => put(out, (3u8, epoch)),
             Self::Ping { token } => put(out, (4u8, token)),
             Self::Away { milliseconds } => put(out, (5u8, milliseconds)),
+            Self::Fetch { id, offset } => put(out, (6u8, id, offset)),
         });
     }
 
@@ -173,6 +196,7 @@ impl ClientMessage {
             3 => Self::Resync { epoch: body.take()? },
             4 => Self::Ping { token: body.take()? },
             5 => Self::Away { milliseconds: body.take()? },
+            6 => Self::Fetch { id: body.take()?, offset: body.take()? },
             _ => return Ok(None),
         }))
     }
@@ -186,8 +210,17 @@ impl ServerMessage {
             Self::Welcome { server_name, player_name, world } => put(out, (2u8, server_name, player_name, world)),
             Self::Goodbye { reason, text } => put(out, (3u8, reason, text)),
             Self::Pong { token, clock_us } => put(out, (4u8, token, clock_us)),
-            Self::Move(to) => put(out, (5u8, &to.world, &to.address, to.fingerprint, to.certificate_hash)),
+            Self::Move(to) => {
+                put(out, (5u8, &to.world, &to.address, to.fingerprint, to.certificate_hash));
+                if !to.page.is_empty() {
+                    put(out, &to.page);
+                }
+            }
             Self::Introduction { features, world_name } => put(out, (6u8, features.0, world_name)),
+            Self::Asset { id, offset, total, bytes } => {
+                put(out, (7u8, id, offset, total));
+                put_bytes(out, bytes);
+            }
         });
     }
 
@@ -201,10 +234,20 @@ impl ServerMessage {
             },
             3 => Self::Goodbye { reason: body.take()?, text: body.take_text()? },
             4 => Self::Pong { token: body.take()?, clock_us: body.take()? },
-            5 => {
-                Self::Move(Box::new(Destination::new(body.take_text()?, body.take_text()?, body.take()?, body.take()?)))
-            }
+            5 => Self::Move(Box::new(Destination {
+                world: body.take_text()?,
+                address: body.take_text()?,
+                fingerprint: body.take()?,
+                certificate_hash: body.take()?,
+                page: if body.is_empty() { String::new() } else { body.take_text()? },
+            })),
             6 => Self::Introduction { features: Features(body.take()?), world_name: body.take_text()? },
+            7 => Self::Asset {
+                id: body.take()?,
+                offset: body.take()?,
+                total: body.take()?,
+                bytes: body.take::<&[u8]>()?.to_vec(),
+            },
             _ => return Ok(None),
         }))
     }
