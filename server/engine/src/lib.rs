@@ -43,11 +43,12 @@ pub use self::random::Random;
 #[doc(hidden)]
 pub use self::restore::{RestorePlan, RestoreScope, Restored, Things};
 pub use self::save::{LoadError, RULES_VERSION, SAVE_FORMAT};
-pub use self::state::{Cell, Entity, Player, Records, Snapshot, View, is_foreign};
+pub use self::state::{Cell, Entity, Location, Player, Records, Snapshot, View, Zone, ZoneId, is_foreign};
 #[doc(hidden)]
 pub use self::state::{Crossing, Head, TravelRequest, Way};
 pub use self::text::{ParseError, Words};
 pub use self::tick::{Prepared, Preparer};
+pub use self::world::TileChange;
 pub use self::world::mechanic::{
     Act, Action, Apply, Argument, Component, Cost, End, Failure, Fault, Field, Game, Handler,
 };

@@ -15,6 +15,9 @@ pub const NAME_BYTES_MAX: usize = 128;
 /// The longest step of a tick, in thousandths of a unit: 240 units a second. A view is then 8 ticks deep.
 pub const STEP_MAX: u32 = 8000;
 
+/// The farthest that a player is sure to see, in thousandths of a unit. A zone can have less.
+pub const VIEW_RADIUS_MAX: u32 = 64_000;
+
 /// The longest step that one cell's list of obstacles covers, and the longest under content of the first revision.
 pub(crate) const SHORT_STEP_MAX: u32 = 1000;
 

@@ -63,9 +63,10 @@ fn no_step_crosses_a_wall_and_each_is_the_one_that_a_client_predicts() {
         wall(&mut game, 29, 20);
         game.run(&format!("spawn it dart {start} 0.3"));
         game.eval(&format!("game.entity('it'):walk({})", f64::from(start) * 360.0 / 256.0));
-        let obstacles = game.0.obstacles_around(Position::default(), 100_000);
+        let obstacles = game.0.obstacles_around(Default::default(), 100_000);
         for _ in 0..6 {
-            let predicted = walk(place(&game, "it"), Heading(start), 8000, game.0.edge(), &obstacles);
+            let predicted =
+                walk(place(&game, "it"), Heading(start), 8000, game.0.edge(coldflame_sim::ZoneId::MAIN), &obstacles);
             game.tick(1);
             assert_eq!(place(&game, "it"), predicted);
         }

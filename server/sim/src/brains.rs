@@ -2,7 +2,7 @@
 
 use coldflame_engine::content::{Checking, Decimal, Key, Mistake, Prefab, Reach, Table};
 use coldflame_engine::motion::{self, route};
-use coldflame_engine::{Entity, Journey, Mechanic, Moment, Rule, Timer, World, numbered};
+use coldflame_engine::{Entity, Journey, Location, Mechanic, Moment, Rule, Timer, World, numbered};
 use coldflame_protocol::{EntityId, Heading, Position, WALKER_RADIUS, crosses_wall};
 use serde::{Deserialize, Serialize};
 
@@ -159,9 +159,9 @@ fn plan(world: &World, creature: &Entity) -> Option<Plan> {
     let nature = *prefab.get::<Nature>()?;
     let leader = followers::leader(creature).map(|leader| world.entity(leader));
     let anchor = match leader {
-        Some(Some(leader)) => leader.position(),
-        Some(None) => creature.position(),
-        None => brain.home,
+        Some(Some(leader)) if leader.zone() == creature.zone() => leader.location(),
+        Some(_) => creature.location(),
+        None => creature.zone().at(brain.home),
     };
     if prefab.get::<fighting::Attack>().is_some()
         && let Some(target) = choose_target(world, creature, brain, nature, anchor)
@@ -172,9 +172,9 @@ fn plan(world: &World, creature: &Entity) -> Option<Plan> {
     let range = if leader.is_some() { HEEL } else { nature.wander.get() };
     // A follower that is near, but has yet to get round a wall, goes on.
     let is_near =
-        creature.position().is_within(range, anchor) && !(leader.is_some() && route::has_corner_ahead(creature));
+        creature.location().is_within(range, anchor) && !(leader.is_some() && route::has_corner_ahead(creature));
     Some(match (is_near, leader) {
-        (false, _) => Plan::GoTo(anchor),
+        (false, _) => Plan::GoTo(anchor.position),
         (true, Some(_)) => Plan::Stand,
         (true, None) => Plan::Wander,
     })
@@ -186,17 +186,17 @@ fn choose_target<'a>(
     creature: &Entity,
     brain: &Brain,
     nature: Nature,
-    anchor: Position,
+    anchor: Location,
 ) -> Option<&'a Entity> {
     let is_fair_game = |target: &&Entity| {
         let is_on_players_side = target.is_player() || followers::leader(target).is_some();
         fighting::is_alive(target)
             && !fighting::is_safe(world, target)
-            && target.position().is_within(nature.leash.get(), anchor)
+            && target.location().is_within(nature.leash.get(), anchor)
             && !(followers::leader(creature).is_some() && is_on_players_side)
     };
     brain.target.and_then(|target| world.entity(target)).filter(is_fair_game).or_else(|| {
-        let nearby = world.entities_within(nature.hunts_within?.get(), creature.position());
+        let nearby = world.entities_within(nature.hunts_within?.get(), creature.location());
         let players = nearby.filter(|entity| entity.is_player()).filter(is_fair_game);
         players.min_by_key(|player| (player.position().distance_squared(creature.position()), player.id()))
     })
@@ -216,7 +216,7 @@ fn take_place(world: &mut World, id: EntityId, target: EntityId) {
 }
 
 fn better_place(world: &World, creature: &Entity, target: &Entity, reach: u32) -> Option<Position> {
-    let pack = world.entities_within(reach + ELBOW_ROOM, target.position());
+    let pack = world.entities_within(reach + ELBOW_ROOM, target.location());
     let others = pack.filter(|other| other.id() != creature.id() && self::target(other) == Some(target.id()));
     let taken: Vec<Position> =
         others.take(NEIGHBOURS_MAX).map(|other| route::destination(other).unwrap_or(other.position())).collect();
@@ -225,13 +225,13 @@ fn better_place(world: &World, creature: &Entity, target: &Entity, reach: u32) -
         return None;
     }
     let (bearing, walls) =
-        (Heading::towards(target.position(), creature.position()), world.obstacles_around(target.position(), reach));
+        (Heading::towards(target.position(), creature.position()), world.obstacles_around(target.location(), reach));
     let places = TURNS.into_iter().map(|turn| {
         // Well within reach, as a walk ends up to a step off.
         let (x, z) = Heading(bearing.0.wrapping_add_signed(turn)).step(reach * 7 / 8);
-        target.position().offset(x, z, world.edge())
+        target.position().offset(x, z, world.edge(target.zone()))
     });
-    places.filter(|place| is_free(*place) && world.is_clear(*place, WALKER_RADIUS.into())).find(|place| {
-        [creature.position(), target.position()].into_iter().all(|from| !crosses_wall(from, *place, &walls))
-    })
+    places.filter(|place| is_free(*place) && world.is_clear(target.zone().at(*place), WALKER_RADIUS.into())).find(
+        |place| [creature.position(), target.position()].into_iter().all(|from| !crosses_wall(from, *place, &walls)),
+    )
 }

@@ -164,7 +164,7 @@ fn round(world: &mut World, id: EntityId) {
 pub fn attempt(world: &mut World, id: EntityId) {
     let rules = world.numbers::<Numbers>();
     let Some(coach) = world.entity(id) else { return };
-    let in_reach = |entity: &&Entity| entity.position().is_nearer_than(rules.radius.get(), coach.position());
+    let in_reach = |entity: &&Entity| entity.location().is_nearer_than(rules.radius.get(), coach.location());
     let others = || world.players().filter(|player| player.id() != id && !fighting::is_dead(player)).filter(in_reach);
     let is_low = |player: &&Entity| sanity::is_under(world, player, rules.sanity_under_percent.0);
     let inspired: Vec<EntityId> = others().filter(is_low).map(Entity::id).collect();

@@ -326,9 +326,9 @@ pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
     let is_wanted = would_retain(world, id);
     let creature = world.entity(id)?;
     let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| is_wanted);
-    let (position, label) = (creature.position(), creature.label().map(|label| format!("{label}.corpse")));
+    let (place, label) = (creature.location(), creature.label().map(|label| format!("{label}.corpse")));
     world.remove(id, RemovalCause::Died);
-    let corpse = world.spawn(corpse?, position, |corpse| corpse.set_label(label));
+    let corpse = world.spawn(corpse?, place, |corpse| corpse.set_label(label));
     world.record("corpse", None, corpse, |world| world.noun(corpse).to_owned());
     Some(corpse)
 }

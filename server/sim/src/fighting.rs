@@ -205,7 +205,7 @@ fn attack(world: &mut World, Act { player, target, seen_at, .. }: Act<'_>) -> Re
 /// Whether a blow would reach the victim, were it at that place.
 pub(crate) fn check_reach(world: &World, attacker: &Entity, victim: &Entity, place: Position) -> Result<(), Refusal> {
     let (from, reach) = (attacker.position(), reach(world, attacker));
-    if !from.is_within(reach, place) {
+    if !attacker.location().is_within(reach, victim.zone().at(place)) {
         return Err(Refusal::TooFar);
     } else if world.is_still() || !world.numbers::<Numbers>().walls_stop_blows {
         return Ok(());
@@ -214,7 +214,11 @@ pub(crate) fn check_reach(world: &World, attacker: &Entity, victim: &Entity, pla
     let radius = |entity| world.obstacle(entity).map_or(0, |obstacle| obstacle.radius.into());
     let start = motion::part_way(from, place, radius(attacker));
     let end = motion::part_way(place, start, radius(victim));
-    if crosses_wall(start, end, &world.obstacles_around(from, reach)) { Err(Refusal::Blocked) } else { Ok(()) }
+    if crosses_wall(start, end, &world.obstacles_around(attacker.location(), reach)) {
+        Err(Refusal::Blocked)
+    } else {
+        Ok(())
+    }
 }
 
 /// Strikes one blow, if the target is in reach, or was where the attacker saw it, and the last blow is long enough ago.
@@ -339,8 +343,8 @@ fn respawn(world: &mut World, id: EntityId) {
     if let Some(fighter) = world.get_mut::<Fighter>(id) {
         fighter.health = whole;
     }
-    let position = players::spawn_point(world);
-    motion::teleport(world, id, position);
+    let place = players::spawn_point(world, world.zone_of(id).unwrap_or_default());
+    motion::teleport(world, id, place);
     begin_safety(world, id);
     world.queue("respawn", id);
 }

@@ -197,10 +197,10 @@ fn keep_together(world: &mut World, player: EntityId) {
 
 /// Brings stragglers to heel. Followers may be slower than their leader, and one that slept would be lost.
 fn catch_up(world: &mut World, player: EntityId) {
-    let Some(leader) = world.entity(player).map(Entity::position) else { return };
+    let Some(leader) = world.entity(player).map(Entity::location) else { return };
     let distance = world.numbers::<Numbers>().catch_up_distance.get();
     for id in ids_of(world, player) {
-        if world.entity(id).is_some_and(|follower| !follower.position().is_within(distance, leader)) {
+        if world.entity(id).is_some_and(|follower| !follower.location().is_within(distance, leader)) {
             let spot = motion::free_spot(world, leader, HEEL);
             motion::teleport(world, id, spot);
             brains::set_target(world, id, None);

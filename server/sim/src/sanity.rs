@@ -132,7 +132,7 @@ fn loss_to_darkness(world: &World, player: &Entity) -> u32 {
     let rules = world.numbers::<Numbers>();
     match world.clock().phase(world.tick()) {
         Phase::Dusk => rules.dusk_per_minute.get(),
-        Phase::Night if torches::is_lit(world, player.position()) => rules.lit_night_per_minute.get(),
+        Phase::Night if torches::is_lit(world, player.location()) => rules.lit_night_per_minute.get(),
         Phase::Night => rules.dark_per_minute.get(),
         _ => 0,
     }
@@ -142,7 +142,7 @@ fn loss_to_darkness(world: &World, player: &Entity) -> u32 {
 fn loss_to_corpses(world: &World, player: &Entity) -> u32 {
     let rules = world.numbers::<Numbers>();
     let corpses =
-        world.entities_within(rules.corpse_radius.get(), player.position()).filter(|entity| corpses::is_corpse(entity));
+        world.entities_within(rules.corpse_radius.get(), player.location()).filter(|entity| corpses::is_corpse(entity));
     let (worst, radius) = (rules.corpse_per_minute.get(), u64::from(rules.corpse_radius.get()));
     match corpses.map(|corpse| corpse.position().distance_squared(player.position())).min().map(u64::isqrt) {
         None => 0,

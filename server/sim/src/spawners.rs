@@ -156,7 +156,7 @@ fn replenish(world: &mut World, id: EntityId) {
 
 fn add_member(world: &mut World, id: EntityId) -> Option<EntityId> {
     let wanted = shortfall(world, id).filter(|wanted| world.has_room_for(wanted.prefab.get_ref()))?;
-    let (kind, centre) = (world.prefab_named(wanted.prefab.get_ref())?, world.entity(id)?.position());
+    let (kind, centre) = (world.prefab_named(wanted.prefab.get_ref())?, world.entity(id)?.location());
     let radius = wanted.radius.get();
     let spot = motion::free_spot(world, centre, radius);
     let member = world.spawn(kind, spot, |entity| entity.set(Some(Member { home: id })));

@@ -7,10 +7,12 @@ use coldflame_engine::content::{Checking, Decimal, Key, Mistake, Name, Prefab, S
 use coldflame_engine::limits::LIGHT_RADIUS_MAX;
 use coldflame_engine::save::Coded;
 use coldflame_engine::text::quoted;
-use coldflame_engine::{Apply, Command, CommandError, Done, End, Entity, Journey, Mechanic, Moment, ParseError, Rule};
+use coldflame_engine::{
+    Apply, Command, CommandError, Done, End, Entity, Journey, Location, Mechanic, Moment, ParseError, Rule,
+};
 use coldflame_engine::{Seen, Target, Timer, TraceLine, TypedCommand, Words, World, numbered, numbers, players, saved};
 use coldflame_protocol::component::{self, Light};
-use coldflame_protocol::{Components, EntityId, Event, Pose, Position, Refusal, RemovalCause, TorchMode, UNIT};
+use coldflame_protocol::{Components, EntityId, Event, Pose, Refusal, RemovalCause, TorchMode, UNIT};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -258,13 +260,13 @@ pub fn state(entity: &Entity) -> Option<component::Torch> {
 }
 
 /// Whether a flame, or a light that a mechanic has set, reaches the point.
-pub fn is_lit(world: &World, point: Position) -> bool {
+pub fn is_lit(world: &World, point: Location) -> bool {
     let radius = |entity: &Entity| {
         entity.get().map(|Flame { level }| light_radius(*level)).or(entity.light().map(|light| light.radius))
     };
     let reach = if world.has_mechanics() { LIGHT_RADIUS_MAX } else { light_radius(BRIGHTEST_LEVEL) };
     let mut nearby = world.entities_within(reach, point);
-    nearby.any(|entity| radius(entity).is_some_and(|radius| point.is_within(radius, entity.position())))
+    nearby.any(|entity| radius(entity).is_some_and(|radius| point.is_within(radius, entity.location())))
 }
 
 fn light_radius(level: u8) -> u32 {
@@ -419,7 +421,7 @@ fn match_flame(world: &mut World, id: EntityId) {
 
 fn make_flame(world: &mut World, torch: EntityId) -> Option<EntityId> {
     let prefab = world.prefab_named(world.key::<TorchKey>(torch)?.flame.get_ref())?;
-    Some(world.spawn_child(torch, prefab, world.entity(torch)?.position()))
+    Some(world.spawn_child(torch, prefab, world.entity(torch)?.location()))
 }
 
 /// What the world does to a torch.

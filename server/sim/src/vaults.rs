@@ -82,7 +82,8 @@ impl Rule for Vaults {
 
 fn build(world: &mut World, id: EntityId) {
     let kind = world.key::<VaultKey>(id).and_then(|vault| world.prefab_named(vault.torch.get_ref()));
-    let (Some(kind), Some(centre), edge) = (kind, world.entity(id).map(Entity::position), world.edge()) else { return };
+    let (Some(kind), Some(centre)) = (kind, world.entity(id).map(Entity::location)) else { return };
+    let edge = world.edge(centre.zone);
     let offset = |index: usize| (index as i64 - 1) * SPACING;
     let place = |place: usize| centre.offset(offset(place % SIDE), offset(place / SIDE), edge);
     let torches = (0..TORCHES).map(|index| world.spawn_child(id, kind, place(index))).collect();
@@ -121,10 +122,10 @@ pub(crate) fn judge(world: &mut World, changed: EntityId) {
     if is_solved_already || !torches.iter().all(|torch| torches::is_on(world, *torch)) {
         return;
     }
-    let (rules, Some(centre)) = (world.numbers::<Numbers>(), world.entity(id).map(Entity::position)) else { return };
+    let (rules, Some(centre)) = (world.numbers::<Numbers>(), world.entity(id).map(Entity::location)) else { return };
     let inside = world
         .players()
-        .filter(|player| !fighting::is_dead(player) && player.position().is_within(rules.radius.get(), centre));
+        .filter(|player| !fighting::is_dead(player) && player.location().is_within(rules.radius.get(), centre));
     for player in inside.map(Entity::id).collect::<Vec<_>>() {
         sanity::gain(world, player, u32::MAX);
     }

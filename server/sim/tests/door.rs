@@ -92,7 +92,7 @@ fn what_a_player_holds_is_off_the_ground_and_goes_away_with_them() {
     let (mut game, callbacks) = game_with(Mechanic::new("nothing"));
     game.run("do ann draw well");
     let cup = game.get("ann").held()[0];
-    assert!(game.world.entities_in(coldflame_sim::Cell::of(Position::default())).all(|entity| entity.id() != cup));
+    assert!(game.world.entities_in(coldflame_sim::Cell::of(Default::default())).all(|entity| entity.id() != cup));
     game.run("leave ann");
     assert!(game.world.entity(cup).is_none());
     game.world = World::load(&saved(&game.world), callbacks).unwrap();
@@ -194,7 +194,8 @@ fn new_content_fits_a_world_whose_table_of_tags_is_full_and_in_use() {
 #[test]
 fn a_refusal_undoes_what_was_done_to_a_player_who_is_away() {
     let (mut game, _) = game_with(Mechanic::new("summoning").action(Action::new("summon"), |game, _| {
-        game.apply(&Command::Teleport { target: "bob".into(), position: Position { x: 9000, z: 0 } })?.unwrap();
+        game.apply(&Command::Teleport { target: "bob".into(), position: Position { x: 9000, z: 0 }, zone: None })?
+            .unwrap();
         Err::<(), _>(Failure::refusal("the spell fails"))
     }));
     game.run("join bob; leave bob");

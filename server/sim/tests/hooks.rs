@@ -16,8 +16,13 @@ fn callbacks() -> Callbacks {
     };
     let leave_a = |game: &mut door::Game<'_>, id, prefab: &[Value]| {
         let (position, prefab) = (game.world().entity(id).unwrap().position(), prefab.first().and_then(Value::as_text));
-        game.apply(&Command::Spawn { label: Some("left".into()), prefab: prefab.unwrap_or("rock").into(), position })
-            .map(drop)
+        game.apply(&Command::Spawn {
+            label: Some("left".into()),
+            prefab: prefab.unwrap_or("rock").into(),
+            position,
+            zone: None,
+        })
+        .map(drop)
     };
     let mine = Mechanic::new("mine").hook(PERSIST_SOURCE, "east-of", east_of).hook(VANISH_HOOK, "leave-a", leave_a);
     Callbacks::default().with_mechanic(mine)

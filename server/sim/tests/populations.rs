@@ -56,7 +56,7 @@ fn the_default_world_has_ten_thousand_entities_and_every_mechanic_in_sight_of_th
     for seed in 0..3 {
         let game = Game::from(World::new(Content::built_in(), Callbacks::default(), "default", seed).unwrap());
         assert!((9500..10_500).contains(&game.world.entity_count()));
-        assert_eq!(game.world.edge(), 512_000);
+        assert_eq!(game.world.edge(coldflame_sim::ZoneId::MAIN), 512_000);
         assert_eq!(corpses::sources(&game.world).into_iter().collect::<Vec<_>>(), ["fresh_kills", "monster"]);
         assert_eq!(["vault", "bearger", "deerclops"].map(|prefab| game.all(prefab).len()), [8, 1, 1]);
         let is_near = |entity: &&coldflame_sim::Entity| entity.position().is_nearer_than(62_000, Position::default());

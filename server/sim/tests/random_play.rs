@@ -98,10 +98,10 @@ impl Published {
     fn of(world: &World, entity: &Entity, tick: u64) -> Self {
         let mut components = Components::default();
         world.public_components(entity, &mut components);
-        let motion = Motion::new(world.placement(entity), tick, world.edge());
+        let motion = Motion::new(world.placement(entity), tick, world.edge(entity.zone()));
         Self {
             motion,
-            cell: Cell::of(entity.position()),
+            cell: Cell::of(entity.location()),
             view: entity.view().map(|view| view.cells().collect()),
             components,
             sanity: sanity::of(entity),
@@ -148,8 +148,8 @@ fn the_indexes_agree_with_the_entities() {
             assert_eq!(world.players().count(), count(|entity| entity.view().is_some()));
             for entity in world.entities() {
                 let Position { x, z } = entity.position();
-                assert!(x.unsigned_abs().max(z.unsigned_abs()) <= world.edge(), "seed {seed}: {entity:?}");
-                assert!(world.entities_in(Cell::of(entity.position())).any(|other| other.id() == entity.id()));
+                assert!(x.unsigned_abs().max(z.unsigned_abs()) <= world.edge(entity.zone()), "seed {seed}: {entity:?}");
+                assert!(world.entities_in(Cell::of(entity.location())).any(|other| other.id() == entity.id()));
                 assert!(entity.parent().is_none_or(|parent| world.entity(parent).is_some()), "seed {seed}: {entity:?}");
             }
         }

@@ -16,10 +16,16 @@ fn check_view(game: &Game) {
     };
     for heading in 0..=u8::MAX {
         for distance in [0, 30_000, 63_995] {
-            assert!(view.contains(Cell::of(point(heading, distance))), "{centre:?} misses {heading} at {distance}");
+            assert!(
+                view.contains(Cell::of(coldflame_sim::ZoneId::MAIN.at(point(heading, distance)))),
+                "{centre:?} misses {heading} at {distance}"
+            );
         }
         for distance in [96_005, 110_000, 400_000] {
-            assert!(!view.contains(Cell::of(point(heading, distance))), "{centre:?} sees {heading} at {distance}");
+            assert!(
+                !view.contains(Cell::of(coldflame_sim::ZoneId::MAIN.at(point(heading, distance)))),
+                "{centre:?} sees {heading} at {distance}"
+            );
         }
     }
 }

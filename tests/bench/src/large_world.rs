@@ -62,7 +62,7 @@ pub fn make_world(sleepers: u64) -> anyhow::Result<World> {
     for (position, prefab) in
         far.zip(["tree", "rock", "tree", "hound", "pigman"].into_iter().cycle()).take(sleepers as usize)
     {
-        world.apply(&Command::Spawn { label: None, prefab: prefab.into(), position })?;
+        world.apply(&Command::Spawn { label: None, prefab: prefab.into(), position, zone: None })?;
     }
     world.apply(&Command::Skip { tick: 0, last_id })?;
     Playing::add_characters(&mut world, BOTS)?;

@@ -79,7 +79,7 @@ fn picks_in_a_world() -> anyhow::Result<Duration> {
     let mut picks = Vec::new();
     for _ in 0..BUSHES {
         let bush =
-            world.apply(&Command::Spawn { label: None, prefab: "bush".into(), position: Position::default() })?;
+            world.apply(&Command::Spawn { label: None, prefab: "bush".into(), position: Position::default(), zone: None })?;
         picks.push(Command::Do { player: player.into(), action: "pick".into(), arguments: vec![bush.entity.into()] });
     }
     let mut time = Duration::ZERO;

@@ -20,7 +20,7 @@ pub fn callbacks() -> Callbacks {
         .action(on_a_gem("polish").on_held(), |game, act| raise(game, act.target, "gem", "worth"))
         .action(on_a_gem("drop").on_held(), |game, act| {
             let position = game.world().entity(act.player).unwrap().position();
-            game.apply(&coldflame_sim::Command::Teleport { target: act.target.into(), position }).map(drop)
+            game.apply(&coldflame_sim::Command::Teleport { target: act.target.into(), position, zone: None }).map(drop)
         })
         .action(Action::new("fumble"), fumble)
         .action(Action::new("decline"), |_, _| Err::<(), _>(Failure::refusal("not today")))

@@ -29,7 +29,7 @@ impl Picture {
         let mut entities = BTreeMap::new();
         for entity in world.entities().filter(|entity| entity.holder().is_none()) {
             let is_within = |units: i32| entity.position().is_within((units * UNIT) as u32, player.position());
-            if !player.view().unwrap().contains(Cell::of(entity.position())) {
+            if !player.view().unwrap().contains(Cell::of(entity.location())) {
                 assert!(!is_within(64), "entity {} is near and out of view", entity.id());
                 continue;
             }

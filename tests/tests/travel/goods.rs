@@ -107,7 +107,9 @@ fn convert(game: &mut Game<'_>, thing: EntityId, used: u64, prefab: &str, made: 
 /// Moves a thing, or so many of a stack, which are added to any that the holder has. Its own holder is the ground.
 fn hand(game: &mut Game<'_>, thing: EntityId, holder: EntityId, count: Option<f64>) -> Result<(), Failure> {
     if thing == holder {
-        return game.apply(&Command::Teleport { target: thing.into(), position: Position::default() }).map(drop);
+        return game
+            .apply(&Command::Teleport { target: thing.into(), position: Position::default(), zone: None })
+            .map(drop);
     }
     let Some((count, has)) = count.zip(game.number(thing, "item", "count").ok()) else {
         return game.hold(holder, thing);

@@ -20,8 +20,8 @@ pub type Usage<'a> = (&'a str, &'a str, &'a str);
 pub(crate) type Parser = dyn Fn(&mut Words<'_>) -> Result<Command, ParseError> + Send + Sync;
 
 const OWN: &[Usage<'static>] = &[
-    ("spawn", "LABEL|_ PREFAB X Z", "make an entity"),
-    ("teleport", "NAME X Z | NAME OTHER", "move an entity or an absent player, to a place or to another"),
+    ("spawn", "LABEL|_ PREFAB X Z [ZONE]", "make an entity"),
+    ("teleport", "NAME X Z [ZONE] | NAME OTHER", "move an entity or an absent player, to a place or to another"),
     ("remove", "NAME", "remove an entity"),
     ("tag", "NAME TAG on|off", "add or remove a tag"),
     ("random", "R|off", "make every random draw give R"),
@@ -125,10 +125,11 @@ fn parse_own(word: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
             label: Some(words.word("LABEL")?).filter(|label| label != "_"),
             prefab: words.word("PREFAB")?,
             position: words.position()?,
+            zone: words.optional()?,
         },
         "teleport" => match Target::read(words)? {
             target if is_one_name(words) => Command::TeleportTo { target, other: Target::read(words)? },
-            target => Command::Teleport { target, position: words.position()? },
+            target => Command::Teleport { target, position: words.position()?, zone: words.optional()? },
         },
         "remove" => Command::Remove { target: Target::read(words)? },
         "tag" => Command::Tag { target: Target::read(words)?, tag: words.word("TAG")?, on: words.switch()? },

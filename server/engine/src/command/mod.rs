@@ -125,10 +125,11 @@ pub enum Command {
     Resume,
     /// Makes every random draw give this many billionths, or be random again.
     Random { billionths: Option<u32> },
-    /// Makes an entity.
-    Spawn { label: Option<String>, prefab: String, position: Position },
-    /// Moves an entity and its children, or the character of a player who is away.
-    Teleport { target: Target, position: Position },
+    /// Makes an entity, in the main zone unless it names another.
+    Spawn { label: Option<String>, prefab: String, position: Position, zone: Option<String> },
+    /// Moves an entity and its children, or the character of a player who is away, within its zone unless it names
+    /// another.
+    Teleport { target: Target, position: Position, zone: Option<String> },
     /// Removes an entity. A player who joined by name leaves instead, and keeps the character.
     Remove { target: Target },
     /// Adds or removes a tag.
@@ -179,8 +180,8 @@ saved!(enum Command {
     1: Pause,
     2: Resume,
     3: Random { 1: billionths },
-    4: Spawn { 1: label, 2: prefab, 3: position },
-    5: Teleport { 1: target, 2: position },
+    4: Spawn { 1: label, 2: prefab, 3: position, 4: zone },
+    5: Teleport { 1: target, 2: position, 3: zone },
     6: Remove { 1: target },
     8: Tag { 1: target, 2: tag, 3: on },
     16: Announce { 1: text },

@@ -40,15 +40,19 @@ impl fmt::Display for Command {
         let word = Words::escape;
         let switch = |on: &bool| if *on { "on" } else { "off" };
         let place = |at: &Position| format!("{} {}", Thousandths(at.x.into()), Thousandths(at.z.into()));
+        let within = |zone: &Option<String>| zone.as_ref().map(|name| format!(" {}", word(name))).unwrap_or_default();
         let line = match self {
             Self::Pause => "pause".into(),
             Self::Resume => "resume".into(),
             Self::Random { billionths: None } => "random off".into(),
             Self::Random { billionths: Some(draw) } => format!("random {}", f64::from(*draw) / f64::from(DRAW_SCALE)),
-            Self::Spawn { label, prefab, position } => {
-                format!("spawn {} {} {}", word(label.as_deref().unwrap_or("_")), word(prefab), place(position))
+            Self::Spawn { label, prefab, position, zone } => {
+                let label = word(label.as_deref().unwrap_or("_"));
+                format!("spawn {label} {} {}{}", word(prefab), place(position), within(zone))
             }
-            Self::Teleport { target, position } => format!("teleport {target} {}", place(position)),
+            Self::Teleport { target, position, zone } => {
+                format!("teleport {target} {}{}", place(position), within(zone))
+            }
             Self::TeleportTo { target, other } => format!("teleport {target} {other}"),
             Self::Remove { target } => format!("remove {target}"),
             Self::Tag { target, tag, on } => format!("tag {target} {} {}", word(tag), switch(on)),

@@ -218,6 +218,9 @@ pub struct Preset {
     pub(crate) place: Vec<Place>,
     pub(crate) scatter: Vec<Scatter>,
     pub(crate) linked: Vec<Place>,
+    pub(crate) label: String,
+    pub(crate) light: Option<Decimal<1>>,
+    pub(crate) view_radius: Option<Decimal<64, 4>>,
     /// What mechanics read.
     #[serde(skip)]
     pub keys: Keys,

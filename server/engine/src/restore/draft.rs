@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coldflame_protocol::{EntityId, Position};
+use coldflame_protocol::EntityId;
 
 use super::{ComponentPatch, Patch};
 use crate::limits::HOLDING_DEPTH_MAX;
-use crate::state::{Attached, Entity};
+use crate::state::{Attached, Entity, Location};
 use crate::world::World;
 use crate::world::stacks::{count_of, counter_of, stack_limit};
 use crate::world::steps::{Version, changed_components};
@@ -60,7 +60,7 @@ pub(super) struct Draft<'a> {
     /// What it has put with each holder, whose own list is mended only when the restore is carried out.
     handed: BTreeMap<EntityId, Vec<EntityId>>,
     /// Where a thing is put down if its holder turns out to have gone.
-    fallbacks: BTreeMap<EntityId, Position>,
+    fallbacks: BTreeMap<EntityId, Location>,
     pub(super) new_ids: u64,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Puts an entity in, or in place of the one with its id.
-    pub(super) fn put(&mut self, entity: Entity, fallback: Position) {
+    pub(super) fn put(&mut self, entity: Entity, fallback: Location) {
         if let Some(holder) = entity.holder() {
             self.handed.entry(holder).or_default().push(entity.id);
             self.fallbacks.insert(entity.id, fallback);
@@ -121,7 +121,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives so many units like `model` to its holder, or to its place. Stacks that are there already are filled first.
-    pub(super) fn give(&mut self, model: Entity, mut units: u64, fallback: Position) {
+    pub(super) fn give(&mut self, model: Entity, mut units: u64, fallback: Location) {
         let world = self.present.world;
         let limit = if count_of(world, &model).is_some() { stack_limit(world, &model) } else { 1 };
         let holder = model.holder().and_then(|id| self.entity(id));
@@ -161,7 +161,7 @@ impl<'a> Draft<'a> {
                     ids.push(*child);
                 }
             }
-            let place = carrier(now, |id| present.entity(id)).unwrap_or(now).position;
+            let place = carrier(now, |id| present.entity(id)).unwrap_or(now).location();
             for held in now.held() {
                 let is_inside = self.entity(*held).is_some_and(|held| held.holder() == Some(id));
                 if is_inside && self.entity(id).is_none() {
@@ -197,7 +197,7 @@ impl<'a> Draft<'a> {
         let has_gone =
             |leader| self.entity(leader).is_none() && world.state().absent.values().all(|it| it.id != leader);
         let has_no_leader = world.leader_of(entity).is_some_and(has_gone);
-        let place = self.fallbacks.get(&id).copied().unwrap_or(entity.position);
+        let place = self.fallbacks.get(&id).copied().unwrap_or(entity.location());
         let Some(entity) = self.entity_mut(id) else { return };
         entity.children = children;
         if has_no_leader {
@@ -206,7 +206,8 @@ impl<'a> Draft<'a> {
         if let Some(sparse) = &mut entity.sparse {
             sparse.held = held;
             if has_no_carrier {
-                (sparse.holder, entity.position) = (None, place);
+                sparse.holder = None;
+                entity.set_location(place);
             }
         }
     }
@@ -240,7 +241,7 @@ impl<'a> Draft<'a> {
 /// Whether they are of one kind, in one place and in one state, and so could be one stack.
 fn is_alike(world: &World, one: &Entity, other: &Entity) -> bool {
     (one.prefab, one.holder()) == (other.prefab, other.holder())
-        && (one.holder().is_some() || one.position == other.position)
+        && (one.holder().is_some() || one.location() == other.location())
         && changed_components(one, other).all(|name| counter_of(world, one).is_some_and(|(counter, _)| counter == name))
 }
 

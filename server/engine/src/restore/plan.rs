@@ -11,7 +11,7 @@ use super::{RestoreScope, Restored, undo, watch_steps};
 use crate::command::Command;
 use crate::limits::{RESTORED_ENTITIES_MAX, TRACED_STEPS_MAX};
 use crate::save;
-use crate::state::{Entity, Installed};
+use crate::state::{Entity, Installed, ZoneId};
 use crate::text::quoted;
 use crate::world::World;
 use crate::world::steps::{Entry, Step, Version};
@@ -44,6 +44,7 @@ impl RestorePlan {
         let (mut members, mut leavers) = (BTreeMap::new(), BTreeSet::new());
         let (bounds, mut wanted): (_, Vec<_>) = match &scope {
             RestoreScope::Area(centre, radius) => {
+                let centre = &ZoneId::MAIN.at(*centre);
                 let scenery =
                     past.entities_within(*radius, *centre).filter(|it| past.leader_of(it).is_none() && !it.is_player());
                 (Bounds::Area(*centre, *radius), scenery.map(Entity::id).collect())

@@ -59,7 +59,7 @@ impl Restored {
                 balances.add(present.world, trace, now, carrier(now, |id| present.entity(id)), keeper, -1);
             }
             if let Some(then) = then {
-                let stays = now.is_some_and(|now| (now.holder(), now.position) == (then.holder(), then.position));
+                let stays = now.is_some_and(|now| (now.holder(), now.location()) == (then.holder(), then.location()));
                 let (carrier, keeper) = (carrier(then, |id| draft.entity(id)), keeper.filter(|_| stays));
                 balances.add(present.world, trace, then, carrier, keeper, 1);
             }
@@ -114,7 +114,7 @@ impl<'a> Balances<'a> {
         if count.is_some() {
             *self
                 .of_stacks
-                .entry((trace.covers_place(owner(world, carrier), carrier.position), prefab))
+                .entry((trace.covers_place(owner(world, carrier), carrier.location()), prefab))
                 .or_default() += units;
         }
     }

@@ -4,9 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coldflame_protocol::{EntityId, Position};
+use coldflame_protocol::EntityId;
 
-use crate::state::{Material, SerialSet, serials};
+use crate::state::{Location, Material, SerialSet, serials};
 use crate::world::steps::{Cause, Change, Step, StepId, Version, changed_components, has_other_state};
 
 /// A place in [`Trace::origins`]. A unit is only ever made from units with lower marks.
@@ -93,7 +93,7 @@ struct Export {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Bounds {
-    Area(Position, u32),
+    Area(Location, u32),
     /// By its id at the moment.
     Character(EntityId),
 }
@@ -148,12 +148,12 @@ impl Trace {
     }
 
     pub(super) fn covers(&self, version: &Version) -> bool {
-        self.covers_place(version.owner, version.position)
+        self.covers_place(version.owner, version.place)
     }
 
-    pub(super) fn covers_place(&self, owner: Option<EntityId>, position: Position) -> bool {
+    pub(super) fn covers_place(&self, owner: Option<EntityId>, place: Location) -> bool {
         match self.bounds {
-            Bounds::Area(centre, radius) => owner.is_none() && position.is_within(radius, centre),
+            Bounds::Area(centre, radius) => owner.is_none() && place.is_within(radius, centre),
             Bounds::Character(_) => owner.map(|id| self.present_id(id)) == self.character(),
         }
     }

@@ -97,7 +97,7 @@ pub(super) fn undo<'a>(trace: &Trace, present: &'a Present<'a>, remake: bool) ->
         sources.into_iter().filter(|_| !remake).for_each(|(_, change)| keep_numbers(&mut draft, trace, change));
     }
     for Portion { of, count, .. } in refunds.into_iter().filter(|refund| refund.count > 0) {
-        draft.give(in_the_present(trace, &of, present.world), count, of.position);
+        draft.give(in_the_present(trace, &of, present.world), count, of.place);
     }
     draft.mend();
     accounts.new_ids = draft.new_ids;
@@ -152,7 +152,7 @@ fn revive(draft: &mut Draft<'_>, trace: &Trace, input: &Portion) -> bool {
         && !trace.members.contains_key(&id)
         && draft.entity(id).is_none();
     if is_one {
-        draft.put(in_the_present(trace, &input.of, draft.present.world), input.of.position);
+        draft.put(in_the_present(trace, &input.of, draft.present.world), input.of.place);
     }
     is_one
 }
@@ -266,7 +266,7 @@ fn as_it_is_now(draft: &mut Draft<'_>, home: &Version) -> Version {
     for tie in then.components.typed().iter().filter(|each| is_a_tie(each.number())) {
         entity.components.insert(tie.clone());
     }
-    entity.position = then.position;
+    entity.set_location(then.location());
     entity.sparse_mut().holder = then.holder();
     Version { entity: entity.into(), time: now.time, ..home.clone() }
 }
@@ -294,7 +294,7 @@ fn put_back(draft: &mut Draft<'_>, trace: &Trace, member: &Version, units: u64, 
             let sparse = entity.sparse_mut();
             (sparse.serials, sparse.batches) = (vec![present.world.state().link.serial_of(draft.new_id())], Vec::new());
         }
-        draft.put(entity, member.position);
+        draft.put(entity, member.place);
     }
     draft.set_units(id, units);
 }

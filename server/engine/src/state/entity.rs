@@ -6,7 +6,7 @@ use coldflame_protocol::component::Light;
 use coldflame_protocol::{EntityId, Fields, Heading, Position, PrefabId, TagId, Value};
 use serde::Serialize;
 
-use super::{Batch, ComponentStore, Pending, Player, SerialRange, Sight, View};
+use super::{Batch, ComponentStore, Location, Pending, Player, SerialRange, Sight, View, ZoneId};
 use crate::limits::{HELD_MAX, STEP_MAX};
 use crate::save::Numbered;
 use crate::saved;
@@ -17,8 +17,9 @@ use crate::saved;
 #[repr(C)]
 pub struct Entity {
     pub(crate) id: EntityId,
-    pub(crate) prefab: PrefabId,
+    pub(crate) zone: ZoneId,
     pub(crate) position: Position,
+    pub(crate) prefab: PrefabId,
     /// The way that it means to walk.
     pub(crate) heading: Option<Heading>,
     /// The way that it did walk in the last tick.
@@ -80,9 +81,25 @@ impl Entity {
         self.prefab
     }
 
-    /// Where it is.
+    /// Where it is in its zone. Compare [locations](Self::location) to know how near another is.
     pub fn position(&self) -> Position {
         self.position
+    }
+
+    /// The zone that it is in.
+    #[inline]
+    pub fn zone(&self) -> ZoneId {
+        self.zone
+    }
+
+    /// Where it is.
+    #[inline]
+    pub fn location(&self) -> Location {
+        self.zone.at(self.position)
+    }
+
+    pub(crate) fn set_location(&mut self, location: Location) {
+        (self.zone, self.position) = (location.zone, location.position);
     }
 
     /// The way that it means to walk, even if something holds it up.

@@ -1,9 +1,12 @@
 //! The spatial index: what is in each square of ground, and how many players are watching it.
 
 use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
 
 use coldflame_protocol::{EntityId, Obstacle, Position, UNIT, WALKER_RADIUS};
 use rustc_hash::FxHashMap;
+
+use super::{Location, ZoneId};
 
 /// The side of a cell. Its diagonal (17 units) leaves room between 64 and 96 for a view to change without flapping.
 pub(crate) const CELL_SIDE: i32 = 12 * UNIT;
@@ -12,15 +15,30 @@ pub(crate) const CELL_SIDE: i32 = 12 * UNIT;
 const WALK_REACH: u32 = 2 * UNIT as u32 + WALKER_RADIUS as u32;
 
 /// A square of ground. Views are made of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cell {
+    pub(crate) zone: ZoneId,
     pub(crate) x: i32,
     pub(crate) z: i32,
+}
+
+impl Hash for Cell {
+    /// As two words rather than three, since every step of every walker looks a cell up.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.zone.hash(state);
+        state.write_u64(u64::from(self.x as u32) << 32 | u64::from(self.z as u32));
+    }
 }
 
 impl Cell {
     /// The length of a side, in thousandths of a unit.
     pub const SIDE: i32 = CELL_SIDE;
+
+    /// The zone that it is part of.
+    pub fn zone(self) -> ZoneId {
+        self.zone
+    }
 
     /// Its corner with the least x and z.
     pub fn corner(self) -> Position {
@@ -29,20 +47,20 @@ impl Cell {
 
     /// The cell that holds a point.
     #[inline]
-    pub fn of(position: Position) -> Self {
-        Self { x: position.x.div_euclid(CELL_SIDE), z: position.z.div_euclid(CELL_SIDE) }
+    pub fn of(Location { zone, position }: Location) -> Self {
+        Self { zone, x: position.x.div_euclid(CELL_SIDE), z: position.z.div_euclid(CELL_SIDE) }
     }
 
     /// It and the eight around it.
     pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
-        (-1..=1).flat_map(move |z| (-1..=1).map(move |x| Self { x: self.x + x, z: self.z + z }))
+        (-1..=1).flat_map(move |z| (-1..=1).map(move |x| Self { x: self.x + x, z: self.z + z, ..self }))
     }
 
     /// Every cell that the square reaching `reach` from `centre` touches.
-    pub(crate) fn around(centre: Position, reach: u32) -> impl Iterator<Item = Self> {
+    pub(crate) fn around(centre: Location, reach: u32) -> impl Iterator<Item = Self> {
         let corner = |by: i64| Self::of(centre.offset(by, by, u32::MAX));
         let (low, high) = (corner(-i64::from(reach)), corner(reach.into()));
-        (low.z..=high.z).flat_map(move |z| (low.x..=high.x).map(move |x| Self { x, z }))
+        (low.z..=high.z).flat_map(move |z| (low.x..=high.x).map(move |x| Self { x, z, ..low }))
     }
 }
 
@@ -75,14 +93,14 @@ impl Grid {
         });
     }
 
-    pub(crate) fn insert_obstacle(&mut self, obstacle: Obstacle) {
-        for cell in Self::cells_near(obstacle) {
+    pub(crate) fn insert_obstacle(&mut self, zone: ZoneId, obstacle: Obstacle) {
+        for cell in Self::cells_near(zone, obstacle) {
             self.squares.entry(cell).or_default().obstacles.push(obstacle);
         }
     }
 
-    pub(crate) fn remove_obstacle(&mut self, obstacle: Obstacle) {
-        for cell in Self::cells_near(obstacle) {
+    pub(crate) fn remove_obstacle(&mut self, zone: ZoneId, obstacle: Obstacle) {
+        for cell in Self::cells_near(zone, obstacle) {
             self.shrink(cell, |square| {
                 if let Some(index) = square.obstacles.iter().position(|other| *other == obstacle) {
                     square.obstacles.swap_remove(index);
@@ -142,8 +160,8 @@ impl Grid {
         (square.obstacles, square.generation) = (obstacles, self.generation);
     }
 
-    pub(crate) fn cells_near(obstacle: Obstacle) -> impl Iterator<Item = Cell> {
-        Cell::around(obstacle.position, u32::from(obstacle.radius) + WALK_REACH)
+    pub(crate) fn cells_near(zone: ZoneId, obstacle: Obstacle) -> impl Iterator<Item = Cell> {
+        Cell::around(zone.at(obstacle.position), u32::from(obstacle.radius) + WALK_REACH)
     }
 
     fn shrink(&mut self, cell: Cell, change: impl FnOnce(&mut Square)) {

@@ -6,6 +6,7 @@ mod entity;
 pub(crate) mod foreign;
 mod grid;
 mod link;
+mod location;
 mod materials;
 mod names;
 mod player;
@@ -16,6 +17,7 @@ pub(crate) mod serials;
 mod snapshot;
 mod timers;
 mod view;
+mod zone;
 
 use std::sync::Arc;
 
@@ -30,6 +32,7 @@ pub use self::grid::Cell;
 pub(crate) use self::grid::Grid;
 pub use self::link::{Crossing, Head, TravelRequest, Way};
 pub(crate) use self::link::{Link, Message};
+pub use self::location::{Location, ZoneId};
 pub(crate) use self::materials::{Batch, Material};
 pub(crate) use self::names::Names;
 pub use self::player::Player;
@@ -40,6 +43,8 @@ pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::is_free_for_the_world;
 pub(crate) use self::timers::{Pending, TimerKind, TimerName, TimerQueue};
 pub use self::view::View;
+pub use self::zone::Zone;
+pub(crate) use self::zone::{Layout, Zones};
 use crate::random::Random;
 use crate::save::Saved;
 use crate::saved;
@@ -52,7 +57,7 @@ pub(crate) struct State {
     /// What timers run on. It stands still in a pause and goes back in a rollback.
     pub(crate) time: u64,
     pub(crate) paused: bool,
-    pub(crate) terrain: Arc<Terrain>,
+    pub(crate) zones: Zones,
     pub(crate) prefab_names: Names,
     pub(crate) tag_names: Names,
     /// The characters of players who are away, by name, and what each holds.
@@ -67,6 +72,16 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// The main zone's, which also has what holds for the whole world.
+    #[inline]
+    pub(crate) fn terrain(&self) -> &Terrain {
+        &self.zones.main.terrain
+    }
+
+    pub(crate) fn terrain_mut(&mut self) -> &mut Terrain {
+        &mut Arc::make_mut(&mut self.zones.main).terrain
+    }
+
     /// Absent players' characters, and all that they hold.
     pub(crate) fn away(&self) -> impl Iterator<Item = &Arc<Entity>> {
         self.absent.values().chain(self.held_by_absent.values().flatten())
@@ -93,7 +108,7 @@ impl Default for Counters {
     }
 }
 
-/// What a world keeps of its preset.
+/// What a zone keeps of its preset.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Terrain {
     pub(crate) preset: String,

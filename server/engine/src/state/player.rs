@@ -3,8 +3,8 @@
 use coldflame_protocol::Position;
 use serde::Serialize;
 
-use super::View;
 use super::view::SLACK;
+use super::{Location, View};
 use crate::numbered;
 
 /// A player's character.
@@ -41,7 +41,7 @@ impl Sight {
         !position.is_within(SLACK, self.centre)
     }
 
-    pub(crate) fn recentre(&mut self, centre: Position) {
-        *self = Self { centre, view: self.view.recentred(centre) };
+    pub(crate) fn recentre(&mut self, centre: Location, radius: u32) {
+        *self = Self { centre: centre.position, view: self.view.recentred(centre, radius) };
     }
 }

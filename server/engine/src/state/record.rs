@@ -60,6 +60,7 @@ impl Saved for Entity {
                 self.save_sparse(out);
             }
             save_field(out, 14, &self.route);
+            save_field(out, 15, &self.zone);
         });
     }
 
@@ -93,6 +94,7 @@ impl Saved for Entity {
                 })?,
                 13 => entity.load_sparse(input)?,
                 14 => entity.route = Saved::load(input)?,
+                15 => entity.zone = Saved::load(input)?,
                 _ => return Err(unknown("Entity", number)),
             }
             Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coldflame_protocol::limits::COORDINATE_MAX;
 
 use super::record::save_typed;
-use super::{Counters, Entities, Entity, Player, State};
+use super::{Counters, Entities, Entity, Player, State, Zone};
 use crate::content::Source;
 use crate::limits::COUNTER_MAX;
 use crate::save::{self, Decoder, Encoder, LoadError, Saved, load_fields, save_field, save_record, unknown};
@@ -44,10 +44,11 @@ impl Snapshot {
 
     /// Whether an entity that was read from a file is as the engine takes for granted.
     pub(crate) fn fits(state: &State, last_id: u64, entity: &Entity) -> bool {
+        let edge = state.zones.get(entity.zone).map_or(COORDINATE_MAX as u32, Zone::edge);
         (1..=last_id).contains(&entity.id.0)
             && usize::from(entity.prefab.0) < state.prefab_names.all().len()
             && entity.tags.iter().all(|tag| usize::from(tag.0) < state.tag_names.all().len())
-            && entity.position.offset(0, 0, state.terrain.edge) == entity.position
+            && entity.position.offset(0, 0, edge) == entity.position
             && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
             && entity.is_sound()
     }
@@ -56,7 +57,7 @@ impl Snapshot {
     fn check(&self) -> Result<(), String> {
         let (state, Counters { last_id, next_order, .. }) = (&self.state, self.counters);
         let counters = [state.tick, state.time, last_id, next_order, state.sweeps];
-        if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain.edge > COORDINATE_MAX as u32 {
+        if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain().edge > COORDINATE_MAX as u32 {
             return Err("a counter or the world's edge is out of range".into());
         }
         if let Some(entity) = self.entities.iter().chain(state.away()).find(|each| !Self::fits(state, last_id, each)) {
@@ -75,7 +76,7 @@ impl Snapshot {
             tick,
             time,
             paused,
-            terrain,
+            zones,
             prefab_names,
             tag_names,
             absent,
@@ -92,6 +93,7 @@ impl Snapshot {
                 save_typed(out, &**component);
             }
         };
+        let terrain = &zones.main.terrain;
         saved!(@fields out, 1: tick, 2: time, 3: paused, 4: last_id, 5: next_order, 6: random, 7: terrain);
         saved!(@fields out, 8: prefab_names, 9: tag_names);
         save_typed_below(out, 11);
@@ -117,7 +119,7 @@ impl Snapshot {
                 4 => counters.last_id = Saved::load(input)?,
                 5 => counters.next_order = Saved::load(input)?,
                 6 => counters.random = Saved::load(input)?,
-                7 => state.terrain = Saved::load(input)?,
+                7 => *state.terrain_mut() = Saved::load(input)?,
                 8 => state.prefab_names = Saved::load(input)?,
                 9 => state.tag_names = Saved::load(input)?,
                 11 => state.absent = Saved::load(input)?,

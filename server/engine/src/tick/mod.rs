@@ -56,18 +56,21 @@ impl World {
     }
 
     fn take_changes(&mut self) -> Changes {
-        let Outputs { removed, events, notices, history, travel_requests, queued, .. } =
+        let Outputs { removed, events, notices, mut tiles, history, travel_requests, queued, .. } =
             std::mem::take(&mut self.outputs);
         self.outputs.queued = queued;
         let (mut touched, rewound) = (std::mem::take(&mut self.touched), std::mem::take(&mut self.rewound));
         touched.sort_unstable();
         touched.dedup();
+        tiles.sort_unstable();
+        tiles.dedup();
         Changes {
             tick: self.tick(),
             touched,
             removed,
             events,
             notices,
+            tiles,
             rewound,
             history,
             travel_requests,

@@ -8,7 +8,7 @@ use coldflame_protocol::{Components, EntityId};
 use serde_json::{Map, Value, json};
 
 use crate::command::Target;
-use crate::state::{Entities, Entity, Snapshot, TimerKind};
+use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
 use crate::world::{World, holding, players};
 
@@ -72,7 +72,7 @@ impl World {
         out.clear();
         out.push(You(player.id));
         self.rules().iter().for_each(|rule| rule.describe_to_player(self, player, &mut ranges, out));
-        out.push(Edge(self.edge()));
+        out.push(Edge(self.edge(player.zone)));
         out.push(self.clock());
         out.push(ranges);
         if !self.registry.components.is_empty() {
@@ -88,11 +88,13 @@ impl World {
 
     /// The entity as operators' tools list it. Lengths are in units.
     pub fn summary(&self, entity: &Entity) -> Value {
-        let [x, z] = self.carrier(entity.id).unwrap_or(entity).position.to_units();
+        let place = self.carrier(entity.id).unwrap_or(entity).location();
+        let [x, z] = place.position.to_units();
         let components = BTreeMap::from_iter(self.components(entity.id));
         let mut summary = json!({
             "id": entity.id,
             "prefab": self.prefab_name(entity),
+            "zone": self.zone(place.zone).map(Zone::name),
             "x": x,
             "z": z,
             "tags": self.tags(entity).collect::<Vec<_>>(),

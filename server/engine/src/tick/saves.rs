@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use coldflame_protocol::EntityId;
+
 use crate::command::CommandError;
 use crate::content::Source;
 use crate::limits::IDS_LEFT_TO_PREDECESSOR;
 use crate::random::Random;
 use crate::save::{self, LoadError, Saved};
-use crate::state::{Counters, Snapshot, State, TimerKind};
-use crate::world::mechanic::{Calls, Mechanics, Playback, Registry, lifecycle};
+use crate::state::{Counters, Snapshot, State, TimerKind, ZoneId};
+use crate::world::mechanic::{Calls, Mechanics, Moment, Playback, Registry, lifecycle};
 use crate::world::{Outputs, World, sweep, terrain};
 
 impl World {
@@ -82,13 +84,14 @@ impl World {
 fn generate(mut empty: Snapshot, mechanics: &Mechanics, preset: &str) -> Result<World, CommandError> {
     let registry = Registry::new(mechanics, &empty.source)?;
     sweep::check_size(&registry.catalog)?;
-    empty.state.terrain = Arc::new(terrain::of_preset(&registry.catalog, preset)?);
+    *empty.state.terrain_mut() = terrain::of_preset(&registry.catalog, preset)?;
     let mut world = World::assemble(empty, registry);
-    terrain::populate(&mut world);
+    world.react(EntityId::WORLD, Moment::Reloaded { earlier: None, earlier_hooks: &[] });
+    terrain::populate(&mut world, ZoneId::MAIN);
     // Making a world is no tick, so it has no tick's limits.
     world.set_playback(Playback::Replay);
     lifecycle::start(&mut world, None).map_or(Ok(()), Err)?;
-    Arc::make_mut(&mut world.store.state_mut().terrain).being_made = false;
+    world.store.state_mut().terrain_mut().being_made = false;
     (world.outputs, world.calls, world.touched) = (Outputs::default(), Calls::default(), Vec::new());
     Ok(world)
 }

@@ -7,7 +7,7 @@ use coldflame_protocol::{EntityId, Position, PrefabId, TagId, UNIT};
 use super::departure;
 use super::party::{NOW, Party, portable};
 use crate::limits::{CONTENT_NAMES_MAX, HELD_MAX, NAMES_MAX, TAGS_PER_ENTITY_MAX};
-use crate::state::{Entity, Player, Sight, is_foreign};
+use crate::state::{Entity, Player, Sight, ZoneId, is_foreign};
 use crate::world::mechanic::{Journey, Moment};
 use crate::world::{World, holding, index, migration, motion, players, sleep, stacks};
 
@@ -53,7 +53,8 @@ pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<
         here if here == Some(&party.from) => Some(set_out_from),
         here => party.at.filter(|_| here == Some(&party.to)),
     };
-    let place = place.unwrap_or_else(|| players::spawn_point(world)).offset(0, 0, world.edge());
+    let place = place.unwrap_or_else(|| players::spawn_point(world, ZoneId::MAIN).position);
+    let place = place.offset(0, 0, world.edge(ZoneId::MAIN));
 
     let (base, count) = (world.last_id(), party.members.len() as u64);
     let (character, link) = (id_for(world, &party), Arc::clone(&world.state().link));
@@ -148,7 +149,7 @@ fn put_with_holder(world: &mut World, mut thing: Entity) {
 
 /// It starts asleep, so that waking sets it going.
 fn put_beside(world: &mut World, mut companion: Entity, player: EntityId) {
-    let (id, position) = (companion.id, motion::free_spot(world, companion.position, COMPANION_DISTANCE));
+    let (id, position) = (companion.id, motion::free_spot(world, companion.location(), COMPANION_DISTANCE).position);
     world.set_leader(&mut companion, Some(player));
     holding::unpack(world, Entity { position, asleep: true, ..companion });
     world.react(id, Moment::SentTo(position));

@@ -85,7 +85,7 @@ fn strip(world: &mut World, id: EntityId, gone: &SerialSet) -> Vec<SerialRange> 
 
 /// What it still holds is put on the ground.
 fn erase(world: &mut World, id: EntityId) {
-    let Some((entity, place)) = world.table().get(id).cloned().zip(world.carrier(id).map(Entity::position)) else {
+    let Some((entity, place)) = world.table().get(id).cloned().zip(world.carrier(id).map(Entity::location)) else {
         return;
     };
     entity.held().iter().for_each(|held| holding::relocate(world, *held, None, place));
@@ -166,7 +166,7 @@ fn visit(
 
 /// Brings a material back where the thing that was made from it is.
 fn put_beside(world: &mut World, thing: EntityId, prefab: &str, mut serials: Vec<SerialRange>) {
-    let (Some(prefab), Some(place)) = (world.prefab_named(prefab), world.carrier(thing).map(Entity::position)) else {
+    let (Some(prefab), Some(place)) = (world.prefab_named(prefab), world.carrier(thing).map(Entity::location)) else {
         return;
     };
     let (holder, noted) = (world.entity(thing).and_then(Entity::holder), world.outputs.stacks.len());

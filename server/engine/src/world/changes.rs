@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use coldflame_protocol::tiles::Square;
 use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause};
 
 use super::HistoryEvent;
 use super::mechanic::{Fault, LogLine};
 use super::stacks::Counted;
 use crate::command::Command;
-use crate::state::{Entity, TravelRequest};
+use crate::state::{Entity, TravelRequest, ZoneId};
 
 macro_rules! outputs {
     ($($(#[$doc:meta])* $list:ident: $item:ty,)*) => {
@@ -39,6 +40,7 @@ outputs! {
     removed: Removal,
     events: Happening,
     notices: Notice,
+    tiles: TileChange,
     history: HistoryEvent,
     travel_requests: TravelRequest,
     /// Events that wait for a moment at which no rule is halfway through something.
@@ -63,6 +65,9 @@ pub struct Changes {
     pub events: Vec<Happening>,
     /// Text for all players, in order.
     pub notices: Vec<Notice>,
+    /// Squares whose tiles or footing may have changed, sorted and each once. Their zones may have gone since. When
+    /// [`EntityId::WORLD`] is touched, a reload may also have given any zone another map.
+    pub tiles: Vec<TileChange>,
     /// The world was replaced by an earlier one, so nothing published before still holds.
     pub rewound: bool,
     /// What a journal has to put before this tick's commands, so that a replay stops the same calls.
@@ -88,12 +93,24 @@ pub struct Removal {
     pub cause: RemovalCause,
 }
 
+/// A square that has changed. [`World::tiles`](crate::World::tiles) has what it is now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct TileChange {
+    /// In which zone.
+    pub zone: ZoneId,
+    /// Which.
+    pub square: Square,
+}
+
 /// A passing event.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Happening {
     /// To whom.
     pub id: EntityId,
+    /// In which zone.
+    pub zone: ZoneId,
     /// Where.
     pub position: Position,
     /// What.

@@ -1,12 +1,12 @@
 //! Checks a command, and hands it to what it is for.
 
-use coldflame_protocol::{EntityId, Position, RemovalCause};
+use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::mechanic::{perform, switch};
 use super::{World, chat, motion, players, sweep};
 use crate::command::{Command, CommandError, Done, Target};
 use crate::limits::{COUNTER_MAX, ENTITIES_MAX, TAGS_PER_ENTITY_MAX};
-use crate::state::Entity;
+use crate::state::{Entity, Location, ZoneId};
 use crate::text::{Thousandths, check_name, quoted};
 
 /// What listeners do before a refusal is undone by the caller.
@@ -16,8 +16,17 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
         Command::Pause => world.store.state_mut().paused = true,
         Command::Resume => world.store.state_mut().paused = false,
         Command::Random { billionths } => world.random().fixed = *billionths,
-        Command::Spawn { label, prefab, position } => done.entity = Some(place(world, label, prefab, *position)?),
-        Command::Teleport { target, position } => teleport(world, target, on_the_ground(world, *position)?)?,
+        Command::Spawn { label, prefab, position, zone } => {
+            let zone = zone.as_ref().map_or(Ok(ZoneId::MAIN), |name| world.find_zone(name))?;
+            done.entity = Some(place(world, label, prefab, zone.at(*position))?);
+        }
+        Command::Teleport { target, position, zone } => {
+            let zone = match zone {
+                Some(name) => world.find_zone(name)?,
+                None => whereabouts(world, target)?.zone,
+            };
+            teleport(world, target, on_the_ground(world, zone.at(*position))?)?;
+        }
         Command::TeleportTo { target, other } => teleport(world, target, whereabouts(world, other)?)?,
         Command::Remove { target } => {
             let id = world.find(target)?.id;
@@ -60,7 +69,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
     Ok(done)
 }
 
-fn teleport(world: &mut World, target: &Target, to: Position) -> Result<(), CommandError> {
+fn teleport(world: &mut World, target: &Target, to: Location) -> Result<(), CommandError> {
     match world.find(target).map(Entity::id) {
         Ok(id) => motion::teleport(world, id, to),
         Err(_) if players::teleport_absent(world, target, to) => {}
@@ -69,19 +78,20 @@ fn teleport(world: &mut World, target: &Target, to: Position) -> Result<(), Comm
     Ok(())
 }
 
-fn whereabouts(world: &World, target: &Target) -> Result<Position, CommandError> {
-    let here = world.find(target).map(|entity| world.carrier(entity.id).unwrap_or(entity).position);
-    here.or_else(|error| players::find_absent(world, target).map(|(_, character)| character.position).ok_or(error))
+fn whereabouts(world: &World, target: &Target) -> Result<Location, CommandError> {
+    let here = world.find(target).map(|entity| world.carrier(entity.id).unwrap_or(entity).location());
+    here.or_else(|error| players::find_absent(world, target).map(|(_, character)| character.location()).ok_or(error))
 }
 
-fn on_the_ground(world: &World, position: Position) -> Result<Position, String> {
-    if position.offset(0, 0, world.edge()) == position {
-        return Ok(position);
+fn on_the_ground(world: &World, place: Location) -> Result<Location, String> {
+    let edge = world.zone(place.zone).ok_or("that zone has gone")?.edge();
+    if place.offset(0, 0, edge) == place {
+        return Ok(place);
     }
-    Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(world.edge().into())))
+    Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(edge.into())))
 }
 
-pub(super) fn place(world: &mut World, label: &Option<String>, name: &str, at: Position) -> Result<EntityId, String> {
+pub(super) fn place(world: &mut World, label: &Option<String>, name: &str, at: Location) -> Result<EntityId, String> {
     let prefab = world.prefab_named(name).ok_or_else(|| world.catalog().no_such_prefab(name))?;
     let position = on_the_ground(world, at)?;
     if let Some(label) = label {

@@ -14,8 +14,8 @@ impl Game<'_> {
         let world = self.world();
         let original = world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?.clone();
         let (prefab, place) =
-            (world.prefab_name(&original).to_owned(), world.carrier(id).unwrap_or(&original).position);
-        let copy = self.spawn(&prefab, place)?;
+            (world.prefab_name(&original).to_owned(), world.carrier(id).unwrap_or(&original).location());
+        let copy = self.spawn_at(&prefab, place)?;
         self.change(|world| make_like(world, copy, &original).ok_or_else(|| "a listener removed the copy".into()))?;
         Ok(copy)
     }

@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Event, Position, PrefabId, RemovalCause, TagId};
+use coldflame_protocol::{EntityId, Event, PrefabId, RemovalCause, TagId};
 
 use super::mechanic::{End, Moment};
 use super::{Happening, Removal, World, holding, players, sleep, stacks};
 use crate::save::Numbered;
-use crate::state::Entity;
+use crate::state::{Entity, Location};
 
 impl World {
     /// Makes an entity, which `prepare` may finish before any mechanic hears of it.
-    pub fn spawn(&mut self, prefab: PrefabId, at: Position, prepare: impl FnOnce(&mut Entity)) -> EntityId {
+    pub fn spawn(&mut self, prefab: PrefabId, at: Location, prepare: impl FnOnce(&mut Entity)) -> EntityId {
         self.store.counters.last_id += 1;
         let (id, recipe) = (EntityId(self.last_id()), Arc::clone(&self.index.prefabs[usize::from(prefab.0)]));
         let mut tags = Vec::from_iter(recipe.all_tags().map(|tag| self.intern_tag(tag)));
         tags.sort_unstable();
         tags.dedup();
-        let (position, asleep) = (at.offset(0, 0, self.edge()), self.state().terrain.being_made);
-        let mut entity = Entity { id, prefab, position, asleep, tags, ..Entity::default() };
+        let Location { zone, position } = at.offset(0, 0, self.edge(at.zone));
+        let asleep = self.state().terrain().being_made;
+        let mut entity = Entity { id, prefab, zone, position, asleep, tags, ..Entity::default() };
         if recipe.player {
             players::equip(self, &mut entity);
         }
@@ -36,8 +37,8 @@ impl World {
     }
 
     /// Makes one that belongs to another, and moves and ends with it.
-    pub fn spawn_child(&mut self, parent: EntityId, prefab: PrefabId, position: Position) -> EntityId {
-        let child = self.spawn(prefab, position, |entity| entity.parent = Some(parent));
+    pub fn spawn_child(&mut self, parent: EntityId, prefab: PrefabId, at: Location) -> EntityId {
+        let child = self.spawn(prefab, at, |entity| entity.parent = Some(parent));
         if let Some(parent) = self.entity_mut(parent) {
             parent.children.push(child);
         }
@@ -117,8 +118,8 @@ impl World {
 
     /// Tells those who are watching the entity.
     pub fn emit(&mut self, id: EntityId, event: Event) {
-        if let Some(position) = self.entity(id).map(Entity::position) {
-            self.outputs.events.push(Happening { id, position, event });
+        if let Some(Location { zone, position }) = self.entity(id).map(Entity::location) {
+            self.outputs.events.push(Happening { id, zone, position, event });
         }
     }
 

@@ -222,7 +222,7 @@ impl World {
         let Some(hook) = self.registry.hook(role, name).filter(|hook| self.applies(hook, id)).cloned() else {
             return Ok(Value::Nothing);
         };
-        calls::call_with(self, &hook, Occasion::Immediate, |game| (hook.run)(&mut game.looking(), id, arguments))
+        calls::call_with(self, &hook, Occasion::Immediate, id, |game| (hook.run)(&mut game.looking(), id, arguments))
     }
 
     /// The player whose action is being carried out.

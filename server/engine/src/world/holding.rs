@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Position, RemovalCause};
+use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::World;
 use crate::limits::{HELD_MAX, HOLDING_DEPTH_MAX};
-use crate::state::Entity;
+use crate::state::{Entity, Location};
 
 /// The entity and each that holds it, from the inside out.
 pub(super) fn with_holders(world: &World, id: EntityId) -> impl Iterator<Item = &Entity> {
@@ -47,20 +47,21 @@ pub(crate) fn hand_over(world: &mut World, id: EntityId, to: EntityId) -> Result
     if !is_carried_already && contents(world, carrier).len() + 1 + inside.len() > HELD_MAX {
         return Err(format!("an entity can carry at most {HELD_MAX} things"));
     }
-    let position = item.position;
-    relocate(world, id, Some(to), position);
+    let place = item.location();
+    relocate(world, id, Some(to), place);
     add_held(world, to, id);
     Ok(())
 }
 
 /// Takes the entity from the ground or from its holder, and leaves it on the ground or as held by `holder`.
-pub(crate) fn relocate(world: &mut World, id: EntityId, holder: Option<EntityId>, position: Position) {
+pub(crate) fn relocate(world: &mut World, id: EntityId, holder: Option<EntityId>, place: Location) {
     let was_on_the_ground = world.entity(id).is_some_and(|entity| entity.holder().is_none());
     // To those who were watching it on the ground, it has gone.
     let entity = if was_on_the_ground { world.take_out(id, RemovalCause::Removed) } else { world.withdraw(id) };
     let Some(entity) = entity else { return };
     let_go_of(world, &entity);
-    let mut entity = Entity { position, heading: None, stride: None, asleep: false, ..Arc::unwrap_or_clone(entity) };
+    let mut entity = Entity { heading: None, stride: None, asleep: false, ..Arc::unwrap_or_clone(entity) };
+    entity.set_location(place);
     entity.sparse_mut().holder = holder;
     world.insert(Arc::new(entity));
 }
@@ -123,6 +124,6 @@ pub(crate) fn mend_holding(world: &mut World, id: EntityId) {
         Some((_, carrier)) if contents(world, carrier).len() + contents(world, &entity).len() < HELD_MAX => {
             add_held(world, holder, id);
         }
-        full => relocate(world, id, None, full.map_or(entity.position, |(_, carrier)| carrier.position)),
+        full => relocate(world, id, None, full.map_or(entity.location(), |(_, carrier)| carrier.location())),
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, Obstacle};
 
-use super::World;
 use super::mechanic::{Typed, lifecycle};
+use super::{World, zones};
 use crate::command::Grammar;
 use crate::content::Prefab;
 use crate::state::{Cell, Entity, Grid, Player, TimerQueue};
@@ -43,10 +43,10 @@ impl Index {
     pub(super) fn add(&mut self, entity: &Entity) {
         let id = entity.id;
         if entity.holder().is_none() {
-            self.grid.insert(id, Cell::of(entity.position));
+            self.grid.insert(id, Cell::of(entity.location()));
         }
         if let Some(obstacle) = self.obstacle(entity) {
-            self.grid.insert_obstacle(obstacle);
+            self.grid.insert_obstacle(entity.zone, obstacle);
         }
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             self.grid.watch(cell, &mut self.sleep_candidates);
@@ -64,9 +64,9 @@ impl Index {
 
     pub(super) fn remove(&mut self, entity: &Entity) {
         let id = entity.id;
-        self.grid.remove(id, Cell::of(entity.position));
+        self.grid.remove(id, Cell::of(entity.location()));
         if let Some(obstacle) = self.obstacle(entity) {
-            self.grid.remove_obstacle(obstacle);
+            self.grid.remove_obstacle(entity.zone, obstacle);
         }
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             self.grid.unwatch(cell, &mut self.sleep_candidates);
@@ -124,7 +124,7 @@ pub(crate) fn rebuild(world: &mut World) {
     index.add_contents(&entities.world);
     entities.iter().for_each(|entity| index.add(entity));
     // Found here, which may be beside the tick, rather than in the next step 2.
-    let is_wrong = |entity: &&Arc<Entity>| entity.asleep == index.grid.is_watched(Cell::of(entity.position));
+    let is_wrong = |entity: &&Arc<Entity>| entity.asleep == index.grid.is_watched(Cell::of(entity.location()));
     index.sleep_candidates = entities.iter().filter(is_wrong).map(|entity| entity.id).collect();
 }
 
@@ -149,6 +149,7 @@ pub(crate) fn take_content(world: &mut World) {
     };
     world.index.prefabs = world.prefab_names().iter().map(in_force).collect();
     world.index.by_prefab.resize_with(world.index.prefabs.len(), BTreeSet::new);
+    zones::lay_out(world);
 }
 
 /// Those that a walker in the cell could touch, in no order that means anything.
@@ -168,5 +169,5 @@ pub(super) fn refresh_obstacles(world: &mut World, cell: Cell) {
 fn find_obstacles(world: &World, cell: Cell) -> Vec<Obstacle> {
     let nearby = cell.with_neighbours().flat_map(|cell| world.entities_in(cell));
     let obstacles = nearby.filter_map(|entity| world.obstacle(entity));
-    obstacles.filter(|obstacle| Grid::cells_near(*obstacle).any(|near| near == cell)).collect()
+    obstacles.filter(|obstacle| Grid::cells_near(cell.zone, *obstacle).any(|near| near == cell)).collect()
 }

@@ -8,7 +8,7 @@ use super::mechanic::component::storable_message;
 use super::{World, players, terrain};
 use crate::command::CommandError;
 use crate::limits::{OUTBOX_MAX, TRAVEL_REQUESTS_PER_TICK_MAX};
-use crate::state::{Link, Message, Player, TravelRequest};
+use crate::state::{Link, Message, Player, TravelRequest, ZoneId};
 use crate::text::check_name;
 
 pub(crate) fn link_mut(world: &mut World) -> &mut Link {
@@ -23,7 +23,7 @@ pub(crate) fn place_ways_out(world: &mut World) {
         world.prefab_named(name).is_some_and(|prefab| world.index.by_prefab[usize::from(prefab.0)].is_empty())
     };
     for place in Vec::from_iter(preset.linked.iter().filter(|place| is_missing(place.prefab.get_ref()))) {
-        terrain::put(world, place);
+        terrain::put(world, ZoneId::MAIN, place);
     }
     world.deliver_queued();
 }

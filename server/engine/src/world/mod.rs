@@ -24,13 +24,16 @@ pub(crate) mod sweep;
 pub(crate) mod terrain;
 pub(crate) mod timers;
 mod visits;
+pub(crate) mod zones;
 
 use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
+use coldflame_protocol::limits::COORDINATE_MAX;
+use coldflame_protocol::tiles::Tiles;
 
 pub(crate) use self::changes::Outputs;
-pub use self::changes::{Changes, Happening, Notice, Removal};
+pub use self::changes::{Changes, Happening, Notice, Removal, TileChange};
 pub(crate) use self::events::RECOUNT;
 pub use self::events::{EVENTS, EventType};
 pub use self::history::HistoryEvent;
@@ -43,7 +46,7 @@ pub use self::timers::Timer;
 use crate::command::{Command, Grammar};
 use crate::content::{Catalog, Numbers, Source};
 use crate::random::Random;
-use crate::state::{Entities, Head, Snapshot, State};
+use crate::state::{Entities, Head, Snapshot, State, Zone, ZoneId};
 use crate::text::ParseError;
 
 /// The one true world.
@@ -161,19 +164,36 @@ impl World {
 
     /// The preset that it was made from.
     pub fn preset(&self) -> &str {
-        &self.state().terrain.preset
+        &self.state().terrain().preset
     }
 
-    /// How far it reaches from its centre on each axis, in thousandths of a unit.
+    /// The zone, unless it has gone.
     #[inline]
-    pub fn edge(&self) -> u32 {
-        self.state().terrain.edge
+    pub fn zone(&self, id: ZoneId) -> Option<&Zone> {
+        self.state().zones.get(id)
+    }
+
+    /// Every zone, oldest first.
+    pub fn zones(&self) -> impl Iterator<Item = (ZoneId, &Zone)> {
+        self.state().zones.iter()
+    }
+
+    /// How far a zone reaches from (0, 0) on each axis, in thousandths of a unit.
+    #[inline]
+    pub fn edge(&self, zone: ZoneId) -> u32 {
+        self.zone(zone).map_or(COORDINATE_MAX as u32, Zone::edge)
+    }
+
+    /// A zone's tiles as they are now, if it has a map.
+    #[inline]
+    pub fn tiles(&self, zone: ZoneId) -> Option<&Tiles> {
+        self.zone(zone)?.tiles()
     }
 
     /// Whether its preset was `still`: nothing collides, and the rules start nothing by themselves.
     #[inline]
     pub fn is_still(&self) -> bool {
-        !self.state().terrain.living
+        !self.state().terrain().living
     }
 
     /// Its name in its cluster, if it is linked to other worlds.

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use coldflame_protocol::limits::NAME_CHARS_MAX;
-use coldflame_protocol::{EntityId, Position, PrefabId, Refusal};
+use coldflame_protocol::{EntityId, PrefabId, Refusal};
 
 use super::mechanic::{End, Moment};
 use super::{World, holding, migration};
 use crate::command::Target;
-use crate::state::{Entity, Player, Sight};
+use crate::state::{Entity, Location, Player, Sight, Zone, ZoneId};
 use crate::text::{is_plain, quoted};
 
 /// Checks that the target is at most so far from the entity.
 pub fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) -> Result<(), Refusal> {
     let (actor, target) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
-    if actor.position.is_within(reach, target.position) { Ok(()) } else { Err(Refusal::TooFar) }
+    if actor.location().is_within(reach, target.location()) { Ok(()) } else { Err(Refusal::TooFar) }
 }
 
-/// A place at which a player can appear.
-pub fn spawn_point(world: &mut World) -> Position {
-    let spread = world.state().terrain.spawn_spread.min(world.edge());
-    world.random().point(spread)
+/// A place at which a player can appear in a zone.
+pub fn spawn_point(world: &mut World, zone: ZoneId) -> Location {
+    let spread = world.zone(zone).map_or(0, |zone| zone.terrain.spawn_spread.min(zone.edge()));
+    zone.at(world.random().point(spread))
 }
 
 pub(super) fn equip(world: &World, entity: &mut Entity) {
@@ -48,7 +48,7 @@ pub(super) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
         return Err(format!("{} is not a name: use 1 to {NAME_CHARS_MAX} visible characters", quoted(name)));
     }
     let prefab = choose_character(world, character)?;
-    let position = spawn_point(world);
+    let position = spawn_point(world, ZoneId::MAIN);
     let id = world.spawn(prefab, position, |entity| {
         if let Some(player) = entity.get_mut::<Player>() {
             player.account = Some(name.to_owned());
@@ -63,7 +63,7 @@ fn choose_character(world: &World, wanted: &str) -> Result<PrefabId, String> {
     let offered = world.catalog().characters(world.preset());
     let find = |name: &str| offered.iter().find(|character| character.eq_ignore_ascii_case(name));
     let chosen =
-        if wanted.is_empty() { find(&world.state().terrain.character).or(offered.first()) } else { find(wanted) };
+        if wanted.is_empty() { find(&world.state().terrain().character).or(offered.first()) } else { find(wanted) };
     let unknown = || format!("there is no character {}; this world has: {}", quoted(wanted), offered.join(", "));
     chosen.and_then(|character| world.prefab_named(character)).ok_or_else(unknown)
 }
@@ -137,11 +137,12 @@ pub(crate) fn find_absent<'a>(world: &'a World, target: &Target) -> Option<(&'a 
 }
 
 /// Has the player come back at that place, and says whether there is such a player.
-pub(super) fn teleport_absent(world: &mut World, target: &Target, to: Position) -> bool {
+pub(super) fn teleport_absent(world: &mut World, target: &Target, to: Location) -> bool {
     let Some((name, character)) = find_absent(world, target) else { return false };
-    let (name, mut moved) = (name.clone(), Entity { position: to, ..Entity::clone(character) });
+    let (name, mut moved) = (name.clone(), Entity::clone(character));
+    moved.set_location(to);
     if let Some(sight) = moved.get_mut::<Sight>() {
-        sight.recentre(to);
+        sight.recentre(to, world.zone(to.zone).map_or(0, Zone::view_radius));
     }
     world.store.state_mut().absent.insert(name, Arc::new(moved));
     true

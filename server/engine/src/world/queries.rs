@@ -12,8 +12,8 @@ use crate::command::{CommandError, Target};
 use crate::content::{Key, Prefab};
 use crate::limits::{ENTITIES_MAX, FAMILY_DEPTH_MAX, SEARCH_RADIUS_MAX};
 use crate::save::Numbered;
-use crate::state::{Cell, Entity};
-use crate::text::quoted;
+use crate::state::{Cell, Entity, Location, ZoneId};
+use crate::text::{quoted, suggestion};
 
 /// What to look for. An entity has to fit all that is given.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ use crate::text::quoted;
 pub struct Search<'a> {
     /// On the ground, and at most this many thousandths of a unit from there.
     pub within: Option<(u32, Position)>,
+    /// In this zone. A search by place that names none is in the main one.
+    pub zone: Option<ZoneId>,
     /// Of this prefab.
     pub prefab: Option<&'a str>,
     /// With this tag.
@@ -80,15 +82,21 @@ impl World {
     }
 
     /// The entities that are at most `distance` from `centre`, in an order that depends on the state alone.
-    pub fn entities_within(&self, distance: u32, centre: Position) -> impl Iterator<Item = &Entity> {
+    pub fn entities_within(&self, distance: u32, centre: Location) -> impl Iterator<Item = &Entity> {
         Cell::around(centre, distance)
             .flat_map(|cell| self.entities_in(cell))
-            .filter(move |entity| entity.position.is_within(distance, centre))
+            .filter(move |entity| entity.location().is_within(distance, centre))
     }
 
     /// The entity on the ground that holds this one, or else this one.
     pub fn carrier(&self, id: EntityId) -> Option<&Entity> {
         holding::with_holders(self, id).last()
+    }
+
+    /// The zone that the entity or its carrier is in. A zone's id gives that zone.
+    #[inline]
+    pub fn zone_of(&self, id: EntityId) -> Option<ZoneId> {
+        self.carrier(id).map(Entity::zone).or_else(|| self.zone(ZoneId(id)).map(|_| ZoneId(id)))
     }
 
     /// The players in the world, in the order that they joined.
@@ -211,7 +219,7 @@ impl World {
     }
 
     /// Those in or near the square that reaches so far from the centre, sorted.
-    pub fn obstacles_around(&self, centre: Position, reach: u32) -> Vec<Obstacle> {
+    pub fn obstacles_around(&self, centre: Location, reach: u32) -> Vec<Obstacle> {
         let mut all = Vec::new();
         Cell::around(centre, reach).for_each(|cell| all.extend_from_slice(&index::obstacles(self, cell)));
         all.sort_unstable();
@@ -220,9 +228,9 @@ impl World {
     }
 
     /// Whether no obstacle comes within `margin` of the point. Margins over 2.5 units may miss some.
-    pub fn is_clear(&self, point: Position, margin: u32) -> bool {
+    pub fn is_clear(&self, point: Location, margin: u32) -> bool {
         let is_near = |obstacle: &Obstacle| {
-            point.is_nearer_than(margin.saturating_add(obstacle.radius.into()), obstacle.position)
+            point.position.is_nearer_than(margin.saturating_add(obstacle.radius.into()), obstacle.position)
         };
         !index::obstacles(self, Cell::of(point)).iter().any(is_near)
     }
@@ -239,6 +247,15 @@ impl World {
                 .or_else(|| self.as_traced(name)),
         };
         id.and_then(|id| self.entity(id)).ok_or_else(|| format!("there is no entity {}", target.quoted()).into())
+    }
+
+    /// The zone of that name.
+    pub fn find_zone(&self, name: &str) -> Result<ZoneId, String> {
+        let found = self.zones().find(|(_, zone)| zone.name() == name).map(|(id, _)| id);
+        found.ok_or_else(|| {
+            let hint = suggestion(name, self.zones().map(|(_, zone)| zone.name()));
+            format!("there is no zone {}{hint}", quoted(name))
+        })
     }
 
     /// The entity that a trace calls `PREFAB#ID`.
@@ -290,7 +307,7 @@ impl World {
 
     /// The entities that fit, nearest first if a place is given and otherwise oldest first, and how many it looked at.
     pub fn search(&self, search: &Search<'_>) -> Result<(Vec<EntityId>, usize), String> {
-        let Search { within, prefab, tag, component } = *search;
+        let Search { within, zone, prefab, tag, component } = *search;
         let prefab = prefab.map(|name| self.prefab_named(name).ok_or_else(|| self.catalog().no_such_prefab(name)));
         let prefab = prefab.transpose()?;
         component.map(|name| self.registry.component(name)).transpose()?;
@@ -299,7 +316,7 @@ impl World {
             (Some((radius, _)), ..) if radius > SEARCH_RADIUS_MAX => {
                 return Err(format!("a search reaches at most {} units", SEARCH_RADIUS_MAX / UNIT as u32));
             }
-            (Some((radius, centre)), ..) => self.entities_within(radius, centre).collect(),
+            (Some((radius, centre)), ..) => self.entities_within(radius, zone.unwrap_or_default().at(centre)).collect(),
             (_, Some(prefab), _) => by_id(&self.index.by_prefab[usize::from(prefab.0)]),
             (_, _, Some(component)) => {
                 let prefabs = self.index.prefabs.iter().zip(&self.index.by_prefab);
@@ -313,6 +330,7 @@ impl World {
         found.retain(|entity| {
             prefab.is_none_or(|prefab| entity.prefab == prefab)
                 && self.is_listed(entity.id)
+                && zone.is_none_or(|zone| self.carrier(entity.id).is_some_and(|carrier| carrier.zone == zone))
                 && tag.is_none_or(|tag| self.has_tag(entity, tag))
                 && component.is_none_or(|component| self.has_component(entity.id, component))
         });

@@ -4,14 +4,15 @@ use coldflame_protocol::EntityId;
 
 use super::World;
 use super::mechanic::Moment;
-use crate::state::{Cell, Sight};
+use crate::state::{Cell, Entity, Sight, Zone};
 
 /// Works a player's view out anew. What that wakes or leaves behind is settled in step 2.
 pub(crate) fn look_around(world: &mut World, id: EntityId) {
-    let Some(position) = world.entity(id).map(|entity| entity.position) else { return };
+    let Some(centre) = world.entity(id).map(Entity::location) else { return };
+    let Some(radius) = world.zone(centre.zone).map(Zone::view_radius) else { return };
     let Some(sight) = world.get_unseen_mut::<Sight>(id) else { return };
     let old = sight.view;
-    sight.recentre(position);
+    sight.recentre(centre, radius);
     let new = sight.view;
     let (index, mut changed) = (&mut world.index, false);
     for cell in new.without(&old).cells() {
@@ -32,7 +33,7 @@ pub(crate) fn settle(world: &mut World) {
     sleep_candidates.dedup();
     for id in sleep_candidates {
         let Some(entity) = world.entity(id).filter(|entity| entity.holder().is_none()) else { continue };
-        let asleep = !world.index.grid.is_watched(Cell::of(entity.position));
+        let asleep = !world.index.grid.is_watched(Cell::of(entity.location()));
         if asleep == entity.asleep {
             continue;
         }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Position};
+use coldflame_protocol::EntityId;
 
 use super::World;
 use super::stacks::{count_of, counter_of, serials_of};
 use crate::limits::{HOLDING_DEPTH_MAX, WATCHED_STEPS_MAX};
 use crate::saved;
-use crate::state::{Entity, Material, SerialRange};
+use crate::state::{Entity, Location, Material, SerialRange};
 
 /// What a world has noted since it was last asked.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ pub(crate) struct Version {
     /// The player who is, carries or leads it.
     pub(crate) owner: Option<EntityId>,
     /// Where it, or whatever carries it, stands.
-    pub(crate) position: Position,
+    pub(crate) place: Location,
     /// The world time that its timers count from.
     pub(crate) time: u64,
     /// Only of what crosses between worlds.
@@ -113,7 +113,7 @@ impl Version {
             counter: counter_of(world, entity).map(|(component, _)| Arc::clone(component)),
             standing: Standing::of(world, entity),
             owner: owner(world, carrier),
-            position: carrier.position,
+            place: carrier.location(),
             time: world.time(),
             serials: Vec::new(),
         }
@@ -142,7 +142,7 @@ pub(crate) struct Standing {
     holder: Option<EntityId>,
     leader: Option<EntityId>,
     /// Only of what others have put there.
-    place: Option<Position>,
+    place: Option<Location>,
 }
 
 impl Standing {
@@ -151,7 +151,7 @@ impl Standing {
         Self {
             holder: entity.holder(),
             leader,
-            place: Some(entity.position).filter(|_| !entity.is_player() && leader.is_none()),
+            place: Some(entity.location()).filter(|_| !entity.is_player() && leader.is_none()),
         }
     }
 }

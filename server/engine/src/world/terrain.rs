@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{EntityId, Position, WALKER_RADIUS};
+use coldflame_protocol::{Position, WALKER_RADIUS};
 use rustc_hash::FxHashMap;
 
 use super::World;
 use super::mechanic::Moment;
 use crate::content::{Catalog, Place, Scatter};
-use crate::state::Terrain;
+use crate::state::{Terrain, ZoneId};
 use crate::text::quoted;
 
 /// Scattered things try this many places, and then take the last: a crowded world is better than an endless search.
@@ -35,28 +35,27 @@ pub(crate) fn of_preset(catalog: &Catalog, name: &str) -> Result<Terrain, String
     })
 }
 
-/// Makes what the preset places and scatters.
-pub(crate) fn populate(world: &mut World) {
+/// Makes what a zone's preset places and scatters.
+pub(crate) fn populate(world: &mut World, zone: ZoneId) {
     let registry = Arc::clone(&world.registry);
-    let Some(preset) = registry.catalog.preset(world.preset()) else { return };
-    world.react(EntityId::WORLD, Moment::Reloaded { earlier: None, earlier_hooks: &[] });
+    let Some(preset) = world.zone(zone).and_then(|zone| registry.catalog.preset(zone.preset())) else { return };
     let mut clearings = Clearings::default();
     if !world.is_still() {
         clearings.add(Position::default(), SPAWN_CLEARING);
     }
-    preset.place.iter().for_each(|place| clearings.add(put(world, place), place.clearing.get()));
-    preset.scatter.iter().for_each(|scatter| strew(world, scatter, &mut clearings));
+    preset.place.iter().for_each(|place| clearings.add(put(world, zone, place), place.clearing.get()));
+    preset.scatter.iter().for_each(|scatter| strew(world, zone, scatter, &mut clearings));
 }
 
-pub(crate) fn put(world: &mut World, place: &Place) -> Position {
+pub(crate) fn put(world: &mut World, zone: ZoneId, place: &Place) -> Position {
     let position = Position { x: place.x.0 as i32, z: place.z.0 as i32 };
     let Some(prefab) = world.prefab_named(place.prefab.get_ref()) else { return position };
-    let id = world.spawn(prefab, position, |_| {});
+    let id = world.spawn(prefab, zone.at(position), |_| {});
     world.react(id, Moment::Placed(place));
     position
 }
 
-fn strew(world: &mut World, scatter: &Scatter, clearings: &mut Clearings) {
+fn strew(world: &mut World, zone: ZoneId, scatter: &Scatter, clearings: &mut Clearings) {
     let Some(prefab) = world.prefab_named(scatter.prefab.get_ref()) else { return };
     let (clearing, radius) = (scatter.clearing.get(), world.index.prefabs[usize::from(prefab.0)].radius);
     // Obstacles leave room to walk between them.
@@ -64,16 +63,16 @@ fn strew(world: &mut World, scatter: &Scatter, clearings: &mut Clearings) {
     for _ in 0..scatter.count.0 {
         let mut position = Position::default();
         for _ in 0..TRIES {
-            let spread = world.edge().saturating_sub(clearing);
+            let spread = world.edge(zone).saturating_sub(clearing);
             position = world.random().point(spread);
             if !position.is_nearer_than(scatter.beyond.get(), Position::default())
                 && !clearings.overlap(position, clearing)
-                && world.is_clear(position, margin)
+                && world.is_clear(zone.at(position), margin)
             {
                 break;
             }
         }
-        world.spawn(prefab, position, |_| {});
+        world.spawn(prefab, zone.at(position), |_| {});
         clearings.add(position, clearing);
     }
 }

@@ -91,8 +91,8 @@ pub(super) struct Mirror {
 impl Mirror {
     /// Notes the entity as it is at the end of `tick`, or forgets it if it is now where nobody watches.
     pub(super) fn update(&mut self, world: &World, entity: &Entity, components: &Components, tick: u64) -> Difference {
-        let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.position()));
-        let placed = Motion::new(placement, tick, world.edge());
+        let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.location()));
+        let placed = Motion::new(placement, tick, world.edge(entity.zone()));
         let Some(known) = self.entities.get_mut(&id) else {
             let (components, traffic) = (components.clone(), Traffic::default());
             self.entities.insert(id, Published { prefab: entity.prefab(), cell, motion: placed, components, traffic });
@@ -133,7 +133,7 @@ impl Mirror {
 
     /// Whether any client is told of a change to the entity.
     pub(super) fn is_watched(&self, entity: &Entity) -> bool {
-        self.entities.contains_key(&entity.id()) || self.squares.contains_key(&Cell::of(entity.position()))
+        self.entities.contains_key(&entity.id()) || self.squares.contains_key(&Cell::of(entity.location()))
     }
 
     /// What clients know the entity as, if any see it.

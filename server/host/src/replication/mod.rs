@@ -253,7 +253,7 @@ impl Replicator {
         if !self.mirror.is_watched(entity) {
             return;
         }
-        let (id, cell) = (entity.id(), Cell::of(entity.position()));
+        let (id, cell) = (entity.id(), Cell::of(entity.location()));
         world.public_components(entity, &mut self.components);
         let difference = self.mirror.update(world, entity, &self.components, tick);
         let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
@@ -310,7 +310,7 @@ impl Replicator {
     fn send_passing_things(&mut self, changes: &Changes) {
         for happening in &changes.events {
             let record = Record::Event { id: happening.id, event: happening.event.clone() };
-            let watchers = self.mirror.viewers(Cell::of(happening.position));
+            let watchers = self.mirror.viewers(Cell::of(happening.zone.at(happening.position)));
             tell(&mut self.viewers, watchers, &mut self.record, &record, |viewer| viewer.is_shown(happening.id));
         }
         for notice in &changes.notices {

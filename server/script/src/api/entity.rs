@@ -1,10 +1,10 @@
 //! What can be read of an entity, and done to it.
 
 use coldflame_engine::text::{quoted, suggestion};
-use coldflame_engine::{Command, Entity, Game, World, is_foreign};
+use coldflame_engine::{Command, Entity, Game, Location, World, is_foreign};
 use coldflame_protocol::component::Light;
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{EntityId, Event, Heading, Position, TICKS_PER_SECOND};
+use coldflame_protocol::{EntityId, Event, Heading, TICKS_PER_SECOND};
 use mlua::{Function, IntoLua, LightUserData, Lua, Value, Variadic};
 use serde::Deserialize;
 
@@ -23,8 +23,12 @@ pub(super) fn existing<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Entit
 }
 
 /// Something that is held is where its carrier is.
-pub(super) fn place_of(game: &Game<'_>, id: EntityId) -> Result<Position, Mistake> {
-    Ok(game.world().carrier(id).unwrap_or(existing(game, id)?).position())
+pub(super) fn place_of(game: &Game<'_>, id: EntityId) -> Result<Location, Mistake> {
+    Ok(game.world().carrier(id).unwrap_or(existing(game, id)?).location())
+}
+
+fn edge_around(game: &Game<'_>, id: EntityId) -> u32 {
+    game.world().edge(game.world().zone_of(id).unwrap_or_default())
 }
 
 /// Fails unless an argument is valid. Under content of the first revision it is made to fit instead, as it was then.
@@ -141,10 +145,14 @@ fn timers(entity: &Library<'_>) -> mlua::Result<()> {
 
 fn moving(entity: &Library<'_>) -> mlua::Result<()> {
     entity.add("distance", |_, game, (Handle(one), Handle(other))| {
-        Ok((place_of(game, one)?.distance_squared(place_of(game, other)?) as f64).sqrt() / 1000.0)
+        let (one, other) = (place_of(game, one)?, place_of(game, other)?);
+        Ok(if one.zone == other.zone { (one.distance_squared(other) as f64).sqrt() / 1000.0 } else { f64::INFINITY })
     })?;
     entity.add("teleport", |_, game, (Handle(id), x, z)| {
-        obey(game, &Command::Teleport { target: id.into(), position: position(x, z, game.world().edge())? })
+        obey(
+            game,
+            &Command::Teleport { target: id.into(), position: position(x, z, edge_around(game, id))?, zone: None },
+        )
     })?;
     entity.add("travel", |_, game, (Handle(id), world, x, z): (_, String, Option<f64>, Option<f64>)| {
         if x.is_some() != z.is_some() {
@@ -158,7 +166,10 @@ fn moving(entity: &Library<'_>) -> mlua::Result<()> {
         Ok(game.steer(id, Some(Heading((degrees / 360.0 * 256.0).round() as i64 as u8)))?)
     })?;
     entity.add("stop", |_, game, Handle(id)| Ok(game.steer(id, None)?))?;
-    entity.add("go_to", |_, game, (Handle(id), x, z)| Ok(game.go_to(id, position(x, z, game.world().edge())?)?))?;
+    entity.add("go_to", |_, game, (Handle(id), x, z)| {
+        let place = position(x, z, edge_around(game, id))?;
+        Ok(game.go_to(id, place)?)
+    })?;
     entity.add("set_speed", |_, game, (Handle(id), speed): (_, Option<f64>)| {
         Ok(game.set_step(id, speed.map(|speed| thousandths(speed / f64::from(TICKS_PER_SECOND))).transpose()?)?)
     })

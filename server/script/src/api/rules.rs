@@ -62,7 +62,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.table.set("corpses", corpse_manager(game.lua)?)?;
     game.add("phase", |_, game, ()| Ok(game.world().clock().phase(game.world().tick()).name()))?;
     game.add("day", |_, game, ()| Ok(day::number(game.world())))?;
-    game.add("is_lit", |_, game, (x, z)| Ok(torches::is_lit(game.world(), position(x, z, u32::MAX)?)))?;
+    game.add("is_lit", |_, game, (x, z)| Ok(torches::is_lit(game.world(), game.zone().at(position(x, z, u32::MAX)?))))?;
     for (name, role) in [("persist_source", corpses::PERSIST_SOURCE), ("vanish_hook", vanishing::VANISH_HOOK)] {
         game.add_plain(name, move |_, (key, run): (String, Function)| {
             Loading::register(Some(&run.clone()), |mechanic, vm, place| {

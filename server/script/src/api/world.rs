@@ -62,19 +62,23 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add("spawn", |lua, game, (prefab, x, z): (String, f64, f64)| {
         let last_id = game.world().last_id();
-        let id = game.spawn(&prefab, position(x, z, game.world().edge())?)?;
+        let id = game.spawn(&prefab, position(x, z, u32::MAX)?)?;
         charge(lua, (game.world().last_id() - last_id) * SPAWN_STEPS)?;
         Ok(Handle(id))
     })?;
     game.add("find", |lua, game, filter: mlua::Value| {
         let (Filter { near, x, z, radius, prefab, tag, component }, mut search) =
             (options(&filter)?, Search::default());
-        search.within = match (radius, near, x.zip(z)) {
+        let within = match (radius, near, x.zip(z)) {
             (None, None, None) if x.or(z).is_none() => None,
             (Some(radius), Some(near), None) => Some((thousandths(radius)?, super::entity::place_of(game, near)?)),
-            (Some(radius), None, Some((x, z))) => Some((thousandths(radius)?, position(x, z, u32::MAX)?)),
+            (Some(radius), None, Some((x, z))) => {
+                Some((thousandths(radius)?, game.zone().at(position(x, z, u32::MAX)?)))
+            }
             _ => return Err("a search by place needs a `radius`, and either `near` or `x` and `z`".to_owned().into()),
         };
+        search.within = within.map(|(radius, centre)| (radius, centre.position));
+        search.zone = within.map(|(_, centre)| centre.zone);
         (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
         find(lua, game, &search)
     })?;
@@ -109,10 +113,10 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
     game.add("preset", |_, game, ()| Ok(game.world().preset().to_owned()))?;
-    game.add("edge", |_, game, ()| Ok(whole(game.world().edge())))?;
+    game.add("edge", |_, game, ()| Ok(whole(game.world().edge(game.zone()))))?;
     game.add("is_clear", |_, game, (x, z, margin): (f64, f64, Option<f64>)| {
         let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
         super::entity::require(game, margin <= 2500, "a margin is at most 2.5 units", whole(margin))?;
-        Ok(game.world().is_clear(position(x, z, u32::MAX)?, margin))
+        Ok(game.world().is_clear(game.zone().at(position(x, z, u32::MAX)?), margin))
     })
 }

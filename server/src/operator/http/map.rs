@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use coldflame_protocol::{EntityId, PrefabId, UNIT};
 use coldflame_sim::Search;
-use coldflame_sim::{Cell, Entity, Target, World, corpses, vanishing};
+use coldflame_sim::{Cell, Entity, Target, World, ZoneId, corpses, vanishing};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -117,7 +117,7 @@ impl<'a> Chart<'a> {
         Self {
             tick: world.tick(),
             paused: world.is_paused(),
-            edge: f64::from(world.edge()) / f64::from(UNIT),
+            edge: f64::from(world.edge(ZoneId::MAIN)) / f64::from(UNIT),
             cell_side: Cell::SIDE / UNIT,
             awake: awake.into_iter().map(|cell| cell.corner().to_units()).collect(),
             prefabs: world.prefab_names(),

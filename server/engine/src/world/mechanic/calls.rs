@@ -137,20 +137,21 @@ pub(crate) fn call(
     id: EntityId,
     values: &[Value],
 ) -> Result<Value, Failure> {
-    call_with(world, hook, occasion, |game| (hook.run)(game, id, values))
+    call_with(world, hook, occasion, id, |game| (hook.run)(game, id, values))
 }
 
 pub(crate) fn call_with(
     world: &mut World,
     hook: &Hook,
     occasion: Occasion,
+    about: EntityId,
     run: impl FnOnce(&mut Game<'_>) -> Result<Value, Failure>,
 ) -> Result<Value, Failure> {
     let reported = Cell::default();
     // A built-in rule is a part of whatever it is called in.
     if world.registry.mechanics[hook.mechanic].listing == Listing::Optional {
         let playback = world.calls.playback;
-        return run(&mut Game::new(world, hook.mechanic, occasion, playback, &reported));
+        return run(&mut Game::new(world, hook.mechanic, about, occasion, playback, &reported));
     }
     let (number, earlier_stops) = (world.calls.next, world.calls.stops.len());
     world.calls.next = number.saturating_add(1);
@@ -164,7 +165,7 @@ pub(crate) fn call_with(
             usage::admit(world, hook, occasion)?;
         }
         world.calls.depth += 1;
-        let outcome = run(&mut Game::new(world, hook.mechanic, occasion, playback, &reported));
+        let outcome = run(&mut Game::new(world, hook.mechanic, about, occasion, playback, &reported));
         world.calls.depth -= 1;
         if !matches!(outcome, Err(Failure::Busy)) {
             let faults = matches!(outcome, Err(Failure::Fault(_))).into();

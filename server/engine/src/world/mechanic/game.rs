@@ -12,7 +12,7 @@ use crate::limits::{
     LIGHT_RADIUS_MAX, LOG_BYTES_MAX, LOG_LINES_PER_TICK_MAX, PASSING_PER_TICK_MAX, SHORT_STEP_MAX, STEP_MAX,
 };
 use crate::random::DRAW_SCALE;
-use crate::state::{Entity, Pending};
+use crate::state::{Entity, Location, Pending, ZoneId};
 use crate::text::{line_for_players, quoted};
 use crate::world::{Notice, World, commands, history, holding, link, motion, visits};
 
@@ -23,6 +23,9 @@ use crate::world::{Notice, World, commands, history, holding, link, motion, visi
 pub struct Game<'a> {
     access: Access<'a>,
     mechanic: usize,
+    /// The entity that the call is about, and its zone as the call began.
+    about: EntityId,
+    first_zone: ZoneId,
     occasion: Occasion,
     playback: Playback,
     cost: &'a Cell<Cost>,
@@ -38,11 +41,14 @@ impl<'a> Game<'a> {
     pub(super) fn new(
         world: &'a mut World,
         mechanic: usize,
+        about: EntityId,
         occasion: Occasion,
         playback: Playback,
         cost: &'a Cell<Cost>,
     ) -> Self {
-        Self { access: Access::Change(world), mechanic, occasion, playback, cost }
+        let has_one_zone = world.state().zones.others.is_empty();
+        let first_zone = if has_one_zone { ZoneId::MAIN } else { world.zone_of(about).unwrap_or_default() };
+        Self { access: Access::Change(world), mechanic, about, first_zone, occasion, playback, cost }
     }
 
     pub(crate) fn looking(&self) -> Game<'_> {
@@ -128,13 +134,23 @@ impl<'a> Game<'a> {
         })
     }
 
-    /// Makes an entity.
+    /// The zone of the entity that this call is about, even if that has gone. A place that names no zone is in this one.
+    pub fn zone(&self) -> ZoneId {
+        self.world().zone_of(self.about).unwrap_or(self.first_zone)
+    }
+
+    /// Makes an entity in the call's [zone](Self::zone).
     pub fn spawn(&mut self, prefab: &str, position: Position) -> Result<EntityId, Failure> {
+        self.spawn_at(prefab, self.zone().at(position))
+    }
+
+    /// Makes an entity in any zone.
+    pub fn spawn_at(&mut self, prefab: &str, place: Location) -> Result<EntityId, Failure> {
         self.change(|world| {
             if world.catalog().prefab(prefab).is_some_and(|prefab| prefab.player) {
                 return Err(format!("{} is a player, and players come by joining", quoted(prefab)));
             }
-            commands::place(world, &None, prefab, position.offset(0, 0, world.edge()))
+            commands::place(world, &None, prefab, place.offset(0, 0, world.edge(place.zone)))
         })
     }
 

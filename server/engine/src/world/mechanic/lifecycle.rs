@@ -14,7 +14,7 @@ pub(crate) fn activate(world: &mut World) -> Vec<&'static str> {
     let registry = Arc::clone(&world.registry);
     let is_picked = |name: &String| match registry.catalog.preset(world.preset()) {
         Some(preset) => preset.mechanics.as_ref().is_none_or(|all| all.iter().any(|picked| picked.get_ref() == name)),
-        None => !world.state().terrain.left_out.contains(name),
+        None => !world.state().terrain().left_out.contains(name),
     };
     let is_on = Vec::from_iter(registry.mechanics.iter().map(|mechanic| match mechanic.listing {
         Listing::Listed => !world.state().mechanics.get(&mechanic.name).is_some_and(|installed| installed.is_off),

@@ -190,7 +190,7 @@ fn object<'a>(world: &'a World, target: &Target) -> Result<&'a Entity, CommandEr
 
 fn is_seen(world: &World, player: EntityId, object: &Entity) -> bool {
     let view = world.entity(player).and_then(Entity::view);
-    object.holder().is_none() && view.is_some_and(|view| view.contains(Cell::of(object.position)))
+    object.holder().is_none() && view.is_some_and(|view| view.contains(Cell::of(object.location())))
 }
 
 fn seen(world: &World, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {

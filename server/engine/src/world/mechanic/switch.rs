@@ -42,10 +42,10 @@ pub(super) fn tell_rules(world: &mut World) {
     for (place, mechanic) in registry.mechanics.iter().enumerate().filter(|(_, each)| each.listing == Listing::Optional)
     {
         let is_on = world.index.is_on[place];
-        if is_on != world.state().terrain.left_out.contains(&mechanic.name) {
+        if is_on != world.state().terrain().left_out.contains(&mechanic.name) {
             continue;
         }
-        let left_out = &mut Arc::make_mut(&mut world.store.state_mut().terrain).left_out;
+        let left_out = &mut world.store.state_mut().terrain_mut().left_out;
         left_out.retain(|name| *name != mechanic.name);
         left_out.extend((!is_on).then(|| mechanic.name.clone()));
         let moment = if is_on { Moment::Reloaded { earlier: None, earlier_hooks: &[] } } else { Moment::SwitchedOff };

@@ -11,7 +11,7 @@ pub(crate) use self::past::{Past, position_at};
 use super::mechanic::Moment;
 use super::{Timer, World, holding, index, sleep};
 use crate::limits::SHORT_STEP_MAX;
-use crate::state::{Cell, Entity, Sight};
+use crate::state::{Cell, Entity, Location, Sight};
 
 pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(world, id, None));
 
@@ -55,7 +55,7 @@ fn is_fast(step: u16) -> bool {
 
 /// All that a step from there could touch. Sliding round one can take a walker as far again.
 #[inline]
-fn obstacles_in_reach(world: &World, from: Position, step: u16) -> Cow<'_, [Obstacle]> {
+fn obstacles_in_reach(world: &World, from: Location, step: u16) -> Cow<'_, [Obstacle]> {
     if is_fast(step) {
         world.obstacles_around(from, 2 * u32::from(step)).into()
     } else {
@@ -85,27 +85,28 @@ pub(super) fn note_course(world: &mut World, id: EntityId) {
 }
 
 /// Moves the entity and its children at once. One that is held is put down there.
-pub fn teleport(world: &mut World, id: EntityId, to: Position) {
+pub fn teleport(world: &mut World, id: EntityId, to: Location) {
     if world.entity(id).and_then(Entity::holder).is_some() {
         return holding::relocate(world, id, None, to);
     }
     let Some(from) = world.entity(id).map(|entity| entity.position) else { return };
     route::forget_corners(world, id);
+    let Location { zone, position: to } = to;
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
     let mut family = vec![id];
     while let Some(id) = family.pop() {
         let Some(entity) = world.entity(id) else { continue };
         family
             .extend(entity.children.iter().filter(|child| world.entity(**child).is_some_and(|c| c.parent == Some(id))));
-        let (from, to) = (entity.position, entity.position.offset(x, z, world.edge()));
+        let (from, to) = (entity.location(), zone.at(entity.position.offset(x, z, world.edge(zone))));
         if let Some(mut obstacle) = world.obstacle(entity) {
-            world.index.grid.remove_obstacle(obstacle);
-            obstacle.position = to;
-            world.index.grid.insert_obstacle(obstacle);
+            world.index.grid.remove_obstacle(from.zone, obstacle);
+            obstacle.position = to.position;
+            world.index.grid.insert_obstacle(zone, obstacle);
         }
         note_course(world, id);
         if let Some(entity) = world.entity_mut(id) {
-            entity.position = to;
+            entity.set_location(to);
         }
         change_cell(world, id, from, to);
         sleep::look_around(world, id);
@@ -120,7 +121,7 @@ pub(crate) fn walk_everyone(world: &mut World) {
     let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
     if world.index.grid.has_forgotten_obstacles() && !world.is_still() {
         let cells =
-            Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.position)));
+            Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.location())));
         cells.into_iter().for_each(|cell| index::refresh_obstacles(world, cell));
     }
     for batch in ids.chunks(BATCH) {
@@ -152,13 +153,14 @@ struct Step {
 }
 
 fn plan_step(world: &World, entity: &Entity) -> Step {
-    let (from, speed, edge) = (entity.position, world.step(entity), world.edge());
+    let (from, speed, edge) = (entity.position, world.step(entity), world.edge(entity.zone));
     let (mut stride, mut to) = (entity.heading.filter(|_| !world.is_paused()), from);
     let (mut deflected, mut is_cut_short) = (false, false);
     if let Some(heading) = stride {
         let (x, z) = heading.step(speed.into());
         let straight_on = from.offset(x, z, edge);
-        let obstacles = if world.is_still() { Default::default() } else { obstacles_in_reach(world, from, speed) };
+        let obstacles =
+            if world.is_still() { Default::default() } else { obstacles_in_reach(world, entity.location(), speed) };
         let length = if is_fast(speed) { route::up_to_corner(entity, speed) } else { speed };
         let is_plain = obstacles.is_empty() && length == speed;
         to = if is_plain { straight_on } else { walk(from, heading, length, edge, &obstacles) };
@@ -180,7 +182,7 @@ fn plan_step(world: &World, entity: &Entity) -> Step {
 
 fn take_step(world: &mut World, Step { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale }: Step) {
     let Some(entity) = world.store.entity_mut(id) else { return };
-    let from = std::mem::replace(&mut entity.position, to);
+    let (zone, from) = (entity.zone, std::mem::replace(&mut entity.position, to));
     let heading = std::mem::replace(&mut entity.stride, stride);
     if (is_news || is_cut_short) && !entity.asleep {
         world.past.note(world.tick(), id, Placement { position: from, speed, heading });
@@ -189,11 +191,11 @@ fn take_step(world: &mut World, Step { id, speed, to, stride, is_news, is_cut_sh
         sleep::look_around(world, id);
     }
     world.touched.extend(is_news.then_some(id));
-    change_cell(world, id, from, to);
+    change_cell(world, id, zone.at(from), zone.at(to));
 }
 
 #[inline]
-fn change_cell(world: &mut World, id: EntityId, from: Position, to: Position) {
+fn change_cell(world: &mut World, id: EntityId, from: Location, to: Location) {
     let (from, to) = (Cell::of(from), Cell::of(to));
     if from != to {
         world.index.grid.remove(id, from);
@@ -204,12 +206,12 @@ fn change_cell(world: &mut World, id: EntityId, from: Position, to: Position) {
 }
 
 /// A place `distance` from `centre` in a random direction, outside obstacles if a few tries find one.
-pub fn free_spot(world: &mut World, centre: Position, distance: u32) -> Position {
+pub fn free_spot(world: &mut World, centre: Location, distance: u32) -> Location {
     const TRIES: usize = 8;
     let mut spot = centre;
     for _ in 0..TRIES {
         let (x, z) = world.random().heading().step(distance);
-        spot = centre.offset(x, z, world.edge());
+        spot = centre.offset(x, z, world.edge(centre.zone));
         if world.is_clear(spot, WALKER_RADIUS.into()) {
             break;
         }

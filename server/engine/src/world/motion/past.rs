@@ -23,12 +23,13 @@ impl Past {
 
 /// Where the entity was at the end of a recent tick.
 pub(crate) fn position_at(world: &World, id: EntityId, tick: u64) -> Option<Position> {
-    let (changes, now) = (&world.past.0, (world.tick(), id, world.placement(world.entity(id)?)));
+    let entity = world.entity(id)?;
+    let (changes, now) = (&world.past.0, (world.tick(), id, world.placement(entity)));
     let mut since = changes.range(changes.partition_point(|(changed_at, ..)| *changed_at <= tick)..);
     // Until its next change of course it went straight on, so its steps can be taken back.
     let &(changed_at, _, Placement { position, speed, heading }) =
         since.find(|(_, each, _)| *each == id).unwrap_or(&now);
     let ((x, z), steps) =
         (heading.map_or((0, 0), |way| way.step(speed.into())), changed_at.saturating_sub(tick + 1) as i64);
-    Some(position.offset(-x * steps, -z * steps, world.edge()))
+    Some(position.offset(-x * steps, -z * steps, world.edge(entity.zone)))
 }

@@ -6,7 +6,7 @@
 
 use coldflame_protocol::{EntityId, Heading, Obstacle, Position, TICKS_PER_SECOND, UNIT, Way, crosses_wall};
 
-use crate::state::{Entity, Route};
+use crate::state::{Entity, Location, Route};
 use crate::world::{Timer, World, motion};
 
 pub(crate) const TURN: Timer = Timer::new(20, "turn", turn);
@@ -45,7 +45,8 @@ pub fn pursue(world: &mut World, id: EntityId, goal: Position) {
 /// Has the entity walk to the place and stop there, or as near as it can get.
 pub fn walk_to(world: &mut World, id: EntityId, place: Position) {
     let search_at = take(world, id).map_or(0, |route| route.search_at);
-    let goal = place.offset(0, 0, world.edge());
+    let Some(zone) = world.entity(id).map(Entity::zone) else { return };
+    let goal = place.offset(0, 0, world.edge(zone));
     walk_on(world, id, Route { goal, stops_at_goal: true, search_at, ..Route::default() });
 }
 
@@ -94,7 +95,7 @@ fn turn(world: &mut World, id: EntityId) {
 
 fn follow(world: &mut World, id: EntityId, mut route: Route) {
     let Some(entity) = world.entity(id) else { return };
-    let (from, margin) = (entity.position, margin(world.step(entity)));
+    let (zone, from, margin) = (entity.zone, entity.position, margin(world.step(entity)));
     while route.corners.pop_if(|corner| from.is_within(margin, *corner)).is_some() {}
     let needs_a_way = if route.corners.is_empty() {
         is_blocked(world, entity, route.goal)
@@ -107,7 +108,7 @@ fn follow(world: &mut World, id: EntityId, mut route: Route) {
     let may_search =
         world.time() >= route.search_at && world.index.search_steps < world.catalog().engine.steps_per_tick.0;
     if needs_a_way && may_search {
-        search(world, from, &mut route);
+        search(world, zone.at(from), &mut route);
         route.corners.retain(|corner| !from.is_within(margin, *corner));
         if route.stops_at_goal && route.corners.is_empty() {
             return motion::steer(world, id, None);
@@ -116,10 +117,10 @@ fn follow(world: &mut World, id: EntityId, mut route: Route) {
     walk_on(world, id, route);
 }
 
-fn search(world: &mut World, from: Position, route: &mut Route) {
+fn search(world: &mut World, from: Location, route: &mut Route) {
     let obstacles = world.obstacles_around(from, Way::RANGE);
     let setup_steps = SETUP_STEPS + obstacles.len() as u32;
-    let way = Way::find(from, route.goal, world.edge(), obstacles);
+    let way = Way::find(from.position, route.goal, world.edge(from.zone), obstacles);
     world.index.search_steps += setup_steps + way.steps;
     route.search_at = world.time() + u64::from(TICKS_PER_SECOND + way.steps / STEPS_PER_TICK_OF_REST);
     (route.corners, route.searched_for) = (way.corners.into_iter().rev().collect(), route.goal);
@@ -164,5 +165,5 @@ fn is_blocked(world: &World, entity: &Entity, goal: Position) -> bool {
     let wall_is_ahead = |obstacles: &[Obstacle]| {
         obstacles.len() > 1 && crosses_wall(from, motion::part_way(from, goal, look_ahead), obstacles)
     };
-    is_stuck(entity) || wall_is_ahead(&motion::obstacles_in_reach(world, from, step))
+    is_stuck(entity) || wall_is_ahead(&motion::obstacles_in_reach(world, entity.location(), step))
 }
