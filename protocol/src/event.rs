@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::codec::{Reader, put, put_sized};
-use crate::{DecodeError, EntityId};
+use crate::{DecodeError, EntityId, Position};
 
 /// A passing event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,20 @@ pub enum Event {
         /// How hard, in thousandths of a point.
         damage: u32,
     },
+    /// One of the schema's [effects](crate::look::Effect). If it is of no entity, its id is [`EntityId::WORLD`].
+    Effect {
+        /// Which.
+        name: String,
+        /// Where.
+        at: Position,
+    },
+    /// A number or a few words float up from the entity.
+    Float {
+        /// What is written.
+        text: String,
+        /// `#rgb` or `#rrggbb`, or empty for the client's own.
+        colour: String,
+    },
 }
 
 impl Event {
@@ -37,6 +51,8 @@ impl Event {
             Self::Cheer => put_kind(out, 4, ()),
             Self::Coach => put_kind(out, 5, ()),
             Self::Blow { target, damage } => put_kind(out, 6, (target, damage)),
+            Self::Effect { name, at } => put_kind(out, 7, (name, at.x, at.z)),
+            Self::Float { text, colour } => put_kind(out, 8, (text, colour)),
         }
     }
 
@@ -51,6 +67,8 @@ impl Event {
             4 => Self::Cheer,
             5 => Self::Coach,
             6 => Self::Blow { target: body.take()?, damage: body.take()? },
+            7 => Self::Effect { name: body.take_text()?, at: Position { x: body.take()?, z: body.take()? } },
+            8 => Self::Float { text: body.take_text()?, colour: body.take_text()? },
             _ => return Ok(None),
         }))
     }

@@ -36,6 +36,7 @@ mod event;
 pub mod frame;
 mod ids;
 pub mod limits;
+pub mod look;
 pub mod message;
 mod motion;
 mod named;

@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Kind;
+pub use crate::look::Look;
+use crate::look::{Effect, Sound};
 
 /// The components, actions and looks that a world has beyond the built-in ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,8 +19,14 @@ pub struct Schema {
     pub components: Vec<ComponentSchema>,
     /// Several can share a name. Then the first whose target fits is the one that is done.
     pub actions: Vec<ActionSchema>,
-    /// How to show entities, by the name of their prefab.
+    /// How to show entities, by the name of their prefab or by one that a mod gives them.
     pub looks: BTreeMap<String, Look>,
+    /// By the name that events and music give.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sounds: BTreeMap<String, Sound>,
+    /// By the name that events give.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub effects: BTreeMap<String, Effect>,
 }
 
 /// A component, without its server-only fields.
@@ -100,17 +108,4 @@ pub struct ArgumentSchema {
     pub choices: Vec<String>,
     /// For text: a menu should offer the keys of this map field of the target's component.
     pub keys_of: Option<String>,
-}
-
-/// How to show a kind of entity.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Look {
-    /// What players should know it as; if empty, the prefab's name.
-    pub label: String,
-    /// An SVG image, or empty. It stands on the middle of its lower edge.
-    pub picture: String,
-    /// How tall the picture is, in units.
-    pub height: Option<f64>,
 }

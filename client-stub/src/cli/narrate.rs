@@ -239,6 +239,13 @@ fn happened(replica: &Replica, id: EntityId, event: &Event, frame: &[Change]) ->
         Event::Animation(name) => (json!({ "event": "animation", "name": name }), format!("animation {name}")),
         Event::Sound(name) => (json!({ "event": "sound", "name": name }), format!("sound {name}")),
         Event::Speech(key) => (json!({ "event": "speech", "key": key }), format!("says {key}")),
+        Event::Effect { name, at } => {
+            let [x, z] = at.to_units();
+            (json!({ "event": "effect", "name": name, "x": x, "z": z }), format!("effect {name}"))
+        }
+        Event::Float { text, colour } => {
+            (json!({ "event": "float", "text": text, "colour": colour }), format!("shows {text}"))
+        }
         Event::Cheer => (json!({ "event": "cheer" }), "cheers".into()),
         Event::Coach => (json!({ "event": "coach" }), "coaches".into()),
         Event::Blow { target, damage } => {

@@ -39,10 +39,12 @@ components! {
     3 => Name<'a>,
     4 => Parent,
     6 => Light,
+    20 => Restyle<'a>,
     64 => You,
     66 => Edge,
     67 => Clock,
     68 => Ranges,
+    80 => Staged<'a>,
 }
 
 /// The entity is an obstacle of this radius, in thousandths of a unit.
@@ -69,6 +71,14 @@ pub struct Light {
     /// Red, green and blue.
     pub colour: [u8; 3],
 }
+
+/// What a mod has changed of the entity's look, as JSON. [`Replica::look`](crate::Replica::look) applies it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Restyle<'a>(pub &'a str);
+
+/// Private: the player's [`Staging`](crate::look::Staging), as JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Staged<'a>(pub &'a str);
 
 /// Private: the client's own player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -53,7 +53,11 @@ pub const COUNTER_MAX: u64 = 1 << 62;
 /// The most components, actions, timers, listeners, hooks or commands that one mechanic registers, of each.
 pub const REGISTERED_MAX: usize = 1024;
 
-/// The longest schema, pictures included. Every fresh view starts with it.
+/// The most voices of a sound that clients synthesise, and the longest that one lasts. A page works it out in one go.
+pub(crate) const VOICES_MAX: usize = 8;
+pub(crate) const SYNTHESISED_SECONDS_MAX: i64 = 120;
+
+/// The longest schema. Every fresh view starts with it.
 pub const SCHEMA_BYTES_MAX: usize = 256 * 1024;
 
 /// The most components on an entity and fields in a component. Both are searched one by one.

@@ -125,10 +125,22 @@ declare extern type Entity with
 
 	--- Has it say something to those who see it.
 	function say(self, text: string): ()
-	--- Has it play the animation of that name.
+	--- Has it play its look's animation of that name, once.
 	function play(self, animation: string): ()
-	--- Has it make the sound of that name.
+	--- Has it make the sound of that name, from `[sounds]`.
 	function sound(self, sound: string): ()
+	--- Shows the effect of that name, from `[effects]`, where it is.
+	function effect(self, effect: string): ()
+	--- Has a number or a few words float up from it, in a colour such as `"#ffd66b"`.
+	function float(self, text: string | number, colour: string?): ()
+	--- Changes these keys of its look. `false` takes one back to its prefab's, and nil all of them.
+	function set_look(self, changes: LookChanges?): ()
+	--- The keys of its look that have been changed.
+	function look(self): LookChanges
+	--- Has a player hear that sound as music, or with `""` none, or with nil the zone's.
+	function set_music(self, sound: string?): ()
+	--- Gives a player this camera, or with nil the zone's. `span` is from 4 to 64, and `fixed` stops the player zooming.
+	function set_camera(self, camera: { span: number?, fixed: boolean? }?): ()
 	--- Sends one player a line of text.
 	function tell(self, text: string): ()
 	--- Has it give light up to 12 units far, which keeps the dark away, or with nil none.
@@ -302,6 +314,26 @@ export type LightOptions = {
 	intensity: number?,
 	--- From 0 to 1.
 	falloff: number?,
+}
+
+--- What `set_look` can change.
+export type LookChanges = {
+	--- The name of a prefab or of one of `[looks]`, whose look it takes.
+	like: (string | false)?,
+	--- What players know it as.
+	label: (string | false)?,
+	--- The animation that it is in when nothing else plays.
+	state: (string | false)?,
+	--- A colour such as `"#ff8080"`, by which it is multiplied.
+	tint: (string | false)?,
+	--- From 0 to 1.
+	opacity: (number | false)?,
+	--- A factor on its size, up to 32.
+	scale: (number | false)?,
+	--- In degrees, clockwise.
+	rotation: (number | false)?,
+	--- From -128 to 127. A higher layer is drawn over a lower one.
+	layer: (number | false)?,
 }
 
 --- The corpse manager, as `game.corpses`.

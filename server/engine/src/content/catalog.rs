@@ -4,13 +4,13 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use coldflame_protocol::schema::Look;
 use rustc_hash::FxHashMap;
 
+use super::looks::{self, Library};
 use super::rules::AnyNumbers;
 use super::tables::{self, File};
 use super::{ContentFile, EngineNumbers, FileError, Key, KeyType, Literals, Mistake, Mod, Name, Number, Numbers};
-use super::{NumbersType, Prefab, Preset, Rules, Source, check, parse_toml};
+use super::{NumbersType, Prefab, Preset, Rules, Source, parse_toml};
 use crate::text::{TomlFile, quoted, suggestion};
 
 /// Gives a prefab that is made for another, with its name.
@@ -38,6 +38,7 @@ pub struct Catalog {
     numbers: FxHashMap<TypeId, AnyNumbers>,
     prefabs: BTreeMap<String, Arc<Prefab>>,
     presets: BTreeMap<String, Preset>,
+    pub(crate) library: Library,
     mods: Vec<Mod>,
     /// Each file's tables that are in force.
     files: Vec<(ContentFile, File)>,
@@ -51,7 +52,7 @@ impl Catalog {
         let mut files = Vec::new();
         for (written, owner) in source.files.iter().map(|file| (file.clone(), None)).chain(of_mods) {
             let mut file = File::read(&TomlFile { name: &written.name, text: &written.text, also: &[] }, schema)?;
-            check::read_pictures(&mut file, owner).map_err(|mistake| written.locate(mistake))?;
+            looks::find_files(&mut file, owner).map_err(|mistake| written.locate(mistake))?;
             files.push((written, file));
         }
         for (_, file) in files.iter_mut().rev() {
@@ -66,6 +67,7 @@ impl Catalog {
                 Arc::make_mut(prefab).extend(extension.clone());
             }
         }
+        catalog.library = Library::of(catalog.files.iter().map(|(_, file)| file), &catalog);
         catalog.check_files(|file| catalog.check(file, rules))?;
         Ok(catalog)
     }
@@ -126,19 +128,6 @@ impl Catalog {
     /// Its mods, each after those that it needs.
     pub fn mods(&self) -> &[Mod] {
         &self.mods
-    }
-
-    pub(crate) fn looks(&self) -> BTreeMap<String, Look> {
-        let described = |look: &tables::Look| {
-            let mut shown = Look::default();
-            (shown.label, shown.height) = (look.label.clone(), look.height.map(|height| height.0 as f64 / 1000.0));
-            shown.picture = look.picture.clone().map(toml::Spanned::into_inner).unwrap_or_default();
-            shown
-        };
-        self.prefabs
-            .iter()
-            .filter_map(|(name, prefab)| Some((name.clone(), described(prefab.look.as_ref()?))))
-            .collect()
     }
 
     /// A mechanic's numbers, or their defaults if it is not registered.

@@ -1,7 +1,7 @@
 //! Checks that the tables of content fit together.
 
 use super::tables::{File, Name, Prefab, Preset};
-use super::{Catalog, Keys, Mod};
+use super::{Catalog, Keys};
 use crate::limits::{COMPONENTS_PER_ENTITY_MAX, ENTITIES_MAX, FAMILY_DEPTH_MAX, TAGS_PER_ENTITY_MAX};
 use crate::text::{check_name, quoted, suggestion};
 
@@ -55,19 +55,6 @@ fn check_counts(name: &Name, prefab: &Prefab) -> Result<(), Mistake> {
     require(prefab.components.len() <= COMPONENTS_PER_ENTITY_MAX, name, &too_many)
 }
 
-/// Puts each picture's text in place of its path.
-pub(super) fn read_pictures(file: &mut File, owner: Option<&Mod>) -> Result<(), Mistake> {
-    let looks = file.prefabs.values_mut().map(|prefab| &mut prefab.look);
-    let looks = looks.chain(file.extend.values_mut().map(|extension| &mut extension.look)).flatten();
-    for picture in looks.filter_map(|look| look.picture.as_mut()) {
-        let path = picture.get_ref().trim_start_matches("./");
-        let text = owner.and_then(|owner| owner.picture(path));
-        require(text.is_some(), picture, "is not an SVG file in this mod's folder")?;
-        *picture.get_mut() = text.unwrap_or_default().to_owned();
-    }
-    Ok(())
-}
-
 impl Catalog {
     /// Checks the tables of one file, of which this content is partly made. `rules` are those that a preset can pick.
     pub(super) fn check(&self, file: &File, rules: &[String]) -> Result<(), Mistake> {
@@ -78,6 +65,7 @@ impl Catalog {
             extension.tags.iter().try_for_each(well_formed)?;
             check_counts(name, self.known(name)?)?;
         }
+        self.library.check(file)?;
         let (name, prefab) = (&Name::new(0..0, "the file".into()), &Prefab::default());
         Checking { catalog: self, name, prefab }.all(&file.keys)?;
         for (name, preset) in &file.worlds {

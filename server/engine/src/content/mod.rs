@@ -4,6 +4,7 @@ mod allowed;
 mod catalog;
 mod check;
 mod keys;
+pub(crate) mod looks;
 mod mods;
 mod numbers;
 mod rules;

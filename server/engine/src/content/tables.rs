@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeValue;
 
+use super::looks::{Camera, Controls, Effect, Look, Sound};
 use super::numbers::{Coordinate, Count, Decimal, Reach};
 use super::{Key, Keys, Rules, Schema, Table};
 use crate::text::{FileError, TomlFile};
@@ -21,6 +22,9 @@ pub(super) struct File {
     pub(super) prefabs: BTreeMap<Name, Prefab>,
     pub(super) worlds: BTreeMap<Name, Preset>,
     pub(super) extend: BTreeMap<Name, Extension>,
+    pub(super) looks: BTreeMap<Name, Look>,
+    pub(super) sounds: BTreeMap<Name, Sound>,
+    pub(super) effects: BTreeMap<Name, Effect>,
     #[serde(rename = "rules")]
     _rules: serde::de::IgnoredAny,
     #[serde(skip)]
@@ -128,16 +132,6 @@ impl Literal {
     }
 }
 
-/// How clients should show a prefab.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Look {
-    pub(crate) label: String,
-    /// The path of an SVG file in the mod's folder; once the content is read, that file's text.
-    pub(crate) picture: Option<Name>,
-    pub(crate) height: Option<Decimal<32>>,
-}
-
 /// A kind of entity.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -221,6 +215,9 @@ pub struct Preset {
     pub(crate) label: String,
     pub(crate) light: Option<Decimal<1>>,
     pub(crate) view_radius: Option<Decimal<64, 4>>,
+    pub(crate) music: Option<Name>,
+    pub(crate) camera: Option<Camera>,
+    pub(crate) controls: Option<Controls>,
     /// What mechanics read.
     #[serde(skip)]
     pub keys: Keys,

@@ -201,6 +201,7 @@ fn revert(draft: &mut Draft<'_>, trace: &Trace, change: &Change) -> bool {
 /// Takes on all that mods have kept in `then`, but stays with its holder and keeps what it holds.
 fn take_state_of(now: &mut Entity, mut then: Entity) {
     (now.sparse_mut().light, now.sparse_mut().step) = (then.light(), then.sparse_mut().step);
+    now.sparse_mut().appearance = then.sparse_mut().appearance.take();
     now.timers.retain(|timer| !timer.is_named());
     now.timers.extend(then.named_timers().cloned());
     (now.tags, now.components.named) = (then.tags, then.components.named);

@@ -111,6 +111,8 @@ impl Trace {
         values.extend(values_from_rules(world, Seen::Entity(entity)));
         if self.is_full {
             values.push(Reading::new("holder", "-", self.word_for(&entity.holder().into())));
+            let look = entity.appearance().map(|own| printable(&own.look)).filter(|look| !look.is_empty());
+            values.push(Reading::new("look", "-", look.unwrap_or_else(|| "-".into())));
             values.extend(self.fields(world, entity.id));
         }
         values
@@ -180,6 +182,8 @@ fn event_words(event: &Event) -> Option<String> {
         Event::Animation(name) => format!("play {name}"),
         Event::Sound(name) => format!("sound {name}"),
         Event::Speech(key) => format!("say {key}"),
+        Event::Effect { name, .. } => format!("effect {name}"),
+        Event::Float { text, .. } => format!("float {text}"),
         _ => return None,
     })
 }

@@ -50,7 +50,20 @@ pub(crate) struct Sparse {
     pub(crate) serials: Vec<SerialRange>,
     /// What it was made from, in a linked world.
     pub(crate) batches: Vec<Batch>,
+    pub(crate) appearance: Option<Box<Appearance>>,
 }
+
+/// What mechanics have changed of how an entity looks, and of what a player sees and hears.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Appearance {
+    /// As JSON, which is how clients are sent it, or empty.
+    pub(crate) look: String,
+    /// Likewise.
+    pub(crate) camera: String,
+    pub(crate) music: Option<String>,
+}
+
+saved!(Appearance { 1: look, 2: camera, 3: music });
 
 /// A walk to a place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -141,6 +154,11 @@ impl Entity {
     /// The light that a mechanic has [given](crate::Game::set_light) it.
     pub fn light(&self) -> Option<Light> {
         self.sparse.as_ref()?.light
+    }
+
+    #[inline]
+    pub(crate) fn appearance(&self) -> Option<&Appearance> {
+        self.sparse.as_ref()?.appearance.as_deref()
     }
 
     /// Whether it is a player's character.

@@ -26,7 +26,7 @@ use imbl::OrdMap;
 pub(crate) use self::components::{Attached, ComponentStore, TYPED_NUMBERS, Written};
 pub(crate) use self::entities::Entities;
 pub use self::entity::Entity;
-pub(crate) use self::entity::{Route, Sparse, renumbered};
+pub(crate) use self::entity::{Appearance, Route, Sparse, renumbered};
 pub use self::foreign::is_foreign;
 pub use self::grid::Cell;
 pub(crate) use self::grid::Grid;

@@ -128,15 +128,16 @@ impl Entity {
         save_record(out, |out| {
             save_field(out, 1, &self.components.named);
             save_field(out, 2, &Vec::from_iter(named));
-            if let Some(Sparse { holder, held, light, step, serials, batches }) = self.sparse.as_deref() {
-                saved!(@fields out, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches);
+            if let Some(Sparse { holder, held, light, step, serials, batches, appearance }) = self.sparse.as_deref() {
+                saved!(@fields out, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches, 20: appearance);
             }
         });
     }
 
     pub(super) fn load_sparse(&mut self, input: &mut Decoder<'_>) -> Result<(), LoadError> {
-        saved!(@load input, Sparse, 1: named, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches);
-        self.sparse = Some(Box::new(Sparse { holder, held, light, step, serials, batches }));
+        saved!(@load input, Sparse, 1: named, 2: timers, 3: holder, 4: held, 5: light, 6: step, 7: serials, 8: batches,
+            20: appearance);
+        self.sparse = Some(Box::new(Sparse { holder, held, light, step, serials, batches, appearance }));
         self.components.named = named;
         for NamedTimer { name, component, due, order, failures } in Vec::<NamedTimer>::into_iter(timers) {
             self.timers.push(Pending {

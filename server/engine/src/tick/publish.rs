@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::command::Target;
 use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
-use crate::world::{World, holding, players};
+use crate::world::{World, appearance, holding, players};
 
 impl World {
     /// The [`Schema`](coldflame_protocol::schema::Schema) as JSON, unless it is empty. Only a reload changes it.
@@ -46,6 +46,7 @@ impl World {
         if let Some(light) = entity.light() {
             out.push(light);
         }
+        appearance::describe(entity, out);
         if !(entity.components.named.is_empty() && self.prefab(entity).components.is_empty()) {
             self.describe_fields(entity, &[Visibility::Public], false, out);
         }
@@ -75,6 +76,7 @@ impl World {
         out.push(Edge(self.edge(player.zone)));
         out.push(self.clock());
         out.push(ranges);
+        appearance::describe_to_player(self, player, out);
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner], true, out);
         }

@@ -8,8 +8,8 @@ use super::mechanic::{Failure, Game};
 use crate::state::{Entity, Pending};
 
 impl Game<'_> {
-    /// Spawns another of the entity's prefab, on the ground where it is, with its tags, its light, and its components
-    /// and timers that go by names. What it holds is not copied.
+    /// Spawns another of the entity's prefab, on the ground where it is, with its tags, light and look, and its
+    /// components and timers that go by names. What it holds is not copied.
     pub fn copy(&mut self, id: EntityId) -> Result<EntityId, Failure> {
         let world = self.world();
         let original = world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?.clone();
@@ -41,6 +41,7 @@ fn make_like(world: &mut World, id: EntityId, original: &Entity) -> Option<()> {
     entity.tags.clone_from(&original.tags);
     if let Some(sparse) = &original.sparse {
         entity.sparse_mut().light = sparse.light;
+        entity.sparse_mut().appearance.clone_from(&sparse.appearance);
     }
     Some(())
 }

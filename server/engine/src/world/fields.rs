@@ -247,6 +247,7 @@ impl World {
             && other.held().is_empty()
             && one.tags == other.tags
             && light(one) == light(other)
+            && one.appearance() == other.appearance()
             && timers(one) == timers(other)
             && written.all(|own| self.is_component_alike(one, other, &own.name))
     }

@@ -1,5 +1,6 @@
 //! A running world: its entities, the mechanics that change them, and the undoing of what fails.
 
+pub(crate) mod appearance;
 mod changes;
 pub(crate) mod chat;
 pub(crate) mod commands;

@@ -2,6 +2,7 @@
 
 mod component;
 mod entity;
+mod looks;
 mod register;
 mod rules;
 mod store;

@@ -349,7 +349,7 @@ fn is_called(timer: &Pending, name: &str) -> bool {
     timer.name().is_some_and(|own| &*own.name == name)
 }
 
-fn check_room_to_pass(world: &World) -> Result<(), String> {
+pub(crate) fn check_room_to_pass(world: &World) -> Result<(), String> {
     if world.outputs.events.len() + world.outputs.notices.len() >= PASSING_PER_TICK_MAX {
         return Err(format!("a tick can show and say at most {PASSING_PER_TICK_MAX} things"));
     }

@@ -26,6 +26,7 @@ pub(crate) use self::calls::Calls;
 pub use self::calls::{Failure, Fault, LogLine, Occasion, Playback};
 pub use self::component::{Component, Field, Visibility};
 pub use self::game::Game;
+pub(crate) use self::game::check_room_to_pass;
 pub(crate) use self::registry::Registry;
 pub(crate) use self::rule::Typed;
 use self::rule::{CommandType, ComponentType, VerbHandler};

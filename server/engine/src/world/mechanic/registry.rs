@@ -83,10 +83,10 @@ impl Registry {
             let is_targeted = targets.any(|name| name == &*component.name);
             schema.components.extend(component.publish(schema.components.len(), is_targeted));
         }
-        schema.looks = registry.catalog.looks();
-        let json = serde_json::to_string(&schema).map_err(|error| error.to_string())?;
+        let json =
+            registry.catalog.library.publish(&mut schema, SCHEMA_BYTES_MAX).map_err(|error| error.to_string())?;
         if json.len() > SCHEMA_BYTES_MAX {
-            return Err(format!("components, actions and pictures come to over {} KiB", SCHEMA_BYTES_MAX / 1024));
+            return Err(format!("components, actions, looks and sounds come to over {} KiB", SCHEMA_BYTES_MAX / 1024));
         }
         registry.schema = (schema != Schema::default()).then(|| json.into());
         let check_hook = |role, name: &str| registry.check_hook(role, name);
