@@ -1,7 +1,7 @@
 //! What mods change of how the game is shown and heard: an entity's look, a player's music and camera, and effects.
 
 use coldflame_protocol::component::{Restyle, Staged};
-use coldflame_protocol::{Components, EntityId, Event, Fields, Position, Value};
+use coldflame_protocol::{Components, EntityId, Event, Fields, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, json};
@@ -10,7 +10,7 @@ use super::mechanic::{Failure, Game, check_room_to_pass};
 use super::{Happening, World};
 use crate::content::looks::{self, Camera, Colour};
 use crate::limits::NAME_BYTES_MAX;
-use crate::state::{Appearance, Entity};
+use crate::state::{Appearance, Entity, Location};
 use crate::text::{line_for_players, suggestion};
 
 impl Game<'_> {
@@ -60,12 +60,12 @@ impl Game<'_> {
     }
 
     /// Shows the effect of that name at a place, to those who see the place.
-    pub fn effect_at(&mut self, position: Position, name: &str) -> Result<(), Failure> {
+    pub fn effect_at(&mut self, Location { zone, position }: Location, name: &str) -> Result<(), Failure> {
         self.change(|world| {
             world.catalog().library.require_effect(name)?;
             check_room_to_pass(world)?;
             let event = Event::Effect { name: name.to_owned(), at: position };
-            world.outputs.events.push(Happening { id: EntityId::WORLD, position, event });
+            world.outputs.events.push(Happening { id: EntityId::WORLD, zone, position, event });
             Ok(())
         })
     }
@@ -93,7 +93,7 @@ pub(crate) fn describe(entity: &Entity, out: &mut Components) {
 
 /// Adds the player's music, camera and controls, unless all are as clients have them anyway.
 pub(crate) fn describe_to_player(world: &World, player: &Entity, out: &mut Components) {
-    let Some(preset) = world.catalog().preset(world.preset()) else { return };
+    let Some(preset) = world.zone(player.zone()).and_then(|zone| world.catalog().preset(zone.preset())) else { return };
     let own = player.appearance();
     if own.is_none() && preset.music.is_none() && preset.camera.is_none() && preset.controls.is_none() {
         return;

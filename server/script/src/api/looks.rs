@@ -1,10 +1,11 @@
 //! How entities look, and what players see and hear.
 
+use coldflame_engine::ZoneId;
 use coldflame_protocol::{Fields, Value};
 
 use super::entity::existing;
 use super::{Library, Mistake};
-use crate::convert::{Handle, from_lua};
+use crate::convert::{Handle, from_lua, position};
 
 pub(super) fn methods(entity: &Library<'_>) -> mlua::Result<()> {
     entity.add("set_look", |_, game, (Handle(id), changes): (_, mlua::Value)| {
@@ -21,7 +22,14 @@ pub(super) fn methods(entity: &Library<'_>) -> mlua::Result<()> {
         look.set_readonly(true);
         Ok(look)
     })?;
-    entity.add("effect", |_, game, (Handle(id), name): (_, String)| Ok(game.effect(id, &name)?))?;
+    entity.add("effect", |_, game, (Handle(id), name, x, z): (_, String, Option<f64>, Option<f64>)| {
+        let zone = ZoneId(id);
+        if game.world().zone(zone).is_none() {
+            return Ok(game.effect(id, &name)?);
+        }
+        let (x, z) = x.zip(z).ok_or_else(|| "a zone's effect needs `x` and `z`".to_owned())?;
+        Ok(game.effect_at(zone.at(position(x, z, game.world().edge(zone))?), &name)?)
+    })?;
     entity.add("float", |_, game, (Handle(id), text, colour): (_, String, _)| Ok(game.float(id, &text, colour)?))?;
     entity.add("set_music", |_, game, (Handle(id), sound): (_, Option<String>)| {
         Ok(game.set_music(id, sound.as_deref())?)

@@ -1,9 +1,11 @@
 // What an entity, or the player's private state, is made of.
 
 import { ProtocolError, Reader, joined } from "./codec.js";
+import { readKeys } from "./looks.js";
 import { readValue } from "./values.js";
 import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
 
+/** @import { Restyle, Staging } from "./looks.js" */
 /** @import { Value } from "./values.js" */
 
 /**
@@ -24,6 +26,8 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {Gauge} [health]
  * @property {number} [leader]
  * @property {{name: string, damageMultiplier: number}} [buff]
+ * @property {Restyle} [restyle]
+ * @property {Staging} [staging]
  * @property {number} [you]
  * @property {Gauge} [sanity]
  * @property {number} [edge]
@@ -52,6 +56,7 @@ const READERS = {
   7: (fields) => ({ health: { current: fields.uint(), max: fields.uint() } }),
   8: (fields) => ({ leader: fields.uint() }),
   9: (fields) => ({ buff: { name: fields.text(), damageMultiplier: fields.uint() } }),
+  20: (fields) => ({ restyle: readKeys(fields.text()) }),
   64: (fields) => ({ you: fields.uint() }),
   65: (fields) => ({ sanity: { current: fields.uint(), max: fields.uint() } }),
   66: (fields) => ({ edge: fields.uint() }),
@@ -65,6 +70,7 @@ const READERS = {
     },
   }),
   68: (fields) => ({ ranges: { interact: fields.uint(), attack: fields.uint(), coach: fields.uint() } }),
+  80: (fields) => ({ staging: readKeys(fields.text()) }),
 };
 
 /** A list can have many of these kinds. */

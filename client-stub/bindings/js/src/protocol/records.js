@@ -9,6 +9,8 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  * @typedef {{kind: "animation" | "sound", name: string}
  *   | {kind: "speech", key: string}
  *   | {kind: "cheer" | "coach"}
+ *   | {kind: "effect", name: string, at: {x: number, z: number}}
+ *   | {kind: "float", text: string, colour: string}
  *   | {kind: "blow", target: number, damage: number}} WorldEvent
  *
  * @typedef {{kind: "answer", number: number, status?: string, refusal?: string | number, reason?: string}} Answer
@@ -45,6 +47,8 @@ const EVENTS = {
   4: () => ({ kind: "cheer" }),
   5: () => ({ kind: "coach" }),
   6: (fields) => ({ kind: "blow", target: fields.uint(), damage: fields.uint() }),
+  7: (fields) => ({ kind: "effect", name: fields.text(), at: { x: fields.int(), z: fields.int() } }),
+  8: (fields) => ({ kind: "float", text: fields.text(), colour: fields.text() }),
 };
 
 /**

@@ -1,6 +1,9 @@
 // What a server's mechanics and mods have added to the game. `protocol/src/schema.rs` explains each key.
 
 import { ProtocolError } from "./codec.js";
+import { NO_LOOK } from "./looks.js";
+
+/** @import { EffectSchema, SoundSchema } from "./looks.js" */
 
 /**
  * @typedef {{name: string, kind: string, owner_only: boolean, label: string, max: number | null}} FieldSchema
@@ -10,15 +13,15 @@ import { ProtocolError } from "./codec.js";
  *   keys_of: string | null}} ArgumentSchema
  * @typedef {{name: string, label: string, description: string, group: string, target: TargetSchema | null,
  *   arguments: ArgumentSchema[]}} ActionSchema
- * @typedef {{label: string, picture: string, height: number | null}} LookSchema
- * @typedef {{components: ComponentSchema[], actions: ActionSchema[], looks: Map<string, LookSchema>}} Schema
+ * @typedef {import("./looks.js").LookSchema} LookSchema
+ * @typedef {{components: ComponentSchema[], actions: ActionSchema[], looks: Map<string, LookSchema>,
+ *   sounds: Map<string, SoundSchema>, effects: Map<string, EffectSchema>}} Schema
  */
 
 const FIELD = { name: "", kind: "unknown", owner_only: false, label: "", max: null };
 const TARGET = { component: null, tag: null, held: false, reach: 0 };
 const ARGUMENT = { name: "", kind: "unknown", optional: false, held: false, choices: [], keys_of: null };
 const ACTION = { name: "", label: "", description: "", group: "" };
-const LOOK = { label: "", picture: "", height: null };
 
 /**
  * Reads the JSON, and gives each missing key its default.
@@ -27,8 +30,9 @@ const LOOK = { label: "", picture: "", height: null };
  */
 export function readSchema(json) {
   try {
-    /** @type {{components?: Partial<ComponentSchema>[], actions?: Partial<ActionSchema>[], looks?: object}} */
-    const { components = [], actions = [], looks = {} } = JSON.parse(json);
+    /** @type {{components?: Partial<ComponentSchema>[], actions?: Partial<ActionSchema>[], looks?: object,
+     *   sounds?: object, effects?: object}} */
+    const { components = [], actions = [], looks = {}, sounds = {}, effects = {} } = JSON.parse(json);
     return {
       components: components.map(({ name = "", fields = [] }) => ({
         name,
@@ -40,7 +44,9 @@ export function readSchema(json) {
         target: action.target ? { ...TARGET, ...action.target } : null,
         arguments: (action.arguments ?? []).map((argument) => ({ ...ARGUMENT, ...argument })),
       })),
-      looks: new Map(Object.entries(looks).map(([prefab, look]) => [prefab, { ...LOOK, ...look }])),
+      looks: new Map(Object.entries(looks).map(([prefab, look]) => [prefab, { ...NO_LOOK, ...look }])),
+      sounds: new Map(Object.entries(sounds)),
+      effects: new Map(Object.entries(effects)),
     };
   } catch {
     throw new ProtocolError("the schema cannot be read");
