@@ -7,6 +7,7 @@ use std::ops::AddAssign;
 use crate::Components;
 use crate::codec::put;
 use crate::frame::Record;
+use crate::tiles::{Chunk, ChunkId};
 
 /// The checksum of a view: the wrapping sum of a hash for each entity and one for the private state.
 ///
@@ -22,6 +23,14 @@ impl Checksum {
         Self::finish(fnv(FNV_START, scratch))
     }
 
+    /// The hash of a chunk. Tiles have a sum of their own, as not every client reads them.
+    pub fn of_chunk(id: ChunkId, chunk: &Chunk) -> Self {
+        // FNV's step on whole words. The rotation carries the top bits, which are a tile's flips, into the rest.
+        let step = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(FNV_PRIME);
+        let start = step(step(FNV_START, id.column.into()), id.row.into());
+        Self::finish(chunk.planes().fold(start, |hash, plane| plane.into_iter().fold(hash, step)))
+    }
+
     fn finish(fnv: u32) -> Self {
         // Without MurmurHash3's finaliser, opposite errors in the last bytes of two records would often cancel out.
         let mixed = (fnv ^ (fnv >> 16)).wrapping_mul(0x85eb_ca6b);
@@ -31,9 +40,10 @@ impl Checksum {
 }
 
 const FNV_START: u32 = 0x811c_9dc5;
+const FNV_PRIME: u32 = 16_777_619;
 
 fn fnv(start: u32, bytes: &[u8]) -> u32 {
-    bytes.iter().fold(start, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619))
+    bytes.iter().fold(start, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(FNV_PRIME))
 }
 
 /// Hashes many private states that begin with the same components, without going through those for each.

@@ -29,6 +29,7 @@
 //! ```
 
 mod asset;
+mod change;
 mod checksum;
 mod codec;
 pub mod component;
@@ -51,6 +52,7 @@ mod vocabulary;
 mod way;
 
 pub use asset::AssetId;
+pub use change::{Change, Divergence};
 pub use checksum::{Checksum, PrivateHasher};
 pub use codec::DecodeError;
 pub use component::Components;
@@ -59,7 +61,7 @@ pub use ids::{EntityId, PrefabId, TagId};
 pub use message::Action;
 pub use motion::{Heading, Motion, Obstacle, Placement, Position, UNIT, WALKER_RADIUS, walk};
 pub use named::{BUILT_IN_COMPONENTS, Fields, Held};
-pub use replica::{Change, Divergence, Entity, Replica};
+pub use replica::{Entity, Replica};
 pub use splice::Splice;
 pub use value::{Kind, Value};
 pub use view_stream::{Frame, FrameQueue, ViewHeader, encode_datagram};

@@ -58,3 +58,9 @@ pub const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How deep lists and maps nest in a value, so that reading one cannot exhaust the stack.
 pub const VALUE_DEPTH_MAX: usize = 4;
+
+/// The most layers of tiles in a map. A changed square names its layer in one byte.
+pub const LAYERS_MAX: usize = 256;
+
+/// The most chunks in one view, which bounds a client's memory however small a map's tiles are.
+pub const CHUNKS_IN_VIEW_MAX: usize = 1024;

@@ -1,15 +1,16 @@
 //! A client's copy of what its player can see.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::sync::Arc;
 
-use crate::component::{Edge, Radius, You};
+use crate::change::message;
+use crate::component::{Edge, Radius, You, Zone};
 use crate::frame::{Record, Table, records};
 use crate::limits::{COORDINATE_MAX, NAMES_MAX};
 use crate::schema::Schema;
+use crate::tiles::{Chunk, ChunkId, Ground, Tiles};
 use crate::{
-    Checksum, Components, DecodeError, EntityId, Event, Frame, Motion, NoticeKind, Obstacle, Position, PrefabId,
-    Refusal, RemovalCause, TagId,
+    Change, Checksum, Components, DecodeError, Divergence, EntityId, Frame, Motion, Obstacle, Position, PrefabId, TagId,
 };
 
 /// An entity in view.
@@ -26,89 +27,6 @@ pub struct Entity {
     pub components: Components,
 }
 
-/// Something that a frame did to a replica, or told it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's text covers its fields")]
-pub enum Change {
-    /// The entity came into view.
-    Entered(EntityId),
-    /// The entity, as it last was, went out of view.
-    Left(Entity),
-    /// The entity, as it last was, is no longer in the world.
-    Removed(Entity, RemovalCause),
-    /// The entity's components are no longer `before`.
-    Updated { id: EntityId, before: Components },
-    /// The entity turned, stopped or was put somewhere.
-    Moved(EntityId),
-    /// The private components are no longer `before`.
-    Private { before: Components },
-    /// Something happened to the entity, which may have gone since.
-    Event { id: EntityId, event: Event },
-    /// The action of this number was done (an inspection may give a status), or was refused.
-    Answer { number: u64, outcome: Result<Option<String>, Refusal> },
-    /// A line of text for all players.
-    Notice { kind: NoticeKind, from: String, text: String },
-    /// [`Replica::schema`] is another, so lists of components from before this frame no longer read by it.
-    Schema,
-    /// Why the action of this number is refused, in words for the player. Its answer follows.
-    Reason { number: u64, text: String },
-    /// Which entity, in view or not, is the player of this name. A [`Notice`](Self::Notice) from that name follows.
-    Speaker { id: EntityId, name: String },
-}
-
-impl Frame {
-    /// Its answers and notices, which need no replica. They are all that counts of a frame after a divergence.
-    pub fn messages(&self) -> impl Iterator<Item = Change> {
-        records(&self.groups).flatten().filter_map(message)
-    }
-}
-
-fn message(record: Record<'_>) -> Option<Change> {
-    Some(match record {
-        Record::Answer { number, outcome } => {
-            Change::Answer { number, outcome: outcome.map(|status| (!status.is_empty()).then(|| status.to_owned())) }
-        }
-        Record::Reason { number, text } => Change::Reason { number, text: text.to_owned() },
-        Record::Notice { kind, from, text } => Change::Notice { kind, from: from.to_owned(), text: text.to_owned() },
-        Record::Speaker { id, name } => Change::Speaker { id, name: name.to_owned() },
-        _ => return None,
-    })
-}
-
-/// Proof that a replica is not what the server has. Only a fresh view mends it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Divergence {
-    /// The checksums differ at this tick.
-    Checksum(u64),
-    /// The server spoke of an entity that is not in view.
-    Missing(EntityId),
-    /// The server introduced an entity that is in view already.
-    Double(EntityId),
-    /// The frame cannot be read.
-    Malformed(DecodeError),
-}
-
-impl fmt::Display for Divergence {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Checksum(tick) => write!(formatter, "the view's checksum is not the server's at tick {tick}"),
-            Self::Missing(id) => write!(formatter, "entity {id} changed but is not in view"),
-            Self::Double(id) => write!(formatter, "entity {id} entered the view twice"),
-            Self::Malformed(error) => write!(formatter, "a frame is malformed: {error}"),
-        }
-    }
-}
-
-impl std::error::Error for Divergence {}
-
-impl From<DecodeError> for Divergence {
-    fn from(error: DecodeError) -> Self {
-        Self::Malformed(error)
-    }
-}
-
 /// What a player can see. Between frames it is a state that the server really had.
 #[derive(Clone, Debug, Default)]
 pub struct Replica {
@@ -119,6 +37,7 @@ pub struct Replica {
     prefab_names: Vec<String>,
     tag_names: Vec<String>,
     schema: Schema,
+    ground: Ground,
     horizon: Option<u32>,
     checksums_verified: u64,
 }
@@ -136,6 +55,7 @@ impl Replica {
         if frame.fresh {
             leaving = std::mem::take(&mut self.entities);
             self.horizon = None;
+            self.ground.set_grid(None, changes);
             self.prefab_names.clear();
             self.tag_names.clear();
             if !records.iter().any(|record| matches!(record, Record::Schema { .. })) {
@@ -190,12 +110,23 @@ impl Replica {
             Record::Horizon(distance) => self.horizon = distance,
             Record::Checksum(sum) if sum == self.checksum().0 => self.checksums_verified += 1,
             Record::Checksum(_) => return Err(Divergence::Checksum(tick)),
+            Record::Chunk { id, packed } => {
+                self.ground.set_chunk(id, packed)?;
+                changes.push(Change::Chunk(id));
+            }
+            Record::Square(edit) => {
+                self.ground.edit(edit)?;
+                changes.push(Change::Square(edit.square));
+            }
+            Record::TileChecksum(sum) if sum == self.ground.checksum().0 => {}
+            Record::TileChecksum(_) => return Err(Divergence::Tiles(tick)),
         }
         Ok(())
     }
 
     fn set_private(&mut self, private: Components, changes: &mut Vec<Change>) {
         changes.push(Change::Private { before: std::mem::replace(&mut self.private, private) });
+        self.ground.set_grid(self.zone().grid, changes);
     }
 
     fn update(
@@ -323,6 +254,21 @@ impl Replica {
     /// thousandths of a unit. Farther off, what moves or changes may be missing. All that is there is still true.
     pub fn horizon(&self) -> Option<u32> {
         self.horizon
+    }
+
+    /// The zone that the player is in.
+    pub fn zone(&self) -> Zone<'_> {
+        self.private.get().unwrap_or(Zone::MAIN)
+    }
+
+    /// The zone's tiles, if it has any. Only the chunks around the player are there; the rest reads as bare wall.
+    pub fn tiles(&self) -> Option<&Tiles> {
+        self.ground.tiles.as_ref()
+    }
+
+    /// Those chunks. One that changes is another allocation from then on, if a copy of its `Arc` is kept.
+    pub fn chunks(&self) -> impl Iterator<Item = (ChunkId, &Arc<Chunk>)> {
+        self.ground.chunks()
     }
 
     /// How far the world reaches from its centre, in thousandths of a unit.

@@ -4,10 +4,12 @@
 //! its checksum, and those that have grown a field still read.
 
 mod rules;
+mod zone;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::rules::{Buff, Health, Leader, Phase, Sanity, Torch};
+pub use self::zone::{Spectator, Zone};
 use crate::codec::{Reader, put, put_sized};
 use crate::{EntityId, TagId};
 

@@ -1,8 +1,9 @@
 //! Putting records together as a frame.
 
 use super::{
-    ANSWER, CHECKSUM, DENSE_TURN, ENTER, EVENT, HALT, HORIZON, LEAVE, NAME, NOTICE, PATCH, PLACE, PRIVATE,
-    PRIVATE_PATCH, PRIVATE_SPLICE, REASON, REMOVE, Record, SCHEMA, SPEAKER, SPLICE, TURN, UPDATE,
+    ANSWER, CHECKSUM, CHUNK, DENSE_TURN, ENTER, EVENT, HALT, HORIZON, LEAVE, NAME, NOTICE, PATCH, PLACE, PRIVATE,
+    PRIVATE_PATCH, PRIVATE_SPLICE, REASON, REMOVE, Record, SCHEMA, SPEAKER, SPLICE, SQUARE, TILE_CHECKSUM, TURN,
+    UPDATE,
 };
 use crate::codec::{put, put_bytes};
 use crate::message::Features;
@@ -10,12 +11,14 @@ use crate::view_stream::put_parts;
 use crate::{EntityId, Heading};
 
 /// The kinds of group, in the order that a frame has them.
-const ORDER: [u8; 22] = [
+const ORDER: [u8; 25] = [
     NAME,
     SCHEMA,
     PRIVATE,
     PRIVATE_PATCH,
     PRIVATE_SPLICE,
+    CHUNK,
+    SQUARE,
     REMOVE,
     LEAVE,
     ENTER,
@@ -33,6 +36,7 @@ const ORDER: [u8; 22] = [
     SPEAKER,
     NOTICE,
     CHECKSUM,
+    TILE_CHECKSUM,
 ];
 
 /// Each kind's place in [`ORDER`].

@@ -11,6 +11,7 @@ mod builder;
 
 pub use self::builder::{EncodedRecord, FrameBuilder};
 use crate::codec::{Reader, put, put_bytes};
+use crate::tiles::{ChunkId, SquareEdit};
 use crate::{DecodeError, EntityId, Event, Heading, NoticeKind, Placement, PrefabId, Refusal, RemovalCause};
 
 const NAME: u8 = 1;
@@ -35,6 +36,9 @@ const DENSE_TURN: u8 = 19;
 const HORIZON: u8 = 20;
 const PRIVATE_SPLICE: u8 = 21;
 const SPLICE: u8 = 22;
+const CHUNK: u8 = 23;
+const SQUARE: u8 = 24;
+const TILE_CHECKSUM: u8 = 25;
 
 /// A table of names. Tables only grow, and an id is a position in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +95,13 @@ pub enum Record<'a> {
     PrivateSplice { splice: &'a [u8] },
     /// Likewise of the entity's components.
     Splice { id: EntityId, splice: &'a [u8] },
+    /// All of a chunk, [packed](crate::tiles::Chunk::pack); with no bytes, it is no longer in view. Like the next two,
+    /// it is only for clients that offer to read tiles.
+    Chunk { id: ChunkId, packed: &'a [u8] },
+    /// One square of a chunk in view has changed.
+    Square(SquareEdit),
+    /// The sum of the [hashes](crate::Checksum::of_chunk) of the chunks in view after this frame.
+    TileChecksum(u32),
 }
 
 impl<'a> Record<'a> {
@@ -128,6 +139,9 @@ impl<'a> Record<'a> {
             Self::Horizon(_) => HORIZON,
             Self::PrivateSplice { .. } => PRIVATE_SPLICE,
             Self::Splice { .. } => SPLICE,
+            Self::Chunk { .. } => CHUNK,
+            Self::Square(_) => SQUARE,
+            Self::TileChecksum(_) => TILE_CHECKSUM,
         }
     }
 
@@ -158,11 +172,16 @@ impl<'a> Record<'a> {
             }
             Self::Answer { number, outcome } => put(out, (number, outcome)),
             Self::Notice { kind, from, text } => put(out, (kind, from, text)),
-            Self::Checksum(sum) => put(out, sum.to_le_bytes()),
+            Self::Checksum(sum) | Self::TileChecksum(sum) => put(out, sum.to_le_bytes()),
             Self::Schema { json } => put(out, json),
             Self::Reason { number, text } => put(out, (number, text)),
             Self::Speaker { id, name } => put(out, (id, name)),
             Self::Horizon(distance) => put(out, distance),
+            Self::Chunk { id, packed } => {
+                put(out, id);
+                put_bytes(out, packed);
+            }
+            Self::Square(edit) => edit.encode(out),
         }
     }
 
@@ -204,6 +223,9 @@ impl<'a> Record<'a> {
             SPLICE => Self::Splice { id: group.take()?, splice: group.take()? },
             REASON => Self::Reason { number: group.take()?, text: group.take()? },
             SPEAKER => Self::Speaker { id: group.take()?, name: group.take()? },
+            CHUNK => Self::Chunk { id: group.take()?, packed: group.take()? },
+            SQUARE => Self::Square(SquareEdit::decode(group)?),
+            TILE_CHECKSUM => Self::TileChecksum(u32::from_le_bytes(group.take()?)),
             _ => {
                 group.0 = &[];
                 return Ok(None);

@@ -30,12 +30,16 @@ impl Features {
     /// [Splices](crate::Splice) in place of patches and whole lists, so that a change sends only itself.
     pub const SPLICES: Self = Self(16);
 
+    /// The [tiles](crate::tiles) around the player.
+    pub const TILES: Self = Self(32);
+
     /// Not an offer: [`Join::public_key`] holds the key's secret seed, and there is no signature. It is for a page
     /// that cannot sign, on WebSocket only, and for a key that is used with no other server.
     pub const SECRET: Self = Self(64);
 
     /// All that this release's clients read.
-    pub const ALL: Self = Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0 | Self::LATE_ANSWERS.0 | Self::SPLICES.0);
+    pub const ALL: Self =
+        Self(Self::SCHEMA.0 | Self::DENSE_TURNS.0 | Self::LATE_ANSWERS.0 | Self::SPLICES.0 | Self::TILES.0);
 
     /// All that either has.
     #[must_use]

@@ -1,10 +1,16 @@
 //! The ground of a zone: a grid of squares, each with a tile in every layer and a footing.
 
+mod coder;
+mod edit;
 mod grid;
+mod ground;
+mod packing;
 
 use std::sync::Arc;
 
+pub use self::edit::SquareEdit;
 pub use self::grid::{ChunkId, Grid, Square};
+pub(crate) use self::ground::Ground;
 use crate::Position;
 
 /// The squares along each side of a chunk.
