@@ -41,12 +41,12 @@ components! {
     3 => Name<'a>,
     4 => Parent,
     6 => Light,
-    20 => Restyle<'a>,
+    30 => Restyle<'a>,
     64 => You,
     66 => Edge,
     67 => Clock,
     68 => Ranges,
-    80 => Staged<'a>,
+    90 => Staged<'a>,
 }
 
 /// The entity is an obstacle of this radius, in thousandths of a unit.

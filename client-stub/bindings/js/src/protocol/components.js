@@ -56,7 +56,7 @@ const READERS = {
   7: (fields) => ({ health: { current: fields.uint(), max: fields.uint() } }),
   8: (fields) => ({ leader: fields.uint() }),
   9: (fields) => ({ buff: { name: fields.text(), damageMultiplier: fields.uint() } }),
-  20: (fields) => ({ restyle: readKeys(fields.text()) }),
+  30: (fields) => ({ restyle: readKeys(fields.text()) }),
   64: (fields) => ({ you: fields.uint() }),
   65: (fields) => ({ sanity: { current: fields.uint(), max: fields.uint() } }),
   66: (fields) => ({ edge: fields.uint() }),
@@ -70,7 +70,7 @@ const READERS = {
     },
   }),
   68: (fields) => ({ ranges: { interact: fields.uint(), attack: fields.uint(), coach: fields.uint() } }),
-  80: (fields) => ({ staging: readKeys(fields.text()) }),
+  90: (fields) => ({ staging: readKeys(fields.text()) }),
 };
 
 /** A list can have many of these kinds. */
