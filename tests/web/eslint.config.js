@@ -6,6 +6,7 @@ import globals from "globals";
 const MARKUP_SINKS = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
+  { ignores: ["server/web/coldflame"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -20,5 +21,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/web/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/web/**", "client-stub/bindings/js/node/**"], languageOptions: { globals: globals.node } },
 ];

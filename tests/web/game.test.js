@@ -109,10 +109,10 @@ test("walking shows before the server answers, and ends where the server says", 
   const page = await joinGame(t, browser, server, { name: "ann" });
   const shownX = () => inPage(page, ({ scene }) => scene.me.at.x / 1000);
   // A key's press and its result are read in one task, so no answer can come in between.
-  const press = ({ scene: { prediction, clock, replica } }) => {
-    const soon = clock.tickAt(performance.now()) + 3;
+  const press = ({ client: { prediction, replica } }) => {
+    const soon = performance.now() + 100;
     // Nothing is predicted from a frame that is a second old.
-    if (soon - replica.tick > 15) return null;
+    if (prediction.shownTick(soon) - replica.tick > 14) return null;
     const before = prediction.position(soon);
     dispatchEvent(new KeyboardEvent("keydown", { code: "KeyD" }));
     return [before, prediction.position(soon)];

@@ -201,10 +201,10 @@ test("a key that an earlier page has stored still owns its name", async (t) => {
   await page.addInitScript((text) => localStorage.setItem("coldflame.identity", text), JSON.stringify(stored));
   await page.goto(`${server.pageUrl}/`);
   const loaded = await page.evaluate(async () => {
-    const { loadIdentity } = await import("./web/coldflame/client/identity.js");
-    return [...(await loadIdentity("ann")).publicKey];
+    const { loadKey } = await import("./web/coldflame/client/browser.js");
+    return loadKey(new URL(location.href), "ann");
   });
-  assert.equal(Buffer.from(loaded).toString("hex"), stored.publicKey);
+  assert.equal(loaded, Buffer.from(privateKey.export({ format: "jwk" }).d, "base64url").toString("hex"));
 });
 
 test("a player whose invitation is refused can go on by name", async (t) => {

@@ -25,8 +25,8 @@ function run(t, errand, things, ticks) {
     entities: new Map(things.map(({ x, z, radius }, id) => [id, { x, z, components: { radius } }])),
     placement: ({ x, z }) => ({ x, z }),
   };
-  const prediction = { position: () => here, steer() {} };
-  const pilot = new Pilot({ act }, { replica, prediction, clock: { tickAt: () => 0 }, shownTick: () => 900.5 });
+  const prediction = { position: () => here };
+  const pilot = new Pilot({ act }, { replica, prediction });
   const obstacles = things.filter(({ radius }) => radius);
   pilot.send(errand);
   for (let tick = 0; tick < ticks; tick++) {
@@ -49,9 +49,4 @@ test("a click inside a closed pen is given up outside it", (t) => {
   const sides = [-3000, 3000].flatMap((z) => row(0, 3).map((post) => ({ ...post, x: 6000 + post.z, z })));
   const { here, sent } = run(t, { to: { x: 5000, z: 0 } }, [...row(3000, 3), ...row(9000, 3), ...sides], 120);
   assert.ok(here.x > 1500 && here.x < 3000 && sent.at(-1).kind === "stop", JSON.stringify(here));
-});
-
-test("an attack names the tick on the screen", (t) => {
-  const errand = { action: { kind: "attack", entity: 0 }, reach: { entity: 0, range: 2000 } };
-  assert.deepEqual(run(t, errand, [{ x: 1000, z: 0 }], 0).sent, [{ kind: "attack", entity: 0, tick: 900 }]);
 });

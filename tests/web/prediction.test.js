@@ -11,6 +11,9 @@ import { Replica } from "../../client-stub/bindings/js/src/protocol/replica.js";
 
 const component = (kind, value) => new Writer().u8(kind).bytes(new Writer().uint(value).finish()).finish();
 
+const ms = (tick) => (tick * 1000) / 30;
+const rounded = ({ x, z }) => ({ x: Math.round(x), z: Math.round(z) });
+
 /** A player at the centre, and a rock of radius 1 that stands 5 units along +x. */
 function start() {
   const [replica, prediction] = [new Replica(), new Prediction()];
@@ -18,8 +21,9 @@ function start() {
     return { kind: "enter", entity, prefab: 0, placement: { x, z: 0, speed, heading: null }, components };
   };
   const hear = (tick, answered, ...records) => {
-    replica.apply({ tick, records });
-    prediction.correct(replica, answered, tick);
+    const frame = { tick, records: answered ? [...records, { kind: "answer", number: answered }] : records };
+    replica.apply(frame);
+    prediction.follow(replica, frame, ms(tick), 0);
   };
   const you = { kind: "private", components: component(64, 1) };
   hear(100, 0, you, enter(1, 0, 200, new Uint8Array()), enter(2, 5000, 0, component(2, 1000)));
@@ -28,11 +32,11 @@ function start() {
 
 test("a walk is predicted up to an obstacle, and taken back if it is refused", () => {
   const { prediction, hear } = start();
-  prediction.steer(1, 0, 100);
-  assert.deepEqual(prediction.position(102.5), { x: 500, z: 0 });
-  assert.deepEqual(prediction.position(125), { x: 3500, z: 0 });
+  prediction.expect(1, { kind: "walk", heading: 0 }, ms(100));
+  assert.deepEqual(rounded(prediction.position(ms(102.5))), { x: 500, z: 0 });
+  assert.deepEqual(rounded(prediction.position(ms(125))), { x: 3500, z: 0 });
   hear(102, 1);
-  assert.deepEqual(prediction.position(110), { x: 0, z: 0 });
+  assert.deepEqual(rounded(prediction.position(ms(110))), { x: 0, z: 0 });
 });
 
 test("on a slow link, prediction learns to agree with the server", () => {
@@ -41,28 +45,32 @@ test("on a slow link, prediction learns to agree with the server", () => {
   for (let number = 1, tick = 100; number <= 20; number++, tick += 20) {
     const heading = number % 2 ? 64 : 192;
     hear(tick, 0);
-    prediction.steer(number, heading, tick);
-    const believed = prediction.position(tick + 6);
+    prediction.expect(number, { kind: "walk", heading }, ms(tick));
+    const believed = prediction.position(ms(tick + 6));
     hear(tick + 6, number, { kind: "turn", entity: 1, heading });
-    errors.push(Math.abs(prediction.position(tick + 6).z - believed.z));
+    errors.push(Math.abs(prediction.position(ms(tick + 6)).z - believed.z));
   }
   assert.ok(errors[0] > 500 && errors.at(-1) < 10, String(errors));
 });
 
 test("a silent server stops the player after a second", () => {
   const { prediction } = start();
-  prediction.steer(1, 64, 100);
-  assert.deepEqual(prediction.position(1000), { x: 0, z: 5800 });
+  prediction.expect(1, { kind: "walk", heading: 64 }, ms(100));
+  assert.deepEqual(rounded(prediction.position(ms(1000))), { x: 0, z: 5800 });
+});
+
+test("an attack names the tick on the screen", () => {
+  assert.equal(start().prediction.stamped({ kind: "attack", entity: 2 }, ms(103.5)).tick, 102);
 });
 
 test("a correction fades, and a teleport does not", () => {
   const [glide, origin] = [new Glide(), { x: 0, z: 0 }];
-  glide.absorb({ x: 1000, z: 0 }, origin);
+  glide.absorb({ x: 1000, z: 0 }, origin, 0);
   assert.equal(glide.shown(origin, 0).x, 1000);
   assert.ok(glide.shown(origin, 500).x < 20);
-  glide.absorb({ x: 50000, z: 0 }, origin);
+  glide.absorb({ x: 50000, z: 0 }, origin, 0);
   assert.deepEqual(glide.shown(origin, 0), origin);
-  glide.absorb({ x: 16000, z: 0 }, origin, 8000);
+  glide.absorb({ x: 16000, z: 0 }, origin, 0, 8000);
   assert.equal(glide.shown(origin, 0).x, 16000, "two steps of a fast walker are no teleport");
 });
 

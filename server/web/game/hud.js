@@ -35,7 +35,7 @@ export class Hud {
 
   /** Shows the state of the player and of the connection. */
   refresh() {
-    const { replica, counts, session, isLive } = this.#client;
+    const { replica, counts, transport = "Offline", roundTripMs, isLive, isSilent } = this.#client;
     const { me, private: state } = replica;
     if (!me) return;
     setText(byId("player-name"), titleOf(replica, me));
@@ -50,12 +50,12 @@ export class Hud {
     setText(byId("followers"), followers > 0 ? `${followers} follower${followers === 1 ? "" : "s"}` : "");
     const diverged = counts.divergences > 0 ? ` · ${counts.divergences} diverged` : "";
     const reduced = replica.horizon === null ? "" : " · slow link: far things are left out";
-    const roundTrip = Math.round(session?.roundTripMs ?? 0);
-    setText(byId("link"), `${roundTrip} ms · ${counts.checksumsVerified} checksums verified${diverged}${reduced}`);
+    const link = `${transport} · ${Math.round(roundTripMs)} ms`;
+    setText(byId("link"), `${link} · ${counts.checksumsVerified} checksums verified${diverged}${reduced}`);
     if (isLive) this.#interruption = "";
     const banners = [
       this.#interruption,
-      (!isLive || session?.isSilent) && "Waiting for the server…",
+      (!isLive || isSilent) && "Waiting for the server…",
       state.clock?.paused && "The world is paused.",
       me.tags.includes("dead") && "You have fallen. You will be back at the spawn point in a moment.",
     ];

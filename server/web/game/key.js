@@ -18,7 +18,7 @@ export function offerKey(place, secretOf) {
     Object.assign(field, { value: await secretOf(), hidden: false });
     field.focus();
     field.select();
-    const isCopied = await navigator.clipboard.writeText(field.value).then(
+    const isCopied = await navigator.clipboard?.writeText(field.value).then(
       () => true,
       () => false,
     );

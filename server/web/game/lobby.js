@@ -1,23 +1,26 @@
 // The form for choosing a name and a character, and the still life behind it.
 
 import { Pen, contextOf } from "../art/pen.js";
-import { loadIdentity, parseSecret } from "../coldflame/client/identity.js";
+import { loadKey } from "../coldflame/client/browser.js";
+import { parseKey } from "../coldflame/client/identity.js";
+import { fetchServerInfo, isEncrypted } from "../coldflame/index.js";
 import { byId, element, inputById, setText } from "../dom.js";
 import { utf8 } from "../coldflame/protocol/codec.js";
 import { NAME_CHARS_MAX, PASSWORD_BYTES_MAX } from "../coldflame/protocol/vocabulary.js";
-import { lengthOf, tidied } from "../text.js";
+import { isolated, lengthOf, tidied } from "../text.js";
 import { offerKey } from "./key.js";
 import { Scene } from "./scene.js";
 import { prop } from "./sprite.js";
 import { spelledOut } from "./wording.js";
 
-/** @import { Invitation } from "../coldflame/client/session.js" */
+/** @import { ServerInfo } from "../coldflame/index.js" */
 /** @import { Components } from "../coldflame/protocol/components.js" */
-/** @typedef {{name: string, character: string, password: string, broughtSecret?: string | null}} Application */
+/** @typedef {{name: string, character: string, password: string, key?: string}} Application */
 
 const LAST_NAME_KEY = "coldflame.name";
 /** Followed by a name: the character that the server gave it. */
 const CHARACTER_KEY = "coldflame.character.";
+const RECOUNT_MS = 5000;
 /** Until a client has joined it knows the characters by name alone. */
 const KNOWN_CHARACTERS = new Map([
   ["wilson", { tags: ["player"], blurb: "Travels light." }],
@@ -30,27 +33,55 @@ export class Lobby {
   #password = inputById("password");
   #broughtKey = inputById("brought-key");
 
-  constructor() {
+  #page;
+
+  /** @param {URL} page */
+  constructor(page) {
+    this.#page = page;
     this.#form.addEventListener("input", () => this.#check());
     this.#name.addEventListener("input", () => this.#pick(this.#characterOfName()));
     // A browser cannot point at a mistake in a field that is folded away.
     this.#broughtKey.addEventListener("invalid", () => byId("keys").setAttribute("open", ""));
-    offerKey(byId("lobby-key"), async () => (await loadIdentity(tidied(this.#name.value))).secret);
+    offerKey(byId("lobby-key"), () => loadKey(page, tidied(this.#name.value)));
   }
 
   /**
    * Fills the form in.
-   * @param {Invitation} invitation
+   * @param {ServerInfo} server
    * @param {URLSearchParams} query
    */
-  offer({ name, characters, password }, query) {
-    document.title = name;
-    setText(byId("server-name"), name);
+  offer(server, query) {
+    const { characters, password } = server;
+    this.#describe(server);
+    setInterval(() => this.#recount(), RECOUNT_MS);
     this.#name.value = tidied(query.get("name") ?? localStorage.getItem(LAST_NAME_KEY) ?? "");
     byId("characters").replaceChildren(...characters.map((each, index) => characterCard(each, index === 0)));
     this.#pick(this.#characterOfName() ?? query.get("character")?.toLowerCase());
-    byId("password-field").hidden = !password;
+    this.askForPassword(password);
     this.#check();
+  }
+
+  /** @param {boolean} isNeeded */
+  askForPassword(isNeeded) {
+    byId("password-field").hidden = !isNeeded;
+    byId("unencrypted").hidden = !isNeeded || isEncrypted(this.#page);
+  }
+
+  /** @param {ServerInfo} server */
+  #describe({ name, title = name, words, players, max_players }) {
+    document.title = title;
+    setText(byId("server-name"), title);
+    setText(byId("server-words"), words ?? "");
+    setText(
+      byId("server-players"),
+      `${title === name ? "" : `${isolated(name)} · `}${players} of ${max_players} playing`,
+    );
+  }
+
+  async #recount() {
+    if (this.#form.hidden || document.hidden) return;
+    const server = await fetchServerInfo(this.#page).catch(() => null);
+    if (server) this.#describe(server);
   }
 
   /** Whether the form could be sent as it is. */
@@ -75,7 +106,7 @@ export class Lobby {
     const name = tidied(this.#name.value);
     localStorage.setItem(LAST_NAME_KEY, name);
     const character = String(new FormData(this.#form).get("character") ?? "");
-    return { name, character, password: this.#password.value, broughtSecret: parseSecret(this.#broughtKey.value) };
+    return { name, character, password: this.#password.value, key: parseKey(this.#broughtKey.value) ?? undefined };
   }
 
   showJoining() {
@@ -116,7 +147,7 @@ export class Lobby {
     this.#name.setCustomValidity(length === 0 ? "Choose a name." : length > NAME_CHARS_MAX ? tooLong : "");
     const fits = utf8(this.#password.value).length <= PASSWORD_BYTES_MAX;
     this.#password.setCustomValidity(fits ? "" : `A password has at most ${PASSWORD_BYTES_MAX} bytes.`);
-    const isKey = !this.#broughtKey.value.trim() || parseSecret(this.#broughtKey.value);
+    const isKey = !this.#broughtKey.value.trim() || parseKey(this.#broughtKey.value);
     this.#broughtKey.setCustomValidity(isKey ? "" : "A key has 64 characters, from 0 to 9 and a to f.");
   }
 

@@ -1,9 +1,8 @@
 // The game page: it joins the parts together and keeps them turning.
 
-import { Client } from "../coldflame/client/client.js";
-import { identityOf, keepSecret, loadIdentity } from "../coldflame/client/identity.js";
+import { keepKey, loadKey } from "../coldflame/client/browser.js";
 import { backoffMs } from "../coldflame/client/limits.js";
-import { fetchInvitation } from "../coldflame/client/session.js";
+import { Client, fetchServerInfo } from "../coldflame/index.js";
 import { byId } from "../dom.js";
 import { tidied } from "../text.js";
 import { Bag } from "./bag.js";
@@ -24,36 +23,36 @@ import * as wording from "./wording.js";
 /** @import { Application } from "./lobby.js" */
 
 const HUD_INTERVAL_MS = 100;
+const TRANSPORTS = /** @type {const} */ (["WebTransport", "WebSocket"]);
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
-export const client = new Client({
-  onFrame(frame, isFirst) {
-    scene.follow(client.replica, frame, performance.now());
-    if (isFirst || frame.records.some(({ kind }) => kind === "schema")) showCatalogue(client.replica, menu);
-    if (!isFirst) return;
-    pilot.forgetHeading();
-    if (client.replica.me) lobby.remember(client.replica.me.prefab);
-    // Only now, so that a wrong key never replaces the right one.
-    if (application.broughtSecret) keepSecret(application.name, application.broughtSecret);
-    show(scene);
-  },
-  onNotice: (notice) => chat.add(notice),
-  onAnswer: heed,
-  onMoved(world) {
-    pilot.abandonErrand();
-    menu.close();
-    hud.interrupt(`Travelling to ${world}…`);
-  },
-  onInterrupted(ending) {
-    const text = `${wording.endingText(ending)} Trying again…`;
-    hud.interrupt(text);
-    lobby.tell(text);
-  },
+export const client = new Client(location.href);
+client.on("frame", (frame, isFirst) => {
+  scene.follow(client.replica, frame, performance.now());
+  if (isFirst || frame.records.some(({ kind }) => kind === "schema")) showCatalogue(client.replica, menu);
+  if (!isFirst) return;
+  pilot.forgetHeading();
+  if (client.replica.me) lobby.remember(client.replica.me.prefab);
+  // Only now, so that a wrong key never replaces the right one.
+  if (application.key) keepKey(client.page, application.name, application.key);
+  show(scene);
 });
-export const scene = new Scene();
+client.on("notice", (notice) => chat.add(notice));
+client.on("answer", heed);
+client.on("moved", (world) => {
+  pilot.abandonErrand();
+  menu.close();
+  hud.interrupt(`Travelling to ${world}…`);
+});
+client.on("interrupted", (ending) => {
+  const text = `${wording.endingText(ending)} Trying again…`;
+  hud.interrupt(text);
+  lobby.tell(text);
+});
+export const scene = new Scene(client.prediction);
 export const renderer = new Renderer(canvas);
 const stillLife = backdrop();
-const lobby = new Lobby();
+const lobby = new Lobby(client.page);
 const hud = new Hud(client);
 const pilot = new Pilot(client, scene);
 const chat = new Chat(client);
@@ -83,10 +82,10 @@ function refresh() {
 }
 
 /**
- * @param {Action} action
  * @param {Answer} answer
+ * @param {Action} action
  */
-function heed(action, { refusal, reason, status = "" }) {
+function heed({ refusal, reason, status = "" }, action) {
   if (refusal === undefined) {
     if (action.kind === "inspect") menu.addStatus(action.entity, status);
     else if (status) hud.toast(wording.sentence(status));
@@ -116,33 +115,32 @@ function draw() {
   renderer.draw(shown, nowMs, controls.advance());
 }
 
-async function awaitInvitation() {
+async function awaitServer() {
   for (const startMs = performance.now(); ;) {
-    const invitation = await fetchInvitation().catch(() => null);
-    if (invitation) return invitation;
+    const server = await fetchServerInfo(client.page).catch(() => null);
+    if (server) return server;
     lobby.tell(`${wording.endingText({ reason: "unreachable", text: location.host })} Trying again…`);
     await new Promise((resolve) => setTimeout(resolve, backoffMs(performance.now() - startMs, Math.random())));
   }
 }
 
 async function run() {
-  if (!isSecureContext) return lobby.tell(wording.NOT_SECURE);
-  if (!("WebTransport" in globalThis)) return lobby.tell(wording.NO_WEBTRANSPORT);
-  if (!(await loadIdentity("").catch(() => null))) return lobby.tell(wording.NO_IDENTITY);
-  const [invitation, query] = [await awaitInvitation(), new URLSearchParams(location.search)];
-  lobby.offer(invitation, query);
+  if (!(await loadKey(client.page, "").catch(() => null))) return lobby.tell(wording.NO_STORAGE);
+  const [server, query] = [await awaitServer(), new URLSearchParams(location.search)];
+  const transport = TRANSPORTS.find((name) => name.toLowerCase() === query.get("transport")?.toLowerCase());
+  lobby.offer(server, query);
   hud.greet();
   const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
   // A ticket carries the name. It comes in the fragment, which a browser sends to no server.
   let ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
   if (ticket) history.replaceState(null, "", location.pathname + location.search);
-  const isReady = ticket ? !invitation.password : linked.name && lobby.isComplete;
+  const isReady = ticket ? !server.password : linked.name && lobby.isComplete;
   application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true });
   for (;;) {
-    const { broughtSecret, ...player } = application;
-    const identity = await (broughtSecret ? identityOf(broughtSecret) : loadIdentity(player.name));
     lobby.showJoining();
-    const ending = await client.play({ ...player, ticket, identity });
+    // A refusal is told as any other ending is.
+    await client.join({ ...application, ticket, transport, retry: true }).catch(() => {});
+    const ending = await client.closed;
     const wasPlaying = shown === scene;
     // Or a reload would try the link's name again.
     history.replaceState(null, "", location.pathname);
@@ -151,16 +149,16 @@ async function run() {
     show(stillLife);
     // An invitation works once, and after that the player joins by name.
     if (ending.reason === "bad-ticket") ticket = "";
-    if (ending.reason === "wrong-password") byId("password-field").hidden = false;
+    if (ending.reason === "wrong-password") lobby.askForPassword(true);
     application = await lobby.ask(ending.reason === "left" ? "" : wording.endingText(ending), {
       mayTakeKeys: !wasPlaying,
     });
   }
 }
 
-for (const id of ["cancel", "leave"]) byId(id).addEventListener("click", () => client.leave());
-offerKey(byId("help-key"), async () => (await loadIdentity(application.name)).secret);
-addEventListener("pagehide", () => client.leave());
+for (const id of ["cancel", "leave"]) byId(id).addEventListener("click", () => client.close());
+offerKey(byId("help-key"), () => loadKey(client.page, application.name));
+addEventListener("pagehide", () => client.close());
 setInterval(refresh, HUD_INTERVAL_MS);
 requestAnimationFrame(draw);
 run();

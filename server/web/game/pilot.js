@@ -65,7 +65,7 @@ export class Pilot {
   /** @param {Errand} errand */
   send(errand) {
     if ("action" in errand && !errand.reach) {
-      this.#act(errand.action);
+      this.#client.act(errand.action);
       return;
     }
     [this.#errand, this.#last] = [errand, { errand, resumes: 0 }];
@@ -117,8 +117,8 @@ export class Pilot {
    * @param {number} stride How far the player goes between one call and the next.
    */
   #pursue(errand, nowMs, stride) {
-    const { replica, prediction, clock } = this.#scene;
-    const here = prediction.position(clock.tickAt(nowMs));
+    const { replica, prediction } = this.#scene;
+    const here = prediction.position(nowMs);
     const [action, reach] = "action" in errand ? [errand.action, errand.reach] : [];
     const target = reach && replica.entities.get(reach.entity);
     const there = "to" in errand ? errand.to : target && replica.placement(target);
@@ -127,7 +127,7 @@ export class Pilot {
     if (!there || isBlocked) {
       this.#errand = null;
       // It may be the target's own bulk that is in the way. If not, the server says that it is too far.
-      if (there && action) this.#act(action);
+      if (there && action) this.#client.act(action);
       return;
     }
     if (distance(here, there) > (reach ? reach.range * RANGE_SHARE : Math.max(ARRIVAL, stride))) {
@@ -144,7 +144,7 @@ export class Pilot {
     } else {
       this.#errand = null;
     }
-    if (action) this.#act(action);
+    if (action) this.#client.act(action);
   }
 
   /**
@@ -171,15 +171,6 @@ export class Pilot {
   }
 
   /**
-   * An attack names the tick on the screen, by which the server judges its reach.
-   * @param {Action} action
-   */
-  #act(action) {
-    const tick = Math.floor(this.#scene.shownTick(performance.now()));
-    this.#client.act(action.kind === "attack" ? { ...action, tick } : action);
-  }
-
-  /**
    * @param {number | null} heading
    * @param {number} nowMs
    */
@@ -188,7 +179,5 @@ export class Pilot {
     const number = this.#client.act(heading === null ? { kind: "stop" } : { kind: "walk", heading });
     if (number === null) return;
     [this.#heading, this.#steeredAtMs] = [heading, nowMs];
-    const { prediction, clock, replica, me } = this.#scene;
-    if (!me?.isDead && !replica.private.clock?.paused) prediction.steer(number, heading, clock.tickAt(nowMs));
   }
 }

@@ -3,9 +3,7 @@
 import { lookOf } from "../art/looks.js";
 import { blend } from "../art/pen.js";
 import { NIGHT, skyColour } from "../art/sky.js";
-import { FORECAST_TICKS_MAX } from "../coldflame/client/limits.js";
 import { Prediction } from "../coldflame/client/prediction.js";
-import { TickClock } from "../coldflame/client/smoothing.js";
 import { Replica } from "../coldflame/protocol/replica.js";
 import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { Sprite } from "./sprite.js";
@@ -34,8 +32,11 @@ export class Scene {
   /** @type {Effect[]} */
   effects = [];
   sky = NIGHT;
-  clock = new TickClock();
-  prediction = new Prediction();
+
+  /** @param {Prediction} prediction The client's. */
+  constructor(prediction = new Prediction()) {
+    this.prediction = prediction;
+  }
 
   get me() {
     return this.sprites.get(this.replica.private.you ?? -1);
@@ -50,10 +51,8 @@ export class Scene {
   follow(replica, frame, nowMs) {
     const isFirst = replica !== this.replica;
     this.replica = replica;
-    this.clock.observe(frame.tick, nowMs, isFirst);
     if (isFirst) {
       this.sprites.clear();
-      this.prediction = new Prediction();
       this.sky = skyColour(replica.private.clock, frame.tick);
     }
     for (const record of frame.records) this.#show(record, nowMs);
@@ -61,16 +60,6 @@ export class Scene {
     for (const record of frame.records) {
       if ("entity" in record && !replica.entities.has(record.entity)) this.sprites.delete(record.entity);
     }
-    const answered = frame.records.findLast((record) => record.kind === "answer")?.number ?? 0;
-    this.prediction.correct(replica, answered, this.clock.tickAt(nowMs));
-  }
-
-  /**
-   * Others are shown a tick late, by when their turns have usually arrived.
-   * @param {number} nowMs
-   */
-  shownTick(nowMs) {
-    return Math.max(0, Math.min(this.clock.tickAt(nowMs) - 1, this.replica.tick + FORECAST_TICKS_MAX));
   }
 
   /**
@@ -80,13 +69,8 @@ export class Scene {
    */
   advance(nowMs, elapsedMs) {
     const { replica, me } = this;
-    const now = this.clock.tickAt(nowMs);
-    const tick = this.shownTick(nowMs);
-    for (const sprite of this.sprites.values()) {
-      const to =
-        sprite === me ? this.prediction.shown(now, elapsedMs) : sprite.smoothedAt(tick, replica.edge, elapsedMs);
-      sprite.advance(to, elapsedMs);
-    }
+    const tick = this.prediction.shownTick(nowMs);
+    for (const sprite of this.sprites.values()) sprite.advance(this.prediction.shown(sprite.entity, nowMs), elapsedMs);
     this.effects = this.effects.filter(({ bornAtMs }) => nowMs - bornAtMs < EFFECT_MS);
     if (me) this.sky = blend(skyColour(replica.private.clock, tick), this.sky, Math.exp(-elapsedMs / SKY_FADE_MS));
   }

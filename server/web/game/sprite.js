@@ -2,8 +2,7 @@
 
 import { lookOf } from "../art/looks.js";
 import { chance, clamp } from "../art/pen.js";
-import { Glide } from "../coldflame/client/smoothing.js";
-import { distance, positionAt } from "../coldflame/protocol/motion.js";
+import { distance } from "../coldflame/protocol/motion.js";
 
 /** @import { Pose } from "../art/looks.js" */
 /** @import { Components } from "../coldflame/protocol/components.js" */
@@ -22,8 +21,6 @@ export class Sprite {
   speech = null;
   /** @type {Point} */
   at;
-  #motion;
-  #glide = new Glide();
   #bornAtMs;
   #began = { strike: -Infinity, hurt: -Infinity, cheer: -Infinity, shake: -Infinity };
   #gait = 0;
@@ -39,7 +36,7 @@ export class Sprite {
   constructor(entity, nowMs, schema) {
     this.entity = entity;
     this.look = lookOf(entity, schema);
-    this.at = this.#motion = entity.motion;
+    this.at = entity.motion;
     this.#bornAtMs = nowMs;
   }
 
@@ -76,20 +73,6 @@ export class Sprite {
    */
   say(text, nowMs) {
     this.speech = { text, untilMs: nowMs + 2200 + 45 * text.length };
-  }
-
-  /**
-   * Where the replica puts it at a tick, with corrections smoothed.
-   * @param {number} tick
-   * @param {number} edge
-   * @param {number} elapsedMs
-   */
-  smoothedAt(tick, edge, elapsedMs) {
-    const { motion } = this.entity;
-    const position = positionAt(motion, tick, edge);
-    if (motion !== this.#motion) this.#glide.absorb(positionAt(this.#motion, tick, edge), position, motion.speed);
-    this.#motion = motion;
-    return this.#glide.shown(position, elapsedMs);
   }
 
   /**

@@ -76,12 +76,7 @@ const TOLD_BY_SERVER = new Set([
 /** With these the words are a detail. With the rest they only repeat ours. */
 const WITH_DETAIL = new Set(["unreachable", "wrong-version", "protocol-error"]);
 
-export const NO_WEBTRANSPORT =
-  "This browser has no WebTransport, which the game is played over. Use a current Chrome, Edge or Firefox.";
-export const NOT_SECURE =
-  "Browsers allow WebTransport only on secure pages. Open this page over HTTPS, or at 127.0.0.1 on the server itself.";
-export const NO_IDENTITY =
-  "This browser cannot make or keep the Ed25519 key that owns your name. Update it, or let this site store data.";
+export const NO_STORAGE = "This browser cannot keep the key that owns your name. Let this site store data.";
 
 /** @param {string} key `SOME_KEY` or `some_key`. */
 export function spelledOut(key) {

@@ -1,163 +1,228 @@
-// A player's presence on a server: it keeps the replica, numbers actions, and connects again when it should.
+// The client as a game's own front end uses it: lengths in units, and state in plain objects.
 
-import { encodeMessage } from "../protocol/messages.js";
-import { Divergence, Replica } from "../protocol/replica.js";
-import { MESSAGE_BYTES_MAX, TEMPORARY_CLOSE_REASONS } from "../protocol/vocabulary.js";
-import { HOPS_MAX, UNANSWERED_MAX, backoffMs } from "./limits.js";
-import { Session, fetchInvitation } from "./session.js";
+import { UNIT } from "../protocol/vocabulary.js";
+import { describeComponents, describeEntity, describeEvent } from "./describe.js";
+import { WireClient } from "./wire-client.js";
 
 /** @import { Action } from "../protocol/messages.js" */
-/** @import { Answer, Notice } from "../protocol/records.js" */
+/** @import { Point } from "../protocol/motion.js" */
+/** @import { ArgumentSchema } from "../protocol/schema.js" */
 /** @import { Frame } from "../protocol/view-stream.js" */
-/** @import { Credentials, Door, Ending } from "./session.js" */
+/** @import { EntityState, EventState } from "./describe.js" */
+/** @import { JoinOptions, WireEvents } from "./wire-client.js" */
 
 /**
- * @typedef {object} Listener
- * @property {(frame: Frame, isFirst: boolean) => void} onFrame After the frame has been applied.
- * @property {(notice: Notice) => void} [onNotice] For each line of chat and each announcement.
- * @property {(action: Action, answer: Answer) => void} onAnswer Once for each action that was sent. An answer that was
- *   lost with the connection is `outcome-unknown`, and comes with the next view.
- * @property {(ending: Ending) => void} onInterrupted The client will try again.
- * @property {(world: string) => void} [onMoved] The character is in another world, and the client follows it.
+ * @typedef {object} GameEvents
+ * @property {[]} view A fresh view has replaced all entities and tiles: on joining, in another zone, after an outage.
+ * @property {[entity: EntityState]} enter
+ * @property {[entity: EntityState]} update Its components have changed.
+ * @property {[id: number]} leave It is out of view.
+ * @property {[id: number, cause: string | number]} remove It is gone from the world.
+ * @property {[event: EventState]} event An animation, a sound, a blow and the like.
+ * @property {[line: {from: string, text: string}]} chat
+ * @property {[text: string]} announcement
+ * @property {[chunks: {column: number, row: number}[]]} tiles Those chunks have come, changed or gone.
+ *
+ * @typedef {{[Type in keyof (WireEvents & GameEvents)]: (WireEvents & GameEvents)[Type]}} ClientEvents
+ *
+ * @typedef {object} Outcome
+ * @property {boolean | null} done Null if the answer was lost with the connection.
+ * @property {string | number} [refusal]
+ * @property {string} [reason] A mod's words for the refusal.
+ * @property {string} [status] What an inspection or a mod tells.
+ *
+ * @typedef {number | {id: number}} Target An entity, or its id.
+ * @typedef {null | undefined | boolean | number | string | Target | Point} Argument
  */
 
-const WORTH_RETRYING = new Set(["unreachable", "lost", "moved", ...TEMPORARY_CLOSE_REASONS]);
-
-export class Client {
-  replica = new Replica();
-  /** Whether the replica is following the server. */
-  isLive = false;
-  counts = { views: 0, checksumsVerified: 0, divergences: 0 };
-  /** @type {Session | undefined} */
-  session;
-  #listener;
-  /** @type {number | null} */
-  #epoch = null;
-  #lastNumber = 0;
-  /** @type {(ending: Ending) => void} */
-  #giveUp = () => {};
-  #readsDatagrams = true;
-  /** @type {Map<number, Action>} */
-  #unanswered = new Map();
-
-  /** @param {Listener} listener */
-  constructor(listener) {
-    this.#listener = listener;
-  }
-
+/** @extends {WireClient<ClientEvents>} */
+export class Client extends WireClient {
   /**
-   * Stays in the world until the server says not to come back, or the player leaves.
-   * @param {Credentials} credentials
-   * @returns {Promise<Ending>}
+   * Joins a game, and resolves after the first view.
+   * @param {string | URL} url The address of the game's page.
+   * @param {JoinOptions} options
    */
-  async play(credentials) {
-    const ending = await this.#stay(credentials);
-    this.#giveUpOnAnswers();
-    return ending;
+  static async connect(url, options) {
+    const client = new this(url);
+    client.holdsFirstView = true;
+    await client.join(options ?? {});
+    return client;
   }
 
-  /** @param {Credentials} credentials */
-  async #stay(credentials) {
-    /** @type {Promise<Ending>} */
-    const left = new Promise((resolve) => (this.#giveUp = resolve));
-    /** @type {Door | undefined} Good for one try: a certificate changes at each start, so others ask the way anew. */
-    let door;
-    for (let lostAtMs = performance.now(), hops = 0; ;) {
-      const ending = await this.#visit(credentials, left, door);
-      if (this.#epoch !== null) [lostAtMs, hops] = [performance.now(), 0];
-      [this.#epoch, this.isLive] = [null, false];
-      door = ending.door;
-      if (door && ++hops <= HOPS_MAX) {
-        this.#listener.onMoved?.(ending.text);
-        continue;
-      }
-      if (!WORTH_RETRYING.has(String(ending.reason))) return ending;
-      this.#listener.onInterrupted(ending);
-      const waitMs = backoffMs(performance.now() - lostAtMs, Math.random());
-      if (await Promise.race([left, new Promise((resolve) => setTimeout(resolve, waitMs))])) return left;
-    }
-  }
-
-  /** Ends `play`, whether it is connected or waiting. */
-  leave() {
-    this.#giveUp({ reason: "left", text: "" });
-    this.session?.leave();
-  }
-
-  /**
-   * Sends an action and gives its number, or null if it cannot be sent now.
-   * @param {Action} action
-   */
-  act(action) {
-    if (!this.isLive || this.#epoch === null || this.#unanswered.size >= UNANSWERED_MAX) return null;
-    const number = ++this.#lastNumber;
-    this.#unanswered.set(number, action);
-    const message = /** @type {const} */ ({ kind: "act", epoch: this.#epoch, number, action });
-    // The server would end the connection over it.
-    if (encodeMessage(message).length > MESSAGE_BYTES_MAX)
-      this.#settle({ kind: "answer", number, refusal: "too-long" });
-    else this.session?.send(message);
-    return number;
-  }
-
-  /**
-   * @param {Credentials} credentials
-   * @param {Promise<Ending>} left
-   * @param {Door} [door] Without one, it goes to the page's own world.
-   * @returns {Promise<Ending>}
-   */
-  async #visit(credentials, left, door) {
-    const unreachable = { reason: "unreachable", text: location.host };
-    const invitation = await Promise.race([left, door ?? fetchInvitation().catch(() => unreachable)]);
-    if ("reason" in invitation) return invitation;
-    this.session = new Session(invitation, credentials, {
-      onFrame: (frame, epoch) => this.#apply(frame, epoch),
-      readsDatagrams: this.#readsDatagrams,
+  /** @param {string | URL} url The address of the game's page. */
+  constructor(url) {
+    super(url);
+    this.on("frame", (frame, isFirst) => this.#narrate(frame, isFirst));
+    this.on("notice", ({ notice, from, text }) => {
+      if (notice === "chat") this.events.emit("chat", { from, text });
+      else this.events.emit("announcement", text);
     });
-    const ending = await this.session.ended;
-    // Some browsers are said to drop a session whose datagrams are read. The stream has every frame too.
-    if (this.session.brokeAfterDatagrams) this.#readsDatagrams = false;
-    return ending;
+  }
+
+  /** All that is in view, as of the last frame, with the fields that `coldflame-stub dump` prints. */
+  entities() {
+    const all = [...this.replica.entities.values()].sort((a, b) => a.id - b.id);
+    return all.map((entity) => describeEntity(this.replica, entity));
+  }
+
+  /** @param {number} id */
+  entity(id) {
+    const entity = this.replica.entities.get(id);
+    return entity && describeEntity(this.replica, entity);
+  }
+
+  /** The player. */
+  get me() {
+    return this.entity(this.replica.private.you ?? -1);
+  }
+
+  /**
+   * The fields of a mod's component on an entity, on something that the player holds, or with `WORLD` on the world.
+   * @param {Target} owner
+   * @param {string} name
+   * @returns {Record<string, any> | undefined}
+   */
+  component(owner, name) {
+    const components = describeComponents(this.replica, idOf(owner));
+    return Object.hasOwn(components, name) ? components[name] : undefined;
+  }
+
+  /**
+   * Where to draw an entity now: between frames, without jumps, and for the player ahead of the server.
+   * @param {Target} target
+   * @returns {Point | undefined} Nothing if it is not to be drawn.
+   */
+  position(target) {
+    const entity = this.replica.entities.get(idOf(target));
+    if (!entity || this.prediction.isHidden(entity)) return undefined;
+    const { x, z } = this.prediction.shown(entity, performance.now());
+    return { x: x / UNIT, z: z / UNIT };
+  }
+
+  /** The player's own shots, which show before the server has heard of them. Angles are in radians. */
+  launches() {
+    return this.prediction.launches(performance.now()).map((shot) => ({ ...shot, x: shot.x / UNIT, z: shot.z / UNIT }));
+  }
+
+  /**
+   * The seconds until an action can be done again.
+   * @param {string} action
+   */
+  cooldown(action) {
+    return this.prediction.cooldown(action, performance.now()).seconds;
+  }
+
+  /**
+   * Walks until told otherwise.
+   * @param {number} degrees 0 is east (+x), and 90 is south (+z).
+   */
+  walk(degrees) {
+    if (!Number.isFinite(degrees)) throw new TypeError(`a heading is a number of degrees, not ${degrees}`);
+    return this.outcome({ kind: "walk", heading: Math.round((degrees * 256) / 360) & 255 });
+  }
+
+  stop() {
+    return this.outcome({ kind: "stop" });
+  }
+
+  /** @param {string} text */
+  say(text) {
+    return this.outcome({ kind: "chat", text });
+  }
+
+  /** @param {Target} target */
+  use(target) {
+    return this.outcome({ kind: "use", entity: idOf(target) });
+  }
+
+  /** @param {Target} target */
+  inspect(target) {
+    return this.outcome({ kind: "inspect", entity: idOf(target) });
+  }
+
+  /** @param {Target} target */
+  attack(target) {
+    return this.outcome({ kind: "attack", entity: idOf(target) });
+  }
+
+  /** @param {Target} target */
+  recruit(target) {
+    return this.outcome({ kind: "recruit", entity: idOf(target) });
+  }
+
+  whistle() {
+    return this.outcome({ kind: "whistle" });
+  }
+
+  /**
+   * Does one of `replica.schema.actions`.
+   * @param {string} name
+   * @param {Argument[]} values Its target if it has one, and then its arguments. A point is `{x, z}`.
+   */
+  do(name, ...values) {
+    const schema = this.replica.schema.actions.find((action) => action.name === name);
+    const target = schema?.target ? idOf(/** @type {Target} */ (values.shift())) : null;
+    const args = values.map((value, index) => argumentOf(value, schema?.arguments[index]));
+    return this.outcome({ kind: "do", name, target, arguments: args });
+  }
+
+  /**
+   * @protected
+   * @param {Action} action
+   * @returns {Promise<Outcome>}
+   */
+  async outcome(action) {
+    const { refusal, reason, status } = await this.request(action);
+    if (refusal === undefined) return status ? { done: true, status } : { done: true };
+    return { done: refusal === "outcome-unknown" ? null : false, refusal, ...(reason && { reason }) };
   }
 
   /**
    * @param {Frame} frame
-   * @param {number} epoch
+   * @param {boolean} isFirst
    */
-  #apply(frame, epoch) {
-    const isFirst = epoch !== this.#epoch;
-    if (isFirst) {
-      if (this.#epoch === null || !this.session?.hasLateAnswers) this.#giveUpOnAnswers();
-      [this.#epoch, this.replica, this.isLive] = [epoch, new Replica(), true];
-      this.counts.views++;
+  #narrate({ records }, isFirst) {
+    const { events, replica } = this;
+    /** @type {(type: "enter" | "update", id: number) => void} */
+    const describe = (type, id) => {
+      const entity = events.isHeard(type) && this.entity(id);
+      if (entity) events.emit(type, entity);
+    };
+    if (isFirst) events.emit("view");
+    /** @type {Set<number>} */
+    const updated = new Set();
+    for (const record of records) {
+      if (record.kind === "event") events.emit("event", describeEvent(record.entity, record.event));
+      else if (isFirst) continue;
+      else if (record.kind === "enter") describe("enter", record.entity);
+      else if (record.kind === "leave") events.emit("leave", record.entity);
+      else if (record.kind === "remove") events.emit("remove", record.entity, record.cause);
+      else if (record.kind === "update" || record.kind === "patch" || record.kind === "splice")
+        updated.add(record.entity);
+      else if (record.kind.startsWith("private")) updated.add(replica.private.you ?? -1);
     }
-    try {
-      if (this.isLive && this.replica.apply(frame)) this.counts.checksumsVerified++;
-    } catch (error) {
-      if (!(error instanceof Divergence)) throw error;
-      this.counts.divergences++;
-      this.isLive = false;
-      this.session?.send({ kind: "resync", epoch });
-    }
-    // These need no replica, and a fresh view will not repeat them.
-    /** @type {Map<number, string>} */
-    const reasons = new Map();
-    for (const record of frame.records) {
-      if (record.kind === "reason") reasons.set(record.number, record.text);
-      if (record.kind === "answer") this.#settle({ ...record, reason: reasons.get(record.number) });
-      if (record.kind === "notice") this.#listener.onNotice?.(record);
-    }
-    if (this.isLive) this.#listener.onFrame(frame, isFirst);
+    for (const id of updated) describe("update", id);
   }
+}
 
-  #giveUpOnAnswers() {
-    for (const number of this.#unanswered.keys()) this.#settle({ kind: "answer", number, refusal: "outcome-unknown" });
-  }
+/** @param {Target} target */
+function idOf(target) {
+  const id = typeof target === "number" ? target : target?.id;
+  if (!Number.isSafeInteger(id) || id < 0) throw new TypeError(`${JSON.stringify(target)} is not an entity or an id`);
+  return id;
+}
 
-  /** @param {Answer} answer */
-  #settle(answer) {
-    const action = this.#unanswered.get(answer.number);
-    this.#unanswered.delete(answer.number);
-    if (action) this.#listener.onAnswer(action, answer);
-  }
+/**
+ * @param {Argument} value
+ * @param {ArgumentSchema} [schema]
+ */
+function argumentOf(value, schema) {
+  if (value === null || value === undefined) return null;
+  if (schema?.kind === "entity") return { entity: idOf(/** @type {Target} */ (value)) };
+  // The server would take anything else for a broken client, and close.
+  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${value} cannot be an argument`);
+  if (typeof value !== "object") return value;
+  if (!("x" in value)) return { entity: idOf(value) };
+  if (!Number.isFinite(value.x + value.z)) throw new TypeError("a point is {x, z}, in units");
+  return { x: Math.round(value.x * UNIT), z: Math.round(value.z * UNIT) };
 }

@@ -3,6 +3,9 @@
 /** How long the server may give no sign of itself. QUIC has tried several times by then. */
 export const ANSWER_TIMEOUT_MS = 5000;
 
+/** WebTransport's head start over WebSocket: time for a lost packet to be sent again, and still a join within 2 s. */
+export const FALLBACK_MS = 1200;
+
 /** Longer than the server's 10 s for a handshake, so that its own explanation comes first. */
 export const FRAMELESS_TIMEOUT_MS = 15000;
 
@@ -45,3 +48,9 @@ export function backoffMs(lostMs, chance) {
 
 /** How often in a row the client follows at once when it is sent on to another world. */
 export const HOPS_MAX = 4;
+
+/** More than a server serves, so that a wrong one cannot make the client set aside gigabytes. */
+export const ASSET_BYTES_MAX = 64 * 1024 * 1024;
+
+/** Some browsers never answer a request to open IndexedDB. Assets then come from the server. */
+export const CACHE_OPEN_TIMEOUT_MS = 3000;

@@ -1,88 +1,63 @@
-// One connection, from its handshake to its end.
+// One connection, from its handshake to its end, on either transport.
 
-import { ProtocolError, fromHex, toHex } from "../protocol/codec.js";
-import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../protocol/messages.js";
+import { ProtocolError } from "../protocol/codec.js";
+import { ControlStream, encodeMessage } from "../protocol/messages.js";
 import { ViewStream } from "../protocol/view-stream.js";
-import { CLOSE_REASONS, FEATURES, LATE_ANSWERS, VERSION } from "../protocol/vocabulary.js";
-import {
-  ANSWER_TIMEOUT_MS,
-  DATAGRAM_BLAME_MS,
-  FRAMELESS_TIMEOUT_MS,
-  PING_INTERVAL_MS,
-  PROBE_INTERVAL_MS,
-  SILENCE_MS,
-} from "./limits.js";
+import { CLOSE_REASONS, FEATURES, VERSION } from "../protocol/vocabulary.js";
+import { endpointOfMove } from "./address.js";
+import { prove } from "./identity.js";
+import { ANSWER_TIMEOUT_MS, FRAMELESS_TIMEOUT_MS, PING_INTERVAL_MS, PROBE_INTERVAL_MS, SILENCE_MS } from "./limits.js";
 
-/** @import { ClientMessage, ServerMessage } from "../protocol/messages.js" */
+/** @import { AssetPiece, ClientMessage, ServerMessage } from "../protocol/messages.js" */
 /** @import { Frame } from "../protocol/view-stream.js" */
+/** @import { Endpoint } from "./address.js" */
 /** @import { Identity } from "./identity.js" */
+/** @import { Transport } from "./transport.js" */
 
 /**
- * @typedef {{name: string, port: number, host: string | null, certificate_hash: string, characters: string[],
- *   password: boolean}} Invitation What `join.json` says.
- * @typedef {{name: string, character: string, password: string, ticket?: string, identity: Identity}} Credentials
- * @typedef {Pick<Invitation, "host" | "port" | "certificate_hash">} Door How to reach one world.
- * @typedef {{reason: string | number, text: string, door?: Door}} Ending A close reason, or `unreachable` or `lost`.
- *   With `moved`, the text is the name of the world behind the door.
+ * @typedef {{name: string, character: string, password: string, ticket: string, identity: Identity}} Credentials
+ * @typedef {{reason: string | number, text: string}} Ending A close reason, or `unreachable` or `lost`.
+ * @typedef {{onFrame: (frame: Frame, epoch: number) => void, onAsset: (piece: AssetPiece) => void}} SessionListener
  */
 
-/** @returns {Promise<Invitation>} */
-export async function fetchInvitation() {
-  const response = await fetch("join.json", { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(`join.json answered ${response.status}`);
-  return response.json();
-}
-
 export class Session {
-  /** @type {Promise<Ending>} Never rejects. */
+  /** @type {Promise<Ending & {next?: Endpoint}>} Never rejects. With `next`, the text is that world's name. */
   ended;
   roundTripMs = 0;
-  brokeAfterDatagrams = false;
-  /** Whether the server's answers outlast a fresh view. */
-  hasLateAnswers = false;
-  /** @type {(ending: Ending) => void} */
+  /** What the server can use of those that were offered. */
+  features = 0;
+  /** The names of the server, the player, the world's preset, and the world among linked worlds. */
+  names = { server: "", player: "", preset: "", world: "" };
+  /** @type {(ending: Ending & {next?: Endpoint}) => void} */
   #resolve = () => {};
   #isOver = false;
+  #endpoint;
   #credentials;
-  #onFrame;
-  #readsDatagrams;
-  #host;
-  #address;
-  #certificateHash;
-  #transport;
-  /** @type {WritableStreamDefaultWriter | undefined} */
-  #control;
+  #listener;
   /** @type {ViewStream | undefined} */
   #view;
   #heardAtMs = performance.now();
   #isOverdue = false;
-  #pingedAtMs = 0;
-  #datagramsReadAtMs = -Infinity;
+  #pingedAtMs = -Infinity;
   #watchdog = setInterval(() => this.#watch(), PROBE_INTERVAL_MS);
 
   /**
-   * @param {Door} door
+   * @param {Transport} transport
+   * @param {Endpoint} endpoint
    * @param {Credentials} credentials
-   * @param {{onFrame: (frame: Frame, epoch: number) => void, readsDatagrams: boolean}} options
+   * @param {SessionListener} listener
    */
-  constructor({ host, port, certificate_hash }, credentials, { onFrame, readsDatagrams }) {
+  constructor(transport, endpoint, credentials, listener) {
     this.ended = new Promise((resolve) => (this.#resolve = resolve));
+    this.transport = transport;
+    this.#endpoint = endpoint;
     this.#credentials = credentials;
-    this.#onFrame = onFrame;
-    this.#readsDatagrams = readsDatagrams;
-    this.#certificateHash = fromHex(certificate_hash);
-    const name = host ?? location.hostname;
-    this.#host = name;
-    this.#address = `${name.includes(":") && !name.startsWith("[") ? `[${name}]` : name}:${port}`;
-    try {
-      this.#transport = new WebTransport(`https://${this.#address}/`, {
-        serverCertificateHashes: [{ algorithm: "sha-256", value: this.#certificateHash }],
-      });
-    } catch (error) {
-      this.#fail(error);
-      return;
-    }
-    this.#guard(this.#run(this.#transport));
+    this.#listener = listener;
+    this.#run().catch((error) => this.#fail(error));
+  }
+
+  get hasView() {
+    return this.#view !== undefined;
   }
 
   /** Whether the server has missed several heartbeats. */
@@ -92,151 +67,106 @@ export class Session {
 
   /** @param {ClientMessage} message */
   send(message) {
-    this.#write(encodeMessage(message));
+    this.transport.write(encodeMessage(message));
   }
 
   leave() {
-    this.#end("left", "");
+    this.#end({ reason: "left", text: "" });
   }
 
-  /**
-   * A write fails as soon as the server closes, which may be before its Goodbye has been read. So the reason for an
-   * ending comes only from what is read.
-   * @param {Uint8Array} bytes
-   */
-  #write(bytes) {
-    this.#control?.write(bytes).catch(() => {});
-  }
-
-  /**
-   * Reads the control stream to its end before it heeds the close, as a Goodbye may be waiting there.
-   * @param {WebTransport} transport
-   */
-  async #run(transport) {
-    const closed = transport.closed.catch(() => /** @type {WebTransportCloseInfo} */ ({}));
-    await this.#converse(transport);
-    const { closeCode, reason = "" } = await closed;
-    this.brokeAfterDatagrams =
-      !this.#isOver && !closeCode && performance.now() - this.#datagramsReadAtMs < DATAGRAM_BLAME_MS;
-    this.#end(closeCode ? (CLOSE_REASONS[closeCode] ?? closeCode) : "lost", reason);
-  }
-
-  /** @param {WebTransport} transport */
-  async #converse(transport) {
-    await transport.ready;
-    const { readable, writable } = await transport.createBidirectionalStream();
-    this.#control = writable.getWriter();
-    this.#write(PREAMBLE);
-    // One after another, as a view stream may have chat up to its end.
-    this.#guard(drain(transport.incomingUnidirectionalStreams, (stream) => this.#follow(stream)));
-    if (this.#readsDatagrams) this.#guard(this.#followDatagrams(transport));
-    const messages = new ControlStream();
-    await drain(readable, async (chunk) => {
-      for (const message of messages.feed(chunk)) await this.#heed(message);
+  async #run() {
+    const control = new ControlStream();
+    const { code, text } = await this.transport.run({
+      onControl: (bytes) => this.#guard(() => control.feed(bytes), this.#heed),
+      onView: (bytes, isNewStream) => {
+        if (isNewStream) this.#view = new ViewStream();
+        // A large first view may take long, and is a sign of life all the while.
+        this.#heardAtMs = performance.now();
+        this.#guard(() => this.#view?.feed(bytes) ?? [], this.#deliver);
+      },
+      onDatagram: (bytes) => this.#guard(() => this.#view?.feedDatagram(bytes) ?? [], this.#deliver),
     });
+    this.#end(code ? { reason: CLOSE_REASONS[code] ?? code, text } : { reason: "lost", text: "" });
+  }
+
+  /**
+   * Hands on each item that is read, for as long as the session lasts. A failure ends it.
+   * @template T
+   * @param {() => Iterable<T>} read
+   * @param {(item: T) => void} take
+   */
+  #guard(read, take) {
+    try {
+      for (const item of read()) if (!this.#isOver) take.call(this, item);
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   /** @param {ServerMessage} message */
-  async #heed(message) {
+  #heed(message) {
     if (message.kind === "preamble" && message.version !== VERSION) {
-      this.#end("wrong-version", `it speaks version ${message.version}, and this page version ${VERSION}`);
+      const text = `it speaks version ${message.version}, and this client version ${VERSION}`;
+      this.#end({ reason: "wrong-version", text });
     } else if (message.kind === "challenge") {
-      const { identity, ...player } = this.#credentials;
-      const signature = await identity.sign(joinStatement(this.#certificateHash, message.nonce, player.name));
-      this.send({ kind: "join", ...player, publicKey: identity.publicKey, signature, features: FEATURES });
+      this.#join(message.nonce).catch((error) => this.#fail(error));
     } else if (message.kind === "introduction") {
-      this.hasLateAnswers = (message.features & LATE_ANSWERS) !== 0;
+      [this.features, this.names.world] = [message.features, message.worldName];
+    } else if (message.kind === "welcome") {
+      Object.assign(this.names, { server: message.serverName, player: message.playerName, preset: message.world });
+      // The first step should be predicted as well as the rest.
+      this.#ping();
     } else if (message.kind === "goodbye") {
-      this.#end(message.reason, message.text);
+      this.#end({ reason: message.reason, text: message.text });
     } else if (message.kind === "move") {
-      const [, host, port] = message.address.match(/^(.*):(\d+)$/) ?? [];
-      if (!port) throw new ProtocolError("another world's address has no port");
-      const door = { host: host || this.#host, port: Number(port), certificate_hash: toHex(message.certificateHash) };
-      this.#end("moved", message.world, door);
+      this.#end({ reason: "moved", text: message.world, next: endpointOfMove(this.#endpoint, message) });
     } else if (message.kind === "pong") {
       this.roundTripMs = Math.max(0, performance.now() - message.token);
+    } else if (message.kind === "asset") {
+      this.#listener.onAsset(message);
     }
   }
 
-  /** @param {ReadableStream<Uint8Array>} stream */
-  async #follow(stream) {
-    const view = new ViewStream();
-    await drain(stream, (chunk) => {
-      const frames = view.feed(chunk);
-      this.#view = view;
-      // A large first view may take long, and is a sign of life all the while.
-      this.#heardAtMs = performance.now();
-      this.#deliver(frames);
-    });
+  /** @param {Uint8Array} nonce */
+  async #join(nonce) {
+    const { identity, ...player } = this.#credentials;
+    const proof = await prove(identity, this.transport, nonce, player.name);
+    this.send({ kind: "join", ...player, ...proof, features: FEATURES | proof.features });
   }
 
-  /** @param {WebTransport} transport */
-  async #followDatagrams(transport) {
-    this.#datagramsReadAtMs = performance.now();
-    await drain(transport.datagrams.readable, (bytes) => {
-      this.#datagramsReadAtMs = performance.now();
-      this.#deliver(this.#view?.feedDatagram(bytes) ?? []);
-    });
-  }
-
-  /** @param {Frame[]} frames */
-  #deliver(frames) {
-    if (this.#isOver) return;
-    for (const frame of frames) {
-      this.#heardAtMs = performance.now();
-      this.#onFrame(frame, this.#view?.epoch ?? 0);
-    }
+  /** @param {Frame} frame */
+  #deliver(frame) {
+    this.#heardAtMs = performance.now();
+    this.#listener.onFrame(frame, this.#view?.epoch ?? 0);
   }
 
   #watch() {
     const now = performance.now();
-    const isJoining = this.#control && !this.#view;
     const wasOverdue = this.#isOverdue;
-    this.#isOverdue = now - this.#heardAtMs > (isJoining ? FRAMELESS_TIMEOUT_MS : ANSWER_TIMEOUT_MS);
+    this.#isOverdue = now - this.#heardAtMs > (this.#view ? ANSWER_TIMEOUT_MS : FRAMELESS_TIMEOUT_MS);
     // Twice, as the page itself may have been held up, with frames or a Goodbye still to be read.
-    if (wasOverdue && this.#isOverdue) {
-      this.#fail(new Error("no answer"));
-    } else if (this.#view && (this.isSilent || now - this.#pingedAtMs > PING_INTERVAL_MS)) {
-      this.#pingedAtMs = now;
-      this.send({ kind: "ping", token: Math.floor(now) });
-    }
+    if (wasOverdue && this.#isOverdue) this.#end({ reason: "lost", text: "" });
+    else if (this.#view && (this.isSilent || now - this.#pingedAtMs > PING_INTERVAL_MS)) this.#ping();
   }
 
-  /** @param {Promise<unknown>} task Its failure ends the session. */
-  #guard(task) {
-    task.catch((error) => this.#fail(error));
+  #ping() {
+    this.#pingedAtMs = performance.now();
+    this.send({ kind: "ping", token: Math.floor(this.#pingedAtMs) });
   }
 
   /** @param {unknown} error */
   #fail(error) {
+    if (error instanceof ProtocolError) return this.#end({ reason: "protocol-error", text: error.message });
     if (!this.#isOver) console.warn("The connection has ended:", error);
-    if (error instanceof ProtocolError) this.#end("protocol-error", error.message);
-    else if (this.#control) this.#end("lost", "");
-    else this.#end("unreachable", `UDP ${this.#address}`);
+    return this.#end({ reason: "lost", text: "" });
   }
 
-  /**
-   * @param {string | number} reason
-   * @param {string} text
-   * @param {Door} [door]
-   */
-  #end(reason, text, door) {
+  /** @param {Ending & {next?: Endpoint}} ending */
+  #end(ending) {
     if (this.#isOver) return;
     this.#isOver = true;
     clearInterval(this.#watchdog);
-    this.#resolve(door ? { reason, text, door } : { reason, text });
-    this.#transport?.close();
+    this.#resolve(ending);
+    this.transport.close();
   }
-}
-
-/**
- * Reads a stream until it ends or breaks. A break is no failure: either a new view has replaced the stream, or the
- * connection has ended and `closed` will say why.
- * @template T
- * @param {ReadableStream<T>} stream
- * @param {(item: T) => unknown} take
- */
-async function drain(stream, take) {
-  const reader = stream.getReader();
-  for (let next; (next = await reader.read().catch(() => null)) && !next.done;) await take(next.value);
 }

@@ -34,25 +34,29 @@ export class TickClock {
 export class Glide {
   #x = 0;
   #z = 0;
+  #sinceMs = 0;
 
   /**
    * @param {Point} believed
    * @param {Point} corrected
+   * @param {number} nowMs
    * @param {number} [speed] The walker's step.
    */
-  absorb(believed, corrected, speed = 0) {
-    const shown = { x: believed.x + this.#x, z: believed.z + this.#z };
+  absorb(believed, corrected, nowMs, speed = 0) {
+    const shown = this.shown(believed, nowMs);
     const isTeleport = distance(shown, corrected) > Math.max(GLIDE_DISTANCE_MAX, GLIDE_STEPS_MAX * speed);
     [this.#x, this.#z] = isTeleport ? [0, 0] : [shown.x - corrected.x, shown.z - corrected.z];
+    this.#sinceMs = nowMs;
   }
 
   /**
    * Where to draw what is truly at `point`.
    * @param {Point} point
-   * @param {number} elapsedMs Since the last call.
+   * @param {number} nowMs
+   * @returns {Point}
    */
-  shown({ x, z }, elapsedMs) {
-    const left = Math.exp(-elapsedMs / GLIDE_MS);
-    return { x: x + (this.#x *= left), z: z + (this.#z *= left) };
+  shown({ x, z }, nowMs) {
+    const left = Math.exp(-Math.max(0, nowMs - this.#sinceMs) / GLIDE_MS);
+    return { x: x + this.#x * left, z: z + this.#z * left };
   }
 }

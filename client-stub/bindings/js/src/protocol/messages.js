@@ -1,24 +1,27 @@
 // The control stream: the preamble, and the messages that follow it.
 
 import { Backlog, ProtocolError, Reader, Writer, joined, utf8 } from "./codec.js";
-import { writeScalar } from "./values.js";
-import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
+import { writeArgument } from "./values.js";
+import { ASSET_PIECE_BYTES, CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
 
-/** @import { Scalar } from "./values.js" */
+/** @import { Argument } from "./values.js" */
 
 /**
  * @typedef {{kind: "walk", heading: number}
  *   | {kind: "stop" | "whistle"}
  *   | {kind: "use" | "inspect" | "attack" | "recruit", entity: number, tick?: number}
  *   | {kind: "chat", text: string}
- *   | {kind: "do", name: string, target: number | null, arguments: Scalar[]}} Action
+ *   | {kind: "do", name: string, target: number | null, arguments: Argument[], tick?: number}} Action
  *
  * @typedef {{kind: "join", name: string, character: string, password: string, publicKey: Uint8Array,
  *     signature: Uint8Array, features?: number, ticket?: string}
  *   | {kind: "act", epoch: number, number: number, action: Action}
  *   | {kind: "resync", epoch: number}
  *   | {kind: "ping", token: number}
- *   | {kind: "away", milliseconds: number}} ClientMessage
+ *   | {kind: "away", milliseconds: number}
+ *   | {kind: "fetch", id: Uint8Array, offset: number}} ClientMessage
+ *
+ * @typedef {{kind: "asset", id: Uint8Array, offset: number, total: number, bytes: Uint8Array}} AssetPiece
  *
  * @typedef {{kind: "preamble", version: number}
  *   | {kind: "challenge", nonce: Uint8Array}
@@ -26,7 +29,9 @@ import { CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./vocabulary.js";
  *   | {kind: "welcome", serverName: string, playerName: string, world: string}
  *   | {kind: "goodbye", reason: string | number, text: string}
  *   | {kind: "pong", token: number, clockUs: number}
- *   | {kind: "move", world: string, address: string, fingerprint: Uint8Array, certificateHash: Uint8Array}} ServerMessage
+ *   | {kind: "move", world: string, address: string, fingerprint: Uint8Array, certificateHash: Uint8Array,
+ *     page?: string}
+ *   | AssetPiece} ServerMessage
  */
 
 const MAGIC = utf8("coldflame");
@@ -65,7 +70,7 @@ export function encodeMessage(message) {
         body.text(action.name).u8(Number(action.target !== null));
         if (action.target !== null) body.uint(action.target);
         body.uint(action.arguments.length);
-        for (const argument of action.arguments) writeScalar(body, argument);
+        for (const argument of action.arguments) writeArgument(body, argument);
       }
       break;
     }
@@ -77,6 +82,9 @@ export function encodeMessage(message) {
       break;
     case "away":
       body.u8(5).uint(message.milliseconds);
+      break;
+    case "fetch":
+      body.u8(6).raw(message.id).uint(message.offset);
   }
   return new Writer().bytes(body.finish()).finish();
 }
@@ -114,7 +122,7 @@ function readPreamble(reader) {
 /** @param {Reader} reader */
 function readBody(reader) {
   const length = reader.uint();
-  if (length > MESSAGE_BYTES_MAX) throw new ProtocolError(`a message claims ${length} bytes`);
+  if (length > MESSAGE_BYTES_MAX + ASSET_PIECE_BYTES) throw new ProtocolError(`a message claims ${length} bytes`);
   return reader.take(length);
 }
 
@@ -139,9 +147,12 @@ function readMessage(body) {
         address: body.text(),
         fingerprint: body.take(32),
         certificateHash: body.take(32),
+        ...(!body.isDone && { page: body.text() }),
       };
     case 6:
       return { kind: "introduction", features: body.uint(), worldName: body.text() };
+    case 7:
+      return { kind: "asset", id: body.take(32), offset: body.uint(), total: body.uint(), bytes: body.bytes() };
     default:
       return undefined;
   }

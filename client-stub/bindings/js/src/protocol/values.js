@@ -1,12 +1,13 @@
 // What the fields of mechanics' components, and the arguments of their actions, hold.
 
 import { ProtocolError } from "./codec.js";
-import { VALUE_DEPTH_MAX } from "./vocabulary.js";
+import { UNIT, VALUE_DEPTH_MAX } from "./vocabulary.js";
 
 /** @import { Reader, Writer } from "./codec.js" */
 
 /**
- * @typedef {null | boolean | number | string | {entity: number}} Scalar All that an argument can be.
+ * @typedef {null | boolean | number | string | {entity: number}} Scalar
+ * @typedef {Scalar | {x: number, z: number}} Argument A point is in thousandths, as all lengths are.
  * @typedef {Scalar | unknown[] | Map<string, unknown>} Value The items are values too, which JSDoc cannot say.
  * @typedef {Map<string, Value>} ValueMap
  */
@@ -60,4 +61,15 @@ export function writeScalar(writer, value) {
   const bytes = new Uint8Array(8);
   new DataView(bytes.buffer).setFloat64(0, value, true);
   return writer.u8(4).raw(bytes);
+}
+
+/**
+ * @param {Writer} writer
+ * @param {Argument} value
+ */
+export function writeArgument(writer, value) {
+  if (value === null || typeof value !== "object" || "entity" in value) return writeScalar(writer, value);
+  writer.u8(7).uint(2);
+  for (const length of [value.x, value.z]) writeScalar(writer, Math.round(length) / UNIT);
+  return writer;
 }

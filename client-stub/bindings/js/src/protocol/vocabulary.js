@@ -9,6 +9,8 @@ export const UNIT = 1000;
 export const LATE_ANSWERS = 0b1000;
 /** All that this client reads: those, the schema with patches and reasons, dense turns, and splices. */
 export const FEATURES = LATE_ANSWERS | 0b10011;
+/** The feature bit of a Join that holds the key's secret, and no signature. */
+export const SHOWS_SECRET = 0b1000000;
 /** The entity that stands for the world itself. */
 export const WORLD = 0;
 
@@ -17,6 +19,8 @@ export const NAME_CHARS_MAX = 32;
 export const PASSWORD_BYTES_MAX = 256;
 export const CHAT_CHARS_MAX = 200;
 export const MESSAGE_BYTES_MAX = 2048;
+export const ASSET_PIECE_BYTES = 16384;
+export const FETCHES_MAX = 8;
 export const PART_BYTES_MAX = 32768;
 export const FRAME_BYTES_MAX = 64 * 1024 * 1024;
 
