@@ -150,3 +150,18 @@ pub(crate) const BATCH_SOURCES_MAX: usize = 16;
 
 /// The most units of a stack that get ids, so that a world cannot run out of them.
 pub(crate) const STACK_UNITS_MAX: u64 = 1 << 32;
+
+/// The most squares along a side of a map.
+pub const MAP_SIDE_MAX: u32 = 4096;
+
+/// The most layers of tiles in a map.
+pub const MAP_LAYERS_MAX: usize = 255;
+
+/// The most squares of a map times its layers: eight layers of the largest map, or 512 MiB if none is empty.
+pub const MAP_TILES_MAX: u64 = 1 << 27;
+
+/// The most squares that a map's solid objects cover, counting overlaps: the largest map twice.
+pub(crate) const MAP_SOLID_WORK_MAX: usize = 1 << 25;
+
+/// The least side of a square, in thousandths of a unit. A view holds the more chunks, the smaller it is.
+pub(crate) const TILE_SIZE_MIN: u32 = 500;

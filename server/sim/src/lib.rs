@@ -77,6 +77,11 @@ impl Callbacks {
         Self(self.0.with_mechanic(mechanic))
     }
 
+    /// See [`Mechanics::with_assets`].
+    pub fn with_assets(self, assets: &content::Assets) -> Self {
+        Self(self.0.with_assets(assets))
+    }
+
     /// See [`Mechanics::with_mod_loader`].
     pub fn with_mod_loader(self, loader: impl ModLoader + 'static) -> Self {
         Self(self.0.with_mod_loader(loader))

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::looks::{self, Library};
 use super::rules::AnyNumbers;
 use super::tables::{self, File};
+use super::{AssetStore, Assets, Map};
 use super::{ContentFile, EngineNumbers, FileError, Key, KeyType, Literals, Mistake, Mod, Name, Number, Numbers};
 use super::{NumbersType, Prefab, Preset, Rules, Source, parse_toml};
 use crate::text::{TomlFile, quoted, suggestion};
@@ -40,13 +41,22 @@ pub struct Catalog {
     presets: BTreeMap<String, Preset>,
     pub(crate) library: Library,
     mods: Vec<Mod>,
+    /// By their presets' names.
+    maps: BTreeMap<String, Arc<Map>>,
+    assets: Assets,
     /// Each file's tables that are in force.
     files: Vec<(ContentFile, File)>,
 }
 
 impl Catalog {
     /// `rules` are the names of the mechanics that a preset can pick.
-    pub(crate) fn read(source: &Source, schema: &Schema, rules: &[String]) -> Result<Self, FileError> {
+    pub(crate) fn read(
+        source: &Source,
+        schema: &Schema,
+        rules: &[String],
+        store: &AssetStore,
+    ) -> Result<Self, FileError> {
+        let source = &source.with_bytes(store);
         let mut catalog = Self { mods: Mod::read_all(&source.mods)?, ..Self::default() };
         let of_mods = catalog.mods.iter().flat_map(|each| each.content_files().map(move |file| (file, Some(each))));
         let mut files = Vec::new();
@@ -69,7 +79,34 @@ impl Catalog {
         }
         catalog.library = Library::of(catalog.files.iter().map(|(_, file)| file), &catalog);
         catalog.check_files(|file| catalog.check(file, rules))?;
+        catalog.read_assets(source)?;
         Ok(catalog)
+    }
+
+    fn read_assets(&mut self, source: &Source) -> Result<(), FileError> {
+        let of_mods = self.mods.iter().flat_map(|each| each.assets().map(|(_, asset)| asset));
+        source.assets().chain(of_mods).for_each(|asset| self.assets.insert(asset));
+        for (written, file) in &self.files {
+            for (name, preset) in &file.worlds {
+                let Some(path) = &preset.map else { continue };
+                let map = Map::drawn(written, path.get_ref(), preset, &|class| self.prefabs.contains_key(class));
+                let map =
+                    map.map_err(|why| written.locate((path.clone(), format!("{}: {why}", quoted(path.get_ref())))))?;
+                self.assets.insert(&map.sheet);
+                self.maps.insert(name.get_ref().clone(), Arc::new(map));
+            }
+        }
+        Ok(())
+    }
+
+    /// The map that a zone of this preset and seed starts from, unless the preset has none.
+    pub fn map(&self, preset: &str, _seed: u64) -> Option<Arc<Map>> {
+        self.maps.get(preset).cloned()
+    }
+
+    /// Its pictures, sounds, maps and the maps' sheets.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
     }
 
     fn read_numbers(&mut self, source: &Source, schema: &Schema) -> Result<(), FileError> {

@@ -1,4 +1,4 @@
-//! Mods as content: a folder's files as text, so that saves and journals hold them.
+//! Mods as content: a folder's text and the ids of its assets, so that saves and journals hold them.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::allowed::{Allowed, as_typed};
+use super::assets::{self, AssetPaths};
 use super::tables::{Literal, Name};
-use super::{ContentFile, FileError, parse_toml};
+use super::{Asset, ContentFile, FileError, parse_toml};
 use crate::saved;
 use crate::text::{check_name, printable, quoted, suggestion};
 
@@ -24,9 +25,10 @@ pub struct ModSource {
     /// Named by their paths within the folder, and sorted.
     files: Vec<ContentFile>,
     settings: BTreeMap<String, Value>,
+    pub(super) assets: AssetPaths,
 }
 
-saved!(ModSource { 1: folder, 2: files, 3: settings });
+saved!(ModSource { 1: folder, 2: files, 3: settings, 4: assets });
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,7 +51,14 @@ impl ModSource {
     /// `folder` is what errors call it, and each file is named by its path within the folder.
     pub fn new(folder: impl Into<String>, mut files: Vec<ContentFile>) -> Self {
         files.sort_by(|one, other| one.name.cmp(&other.name));
-        Self { folder: folder.into(), files, settings: BTreeMap::new() }
+        Self { folder: folder.into(), files, settings: BTreeMap::new(), assets: AssetPaths::new() }
+    }
+
+    /// Adds a picture, a sound or a compiled map, by its path from the folder.
+    #[must_use]
+    pub fn with_asset(mut self, path: impl Into<String>, asset: Asset) -> Self {
+        self.assets.insert(path.into(), asset);
+        self
     }
 
     /// The name in its manifest.
@@ -156,7 +165,12 @@ impl Mod {
                 format!("this release has API {MOD_API}, so it cannot run a mod for {}", manifest.api.get_ref());
             return Err(source.mistake(manifest.api.span(), message));
         }
-        Ok(Self { source: source.clone(), manifest })
+        let mut source = source.clone();
+        // Earlier releases saved pictures among the text.
+        for file in source.files.iter().filter(|file| file.name.to_ascii_lowercase().ends_with(".svg")) {
+            source.assets.insert(file.name.clone(), Asset::new(file.text.as_bytes()));
+        }
+        Ok(Self { source, manifest })
     }
 
     /// Its name.
@@ -196,11 +210,19 @@ impl Mod {
         self.source.files.iter().filter(is_code).map(|file| file.text.as_str())
     }
 
-    /// The text of the SVG file at this path, in whatever letter case a file system has left its name.
+    /// The picture, sound or map at this path, in whatever letter case a file system has left its name.
+    pub fn asset(&self, path: &str) -> Option<&Asset> {
+        assets::at_path(&self.source.assets, path)
+    }
+
+    /// All of those, each with its path.
+    pub fn assets(&self) -> impl Iterator<Item = (&str, &Asset)> {
+        self.source.assets.iter().map(|(path, asset)| (path.as_str(), asset))
+    }
+
+    /// The text of the SVG file at this path.
     pub(super) fn picture(&self, path: &str) -> Option<&str> {
-        let in_any_case = || self.source.files.iter().find(|file| file.name.eq_ignore_ascii_case(path));
-        let text = self.file(path).or_else(|| Some(&*in_any_case()?.text));
-        text.filter(|_| path.to_ascii_lowercase().ends_with(".svg"))
+        self.asset(path)?.text().filter(|_| path.to_ascii_lowercase().ends_with(".svg"))
     }
 
     /// What errors call the file at this path.
@@ -214,6 +236,9 @@ impl Mod {
             name.ends_with(".toml") && !name.contains('/') && ![MANIFEST, "selene.toml", "stylua.toml"].contains(&name)
         };
         let files = self.source.files.iter().filter(move |file| is_content(&file.name));
-        files.map(|file| ContentFile::new(self.file_name(&file.name), &file.text))
+        files.map(|file| ContentFile {
+            assets: self.source.assets.clone(),
+            ..ContentFile::new(self.file_name(&file.name), &file.text)
+        })
     }
 }

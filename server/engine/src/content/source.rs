@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{FileError, Mistake, ModSource, Rules};
+use super::assets::AssetPaths;
+use super::{Asset, AssetStore, FileError, Mistake, ModSource, Rules};
 use crate::saved;
 
 /// The engine's behaviour, as a number that rises with each change that an earlier journal could not be replayed under.
@@ -16,14 +17,23 @@ pub struct ContentFile {
     pub name: String,
     /// Its TOML.
     pub text: String,
+    /// What it names, by the paths that it gives.
+    pub(super) assets: AssetPaths,
 }
 
-saved!(ContentFile { 1: name, 2: text });
+saved!(ContentFile { 1: name, 2: text, 3: assets });
 
 impl ContentFile {
     /// A file that has been read.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into() }
+        Self { name: name.into(), text: text.into(), assets: AssetPaths::new() }
+    }
+
+    /// Adds what the file names by this path, such as a preset's compiled map.
+    #[must_use]
+    pub fn with_asset(mut self, path: impl Into<String>, asset: Asset) -> Self {
+        self.assets.insert(path.into(), asset);
+        self
     }
 
     pub(super) fn locate(&self, (name, message): Mistake) -> FileError {
@@ -51,6 +61,21 @@ impl Source {
     pub fn new(rules: &Rules, files: Vec<ContentFile>, mods: Vec<ModSource>) -> Arc<Self> {
         let (chosen, rules) = (rules.chosen.clone(), rules.values.to_string());
         Arc::new(Self { rules, chosen, files, mods, revision: REVISION })
+    }
+
+    /// Every asset that it names, some maybe twice.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        let of_files = self.files.iter().map(|file| &file.assets);
+        of_files.chain(self.mods.iter().map(|each| &each.assets)).flat_map(AssetPaths::values)
+    }
+
+    /// A copy whose assets have their bytes, as far as the store has those.
+    pub(super) fn with_bytes(&self, store: &AssetStore) -> Self {
+        let mut copy = self.clone();
+        let of_files = copy.files.iter_mut().map(|file| &mut file.assets);
+        let all = of_files.chain(copy.mods.iter_mut().map(|each| &mut each.assets));
+        all.flat_map(AssetPaths::values_mut).for_each(|asset| store.exchange(asset));
+        copy
     }
 
     /// Whether the first release with mods, or an earlier one, wrote it. Its journal is replayed as that release ran.

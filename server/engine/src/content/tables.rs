@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::looks::{Camera, Controls, Effect, Look, Sound};
+use super::map::Solid;
 use super::numbers::{Coordinate, Count, Decimal, Reach};
 use super::{Key, Keys, Rules, Schema, Table};
 use crate::text::{FileError, TomlFile};
@@ -204,6 +205,9 @@ impl Portal {
 #[serde(default, deny_unknown_fields)]
 pub struct Preset {
     pub(crate) size: Option<Decimal<2_000_000, 16>>,
+    pub(crate) map: Option<Name>,
+    pub(crate) tile_size: Option<Decimal<64>>,
+    pub(crate) solid: Solid,
     pub(crate) still: bool,
     pub(crate) character: Option<Name>,
     pub(crate) characters: Vec<Name>,
@@ -221,6 +225,13 @@ pub struct Preset {
     /// What mechanics read.
     #[serde(skip)]
     pub keys: Keys,
+}
+
+impl Preset {
+    /// Whether its map comes from a seed.
+    pub fn is_generated(&self) -> bool {
+        false
+    }
 }
 
 /// Something that a preset puts at a place.

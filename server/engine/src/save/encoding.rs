@@ -184,7 +184,7 @@ macro_rules! saved_as {
 }
 
 saved_as! {
-    bool: bool, bool::clone, bool::from;
+    bool: bool, bool::clone, <bool as From<bool>>::from;
     u8: u8, u8::clone, <u8 as From<u8>>::from;
     u32: u32, u32::clone, <u32 as From<u32>>::from;
     u64: u64, u64::clone, <u64 as From<u64>>::from;

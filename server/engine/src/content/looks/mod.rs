@@ -13,7 +13,7 @@ use serde_json::json;
 pub(crate) use self::sound::Sound;
 use super::numbers::{Count, Decimal};
 use super::tables::File;
-use super::{Catalog, Mistake, Mod, Name};
+use super::{Asset, Catalog, Mistake, Mod, Name};
 use crate::text::{check_name, quoted, suggestion};
 
 const PICTURE_ENDINGS: &[&str] = &["svg", "png", "jpg", "jpeg", "webp"];
@@ -134,20 +134,15 @@ pub(super) fn find_files(file: &mut File, owner: Option<&Mod>) -> Result<(), Mis
     for look in looks.chain(file.looks.values_mut()) {
         look.check_animations()?;
         let Some(picture) = &look.picture else { continue };
-        let svg = owner.and_then(|owner| owner.picture(picture.get_ref().trim_start_matches("./")));
-        // Content from before there were assets has only the text.
-        look.asset = match asset(owner, picture, PICTURE_ENDINGS) {
-            Err(mistake) if svg.is_none() => return Err(mistake),
-            found => found.ok(),
-        };
-        look.svg = svg.unwrap_or_default().to_owned();
+        look.asset = Some(asset(owner, picture, PICTURE_ENDINGS)?);
+        look.svg = owner.and_then(|owner| owner.picture(picture.get_ref())).unwrap_or_default().to_owned();
     }
     file.sounds.iter_mut().try_for_each(|(name, sound)| sound.find_file(name, owner))
 }
 
 fn asset(owner: Option<&Mod>, path: &Name, endings: &[&str]) -> Result<AssetId, Mistake> {
     let ending = path.get_ref().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let found = owner.and(None);
+    let found = owner.and_then(|owner| owner.asset(path.get_ref())).map(Asset::id);
     found.filter(|_| endings.contains(&&*ending)).ok_or_else(|| {
         let kinds = endings.join(", ");
         (path.clone(), format!("{} is not a file ({kinds}) in this mod's folder", quoted(path.get_ref())))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Journey, Listing, Mechanic, Typed, perform};
 use crate::command::{Command, Grammar, Verb};
-use crate::content::{Catalog, FileError, Mod, Number, Source};
+use crate::content::{AssetStore, Assets, Catalog, FileError, Mod, Number, Source};
 use crate::save::{self, Decoder, LoadError, Saved};
 use crate::saved;
 use crate::state::{Player, Sight};
@@ -24,6 +24,7 @@ pub trait ModLoader: Send + Sync {
 pub struct Mechanics {
     pub(super) list: Vec<Arc<Mechanic>>,
     pub(super) loader: Option<Arc<dyn ModLoader>>,
+    assets: AssetStore,
 }
 
 impl fmt::Debug for Mechanics {
@@ -44,7 +45,7 @@ impl Default for Mechanics {
             .records(history::KINDS);
         engine.typed.verbs = vec![(Verb::USE, perform::use_target), (Verb::INSPECT, perform::inspect)];
         engine.typed.events = EVENTS.to_vec();
-        Self { list: vec![Arc::new(engine)], loader: None }
+        Self { list: vec![Arc::new(engine)], loader: None, assets: AssetStore::default() }
     }
 }
 
@@ -58,6 +59,17 @@ impl Mechanics {
     /// Lets a world run the mods of its content.
     pub fn with_mod_loader(self, loader: impl ModLoader + 'static) -> Self {
         Self { loader: Some(Arc::new(loader)), ..self }
+    }
+
+    /// Lets it load saves that name these assets.
+    pub fn with_assets(self, assets: &Assets) -> Self {
+        self.assets.extend(assets);
+        self
+    }
+
+    /// Where it finds the assets that saves name. It has those of all content that it or a copy of it has read.
+    pub fn assets(&self) -> &AssetStore {
+        &self.assets
     }
 
     pub(crate) fn typed(&self) -> Typed {
@@ -82,7 +94,8 @@ impl Mechanics {
     /// Reads and checks content's tables. It runs no mod.
     pub fn read(&self, source: &Source) -> Result<Catalog, FileError> {
         let optional = self.list.iter().filter(|mechanic| mechanic.listing == Listing::Optional);
-        Catalog::read(source, &self.typed().schema, &Vec::from_iter(optional.map(|mechanic| mechanic.name.clone())))
+        let rules = Vec::from_iter(optional.map(|mechanic| mechanic.name.clone()));
+        Catalog::read(source, &self.typed().schema, &rules, &self.assets)
     }
 
     /// Reads what [`encode_commands`] wrote, in this release or any before.
