@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Pilot } from "../../server/web/game/pilot.js";
-import { distance, step, walk } from "../../client-stub/bindings/js/src/protocol/motion.js";
+import { distance, step, walk } from "../../server/web/coldflame/protocol/motion.js";
 
 const SPEED = 200;
 const TICK_MS = 1000 / 30;

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { backoffMs } from "../../client-stub/bindings/js/src/client/limits.js";
-import { Prediction } from "../../client-stub/bindings/js/src/client/prediction.js";
-import { Glide, TickClock } from "../../client-stub/bindings/js/src/client/smoothing.js";
-import { Writer } from "../../client-stub/bindings/js/src/protocol/codec.js";
-import { Replica } from "../../client-stub/bindings/js/src/protocol/replica.js";
+import { backoffMs } from "../../server/web/coldflame/client/limits.js";
+import { Prediction } from "../../server/web/coldflame/client/prediction.js";
+import { Glide, TickClock } from "../../server/web/coldflame/client/smoothing.js";
+import { Writer } from "../../server/web/coldflame/protocol/codec.js";
+import { Replica } from "../../server/web/coldflame/protocol/replica.js";
 
 const component = (kind, value) => new Writer().u8(kind).bytes(new Writer().uint(value).finish()).finish();
 

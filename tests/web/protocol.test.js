@@ -4,15 +4,16 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { ProtocolError, Reader, Writer, fromHex, toHex } from "../../client-stub/bindings/js/src/protocol/codec.js";
-import { decodeComponents, patched, spliced, timeOfDay } from "../../client-stub/bindings/js/src/protocol/components.js";
-import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../../client-stub/bindings/js/src/protocol/messages.js";
-import { headingTowards, positionAt, step, turned, walk } from "../../client-stub/bindings/js/src/protocol/motion.js";
-import { readRecords } from "../../client-stub/bindings/js/src/protocol/records.js";
-import { Replica, hash } from "../../client-stub/bindings/js/src/protocol/replica.js";
-import { readValue } from "../../client-stub/bindings/js/src/protocol/values.js";
-import { ViewStream } from "../../client-stub/bindings/js/src/protocol/view-stream.js";
-import * as vocabulary from "../../client-stub/bindings/js/src/protocol/vocabulary.js";
+import { hash } from "../../server/web/coldflame/protocol/checksum.js";
+import { ProtocolError, Reader, Writer, fromHex, toHex } from "../../server/web/coldflame/protocol/codec.js";
+import { decodeComponents, patched, spliced, timeOfDay } from "../../server/web/coldflame/protocol/components.js";
+import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../../server/web/coldflame/protocol/messages.js";
+import { headingTowards, positionAt, step, turned, walk } from "../../server/web/coldflame/protocol/motion.js";
+import { readRecords } from "../../server/web/coldflame/protocol/records.js";
+import { Replica } from "../../server/web/coldflame/protocol/replica.js";
+import { readValue } from "../../server/web/coldflame/protocol/values.js";
+import { ViewStream } from "../../server/web/coldflame/protocol/view-stream.js";
+import * as vocabulary from "../../server/web/coldflame/protocol/vocabulary.js";
 
 const [values, messages, components, records, splices, viewStream, motion] = [
   "values",

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { joined } from "../../client-stub/bindings/js/src/protocol/codec.js";
+import { joined } from "../../server/web/coldflame/protocol/codec.js";
 import {
   PHONE,
   Server,

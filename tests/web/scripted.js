@@ -1,8 +1,8 @@
 // A session whose frames a test writes, for schemas and states that no mod at hand would give.
 
-import { Reader, Writer, joined } from "../../client-stub/bindings/js/src/protocol/codec.js";
-import { PREAMBLE } from "../../client-stub/bindings/js/src/protocol/messages.js";
-import { readValue, writeScalar } from "../../client-stub/bindings/js/src/protocol/values.js";
+import { Reader, Writer, joined } from "../../server/web/coldflame/protocol/codec.js";
+import { PREAMBLE } from "../../server/web/coldflame/protocol/messages.js";
+import { readValue, writeScalar } from "../../server/web/coldflame/protocol/values.js";
 import { until } from "./harness.js";
 
 export const ME = 1;

@@ -1,6 +1,6 @@
 // The client as a game's own front end uses it: lengths in units, and state in plain objects.
 
-import { UNIT } from "../protocol/vocabulary.js";
+import { CHUNK_SIDE, UNIT } from "../protocol/vocabulary.js";
 import { describeComponents, describeEntity, describeEvent } from "./describe.js";
 import { WireClient } from "./wire-client.js";
 
@@ -74,6 +74,16 @@ export class Client extends WireClient {
   /** The player. */
   get me() {
     return this.entity(this.replica.private.you ?? -1);
+  }
+
+  /** The zone that the player is in. */
+  get zone() {
+    return this.replica.zone;
+  }
+
+  /** Its tiles around the player, or null if it has none. */
+  get tiles() {
+    return this.replica.tiles;
   }
 
   /**
@@ -202,7 +212,21 @@ export class Client extends WireClient {
       else if (record.kind.startsWith("private")) updated.add(replica.private.you ?? -1);
     }
     for (const id of updated) describe("update", id);
+    const chunks = chunksIn(records);
+    if (chunks.length > 0) events.emit("tiles", chunks);
   }
+}
+
+/** @param {Frame["records"]} records */
+function chunksIn(records) {
+  const chunks = new Map();
+  for (const record of records) {
+    if (record.kind !== "chunk" && record.kind !== "square") continue;
+    const side = record.kind === "chunk" ? 1 : CHUNK_SIDE;
+    const [column, row] = [Math.floor(record.column / side), Math.floor(record.row / side)];
+    chunks.set(`${column},${row}`, { column, row });
+  }
+  return [...chunks.values()];
 }
 
 /** @param {Target} target */

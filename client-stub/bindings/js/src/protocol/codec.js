@@ -35,6 +35,11 @@ export class Reader {
     return this.#bytes[this.offset++];
   }
 
+  /** @param {number} length Of a little-endian number, in bytes. */
+  fixed(length) {
+    return this.take(length).reduceRight((sum, byte) => sum * 256 + byte, 0);
+  }
+
   bool() {
     const byte = this.u8();
     if (byte > 1) throw new ProtocolError(`${byte} is not a bool`);
@@ -94,6 +99,10 @@ export class Reader {
     const items = [];
     for (let left = this.uint(); left > 0; left--) items.push(read());
     return items;
+  }
+
+  point() {
+    return { x: this.int(), z: this.int() };
   }
 
   /** @returns {Placement} */

@@ -1,11 +1,12 @@
 // What an entity, or the player's private state, is made of.
 
-import { ProtocolError, Reader, joined } from "./codec.js";
+import { ProtocolError, Reader, joined, toHex } from "./codec.js";
 import { readKeys } from "./looks.js";
 import { readValue } from "./values.js";
 import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
 
 /** @import { Restyle, Staging } from "./looks.js" */
+/** @import { Grid } from "./tiles.js" */
 /** @import { Value } from "./values.js" */
 
 /**
@@ -15,6 +16,8 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @typedef {{paused: boolean, reference: number, daylight: number, dusk: number, night: number}} Clock
  * @typedef {{of?: number, component: number, values: Map<number, Value>}} Fields By their numbers in the schema.
  * @typedef {{id: number, prefab: number, holder: number, tags: number[]}} Holding
+ * @typedef {{name: string, label: string, light: number | null, grid: Grid | null, sheet: string | null}} Zone
+ *   Its light is in hundredths, or null if it follows the day. Its sheet is the asset that says how to draw its tiles.
  *
  * @typedef {object} Components
  * @property {number[]} [tags]
@@ -33,6 +36,8 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {number} [edge]
  * @property {Clock} [clock]
  * @property {{interact: number, attack: number, coach: number}} [ranges]
+ * @property {Zone} [zone]
+ * @property {{following: number | null}} [spectator]
  * @property {Fields[]} [fields]
  * @property {Holding[]} [held]
  */
@@ -70,6 +75,16 @@ const READERS = {
     },
   }),
   68: (fields) => ({ ranges: { interact: fields.uint(), attack: fields.uint(), coach: fields.uint() } }),
+  69: (fields) => ({
+    zone: {
+      name: fields.text(),
+      label: fields.text(),
+      light: fields.bool() ? fields.u8() : null,
+      grid: fields.bool() ? readGrid(fields) : null,
+      sheet: fields.bool() ? toHex(fields.take(32)) : null,
+    },
+  }),
+  70: (fields) => ({ spectator: { following: fields.bool() ? fields.uint() : null } }),
   90: (fields) => ({ staging: readKeys(fields.text()) }),
 };
 
@@ -88,6 +103,13 @@ export function decodeComponents(bytes) {
     else Object.assign(components, READERS[kind]?.(fields));
   }
   return components;
+}
+
+/** @param {Reader} fields */
+function readGrid(fields) {
+  const grid = { origin: fields.point(), tileSize: fields.uint(), width: fields.uint(), height: fields.uint() };
+  if (grid.tileSize === 0) throw new ProtocolError("a tile has no size");
+  return grid;
 }
 
 /** @param {Reader} fields */

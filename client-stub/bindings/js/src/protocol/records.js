@@ -4,6 +4,7 @@ import { Reader } from "./codec.js";
 import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
 
 /** @import { Placement } from "./codec.js" */
+/** @import { SquareEdit } from "./tiles.js" */
 
 /**
  * @typedef {{kind: "animation" | "sound", name: string}
@@ -27,7 +28,9 @@ import { NOTICE_KINDS, REFUSALS, REMOVAL_CAUSES } from "./vocabulary.js";
  *   | {kind: "event", entity: number, event: WorldEvent}
  *   | Answer
  *   | Notice
- *   | {kind: "checksum", checksum: number}
+ *   | {kind: "checksum" | "tile-checksum", checksum: number}
+ *   | {kind: "chunk", column: number, row: number, packed: Uint8Array}
+ *   | {kind: "square"} & SquareEdit
  *   | {kind: "schema", json: string}
  *   | {kind: "private-patch", patch: Uint8Array}
  *   | {kind: "patch", entity: number, patch: Uint8Array}
@@ -84,7 +87,7 @@ const RECORDS = {
     return { kind: "answer", number, status: group.text() };
   },
   12: (group) => ({ kind: "notice", notice: group.member(NOTICE_KINDS), from: group.text(), text: group.text() }),
-  13: (group) => ({ kind: "checksum", checksum: group.take(4).reduceRight((sum, byte) => sum * 256 + byte, 0) }),
+  13: (group) => ({ kind: "checksum", checksum: group.fixed(4) }),
   14: (group) => ({ kind: "schema", json: group.text() }),
   15: (group) => ({ kind: "private-patch", patch: group.bytes() }),
   16: (group) => ({ kind: "patch", entity: group.uint(), patch: group.bytes() }),
@@ -93,6 +96,16 @@ const RECORDS = {
   20: (group) => ({ kind: "horizon", distance: group.bool() ? group.uint() : null }),
   21: (group) => ({ kind: "private-splice", splice: group.bytes() }),
   22: (group) => ({ kind: "splice", entity: group.uint(), splice: group.bytes() }),
+  23: (group) => ({ kind: "chunk", column: group.uint(), row: group.uint(), packed: group.bytes() }),
+  24: (group) => ({
+    kind: "square",
+    column: group.fixed(2),
+    row: group.fixed(2),
+    layer: group.u8(),
+    tile: group.fixed(4),
+    footing: group.fixed(2),
+  }),
+  25: (group) => ({ kind: "tile-checksum", checksum: group.fixed(4) }),
 };
 
 /**

@@ -1,12 +1,14 @@
 // A client's copy of its view, for one epoch.
 
-import { Writer } from "./codec.js";
+import { hash } from "./checksum.js";
+import { ProtocolError, Writer } from "./codec.js";
 import { decodeComponents, patched, spliced } from "./components.js";
 import { positionAt, turned } from "./motion.js";
 import { readSchema } from "./schema.js";
+import { Tiles } from "./tiles.js";
 
 /** @import { Placement } from "./codec.js" */
-/** @import { Components } from "./components.js" */
+/** @import { Components, Zone } from "./components.js" */
 /** @import { Motion } from "./motion.js" */
 /** @import { FrameRecord } from "./records.js" */
 /** @import { ValueMap } from "./values.js" */
@@ -26,9 +28,12 @@ import { readSchema } from "./schema.js";
  * @typedef {Entity | Held} Thing
  */
 
+/** @type {Zone} */
+const MAIN_ZONE = { name: "main", label: "", light: null, grid: null, sheet: null };
+
 /** The replica is not what the server has. */
 export class Divergence extends Error {
-  /** @param {"checksum" | "missing" | "double"} kind */
+  /** @param {"checksum" | "missing" | "double" | "tiles"} kind */
   constructor(kind) {
     super(`the replica has diverged (${kind})`);
     this.kind = kind;
@@ -45,6 +50,8 @@ export class Replica {
   privateBytes = new Uint8Array();
   /** @type {Map<number, Held>} What the player holds, in the order that it was taken. */
   held = new Map();
+  /** @type {Tiles | null} Those around the player, if the zone has any. */
+  tiles = null;
   schema = readSchema("{}");
   /** @type {number | null} Set while the link is too thin for the whole view: about how far nothing is left out. */
   horizon = null;
@@ -53,6 +60,10 @@ export class Replica {
 
   get edge() {
     return this.private.edge ?? Infinity;
+  }
+
+  get zone() {
+    return this.private.zone ?? MAIN_ZONE;
   }
 
   /** The client's own player. */
@@ -140,6 +151,19 @@ export class Replica {
       case "private-splice":
         this.#setPrivate(spliced(this.privateBytes, record.splice));
         break;
+      case "chunk":
+      case "square":
+        try {
+          if (!this.tiles) throw new ProtocolError("the zone has no tiles");
+          if (record.kind === "chunk") this.tiles.setChunk(record);
+          else this.tiles.edit(record);
+        } catch (error) {
+          throw error instanceof ProtocolError ? new Divergence("tiles") : error;
+        }
+        break;
+      case "tile-checksum":
+        if (record.checksum !== (this.tiles?.checksum() ?? 0)) throw new Divergence("tiles");
+        break;
       case "remove":
       case "leave":
         this.entities.delete(this.#entity(record.entity).id);
@@ -181,6 +205,8 @@ export class Replica {
   /** @param {Uint8Array} bytes */
   #setPrivate(bytes) {
     [this.privateBytes, this.private] = [bytes, decodeComponents(bytes)];
+    const { grid } = this.zone;
+    if (JSON.stringify(grid) !== JSON.stringify(this.tiles?.grid ?? null)) this.tiles = grid && new Tiles(grid);
     this.held.clear();
     for (const { id, prefab, holder, tags } of this.private.held ?? []) {
       this.held.set(id, { id, prefab: this.#names.prefabs[prefab] ?? "", holder, tags: this.#tagNames(tags) });
@@ -205,16 +231,4 @@ export class Replica {
     // A copy, so that an entity does not keep its whole frame alive.
     return { bytes: bytes.slice(), components, tags: this.#tagNames(components.tags) };
   }
-}
-
-/**
- * 32-bit FNV-1a, then MurmurHash3's finaliser.
- * @param {Uint8Array} bytes
- */
-export function hash(bytes) {
-  let h = 0x811c9dc5;
-  for (const byte of bytes) h = Math.imul(h ^ byte, 16777619);
-  h = Math.imul(h ^ (h >>> 16), 0x85ebca6b);
-  h = Math.imul(h ^ (h >>> 13), 0xc2b2ae35);
-  return (h ^ (h >>> 16)) >>> 0;
 }

@@ -7,13 +7,18 @@ export const UNIT = 1000;
 
 /** The feature bit of answers that outlast a fresh view. */
 export const LATE_ANSWERS = 0b1000;
-/** All that this client reads: those, the schema with patches and reasons, dense turns, and splices. */
-export const FEATURES = LATE_ANSWERS | 0b10011;
+/** All that this client reads: those, the schema with patches and reasons, dense turns, splices and tiles. */
+export const FEATURES = LATE_ANSWERS | 0b110011;
 /** The feature bit of a Join that holds the key's secret, and no signature. */
 export const SHOWS_SECRET = 0b1000000;
 /** The entity that stands for the world itself. */
 export const WORLD = 0;
 
+export const CHUNK_SIDE = 16;
+export const CHUNK_SQUARES = CHUNK_SIDE * CHUNK_SIDE;
+
+export const LAYERS_MAX = 256;
+export const CHUNKS_IN_VIEW_MAX = 1024;
 export const VALUE_DEPTH_MAX = 4;
 export const NAME_CHARS_MAX = 32;
 export const PASSWORD_BYTES_MAX = 256;
