@@ -47,6 +47,9 @@ pub const ACTIONS_PER_SECOND_MAX: u32 = 60;
 /// The farthest that a coordinate can be from zero, in thousandths of a unit. Differences then fit in 32 bits.
 pub const COORDINATE_MAX: i32 = 1_000_000_000;
 
+/// The longest step of a tick, in thousandths of a unit: 240 units a second. A view is then 8 ticks deep.
+pub const STEP_MAX: u32 = 8000;
+
 /// A server with nothing to say still sends a frame after this many ticks, which is under 250 ms.
 pub const HEARTBEAT_TICKS: u64 = 7;
 

@@ -237,7 +237,7 @@ impl Replica {
 
     /// Where the entity is at the tick of the last frame.
     pub fn position(&self, entity: &Entity) -> Position {
-        entity.motion.at(self.tick).position
+        entity.position_at(self.tick)
     }
 
     /// What only this client is told: its sanity, the time of day and the like.

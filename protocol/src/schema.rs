@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Kind;
+use crate::collision::Body;
 pub use crate::look::Look;
 use crate::look::{Effect, Sound};
 
@@ -21,6 +22,9 @@ pub struct Schema {
     pub actions: Vec<ActionSchema>,
     /// How to show entities, by the name of their prefab or by one that a mod gives them.
     pub looks: BTreeMap<String, Look>,
+    /// The bodies of the prefabs that declare one, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bodies: BTreeMap<String, Body>,
     /// By the name that events and music give.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sounds: BTreeMap<String, Sound>,
@@ -74,6 +78,46 @@ pub struct ActionSchema {
     pub target: Option<TargetSchema>,
     /// What else it takes, in order.
     pub arguments: Vec<ArgumentSchema>,
+    /// The keys and buttons that do it, unless the player has chosen others: `Space`, `KeyR`, `Mouse1`, `PadA`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+    /// Whether it is done again and again while one of those is held.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeats: bool,
+    /// The ticks from one time that it is done to the next, at least.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooldown: Option<u32>,
+    /// The dash that it starts, towards its [aim](Self::aim).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dash: Option<DashSchema>,
+    /// What it launches there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub launch: Option<LaunchSchema>,
+}
+
+/// A quick move that takes the place of the player's walk.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DashSchema {
+    /// How far it goes in a tick, in thousandths of a unit.
+    pub speed: u16,
+    /// How long it lasts.
+    pub ticks: u16,
+}
+
+/// A projectile that starts at the player.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LaunchSchema {
+    /// The name of its prefab.
+    pub prefab: String,
+    /// How far it flies in a tick, in thousandths of a unit.
+    pub speed: u16,
+    /// How long it lasts.
+    pub ticks: u16,
+    /// Its body in flight.
+    pub body: Body,
 }
 
 /// The entities that an action can be done to.
@@ -98,7 +142,7 @@ pub struct TargetSchema {
 pub struct ArgumentSchema {
     /// Its name.
     pub name: String,
-    /// Its type: a boolean, a number, text or an entity.
+    /// Its type: a boolean, a number, text, an entity or a point.
     pub kind: Kind,
     /// Whether it can be left out, or be nothing.
     pub optional: bool,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::codec::{Reader, put};
-use crate::limits::VALUE_DEPTH_MAX;
-use crate::{DecodeError, EntityId};
+use crate::limits::{COORDINATE_MAX, VALUE_DEPTH_MAX};
+use crate::{DecodeError, EntityId, Position, UNIT};
 
 pub(crate) const LIST: u8 = 7;
 pub(crate) const MAP: u8 = 8;
@@ -46,6 +46,8 @@ pub enum Kind {
     Entity,
     List,
     Map,
+    /// A place on the ground, which only an argument can be. It travels as a list of x and z, in units.
+    Point,
     /// A type from a later release.
     #[default]
     #[serde(other)]
@@ -62,6 +64,7 @@ impl Kind {
             Self::Entity => "entity",
             Self::List => "list",
             Self::Map => "map",
+            Self::Point => "point",
             Self::Unknown => "unknown",
         }
     }
@@ -116,6 +119,20 @@ impl Value {
     /// The entity that it names, if it names one.
     pub fn as_entity(&self) -> Option<EntityId> {
         if let Self::Entity(id) = self { Some(*id) } else { None }
+    }
+
+    /// The place that it is, to a thousandth of a unit, if it is a list or a map of an x and a z that a world can have.
+    pub fn as_point(&self) -> Option<Position> {
+        let (x, z) = match self {
+            Self::List(items) if items.len() == 2 => (&items[0], &items[1]),
+            Self::Map(entries) if entries.len() == 2 => (entries.get("x")?, entries.get("z")?),
+            _ => return None,
+        };
+        let coordinate = |value: &Self| {
+            let thousandths = (value.as_number()? * f64::from(UNIT)).round();
+            (thousandths.abs() <= COORDINATE_MAX.into()).then_some(thousandths as i32)
+        };
+        Some(Position { x: coordinate(x)?, z: coordinate(z)? })
     }
 
     pub(crate) fn encode(&self, out: &mut Vec<u8>) {
@@ -241,6 +258,7 @@ conversions! {
     String => |text: String| Self::Text(text.into());
     EntityId => Self::Entity;
     Option<EntityId> => |id: Option<EntityId>| id.map_or(Self::Nothing, Self::Entity);
+    Position => |point: Position| Self::List(point.to_units().map(Self::Number).into());
     Vec<Value> => |items: Vec<Value>| Self::List(items.into());
     BTreeMap<String, Value> => |entries| Self::Map(Arc::new(entries));
 }

@@ -30,8 +30,12 @@ fn usage(action: &ActionSchema) -> String {
         let kind = target.component.as_deref().or(target.tag.as_deref()).unwrap_or("target").to_uppercase();
         if target.held { format!("HELD-{kind}") } else { kind }
     });
-    let arguments = action.arguments.iter().map(|ArgumentSchema { name, choices, optional, .. }| {
-        let word = if choices.is_empty() { name.to_uppercase() } else { choices.join("|") };
+    let arguments = action.arguments.iter().map(|ArgumentSchema { name, kind, choices, optional, .. }| {
+        let word = match kind {
+            Kind::Point => "X Z".to_owned(),
+            _ if choices.is_empty() => name.to_uppercase(),
+            _ => choices.join("|"),
+        };
         if *optional { format!("[{word}]") } else { word }
     });
     ["do".into(), action.name.clone()].into_iter().chain(target).chain(arguments).collect::<Vec<_>>().join(" ")
@@ -59,6 +63,11 @@ fn read(action: &ActionSchema, mut words: Words<'_>, replica: &Replica) -> Resul
     for (index, argument) in action.arguments.iter().enumerate() {
         let takes_the_rest = argument.kind == Kind::Text && index + 1 == action.arguments.len();
         arguments.push(match if takes_the_rest { words.rest()? } else { words.next()? } {
+            Some(x) if argument.kind == Kind::Point && x != "-" => {
+                let z = words.next()?.ok_or_else(misuse)?;
+                let coordinates = [x, z].map(|word| Kind::Number.parse(&word).unwrap_or_default());
+                Value::List(coordinates.into()).as_point().ok_or_else(misuse)?.into()
+            }
             Some(word) => value(argument, &word, replica)?,
             None if argument.optional => Value::Nothing,
             None => return Err(misuse()),

@@ -3,11 +3,13 @@
 //! Components travel as kind, length and bytes. A client keeps the bytes, so those it does not know still count in
 //! its checksum, and those that have grown a field still read.
 
+mod moving;
 mod rules;
 mod zone;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::moving::{Attachment, Cooldowns, Dash, Facing, Flight, Launched};
 pub use self::rules::{Buff, Health, Leader, Phase, Sanity, Torch};
 pub use self::zone::{Spectator, Zone};
 use crate::codec::{Reader, put, put_sized};

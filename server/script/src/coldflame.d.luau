@@ -276,8 +276,8 @@ export type ActionOptions = {
 export type Argument = {
 	--- What it is called.
 	name: string,
-	--- Text is one plain line, and an entity is in the player's view.
-	type: "boolean" | "number" | "text" | "entity",
+	--- Text is one plain line, an entity is in the player's view, and a point is a table of `x` and `z`.
+	type: "boolean" | "number" | "text" | "entity" | "point",
 	--- It can be left out.
 	optional: boolean?,
 	--- The entity is one that the player holds.

@@ -42,7 +42,7 @@ impl<'a> Act<'a> {
 }
 
 impl Argument {
-    /// A boolean, a number, a line of plain text, or an entity in the player's view.
+    /// A boolean, a number, a line of plain text, an entity in the player's view, or a [point](Value::as_point).
     pub fn new(name: &str, kind: Kind) -> Self {
         let mut schema = ArgumentSchema::default();
         (schema.name, schema.kind) = (name.to_owned(), kind);
@@ -140,9 +140,9 @@ impl Action {
         arguments
             .iter()
             .try_for_each(|argument| check_name(&argument.name).map_err(|why| format!("is wrong: {why}")))?;
-        let is_plain = |kind| matches!(kind, Kind::Boolean | Kind::Number | Kind::Text | Kind::Entity);
+        let is_plain = |kind| matches!(kind, Kind::Boolean | Kind::Number | Kind::Text | Kind::Entity | Kind::Point);
         if arguments.len() > ARGUMENTS_MAX || !arguments.iter().all(|argument| is_plain(argument.kind)) {
-            return Err(format!("can take up to {ARGUMENTS_MAX} booleans, numbers, texts and entities"));
+            return Err(format!("can take up to {ARGUMENTS_MAX} booleans, numbers, texts, entities and points"));
         }
         if self.reach.is_some_and(|reach| reach > REACH_MAX) {
             return Err(format!("can reach at most {} units", REACH_MAX / 1000));
@@ -156,9 +156,9 @@ impl Action {
     }
 
     pub(super) fn usage(&self) -> String {
-        let word = |argument: &ArgumentSchema| match argument.name.to_uppercase() {
-            name if argument.optional => format!(" [{name}]"),
-            name => format!(" {name}"),
+        let word = |argument: &ArgumentSchema| {
+            let name = if argument.kind == Kind::Point { "X Z".to_owned() } else { argument.name.to_uppercase() };
+            if argument.optional { format!(" [{name}]") } else { format!(" {name}") }
         };
         let target = if self.schema.target.is_some() { " TARGET" } else { "" };
         format!("do PLAYER {}{target}{}", self.schema.name, String::from_iter(self.schema.arguments.iter().map(word)))

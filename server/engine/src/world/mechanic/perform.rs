@@ -1,9 +1,10 @@
 //! Doing a player's action, by its name or in its short form, and running a mechanic's console command.
 
+use std::slice::Iter;
 use std::sync::Arc;
 
 use coldflame_protocol::schema::{ArgumentSchema, TargetSchema};
-use coldflame_protocol::{EntityId, Kind, Position, Refusal, Value};
+use coldflame_protocol::{EntityId, Fields, Kind, Position, Refusal, Value};
 
 use super::{Act, Action, Occasion, calls};
 use crate::command::{CommandError, Done, Target, Verb};
@@ -56,11 +57,30 @@ impl Given<'_> {
         })
     }
 
-    fn argument(&self, action: &Action, wanted: &ArgumentSchema, value: Option<&Value>) -> Result<Value, CommandError> {
+    /// A typed point is two words. A mechanic gets it as a map, so that a mod can write `at.x`.
+    fn point(&self, first: &Value, rest: &mut Iter<'_, Value>) -> Option<Value> {
+        let number = |word: &Value| Kind::Number.parse(word.as_text()?);
+        let point = match first {
+            Value::Text(_) if self.is_typed => Value::from(vec![number(first)?, number(rest.next()?)?]).as_point()?,
+            whole => whole.as_point()?,
+        };
+        let [x, z] = point.to_units();
+        Some(Fields::from([("x".into(), x.into()), ("z".into(), z.into())]).into())
+    }
+
+    fn argument(
+        &self,
+        action: &Action,
+        wanted: &ArgumentSchema,
+        values: &mut Iter<'_, Value>,
+    ) -> Result<Value, CommandError> {
         let wrong = |why: &str| self.misuse(action, &format!("{} {why}", wanted.name.to_uppercase()));
-        let value = match value {
+        let value = match values.next() {
             None | Some(Value::Nothing) => {
                 return wanted.optional.then_some(Value::Nothing).ok_or_else(|| wrong("is missing"));
+            }
+            Some(first) if wanted.kind == Kind::Point => {
+                return self.point(first, values).ok_or_else(|| wrong("is not a point, which is two numbers"));
             }
             Some(Value::Text(word)) if self.is_typed && wanted.kind != Kind::Entity => wanted.kind.parse(word),
             Some(value) if wanted.kind == Kind::Entity => self.entity(value).transpose()?.map(Value::from),
@@ -105,7 +125,7 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
     }
     let ((action, hook), mut arguments) = (chosen, vec![Value::from(player)]);
     for wanted in &action.schema.arguments {
-        arguments.push(given.argument(action, wanted, values.next())?);
+        arguments.push(given.argument(action, wanted, &mut values)?);
     }
     if values.next().is_some() {
         return Err(given.misuse(action, "there are too many words"));
@@ -167,7 +187,7 @@ fn in_words(world: &World, player: EntityId, target: EntityId, arguments: &[Valu
         Value::Text(text) => Some(text.to_string()),
         Value::Number(number) => Some(number.to_string()),
         Value::Boolean(flag) => Some(flag.to_string()),
-        _ => None,
+        other => other.as_point().map(Position::to_units).map(|[x, z]| format!("{x} {z}")),
     };
     let target = (target != player).then_some(Value::Entity(target));
     Vec::from_iter(target.iter().chain(arguments).filter_map(word)).join(" ")

@@ -5,7 +5,8 @@ pub mod route;
 
 use std::borrow::Cow;
 
-use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS, walk};
+use coldflame_protocol::collision::Surroundings;
+use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS};
 
 pub(crate) use self::past::{Past, position_at};
 use super::mechanic::Moment;
@@ -162,8 +163,9 @@ fn plan_step(world: &World, entity: &Entity) -> Step {
         let obstacles =
             if world.is_still() { Default::default() } else { obstacles_in_reach(world, entity.location(), speed) };
         let length = if is_fast(speed) { route::up_to_corner(entity, speed) } else { speed };
-        let is_plain = obstacles.is_empty() && length == speed;
-        to = if is_plain { straight_on } else { walk(from, heading, length, edge, &obstacles) };
+        let around = Surroundings { edge, tiles: world.tiles(entity.zone), obstacles: &obstacles };
+        let is_plain = obstacles.is_empty() && around.tiles.is_none() && length == speed;
+        to = if is_plain { straight_on } else { around.walk(from, heading, length, WALKER_RADIUS) };
         deflected = to != straight_on && to != from;
         is_cut_short = straight_on != from.offset(x, z, u32::MAX);
         // Pushing against something is standing still, which costs clients nothing.

@@ -1,0 +1,149 @@
+//! The first thing that a straight move touches.
+
+use super::Step;
+use crate::tiles::{Footing, Square, Tiles};
+use crate::{Position, WALKER_RADIUS};
+
+/// Where a move is stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Impact {
+    /// The last place that is free.
+    pub at: Position,
+    /// How much of the move was made, from 0 to [`Self::END`].
+    pub time: u32,
+    /// The way that the surface faces, at any length.
+    pub normal: Step,
+}
+
+impl Impact {
+    /// The time at which a move is complete.
+    pub const END: u32 = 1 << 16;
+}
+
+/// Moves a square that reaches `radius` from its centre, and gives where the first tile that `stops` it does so.
+///
+/// The path is a staircase of thousandths, in which x goes first when both are due. So it cannot slip between two tiles
+/// that share only a corner. The tile that the centre starts on does not count.
+#[inline]
+pub fn sweep(
+    tiles: &Tiles,
+    from: Position,
+    step: Step,
+    radius: u16,
+    stops: impl Fn(Footing) -> bool,
+) -> Option<Impact> {
+    let mut shape = Shape::new(tiles, from, radius);
+    // One that was put down partly in a wall is a point until it is clear, or it could go on through that wall.
+    if shape.radius > 0 && shape.touches([0, 0], &stops) {
+        shape.radius = 0;
+    }
+    let step = [i64::from(step.x), i64::from(step.z)];
+    let length = step.map(i64::abs);
+    // How far along each axis the leading side next enters a column or a row.
+    let mut next = [0, 1].map(|axis| {
+        let (low, high) = shape.span(axis, 0);
+        if step[axis] > 0 { shape.size - high.rem_euclid(shape.size) } else { low.rem_euclid(shape.size) + 1 }
+    });
+    loop {
+        let axis = match (next[0] <= length[0], next[1] <= length[1]) {
+            (false, false) => return None,
+            (true, true) => usize::from(next[0] * length[1] > next[1] * length[0]),
+            (only_x, _) => usize::from(!only_x),
+        };
+        let aside = (next[axis] * length[1 - axis] - i64::from(axis == 0)).max(0) / length[axis];
+        let moved = |ahead: i64| {
+            let [x, z] = if axis == 0 { [ahead, aside] } else { [aside, ahead] };
+            [x * step[0].signum(), z * step[1].signum()]
+        };
+        if shape.touches(moved(next[axis]), &stops) {
+            let ([x, z], back) = (moved(next[axis] - 1), -step[axis].signum() as i32);
+            return Some(Impact {
+                at: from.offset(x, z, u32::MAX),
+                time: ((next[axis] - 1) * i64::from(Impact::END) / length[axis]) as u32,
+                normal: if axis == 0 { Step { x: back, z: 0 } } else { Step { x: 0, z: back } },
+            });
+        }
+        next[axis] += shape.size;
+    }
+}
+
+/// The [time](Impact::time) at which a move comes within `clearance` of a centre. One that starts within it does so at
+/// once, unless it leads away.
+#[inline]
+pub fn sweep_circle(from: Position, step: Step, centre: Position, clearance: u32) -> Option<u32> {
+    let (towards, reach) = (Step::between(from, centre), i64::from(clearance));
+    let is_beside = |at: i32, end: i32| i64::from(at).abs_diff(at.clamp(end.min(0), end.max(0)).into()) < reach as u64;
+    if !is_beside(towards.x, step.x) || !is_beside(towards.z, step.z) {
+        return None;
+    }
+    let (along, outside) = (towards.dot(step), towards.dot(towards) - i128::from(reach).pow(2));
+    if outside < 0 {
+        return (along >= 0).then_some(0);
+    }
+    let discriminant = along.checked_pow(2)? - step.dot(step).checked_mul(outside)?;
+    if along <= 0 || discriminant <= 0 {
+        return None;
+    }
+    // The root is rounded up, so that the time is never late.
+    let time = (along - discriminant.isqrt() - 1).max(0) * i128::from(Impact::END) / step.dot(step);
+    (time < Impact::END.into()).then_some(time as u32)
+}
+
+/// Whether no opaque tile is between two places. The tiles that they are on do not count, nor does their order.
+pub fn can_see(tiles: &Tiles, one: Position, other: Position) -> bool {
+    is_open(tiles, one, other, |footing| footing.opaque)
+}
+
+/// As [`can_see`], for solid tiles.
+pub fn can_reach(tiles: &Tiles, one: Position, other: Position) -> bool {
+    is_open(tiles, one, other, |footing| footing.solid)
+}
+
+fn is_open(tiles: &Tiles, one: Position, other: Position, stops: impl Fn(Footing) -> bool) -> bool {
+    let (from, to, grid) = (one.min(other), one.max(other), tiles.grid());
+    sweep(tiles, from, Step::between(from, to), 0, stops)
+        .is_none_or(|Impact { at, normal, .. }| grid.square_at(at).offset(-normal.x, -normal.z) == grid.square_at(to))
+}
+
+/// Whether a body of that radius would touch no solid tile there.
+#[inline]
+pub fn fits(tiles: &Tiles, at: Position, radius: u16) -> bool {
+    !Shape::new(tiles, at, radius).touches([0, 0], |footing| footing.solid)
+}
+
+/// A body as tiles know it, measured from the grid's corner. Like a tile, it includes its top and left sides.
+pub(super) struct Shape<'a> {
+    tiles: &'a Tiles,
+    centre: [i64; 2],
+    pub(super) radius: i64,
+    /// Of a tile.
+    pub(super) size: i64,
+}
+
+impl<'a> Shape<'a> {
+    #[inline]
+    pub(super) fn new(tiles: &'a Tiles, at: Position, radius: u16) -> Self {
+        let grid = tiles.grid();
+        let size = i64::from(grid.tile_size.get());
+        let centre = [i64::from(at.x) - i64::from(grid.origin.x), i64::from(at.z) - i64::from(grid.origin.z)];
+        // However small the tiles, an ordinary walker fits through a door of one.
+        let radius = if radius <= WALKER_RADIUS { i64::from(radius).min(size / 2) } else { radius.into() };
+        Self { tiles, centre, radius, size }
+    }
+
+    /// The first and the last thousandth that it covers on an axis, once it has moved so far.
+    #[inline]
+    pub(super) fn span(&self, axis: usize, moved: i64) -> (i64, i64) {
+        let centre = self.centre[axis] + moved;
+        (centre - self.radius, centre + self.radius.max(1) - 1)
+    }
+
+    #[inline]
+    pub(super) fn touches(&self, moved: [i64; 2], stops: impl Fn(Footing) -> bool) -> bool {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (low, high) = self.span(axis, moved[axis]);
+            low.div_euclid(self.size) as i32..=high.div_euclid(self.size) as i32
+        });
+        rows.into_iter().any(|row| columns.clone().any(|column| stops(self.tiles.footing(Square { column, row }))))
+    }
+}
