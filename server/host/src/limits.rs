@@ -68,3 +68,7 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A disk that has taken no crossing for this long is failing, and whoever set out would be stuck on the way.
 pub(crate) const SYNC_LAG_MAX: Duration = Duration::from_secs(3);
+
+/// The most bytes of new chunks in one frame. A view of 64 units on a busy map fits; with smaller tiles, the farthest
+/// chunks follow in the next frames.
+pub(crate) const CHUNK_BYTES_PER_FRAME: usize = 9900;

@@ -142,7 +142,9 @@ impl Host {
     ) {
         let Some(&Session { viewer, spoke_at, .. }) = self.session_to_answer(id, epoch) else { return };
         let (is_chat, tick) = (matches!(action, Ok(Action::Chat(_))), self.world.tick());
-        if !is_chat && self.session_in_epoch(id, epoch).is_none() {
+        let is_steering = matches!(action, Ok(Action::Walk(_) | Action::Stop));
+        let outlasts_its_epoch = is_chat || is_steering && self.replicator.takes_steering(viewer, epoch);
+        if !outlasts_its_epoch && self.session_in_epoch(id, epoch).is_none() {
             return self.reply(viewer, number, Err(Refusal::Stale), None);
         }
         if is_chat && !self.chat.has_room(self.config.chat_lines_per_second, spoke_at.map(|then| tick - then)) {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use coldflame_protocol::component::{Clock, Edge, Name, Parent, Radius, Ranges, You};
+use coldflame_protocol::component::{self, Clock, Edge, Name, Parent, Radius, Ranges, You};
+use coldflame_protocol::tiles::Tiles;
 use coldflame_protocol::{Components, EntityId};
 use serde_json::{Map, Value, json};
 
@@ -76,6 +77,9 @@ impl World {
         out.push(Edge(self.edge(player.zone)));
         out.push(self.clock());
         out.push(ranges);
+        if let Some(zone) = self.zone(player.zone).map(describe_zone).filter(|zone| *zone != component::Zone::MAIN) {
+            out.push(zone);
+        }
         appearance::describe_to_player(self, player, out);
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner], true, out);
@@ -140,6 +144,11 @@ impl World {
         let components = BTreeMap::from_iter(self.components(EntityId::WORLD));
         json!({ "components": components, "internal": internal(self, &self.table().world) })
     }
+}
+
+fn describe_zone(zone: &Zone) -> component::Zone<'_> {
+    let (grid, sheet) = (zone.tiles().map(Tiles::grid), None);
+    component::Zone { name: zone.name(), label: zone.label(), light: zone.light(), grid, sheet }
 }
 
 fn internal(world: &World, entity: &Entity) -> Value {

@@ -109,6 +109,10 @@ impl Mirror {
             (std::mem::replace(&mut known.components, components.clone()), splice)
         });
         let before = std::mem::replace(&mut known.cell, cell);
+        if before.zone() != cell.zone() {
+            // Its place may be the same, but the edge is another.
+            known.motion = placed;
+        }
         let difference = Difference { cell_before: Some(before), components, motion };
         known.traffic.count(tick, &difference);
         if before != cell {

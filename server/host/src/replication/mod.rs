@@ -13,13 +13,16 @@
 //! whole, and what differs is one more change. So if a change was ever missed, one client's Resync puts it right for all.
 
 mod audit;
+mod chunks;
 mod common;
+mod ground;
 mod mirror;
 mod outbox;
 mod ration;
 #[cfg(test)]
 mod tests;
 mod viewer;
+mod withheld;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -33,11 +36,12 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use self::audit::Audit;
+use self::chunks::ChunkCache;
 use self::common::Common;
 use self::mirror::Mirror;
 use self::outbox::Outbox;
 pub use self::outbox::Packet;
-use self::viewer::{Delta, Viewer};
+use self::viewer::{Delta, Setting, Viewer};
 
 /// A client, for as long as it is being replicated to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +57,7 @@ pub(crate) struct Replicator {
     /// As clients that read it were last told.
     schema: Option<Arc<str>>,
     audit: Audit,
+    chunks: ChunkCache,
     record: EncodedRecord,
     components: Components,
     patch: Vec<u8>,
@@ -61,8 +66,20 @@ pub(crate) struct Replicator {
 impl Replicator {
     /// Starts from the world as it is between two ticks.
     pub(crate) fn new(world: &World) -> Self {
-        let (mirror, viewers, by_player, common, schema, audit, record, components, patch) = Default::default();
-        Self { mirror, viewers, by_player, clock: world.clock(), common, schema, audit, record, components, patch }
+        let (mirror, viewers, by_player, common, schema, audit, chunks, record, components, patch) = Default::default();
+        Self {
+            mirror,
+            viewers,
+            by_player,
+            clock: world.clock(),
+            common,
+            schema,
+            audit,
+            chunks,
+            record,
+            components,
+            patch,
+        }
     }
 
     /// Adds the one client of this player. Its frames are numbered from `first_frame`.
@@ -92,6 +109,12 @@ impl Replicator {
     pub(crate) fn awaits_answer(&self, id: ViewerId, epoch: u64) -> bool {
         let viewer = &self.viewers[id.0];
         viewer.outbox.epoch() == epoch || viewer.reads_late_answers()
+    }
+
+    /// Whether a walk or a stop of this epoch still counts. One that was sent on the way through a door does.
+    pub(crate) fn takes_steering(&self, id: ViewerId, epoch: u64) -> bool {
+        let viewer = &self.viewers[id.0];
+        (viewer.steers_since..=viewer.outbox.epoch()).contains(&epoch)
     }
 
     /// The bytes of notices and answers that wait for the client's next frame.
@@ -143,6 +166,7 @@ impl Replicator {
     /// Makes the frames of the tick that has just ended, at `clock_ms` on the server's clock.
     pub(crate) fn publish(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
         self.restart_where_needed(changes);
+        self.restart_in_new_settings(world, changes);
         served(&mut self.viewers).for_each(Viewer::withhold_surplus);
         let unsettled = self.unsettled_viewers(world, changes);
         let gains: Vec<_> = unsettled.into_iter().map(|id| (id, self.drop_lost_cells(world, id))).collect();
@@ -153,7 +177,7 @@ impl Replicator {
         }
         self.send_schema(world);
         self.send_passing_things(changes);
-        self.finish_frames(world, changes.tick, clock_ms);
+        self.finish_frames(world, changes, clock_ms);
     }
 
     fn restart_where_needed(&mut self, changes: &Changes) {
@@ -165,10 +189,26 @@ impl Replicator {
         }
     }
 
+    /// Gives a fresh view to those who have changed zone, or whose zone a reload has given another shape.
+    fn restart_in_new_settings(&mut self, world: &World, changes: &Changes) {
+        let suspects: Vec<ViewerId> = if is_world_touched(changes) {
+            self.viewers.iter().map(|(id, _)| ViewerId(id)).collect()
+        } else {
+            changes.touched.iter().filter_map(|player| self.by_player.get(player).copied()).collect()
+        };
+        for id in suspects {
+            let Viewer { player, setting, steers_since, .. } = self.viewers[id.0];
+            if setting.is_some_and(|before| Setting::of(world, player).is_some_and(|now| now != before)) {
+                self.refresh(id, player);
+                self.viewers[id.0].steers_since = steers_since;
+            }
+        }
+    }
+
     /// Those whose view or private state may have changed.
     fn unsettled_viewers(&mut self, world: &World, changes: &Changes) -> Vec<ViewerId> {
         let has_clock_changed = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
-        let is_world_touched = changes.touched.binary_search(&EntityId::WORLD).is_ok();
+        let is_world_touched = is_world_touched(changes);
         let has_fresh_view = served(&mut self.viewers).any(|viewer| viewer.outbox.is_fresh());
         self.common.update(world, is_world_touched || has_fresh_view);
         let everyone = has_clock_changed || is_world_touched || self.common.has_changed();
@@ -201,6 +241,9 @@ impl Replicator {
 
     fn add_gained_cells(&mut self, world: &World, id: ViewerId, gained: View, tick: u64) {
         let viewer = &mut self.viewers[id.0];
+        if viewer.outbox.is_fresh() {
+            viewer.settle(world);
+        }
         for cell in gained.cells() {
             self.mirror.subscribe(cell, id, world, tick, &mut self.components);
             for record in self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick)) {
@@ -327,21 +370,29 @@ impl Replicator {
         }
     }
 
-    fn finish_frames(&mut self, world: &World, tick: u64, clock_ms: u64) {
+    fn finish_frames(&mut self, world: &World, changes: &Changes, clock_ms: u64) {
+        let (tick, is_world_touched) = (changes.tick, is_world_touched(changes));
+        let may_have_changed =
+            |zone| is_world_touched || changes.tiles.binary_search_by_key(&zone, |tile| tile.zone).is_ok();
         self.audit.start_tick();
+        self.chunks.start_tick(tick);
         for viewer in served(&mut self.viewers) {
             viewer.update_names(world);
             viewer.spend_ration(world, &self.mirror, tick);
+            viewer.update_tiles(world, &mut self.chunks, may_have_changed, tick >= viewer.checksum_due);
             if tick >= viewer.checksum_due
                 && let Some(player) = world.entity(viewer.player)
             {
-                let withheld = viewer.ration.iter().flat_map(|ration| ration.withheld()).copied();
-                viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player, withheld).0));
+                viewer.frame.push(&Record::Checksum(self.audit.checksum(world, player, viewer.withheld.ids()).0));
                 viewer.checksum_due = audit::next_due(tick, player.position());
             }
             viewer.finish_frame(tick, clock_ms);
         }
     }
+}
+
+fn is_world_touched(changes: &Changes) -> bool {
+    changes.touched.binary_search(&EntityId::WORLD).is_ok()
 }
 
 /// Those that frames are being made for.

@@ -1,10 +1,8 @@
 //! Keeps one client's frames within a budget, by withholding the farthest of the entities that move or change.
-//!
-//! An entity is withheld whole, as if it were out of view. So all that a replica holds stays true and checked, and there
-//! is never a queue of old news about it: when it is shown again, it is shown as it is then.
 
 use coldflame_protocol::{EntityId, Position, TICKS_PER_SECOND, UNIT};
-use rustc_hash::FxHashSet;
+
+use super::withheld::{Cause, Withheld};
 
 const SECOND: i64 = TICKS_PER_SECOND as i64;
 
@@ -20,7 +18,7 @@ const KEPT_PERCENT: i64 = 85;
 const ADDED_PERCENT: i64 = 75;
 
 /// What comes this near is shown at once, on credit if need be.
-const NEAR: u32 = 16 * UNIT as u32;
+pub(super) const NEAR: u32 = 16 * UNIT as u32;
 
 /// An entity in view, as a choice sees it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -39,8 +37,6 @@ pub(super) struct Ration {
     credit: i64,
     /// What of that is left for entities to enter in this tick.
     spendable: i64,
-    /// In the viewer's cells, but not in its replica.
-    withheld: FxHashSet<EntityId>,
     /// What the last choice wants withheld and shown, the latter with the nearest last.
     surplus: Vec<EntityId>,
     wanted: Vec<EntityId>,
@@ -66,17 +62,13 @@ impl Ration {
         self.rate() * BURST_TICKS / SECOND
     }
 
-    pub(super) fn withheld(&self) -> &FxHashSet<EntityId> {
-        &self.withheld
-    }
-
     /// If anything is withheld, about how far around the player nothing is.
-    pub(super) fn horizon(&self) -> Option<u32> {
-        (!self.withheld.is_empty()).then_some(self.whole_within / UNIT as u32 * UNIT as u32)
+    pub(super) fn horizon(&self, withheld: &Withheld) -> Option<u32> {
+        withheld.is_any_rationed().then_some(self.whole_within / UNIT as u32 * UNIT as u32)
     }
 
     /// Whether an entity that has come into the viewer's cells is shown at once.
-    pub(super) fn admits(&mut self, id: EntityId, position: Position, bytes: usize) -> bool {
+    pub(super) fn admits(&mut self, id: EntityId, position: Position, bytes: usize, withheld: &mut Withheld) -> bool {
         let overdraft = if position.is_within(NEAR, self.centre) { self.burst() } else { 0 };
         let is_affordable = self.affordable_within.is_none_or(|reach| position.is_within(reach, self.centre));
         if is_affordable && self.spendable + overdraft > 0 {
@@ -84,31 +76,35 @@ impl Ration {
             return true;
         }
         let distance = distance(position, self.centre);
-        self.whole_within = if self.withheld.is_empty() { distance } else { self.whole_within.min(distance) };
-        self.withheld.insert(id);
+        self.whole_within = if withheld.is_any_rationed() { self.whole_within.min(distance) } else { distance };
+        withheld.insert(id, Cause::Rationed);
         false
     }
 
-    /// Says whether the entity, which has gone from the viewer's cells, was shown.
-    pub(super) fn forget(&mut self, id: EntityId) -> bool {
-        !self.withheld.remove(&id)
+    /// Says whether there is credit left for so many bytes of tiles, and takes them if so. Urgent ones always go.
+    pub(super) fn spend(&mut self, bytes: usize, is_urgent: bool) -> bool {
+        let is_sent = is_urgent || self.spendable > 0;
+        if is_sent {
+            self.spendable -= bytes as i64;
+        }
+        is_sent
     }
 
     /// A view that is whole and well within its budget needs no choices.
-    pub(super) fn needs_a_choice(&self, tick: u64) -> bool {
+    pub(super) fn needs_a_choice(&self, tick: u64, withheld: &Withheld) -> bool {
         self.chosen_at.is_none_or(|then| tick - then >= CHOICE_TICKS)
-            && (!self.withheld.is_empty() || self.affordable_within.is_some() || self.credit < self.burst().max(1))
+            && (withheld.is_any_rationed() || self.affordable_within.is_some() || self.credit < self.burst().max(1))
     }
 
     /// Spends the budget on the nearest. A debt is paid off within half a second, which also makes up for costs that
     /// were guessed too low.
-    pub(super) fn choose(&mut self, tick: u64, centre: Position, mut candidates: Vec<Candidate>) {
+    pub(super) fn choose(&mut self, tick: u64, centre: Position, mut candidates: Vec<Candidate>, withheld: &Withheld) {
         candidates.sort_unstable();
         (self.chosen_at, self.centre, self.affordable_within, self.whole_within) = (Some(tick), centre, None, u32::MAX);
         self.wanted.clear();
         let mut total = -2 * self.credit.min(0);
         for Candidate { distance, id, bytes_per_second } in candidates {
-            let is_withheld = self.withheld.contains(&id);
+            let is_withheld = withheld.cause(id).is_some();
             let percent = if is_withheld { ADDED_PERCENT } else { KEPT_PERCENT };
             total += i64::from(bytes_per_second.unwrap_or(0));
             let is_wanted = bytes_per_second.is_none() || total * 100 <= self.rate() * percent;
@@ -127,15 +123,16 @@ impl Ration {
         self.wanted.reverse();
     }
 
-    /// Withholds what the last choice could not afford, and gives those entities.
-    pub(super) fn withhold_surplus(&mut self) -> impl Iterator<Item = EntityId> {
-        self.surplus.drain(..).filter(|id| self.withheld.insert(*id))
+    /// Takes what the last choice could not afford.
+    pub(super) fn take_surplus(&mut self) -> impl Iterator<Item = EntityId> {
+        self.surplus.drain(..)
     }
 
     /// Has `show` show wanted entities while there is credit. It gives the bytes that each took.
-    pub(super) fn show_wanted(&mut self, mut show: impl FnMut(EntityId) -> usize) {
+    pub(super) fn show_wanted(&mut self, withheld: &mut Withheld, mut show: impl FnMut(EntityId) -> usize) {
         while let Some(id) = self.wanted.pop_if(|_| self.spendable > 0) {
-            if self.withheld.remove(&id) {
+            if withheld.cause(id) == Some(Cause::Rationed) {
+                withheld.remove(id);
                 self.spendable -= show(id) as i64;
             }
         }

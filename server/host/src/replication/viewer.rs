@@ -1,14 +1,18 @@
 //! What one client has been told, and the frame that is being made for it.
 
-use coldflame_engine::{View, World};
+use coldflame_engine::{View, World, ZoneId};
 use coldflame_protocol::frame::{FrameBuilder, Record, Table, records};
 use coldflame_protocol::message::Features;
+use coldflame_protocol::tiles::{Grid, Tiles};
 use coldflame_protocol::{Components, EntityId};
 
 use super::Outbox;
+use super::chunks::ChunkCache;
 use super::common::Common;
+use super::ground::{Delivery, Ground};
 use super::mirror::Mirror;
 use super::ration::{Candidate, Ration, distance};
+use super::withheld::{Cause, Withheld};
 
 /// About what an entity takes to enter, beside its components.
 const ENTER_BYTES: usize = 16;
@@ -33,10 +37,33 @@ impl Delta {
     }
 }
 
+/// What is fixed within an epoch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Setting {
+    pub(super) zone: ZoneId,
+    edge: u32,
+    grid: Option<Grid>,
+}
+
+impl Setting {
+    pub(super) fn of(world: &World, player: EntityId) -> Option<Self> {
+        let id = world.entity(player)?.zone();
+        let zone = world.zone(id)?;
+        Some(Self { zone: id, edge: zone.edge(), grid: zone.tiles().map(Tiles::grid) })
+    }
+}
+
 pub(super) struct Viewer {
     pub(super) player: EntityId,
     /// The cells that it is subscribed to.
     pub(super) view: View,
+    pub(super) withheld: Withheld,
+    /// Set from the epoch's first frame on.
+    pub(super) setting: Option<Setting>,
+    /// Set if it reads tiles and its zone has some.
+    ground: Option<Box<Ground>>,
+    /// Since this epoch, only changes of zone have brought a fresh view.
+    pub(super) steers_since: u64,
     features: Features,
     pub(super) frame: FrameBuilder,
     pub(super) outbox: Outbox,
@@ -73,7 +100,29 @@ impl Viewer {
 
     fn knowing_nothing(player: EntityId, features: Features, outbox: Outbox, ration: Option<Box<Ration>>) -> Self {
         let ((view, horizon, private, names_known), frame) = (Default::default(), FrameBuilder::new(features));
-        Self { player, view, features, frame, outbox, ration, horizon, checksum_due: 0, private, names_known }
+        Self {
+            player,
+            view,
+            withheld: Withheld::default(),
+            setting: None,
+            ground: None,
+            steers_since: outbox.epoch(),
+            features,
+            frame,
+            outbox,
+            ration,
+            horizon,
+            checksum_due: 0,
+            private,
+            names_known,
+        }
+    }
+
+    /// Begins the epoch in the player's present zone.
+    pub(super) fn settle(&mut self, world: &World) {
+        self.setting = Setting::of(world, self.player);
+        let has_tiles = self.setting.is_some_and(|setting| setting.grid.is_some());
+        self.ground = (has_tiles && self.features.contains(Features::TILES)).then(Box::default);
     }
 
     pub(super) fn delta(&self) -> Delta {
@@ -101,14 +150,14 @@ impl Viewer {
 
     /// Whether an entity that is in its cells is in its replica too.
     pub(super) fn is_shown(&self, id: EntityId) -> bool {
-        self.ration.as_ref().is_none_or(|ration| !ration.withheld().contains(&id))
+        self.withheld.cause(id).is_none()
     }
 
     /// Notes that the entity of this record has come into its cells, and says whether to send the record.
     pub(super) fn admits(&mut self, record: &Record<'_>) -> bool {
         match (&mut self.ration, record) {
             (Some(ration), Record::Enter { id, placement, components, .. }) if *id != self.player => {
-                ration.admits(*id, placement.position, ENTER_BYTES + components.len())
+                ration.admits(*id, placement.position, ENTER_BYTES + components.len(), &mut self.withheld)
             }
             _ => true,
         }
@@ -116,40 +165,70 @@ impl Viewer {
 
     /// Notes that the entity has gone from its cells, and says whether its client has to be told.
     pub(super) fn forgets(&mut self, id: EntityId) -> bool {
-        self.ration.as_mut().is_none_or(|ration| ration.forget(id))
+        !self.withheld.remove(id)
     }
 
     /// This comes before any other record of the tick, as nothing more can be said of an entity that leaves.
     pub(super) fn withhold_surplus(&mut self) {
-        let surplus = self.ration.iter_mut().flat_map(|ration| ration.withhold_surplus());
-        surplus.for_each(|id| self.frame.push(&Record::Leave { id }));
+        let Some(ration) = &mut self.ration else { return };
+        for id in ration.take_surplus() {
+            if self.withheld.cause(id).is_none() {
+                self.withheld.insert(id, Cause::Rationed);
+                self.frame.push(&Record::Leave { id });
+            }
+        }
     }
 
     /// This comes after the tick's changes, which an entity that enters already has.
     pub(super) fn spend_ration(&mut self, world: &World, mirror: &Mirror, tick: u64) {
         let Some(ration) = &mut self.ration else { return };
-        if let Some(player) = world.entity(self.player).filter(|_| ration.needs_a_choice(tick)) {
-            let others = self.view.cells().flat_map(|cell| mirror.members(cell)).filter(|id| *id != self.player);
+        if let Some(player) = world.entity(self.player).filter(|_| ration.needs_a_choice(tick, &self.withheld)) {
+            let others = self.view.cells().flat_map(|cell| mirror.members(cell));
+            let others = others.filter(|id| *id != self.player && self.withheld.cause(*id) != Some(Cause::Hidden));
             let candidates = others.filter_map(|id| {
                 let (position, bytes_per_second) = mirror.cost(id, tick, self.features)?;
                 Some(Candidate { distance: distance(position, player.position()), id, bytes_per_second })
             });
-            ration.choose(tick, player.position(), candidates.collect());
+            ration.choose(tick, player.position(), candidates.collect(), &self.withheld);
         }
-        ration.show_wanted(|id| {
+        ration.show_wanted(&mut self.withheld, |id| {
             let Some(record @ Record::Enter { components, .. }) = mirror.enter_record(id, tick) else { return 0 };
             self.frame.push(&record);
             ENTER_BYTES + components.len()
         });
-        if std::mem::replace(&mut self.horizon, ration.horizon()) != self.horizon {
+        if std::mem::replace(&mut self.horizon, ration.horizon(&self.withheld)) != self.horizon {
             self.frame.push(&Record::Horizon(self.horizon));
+        }
+    }
+
+    /// Brings its tiles up to date, with what entities have left of its ration.
+    pub(super) fn update_tiles(
+        &mut self,
+        world: &World,
+        cache: &mut ChunkCache,
+        may_have_changed: impl Fn(ZoneId) -> bool,
+        is_checked: bool,
+    ) {
+        let Some(ground) = &mut self.ground else { return };
+        let Some(player) = world.entity(self.player) else { return };
+        let Some((zone, tiles)) = world.zone(player.zone()).and_then(|zone| Some((zone, zone.tiles()?))) else {
+            return;
+        };
+        let (ration, frame) = (self.ration.as_deref_mut(), &mut self.frame);
+        let mut delivery = Delivery { tiles, player: player.position(), cache, ration, frame };
+        if may_have_changed(player.zone()) {
+            ground.send_changes(&mut delivery);
+        }
+        ground.follow(zone.view_radius(), &mut delivery);
+        if is_checked {
+            self.frame.push(&Record::TileChecksum(ground.checksum(tiles, cache).0));
         }
     }
 
     pub(super) fn finish_frame(&mut self, tick: u64, clock_ms: u64) {
         let bytes = self.outbox.add_frame(&mut self.frame, tick, clock_ms);
         self.ration.iter_mut().for_each(|ration| ration.charge(bytes));
-        self.ration.take_if(|ration| ration.bytes_per_second.is_none() && ration.horizon().is_none());
+        self.ration.take_if(|ration| ration.bytes_per_second.is_none() && !self.withheld.is_any_rationed());
     }
 
     pub(super) fn update_private(&mut self, world: &World, common: &Common, own: &mut Components, patch: &mut Vec<u8>) {
