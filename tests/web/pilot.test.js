@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Pilot } from "../../server/web/game/pilot.js";
-import { distance, step, walk } from "../../server/web/coldflame/protocol/motion.js";
+import { distance } from "../../server/web/coldflame/protocol/motion.js";
+import { walk } from "../../server/web/coldflame/protocol/walking.js";
 
 const SPEED = 200;
 const TICK_MS = 1000 / 30;
@@ -30,7 +31,7 @@ function run(t, errand, things, ticks) {
   const obstacles = things.filter(({ radius }) => radius);
   pilot.send(errand);
   for (let tick = 0; tick < ticks; tick++) {
-    if (heading !== null) here = walk(here, step(heading, SPEED), obstacles, { speed: SPEED, edge: Infinity });
+    if (heading !== null) here = walk({ obstacles, edge: Infinity }, here, heading, SPEED);
     pilot.advance((nowMs += TICK_MS), TICK_MS);
   }
   return { here, sent };

@@ -8,12 +8,13 @@ import { hash } from "../../server/web/coldflame/protocol/checksum.js";
 import { ProtocolError, Reader, Writer, fromHex, toHex } from "../../server/web/coldflame/protocol/codec.js";
 import { decodeComponents, patched, spliced, timeOfDay } from "../../server/web/coldflame/protocol/components.js";
 import { ControlStream, PREAMBLE, encodeMessage, joinStatement } from "../../server/web/coldflame/protocol/messages.js";
-import { headingTowards, positionAt, step, turned, walk } from "../../server/web/coldflame/protocol/motion.js";
+import { headingTowards, positionAt, step, turned } from "../../server/web/coldflame/protocol/motion.js";
 import { readRecords } from "../../server/web/coldflame/protocol/records.js";
 import { Replica } from "../../server/web/coldflame/protocol/replica.js";
 import { readValue } from "../../server/web/coldflame/protocol/values.js";
 import { ViewStream } from "../../server/web/coldflame/protocol/view-stream.js";
 import * as vocabulary from "../../server/web/coldflame/protocol/vocabulary.js";
+import { walk } from "../../server/web/coldflame/protocol/walking.js";
 
 const [values, messages, components, records, splices, viewStream, motion] = [
   "values",
@@ -152,7 +153,7 @@ test("motion", () => {
   }
   for (const each of motion.walks) {
     let at = point(each.from);
-    const path = each.path.map(() => (at = walk(at, step(each.heading, each.speed), each.obstacles, each)));
+    const path = each.path.map(() => (at = walk(each, at, each.heading, each.speed)));
     assert.deepEqual(path, each.path.map(point), each.about);
   }
 });

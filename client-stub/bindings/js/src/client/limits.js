@@ -54,3 +54,6 @@ export const ASSET_BYTES_MAX = 64 * 1024 * 1024;
 
 /** Some browsers never answer a request to open IndexedDB. Assets then come from the server. */
 export const CACHE_OPEN_TIMEOUT_MS = 3000;
+
+/** The server takes an action this much before its cooldown is over, as a link's delay varies. */
+export const COOLDOWN_SLACK_TICKS = 4;

@@ -6,6 +6,7 @@ import { readValue } from "./values.js";
 import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
 
 /** @import { Restyle, Staging } from "./looks.js" */
+/** @import { Point } from "./motion.js" */
 /** @import { Grid } from "./tiles.js" */
 /** @import { Value } from "./values.js" */
 
@@ -16,6 +17,7 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @typedef {{paused: boolean, reference: number, daylight: number, dusk: number, night: number}} Clock
  * @typedef {{of?: number, component: number, values: Map<number, Value>}} Fields By their numbers in the schema.
  * @typedef {{id: number, prefab: number, holder: number, tags: number[]}} Holding
+ * @typedef {{origin: Point, step: Point, since: number}} Flight It was at its origin at the end of the tick `since`.
  * @typedef {{name: string, label: string, light: number | null, grid: Grid | null, sheet: string | null}} Zone
  *   Its light is in hundredths, or null if it follows the day. Its sheet is the asset that says how to draw its tiles.
  *
@@ -29,6 +31,10 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {Gauge} [health]
  * @property {number} [leader]
  * @property {{name: string, damageMultiplier: number}} [buff]
+ * @property {Flight} [flight]
+ * @property {{step: Point, ticks: number}} [dash]
+ * @property {Point} [facing]
+ * @property {{to: number, offset: Point}} [attachment]
  * @property {Restyle} [restyle]
  * @property {Staging} [staging]
  * @property {number} [you]
@@ -38,6 +44,8 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {{interact: number, attack: number, coach: number}} [ranges]
  * @property {Zone} [zone]
  * @property {{following: number | null}} [spectator]
+ * @property {Map<string, number>} [cooldowns] The world's time from which each action can be done again.
+ * @property {number} [launched]
  * @property {Fields[]} [fields]
  * @property {Holding[]} [held]
  */
@@ -61,6 +69,10 @@ const READERS = {
   7: (fields) => ({ health: { current: fields.uint(), max: fields.uint() } }),
   8: (fields) => ({ leader: fields.uint() }),
   9: (fields) => ({ buff: { name: fields.text(), damageMultiplier: fields.uint() } }),
+  20: (fields) => ({ flight: { origin: fields.point(), step: fields.point(), since: fields.uint() } }),
+  21: (fields) => ({ dash: { step: fields.point(), ticks: fields.uint() } }),
+  22: (fields) => ({ facing: fields.point() }),
+  23: (fields) => ({ attachment: { to: fields.uint(), offset: fields.point() } }),
   30: (fields) => ({ restyle: readKeys(fields.text()) }),
   64: (fields) => ({ you: fields.uint() }),
   65: (fields) => ({ sanity: { current: fields.uint(), max: fields.uint() } }),
@@ -85,6 +97,8 @@ const READERS = {
     },
   }),
   70: (fields) => ({ spectator: { following: fields.bool() ? fields.uint() : null } }),
+  80: (fields) => ({ cooldowns: new Map(fields.list(() => /** @type {const} */ ([fields.text(), fields.uint()]))) }),
+  81: (fields) => ({ launched: fields.uint() }),
   90: (fields) => ({ staging: readKeys(fields.text()) }),
 };
 

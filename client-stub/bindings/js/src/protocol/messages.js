@@ -9,7 +9,8 @@ import { ASSET_PIECE_BYTES, CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./
 /**
  * @typedef {{kind: "walk", heading: number}
  *   | {kind: "stop" | "whistle"}
- *   | {kind: "use" | "inspect" | "attack" | "recruit", entity: number, tick?: number}
+ *   | {kind: "use" | "inspect" | "recruit", entity: number}
+ *   | {kind: "attack", entity: number, tick?: number}
  *   | {kind: "chat", text: string}
  *   | {kind: "do", name: string, target: number | null, arguments: Argument[], tick?: number}} Action
  *
@@ -64,7 +65,6 @@ export function encodeMessage(message) {
       body.u8(2).uint(message.epoch).uint(message.number).u8(ACTION_CODES[action.kind]);
       if ("heading" in action) body.u8(action.heading);
       if ("entity" in action) body.uint(action.entity);
-      if (action.kind === "attack" && action.tick !== undefined) body.uint(action.tick);
       if ("text" in action) body.text(action.text);
       if (action.kind === "do") {
         body.text(action.name).u8(Number(action.target !== null));
@@ -72,6 +72,7 @@ export function encodeMessage(message) {
         body.uint(action.arguments.length);
         for (const argument of action.arguments) writeArgument(body, argument);
       }
+      if ("tick" in action && action.tick !== undefined) body.uint(action.tick);
       break;
     }
     case "resync":

@@ -1,4 +1,4 @@
-// Motion and collisions, in the same whole numbers as the server's.
+// Points, moves and straight walks, in the same whole numbers as the server's.
 
 /** @import { Placement } from "./codec.js" */
 
@@ -9,7 +9,6 @@
  */
 
 export const WALKER_RADIUS = 500;
-const STRIDE_MAX = 500;
 const SINES = Array.from({ length: 128 }, (_, angle) => Math.round(32768 * Math.sin((angle * Math.PI) / 128)));
 
 /**
@@ -25,7 +24,7 @@ function sine(angle, speed) {
  * @param {Point} point
  * @param {number} edge
  */
-function clamped({ x, z }, edge) {
+export function clamped({ x, z }, edge) {
   return { x: Math.max(-edge, Math.min(edge, x)), z: Math.max(-edge, Math.min(edge, z)) };
 }
 
@@ -78,52 +77,34 @@ export function turned(motion, heading, tick, edge) {
   return { ...positionAt(motion, tick - 1, edge), speed: motion.speed, heading, tick: tick - 1 };
 }
 
-/**
- * Where one tick's walk among obstacles ends.
- * @param {Point} from
- * @param {Point} whole The tick's step.
- * @param {Obstacle[]} obstacles
- * @param {{speed: number, edge: number}} limits
- */
-export function walk(from, whole, obstacles, { speed, edge }) {
-  const strides = Math.ceil(speed / STRIDE_MAX);
-  let at = from;
-  for (let index = 0; index < strides; index++) {
-    /** @param {number} length */
-    const share = (length) => Math.trunc((length * (index + 1)) / strides) - Math.trunc((length * index) / strides);
-    at = stride(at, clamped({ x: at.x + share(whole.x), z: at.z + share(whole.z) }, edge), obstacles, edge);
-  }
-  return at;
-}
+/** @type {(point: Point, move: Point) => Point} */
+export const plus = (point, move) => ({ x: point.x + move.x, z: point.z + move.z });
+
+/** @type {(from: Point, to: Point) => Point} */
+export const between = (from, to) => ({ x: to.x - from.x, z: to.z - from.z });
+
+/** @type {(move: Point, factor: number) => Point} */
+export const scaled = (move, factor) => ({ x: move.x * factor, z: move.z * factor });
+
+/** @type {(from: Point, to: Point, share: number) => Point} */
+export const mixed = (from, to, share) => plus(from, scaled(between(from, to), share));
+
+/** @type {(move: Point) => number} Rounded down. */
+export const lengthOf = ({ x, z }) => Math.floor(Math.sqrt(x * x + z * z));
 
 /**
- * @param {Point} start
- * @param {Point} end
- * @param {Obstacle[]} obstacles
- * @param {number} edge
+ * A move the same way but of that length, each part rounded to the nearest, halves away from zero.
+ * @param {Point} move
+ * @param {number} length
+ * @returns {Point}
  */
-function stride(start, end, obstacles, edge) {
-  /** @param {Point} point */
-  const overlapping = (point) => obstacles.filter((each) => distance(point, each) < each.radius + WALKER_RADIUS);
-  /** @param {Obstacle} obstacle */
-  const depth = (obstacle) => obstacle.radius - Math.floor(distance(end, obstacle));
-  const [deepest] = overlapping(end).sort(
-    (a, b) => depth(b) - depth(a) || b.x - a.x || b.z - a.z || b.radius - a.radius,
-  );
-  if (!deepest) return end;
-  const pushed = clamped(pushedOut(end, deepest), edge);
-  if (overlapping(pushed).length === 0) return pushed;
-  return overlapping(start).length === 0 ? start : end;
-}
-
-/**
- * @param {Point} point
- * @param {Obstacle} obstacle
- */
-function pushedOut(point, obstacle) {
-  const [clearance, apart] = [obstacle.radius + WALKER_RADIUS, Math.floor(distance(point, obstacle))];
-  if (apart === 0) return { x: obstacle.x + clearance, z: obstacle.z };
-  /** @param {number} offset */
-  const stretched = (offset) => Math.sign(offset) * Math.ceil((Math.abs(offset) * clearance) / apart);
-  return { x: obstacle.x + stretched(point.x - obstacle.x), z: obstacle.z + stretched(point.z - obstacle.z) };
+export function withLength(move, length) {
+  const longer = Math.max(Math.abs(move.x), Math.abs(move.z));
+  if (longer === 0) return move;
+  const [x, z] = [move.x, move.z].map((part) => Math.trunc((part * 65536) / longer));
+  const scale = lengthOf({ x, z });
+  // Adding 0 turns −0 into 0.
+  const rescaled = (/** @type {number} */ part) =>
+    Math.sign(part) * Math.floor((Math.abs(part) * length + Math.floor(scale / 2)) / scale) + 0;
+  return { x: rescaled(x), z: rescaled(z) };
 }

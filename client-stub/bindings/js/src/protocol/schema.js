@@ -2,6 +2,7 @@
 
 import { ProtocolError } from "./codec.js";
 import { NO_LOOK } from "./looks.js";
+import { WALKER_RADIUS } from "./motion.js";
 
 /** @import { EffectSchema, SoundSchema } from "./looks.js" */
 
@@ -11,17 +12,31 @@ import { NO_LOOK } from "./looks.js";
  * @typedef {{component: string | null, tag: string | null, held: boolean, reach: number}} TargetSchema
  * @typedef {{name: string, kind: string, optional: boolean, held: boolean, choices: string[],
  *   keys_of: string | null}} ArgumentSchema
+ * @typedef {{radius: number, contact: string, layers: number, hits: number, blocks: boolean, pushes: boolean}} Body
+ * @typedef {{speed: number, ticks: number}} DashSchema
+ * @typedef {{prefab: string, speed: number, ticks: number, body: Body}} LaunchSchema
  * @typedef {{name: string, label: string, description: string, group: string, target: TargetSchema | null,
- *   arguments: ArgumentSchema[]}} ActionSchema
+ *   arguments: ArgumentSchema[], keys: string[], repeats: boolean, cooldown: number | null, dash: DashSchema | null,
+ *   launch: LaunchSchema | null}} ActionSchema
  * @typedef {import("./looks.js").LookSchema} LookSchema
  * @typedef {{components: ComponentSchema[], actions: ActionSchema[], looks: Map<string, LookSchema>,
- *   sounds: Map<string, SoundSchema>, effects: Map<string, EffectSchema>}} Schema
+ *   sounds: Map<string, SoundSchema>, effects: Map<string, EffectSchema>, bodies: Map<string, Body>}} Schema
  */
 
 const FIELD = { name: "", kind: "unknown", owner_only: false, label: "", max: null };
 const TARGET = { component: null, tag: null, held: false, reach: 0 };
 const ARGUMENT = { name: "", kind: "unknown", optional: false, held: false, choices: [], keys_of: null };
-const ACTION = { name: "", label: "", description: "", group: "" };
+const ACTION = { name: "", label: "", description: "", group: "", keys: [], repeats: false, cooldown: null };
+const DASH = { speed: 0, ticks: 0 };
+/** @type {Body} That of a walker whose prefab says nothing. */
+export const PLAIN_BODY = {
+  radius: WALKER_RADIUS,
+  contact: "slide",
+  layers: 2,
+  hits: 0xffffffff,
+  blocks: false,
+  pushes: false,
+};
 
 /**
  * Reads the JSON, and gives each missing key its default.
@@ -31,8 +46,8 @@ const ACTION = { name: "", label: "", description: "", group: "" };
 export function readSchema(json) {
   try {
     /** @type {{components?: Partial<ComponentSchema>[], actions?: Partial<ActionSchema>[], looks?: object,
-     *   sounds?: object, effects?: object}} */
-    const { components = [], actions = [], looks = {}, sounds = {}, effects = {} } = JSON.parse(json);
+     *   sounds?: object, effects?: object, bodies?: object}} */
+    const { components = [], actions = [], looks = {}, sounds = {}, effects = {}, bodies = {} } = JSON.parse(json);
     return {
       components: components.map(({ name = "", fields = [] }) => ({
         name,
@@ -43,8 +58,11 @@ export function readSchema(json) {
         ...action,
         target: action.target ? { ...TARGET, ...action.target } : null,
         arguments: (action.arguments ?? []).map((argument) => ({ ...ARGUMENT, ...argument })),
+        dash: action.dash ? { ...DASH, ...action.dash } : null,
+        launch: action.launch ? { ...DASH, ...action.launch, body: { ...PLAIN_BODY, ...action.launch.body } } : null,
       })),
       looks: new Map(Object.entries(looks).map(([prefab, look]) => [prefab, { ...NO_LOOK, ...look }])),
+      bodies: new Map(Object.entries(bodies).map(([prefab, body]) => [prefab, { ...PLAIN_BODY, ...body }])),
       sounds: new Map(Object.entries(sounds)),
       effects: new Map(Object.entries(effects)),
     };
