@@ -36,8 +36,25 @@ pub(crate) const UNIDIRECTIONAL_STREAMS_MAX: u8 = 4;
 /// What a client may send ahead of being read: several seconds of actions at the limit.
 pub(crate) const RECEIVE_WINDOW_BYTES: u32 = 16 * 1024;
 
-/// The most that QUIC holds for one client until it is acknowledged. At a round trip of 100 ms it carries 1.3 MB a second.
+/// The most that is held for one client until it is acknowledged. At a round trip of 100 ms it carries 1.3 MB a second.
 pub(crate) const SEND_WINDOW_BYTES: u64 = 128 * 1024;
+
+/// The least of that on WebSocket, which is a second's worth on the thinnest link that can play.
+pub(crate) const WEBSOCKET_WINDOW_BYTES_MIN: u64 = 8 * 1024;
+
+/// Pongs that wait for room, beyond which a client is not read. It is minutes' worth of honest pings.
+pub(crate) const UNSENT_MESSAGE_BYTES_MAX: usize = 2048;
+
+/// The bytes a second at which a client's assets begin, and the least and the most that its link can make of that.
+pub(crate) const DOWNLOAD_RATE_FIRST: u32 = 64 * 1024;
+pub(crate) const DOWNLOAD_RATE_MIN: u32 = 2 * 1024;
+pub(crate) const DOWNLOAD_RATE_MAX: u32 = 4 * 1024 * 1024;
+
+/// What a fetch costs of that besides its bytes, so that those for nothing cannot come without end.
+pub(crate) const FETCH_COST_BYTES: usize = 512;
+
+/// After a WebSocket's client has falsely claimed to be local, how long no such claim is believed.
+pub(crate) const FALSE_SOURCE_PAUSE: Duration = Duration::from_secs(60);
 
 /// How long a client may hold back an acknowledgement, so that one covers three or four packets.
 pub(crate) const ACK_DELAY: Duration = Duration::from_millis(100);
@@ -78,6 +95,11 @@ pub(crate) const MESSAGES_PER_SECOND_MAX: u32 = 120;
 
 /// Seconds' worth of those that may arrive at once, which is more than the longest outage holds back.
 pub(crate) const MESSAGE_BURST_SECONDS: u32 = 8;
+
+/// All that a WebSocket's client may send, which is twice the longest actions at their limit, and for how many seconds
+/// that may arrive at once.
+pub(crate) const WEBSOCKET_KIB_PER_SECOND_MAX: u32 = 256;
+pub(crate) const WEBSOCKET_BURST_SECONDS: u32 = 2;
 
 /// The least time between fresh views that a client asks for, as each costs a hundred frames' work.
 pub(crate) const RESYNC_GAP: Duration = Duration::from_secs(1);

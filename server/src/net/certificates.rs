@@ -140,7 +140,7 @@ fn certify(chain_pem: &str, key_pem: &str) -> anyhow::Result<Arc<CertifiedKey>> 
     Ok(Arc::new(CertifiedKey::from_der(chain, key, &provider())?))
 }
 
-fn sha256(bytes: &[u8]) -> [u8; 32] {
+pub(super) fn sha256(bytes: &[u8]) -> [u8; 32] {
     digest(&SHA256, bytes).as_ref().try_into().expect("SHA-256 has 32 bytes")
 }
 

@@ -14,7 +14,7 @@ use tracing::{info, warn};
 use crate::cluster::{self, Cluster, Database, Joining};
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::net::access::{Gate, Keeping, Tickets};
-use crate::net::{self, Certificates, ChatCommands, ServerInfo};
+use crate::net::{self, Certificates, ChatCommands, Reception, ServerInfo};
 use crate::operator::backups::Backups;
 use crate::operator::console::{Console, Past, People, Queries, Upkeep};
 use crate::operator::control_file::ControlFile;
@@ -84,6 +84,7 @@ struct Running {
     console: Arc<Console>,
     reloader: Arc<Reloader>,
     shutdown: Shutdown,
+    reception: Arc<Reception>,
     endpoint: quinn::Endpoint,
     tick_ended: oneshot::Receiver<anyhow::Result<()>>,
     _control_file: ControlFile,
@@ -100,6 +101,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let public_listener =
         settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
+    let page_address = public_listener.as_ref().unwrap_or(&operator_listener).local_addr()?;
 
     let Opened { world, first_commands, journal, store } =
         world::open(&settings, &content, opening, sources.callbacks.clone()).await?;
@@ -129,7 +131,14 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let control_file = ControlFile::write(&settings.server.data_dir, &url, &token)?;
     let in_force = watch::Sender::new(Arc::new(settings));
     let settings = LiveSettings::of(&in_force);
-    let info = ServerInfo { address: game_address, certificates, settings: settings.clone(), assigned: Arc::default() };
+    let info = ServerInfo {
+        address: game_address,
+        page_address,
+        page_has_tls: false,
+        certificates,
+        settings: settings.clone(),
+        assigned: Arc::default(),
+    };
     let mut host = coldflame_host::Start::default();
     (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
     let mut start = tick::Start {
@@ -150,7 +159,9 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     }
     report_orphans(&tick).await?;
     let (chat_commands, from_chat) = ChatCommands::new(console::is_command);
-    network.spawn(net::accept((endpoint.clone(), quic), info.clone(), Arc::clone(&gate), tick.clone(), chat_commands));
+    let reception =
+        Reception::new(info.clone(), Arc::clone(&gate), tick.clone(), chat_commands, network.handle().clone());
+    network.spawn(net::accept(endpoint.clone(), quic, Arc::clone(&reception)));
     network.spawn(net::dismiss_idle(tick.clone(), Arc::clone(&gate), settings.clone()));
     tokio::spawn(net::forget_guests(tick.clone(), Arc::clone(&gate), settings.clone()));
     let backups = Backups { tick: tick.clone(), store: store.clone(), settings: settings.clone() };
@@ -184,12 +195,16 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         Past::new(tick.clone(), store.clone(), Arc::clone(&gate)),
     ));
     tokio::spawn(console::obey_chat(Arc::clone(&console), from_chat));
-    let game_routes = http::game_routes(tick.clone(), info.clone());
+    let game_routes = http::game_routes(Arc::clone(&reception));
     let operator_routes =
         http::operator_routes(Arc::clone(&console), tick.clone(), store.clone(), Arc::clone(&gate), &token, settings)
             .merge(http::probe_routes(&tick, shutdown.clone(), store.clone()));
     http::spawn(operator_listener, operator_routes.merge(game_routes.clone()))?;
-    public_listener.map_or(Ok(()), |listener| http::spawn(listener, game_routes))?;
+    if let Some(listener) = public_listener {
+        let _on_the_networks_threads = network.enter();
+        http::spawn(listener, game_routes)?;
+        info!("the link to share is {}", info.link());
+    }
 
     let fingerprint = hex::encode(info.certificates.fingerprint());
     info!(game = %game_address, fingerprint, "serving; to play in a browser, open {url}/");
@@ -203,6 +218,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         console,
         reloader,
         shutdown,
+        reception,
         endpoint,
         tick_ended,
         _control_file: control_file,
@@ -237,7 +253,7 @@ impl Running {
         if let Some(cluster) = &self.gate.cluster {
             cluster.sign_off().await;
         }
-        tokio::time::timeout(SHUTDOWN_GRACE, self.endpoint.wait_idle()).await.ok();
+        tokio::time::timeout(SHUTDOWN_GRACE, self.reception.emptied()).await.ok();
         self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());
         tokio::time::timeout(SHUTDOWN_GRACE / 10, self.endpoint.wait_idle()).await.ok();
         saved.inspect(|()| info!("saved and stopped")).context("the last save failed")

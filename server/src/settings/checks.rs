@@ -54,6 +54,14 @@ pub(super) fn address<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::
         .ok_or_else(|| Error::custom("expected a host and a port, such as play.example:12000"))
 }
 
+pub(super) fn domain<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    let name = String::deserialize(input)?.to_ascii_lowercase();
+    if name.is_empty() || !name.ends_with('.') && rustls::pki_types::DnsName::try_from(name.as_str()).is_ok() {
+        return Ok(name);
+    }
+    Err(Error::custom("expected a domain name alone, such as play.example.org"))
+}
+
 pub(super) fn as_password(text: &str) -> Result<Secret, String> {
     Some(as_secret(text)?)
         .filter(|password| password.reveal().len() <= PASSWORD_BYTES_MAX)

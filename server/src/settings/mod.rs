@@ -1,5 +1,6 @@
 //! The server's settings. `config/coldflame.toml` explains each one, and a test holds it to these defaults.
 
+mod addresses;
 mod checks;
 mod content;
 pub(crate) mod files;
@@ -19,6 +20,8 @@ use coldflame_protocol::DEFAULT_PORT;
 use coldflame_sim::content::{Count, Rules};
 use serde::{Deserialize, Serialize};
 
+use self::addresses::PageUrl;
+pub(crate) use self::addresses::Proxy;
 pub(crate) use self::content::ContentText;
 use self::content::Switch;
 use self::layers::FileOutline;
@@ -115,6 +118,13 @@ sections! {
     Http {
         listen: SocketAddr = (Ipv4Addr::LOCALHOST, DEFAULT_PORT - 1).into(),
         public_listen: MaybeAddress = MaybeAddress(None),
+        public_url: PageUrl = PageUrl(None),
+        proxies: Vec<Proxy> = Vec::new(),
+        #[serde(deserialize_with = "checks::domain")]
+        domain: String = String::new(),
+        acme_directory: String = "https://acme-v02.api.letsencrypt.org/directory".into(),
+        certificate_file: MaybePath = MaybePath::default(),
+        key_file: MaybePath = MaybePath::default(),
         allowed_hosts: Vec<String> = Vec::new(),
         #[serde(deserialize_with = "checks::token")]
         token: Secret = Secret::default(),
@@ -222,6 +232,10 @@ impl Settings {
             cluster.database.is_set() != cluster.world.is_empty(),
             "set both cluster.database and cluster.world, or neither"
         );
+        ensure!(
+            http.certificate_file.get().is_some() == http.key_file.get().is_some(),
+            "set both http.certificate_file and http.key_file, or neither"
+        );
         self.access.read_keys()?;
         ensure!(
             self.access.reserved_slots.0 <= server.max_players.0,
@@ -236,7 +250,11 @@ impl Settings {
         let named = [&server.password_file, &http.token_file, &network.certificate_file, &network.key_file];
         let listed =
             content.files.iter().chain(&access.ticket_keys).chain(&access.ticket_secrets).map(PathBuf::as_path);
-        named.into_iter().chain([&cluster.database_file]).filter_map(MaybePath::get).chain(listed)
+        named
+            .into_iter()
+            .chain([&cluster.database_file, &http.certificate_file, &http.key_file])
+            .filter_map(MaybePath::get)
+            .chain(listed)
     }
 
     /// These settings as they can be put in force on a server that is running on `old`: what needs a restart stays.
@@ -246,7 +264,8 @@ impl Settings {
         live.cluster.clone_from(&old.cluster);
         live.server.data_dir.clone_from(&old.server.data_dir);
         (live.network.listen, live.network.threads) = (old.network.listen, old.network.threads);
-        live.http = Http { allowed_hosts: live.http.allowed_hosts, ..old.http.clone() };
+        let Http { public_url, proxies, allowed_hosts, .. } = live.http;
+        live.http = Http { public_url, proxies, allowed_hosts, ..old.http.clone() };
         live
     }
 

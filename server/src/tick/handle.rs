@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use coldflame_host::{Applicant, ClusterInput, Goodbye, Input, Reduction, SessionId};
-use coldflame_protocol::{Action, CloseReason, EntityId, NoticeKind, Refusal};
+use coldflame_protocol::{CloseReason, EntityId, NoticeKind};
 use coldflame_sim::{Command, CommandError, Done, HistoryEvent, RestorePlan, Restored, World};
 use tokio::sync::{mpsc, oneshot};
 
@@ -89,26 +89,15 @@ impl TickHandle {
         self.ask(|verdict| Request::Join(Box::new(applicant), link, verdict)).await?
     }
 
-    pub(crate) async fn act(
-        &self,
-        session: SessionId,
-        epoch: u64,
-        number: u64,
-        action: Result<Action, Refusal>,
-        shown_tick: Option<u64>,
-    ) -> Result<(), Stopped> {
-        self.send(Request::Input(Input::Act { session, epoch, number, action, shown_tick })).await
-    }
-
-    /// Answers an action that is not for the world. An error is the reason for the player.
-    pub(crate) async fn answer(
-        &self,
-        session: SessionId,
-        epoch: u64,
-        number: u64,
-        outcome: Result<(), String>,
-    ) -> Result<(), Stopped> {
-        self.send(Request::Input(Input::Answer { session, epoch, number, outcome })).await
+    /// Never waits, but gives the input back if the inbox is full.
+    pub(crate) fn offer(&self, input: Input) -> Option<Input> {
+        match self.inbox.try_reserve() {
+            Ok(place) => place.send(Request::Input(input)),
+            Err(mpsc::error::TrySendError::Full(())) => return Some(input),
+            // The last tick sends everyone away.
+            Err(mpsc::error::TrySendError::Closed(())) => {}
+        }
+        None
     }
 
     /// Sends a line to one player, if that player is connected.
@@ -135,11 +124,11 @@ impl TickHandle {
         self.ask(|sent| Request::Send(name, to, sent)).await
     }
 
-    pub(crate) async fn resync(&self, session: SessionId, epoch: u64) -> Result<(), Stopped> {
-        self.send(Request::Input(Input::Resync { session, epoch })).await
-    }
-
-    pub(crate) async fn leave(&self, session: SessionId) {
+    /// `last` is an input that the inbox had no room for.
+    pub(crate) async fn leave(&self, session: SessionId, last: Option<Input>) {
+        if let Some(input) = last {
+            self.send(Request::Input(input)).await.ok();
+        }
         self.send(Request::Left(session)).await.ok();
     }
 

@@ -1,12 +1,13 @@
-//! What the tick, the console and a connection's task share about one player's connection.
+//! What the tick, the console and the network share about one player's connection.
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use coldflame_host::{Goodbye, LinkState, Packet};
-use tokio::sync::Notify;
+use parking_lot::Mutex;
 
 use super::Readings;
 use super::mailbox::Mailbox;
@@ -18,7 +19,8 @@ pub(crate) struct Link {
     pub(crate) name: String,
     pub(crate) public_key: [u8; 32],
     pub(crate) since: Instant,
-    pub(crate) connection: quinn::Connection,
+    /// Where the client is, and its round trip.
+    path: Mutex<(SocketAddr, Duration)>,
     packets: Mailbox<Packet>,
     bytes_taken: AtomicU64,
     readings: Arc<Readings>,
@@ -27,36 +29,42 @@ pub(crate) struct Link {
     /// When the game stopped reading its frames, counted likewise; or never.
     away_ms: AtomicU64,
     goodbye: OnceLock<Goodbye>,
-    dismissal: Notify,
+    /// Has the connection driven, when there is a packet or a goodbye.
+    waker: Waker,
 }
 
 impl Link {
     pub(crate) fn new(
         name: String,
         public_key: [u8; 32],
-        connection: quinn::Connection,
+        address: SocketAddr,
         readings: Arc<Readings>,
+        waker: Waker,
     ) -> Self {
-        let (packets, bytes_taken, goodbye, dismissal) = Default::default();
+        let (packets, bytes_taken, goodbye) = Default::default();
         Self {
             name,
             public_key,
             since: Instant::now(),
-            connection,
+            path: Mutex::new((address, Duration::ZERO)),
             packets,
             bytes_taken,
             readings,
             acted_ms: AtomicU64::new(0),
             away_ms: AtomicU64::new(NEVER),
             goodbye,
-            dismissal,
+            waker,
         }
     }
 
     /// Where the client is now, which may not be where it joined from.
     pub(crate) fn address(&self) -> SocketAddr {
-        let address = self.connection.remote_address();
+        let (address, _) = *self.path.lock();
         SocketAddr::new(address.ip().to_canonical(), address.port())
+    }
+
+    pub(crate) fn round_trip(&self) -> Duration {
+        self.path.lock().1
     }
 
     /// When the player last did anything, or else joined.
@@ -67,7 +75,7 @@ impl Link {
     /// Ends the connection. The first reason given is the one that the client hears.
     pub(crate) fn dismiss(&self, goodbye: Goodbye) {
         self.goodbye.get_or_init(|| goodbye);
-        self.dismissal.notify_one();
+        self.waker.wake_by_ref();
     }
 }
 
@@ -84,36 +92,36 @@ impl Link {
     /// The host makes a packet only for a link whose state had room.
     pub(super) fn send(&self, packet: Packet) {
         self.packets.put(packet);
+        self.waker.wake_by_ref();
     }
 }
 
 /// The connection's end.
 impl Link {
-    pub(crate) async fn next_packet(&self) -> Packet {
-        self.packets.take().await
+    pub(crate) fn next_packet(&self) -> Option<Packet> {
+        self.packets.take()
     }
 
-    pub(crate) fn note_action(&self) {
-        self.acted_ms.store(self.since.elapsed().as_millis() as u64, Ordering::Relaxed);
+    pub(crate) fn note_path(&self, address: SocketAddr, round_trip: Duration) {
+        *self.path.lock() = (address, round_trip);
+    }
+
+    pub(crate) fn note_action(&self, now: Instant) {
+        self.acted_ms.store((now - self.since).as_millis() as u64, Ordering::Relaxed);
     }
 
     /// Notes that the game has not read its frames for so long, or with 0 that it does again.
-    pub(crate) fn note_away(&self, milliseconds: u64) {
-        let began_ms = (self.since.elapsed().as_millis() as u64).saturating_sub(milliseconds);
+    pub(crate) fn note_away(&self, milliseconds: u64, now: Instant) {
+        let began_ms = ((now - self.since).as_millis() as u64).saturating_sub(milliseconds);
         self.away_ms.store(if milliseconds == 0 { NEVER } else { began_ms }, Ordering::Relaxed);
     }
 
-    /// Notes that QUIC has had room for so many more bytes of a view stream.
+    /// Notes that the transport has had room for so many more bytes of a view stream.
     pub(crate) fn count_taken(&self, bytes: usize) {
         self.bytes_taken.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
-    pub(crate) async fn dismissed(&self) -> Goodbye {
-        loop {
-            if let Some(goodbye) = self.goodbye.get() {
-                return goodbye.clone();
-            }
-            self.dismissal.notified().await;
-        }
+    pub(crate) fn dismissal(&self) -> Option<Goodbye> {
+        self.goodbye.get().cloned()
     }
 }

@@ -1,4 +1,4 @@
-//! What QUIC has measured of one link, where the tick can read it without a lock.
+//! What a transport has measured of one link, where the tick can read it without a lock.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,12 +18,21 @@ pub(crate) struct Readings {
     round_trip_us: AtomicU64,
     /// Bytes a second in the upper half, and the queue's microseconds in the lower.
     delivery: AtomicU64,
+    /// A copy, for the connection to take.
+    delivery_for_downloads: AtomicU64,
 }
 
 impl Readings {
     pub(crate) fn new() -> Self {
-        let [heard_ms, repeat_bytes_per_second, round_trip_us, delivery] = Default::default();
-        Self { since: Instant::now(), heard_ms, repeat_bytes_per_second, round_trip_us, delivery }
+        let [heard_ms, repeat_bytes_per_second, round_trip_us, delivery, delivery_for_downloads] = Default::default();
+        Self {
+            since: Instant::now(),
+            heard_ms,
+            repeat_bytes_per_second,
+            round_trip_us,
+            delivery,
+            delivery_for_downloads,
+        }
     }
 
     pub(crate) fn note_heard(&self, now: Instant) {
@@ -38,25 +47,38 @@ impl Readings {
         self.round_trip_us.store(round_trip.as_micros() as u64, Relaxed);
         if let Some(Delivery { bytes_per_second, queue_delay, .. }) = delivery {
             let queue_us = u32::try_from(queue_delay.as_micros()).unwrap_or(u32::MAX);
-            self.delivery.store(u64::from(bytes_per_second) << 32 | u64::from(queue_us), Relaxed);
+            let both = u64::from(bytes_per_second) << 32 | u64::from(queue_us);
+            self.delivery.store(both, Relaxed);
+            self.delivery_for_downloads.store(both, Relaxed);
         }
+    }
+
+    pub(crate) fn take_for_downloads(&self) -> Option<Delivery> {
+        take(&self.delivery_for_downloads).map(unpack)
     }
 
     /// An overloaded server reads acknowledgements late, which looks like a queue on every link. Rationing them all
     /// would only add to its load.
     pub(super) fn take(&self, now: Instant, is_overloaded: bool) -> LinkState {
-        let take = |news: &AtomicU64| (news.load(Relaxed) > 0).then(|| news.swap(0, Relaxed));
         let silence = now - (self.since + Duration::from_millis(self.heard_ms.load(Relaxed)));
         let mut state = LinkState::default();
         state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Relaxed);
         state.silent_for = if silence > USUAL_SILENCE { silence } else { Duration::ZERO };
         state.round_trip = take(&self.round_trip_us).map(Duration::from_micros);
-        state.delivery = take(&self.delivery).map(|both| {
-            let queue_us = if is_overloaded { 0 } else { both as u32 };
-            Delivery::new((both >> 32) as u32, Duration::from_micros(queue_us.into()))
-        });
+        state.delivery = take(&self.delivery).map(unpack);
+        if is_overloaded && let Some(delivery) = &mut state.delivery {
+            delivery.queue_delay = Duration::ZERO;
+        }
         state
     }
+}
+
+fn take(news: &AtomicU64) -> Option<u64> {
+    (news.load(Relaxed) > 0).then(|| news.swap(0, Relaxed))
+}
+
+fn unpack(both: u64) -> Delivery {
+    Delivery::new((both >> 32) as u32, Duration::from_micros((both as u32).into()))
 }
 
 #[cfg(test)]

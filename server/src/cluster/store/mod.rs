@@ -41,9 +41,12 @@ const TABLES: [&str; 9] = [
     "CREATE INDEX notices_by_time ON notices (time)",
 ];
 
-/// It came later than the others, and earlier releases leave it alone.
-const SAVES: &str = "CREATE TABLE IF NOT EXISTS saves (
-    world TEXT PRIMARY KEY, save TEXT NOT NULL, epoch BIGINT NOT NULL, payload_format BIGINT NOT NULL)";
+/// These came later than the others, and earlier releases leave them alone.
+const LATER_TABLES: [&str; 2] = [
+    "CREATE TABLE IF NOT EXISTS saves (
+        world TEXT PRIMARY KEY, save TEXT NOT NULL, epoch BIGINT NOT NULL, payload_format BIGINT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS pages (world TEXT PRIMARY KEY, epoch BIGINT NOT NULL, page TEXT NOT NULL)",
+];
 
 /// This process is not to be the world, however often it is started.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -67,12 +70,20 @@ pub(crate) struct Store {
     pub(super) world: String,
     /// This process's turn at being that world; 0 until it has [begun](Self::take_over).
     pub(super) epoch: u64,
+    /// The page's address, as this connection last wrote it.
+    page: String,
 }
 
 impl Store {
     /// Makes the tables if the database has none.
     pub(super) fn open(database: &Database, world: &str, epoch: u64) -> anyhow::Result<Self> {
-        let mut store = Self { sql: database.connect()?, secret: String::new(), world: world.to_owned(), epoch };
+        let mut store = Self {
+            sql: database.connect()?,
+            secret: String::new(),
+            world: world.to_owned(),
+            epoch,
+            page: String::new(),
+        };
         store.secret = store.transaction(Self::find_or_found)?;
         Ok(store)
     }
@@ -83,11 +94,11 @@ impl Store {
         // The lock keeps two worlds that start together from both adding a table.
         if let Some(mut row) = self.first("UPDATE cluster SET format = format RETURNING format, secret", &[])? {
             ensure!(row.number()? == FORMAT, "a newer release has made the cluster's tables; use that release");
-            self.run(SAVES, &[])?;
+            LATER_TABLES.iter().try_for_each(|table| self.run(table, &[]))?;
             return row.text();
         }
         let secret = hex::encode(random_bytes());
-        TABLES.iter().chain([&SAVES]).try_for_each(|table| self.run(table, &[]))?;
+        TABLES.iter().chain(&LATER_TABLES).try_for_each(|table| self.run(table, &[]))?;
         self.run("INSERT INTO cluster VALUES ($1, $2, 0)", values![FORMAT, &secret])?;
         Ok(secret)
     }

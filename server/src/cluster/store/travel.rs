@@ -42,6 +42,13 @@ impl Store {
             self.check_epoch()?;
             bail!("the world's row could not be changed");
         };
+        if self.page != here.page {
+            self.run(
+                "INSERT INTO pages VALUES ($1, $2, $3) ON CONFLICT (world) DO UPDATE SET epoch = $2, page = $3",
+                values![&self.world, self.epoch, &here.page],
+            )?;
+            self.page.clone_from(&here.page);
+        }
         head(&mut row)
     }
 

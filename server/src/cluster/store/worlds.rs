@@ -111,14 +111,17 @@ impl Store {
 
     pub(super) fn peers(&mut self) -> anyhow::Result<Vec<Peer>> {
         self.all(
-            "SELECT name, address, fingerprint, certificate_hash, CAST(heartbeat > {now} - $1 AS INTEGER),
+            "SELECT name, address, fingerprint, certificate_hash,
+                coalesce((SELECT page FROM pages WHERE world = name AND pages.epoch = worlds.epoch), ''),
+                CAST(heartbeat > {now} - $1 AS INTEGER),
                 coalesce((SELECT payload_format FROM saves WHERE world = name AND saves.epoch = worlds.epoch), 1)
              FROM worlds ORDER BY name",
             values![CLUSTER_STALE],
             |row| {
                 // One that has never had a heartbeat has no hashes either.
                 let hash = |text| FromHex::from_hex(text).unwrap_or_default();
-                let destination = Destination::new(row.text()?, row.text()?, hash(row.text()?), hash(row.text()?));
+                let mut destination = Destination::new(row.text()?, row.text()?, hash(row.text()?), hash(row.text()?));
+                destination.page = row.text()?;
                 Ok(Peer { destination, is_up: row.number()? == 1, payload_format: row.number()? })
             },
         )

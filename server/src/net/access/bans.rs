@@ -41,6 +41,10 @@ pub(crate) enum Banned {
 impl Banned {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
         match parse_addresses(text) {
+            Some(one) if one.addr().is_unspecified() && one.prefix_len() == one.max_prefix_len() => {
+                Err("that stands for everyone behind a proxy that http.proxies does not name; use the player's name"
+                    .into())
+            }
             Some(addresses) => Ok(Self::Addresses(addresses)),
             None if looks_like_addresses(text) => {
                 Err(format!("{} is not an address or a network, such as 192.0.2.0/24 or 2001:db8::/64", quoted(text)))

@@ -137,7 +137,7 @@ impl Queries {
             row["limited_to"] = reduction.map(|reduced| reduced.bytes_per_second).into();
             row["horizon"] = reduction.map(|reduced| reduced.horizon / coldflame_protocol::UNIT as u32).into();
             row["address"] = link.address().to_string().into();
-            row["rtt_ms"] = (link.connection.rtt().as_micros() as f64 / 1000.0).into();
+            row["rtt_ms"] = (link.round_trip().as_micros() as f64 / 1000.0).into();
             row["connected_seconds"] = link.since.elapsed().as_secs().into();
             row
         });

@@ -29,6 +29,8 @@ const LINGER: Duration = Duration::from_millis(250);
 #[derive(Clone)]
 pub(super) struct Peer {
     pub(super) address: SocketAddr,
+    /// Where it arrived.
+    pub(super) local: SocketAddr,
     pub(super) has_shown_token: Arc<AtomicBool>,
 }
 
@@ -47,10 +49,11 @@ async fn accept(listener: TcpListener, routes: Router) {
             sleep(Duration::from_millis(100)).await;
             continue;
         };
+        let Ok(here) = stream.local_addr() else { continue };
         let places = if address.ip().to_canonical().is_loopback() { &local } else { &remote };
         let place = Arc::clone(places).try_acquire_owned().ok();
         if let Some(place) = place.zip(occupancy.enter(address.ip(), HTTP_CONNECTIONS_PER_ADDRESS_MAX)) {
-            let serving = serve(stream, Peer { address, has_shown_token: Arc::default() }, routes.clone());
+            let serving = serve(stream, Peer { address, local: here, has_shown_token: Arc::default() }, routes.clone());
             tokio::spawn(async move { (serving.await, place) });
         } else if let Ok(place) = Arc::clone(&refusals).try_acquire_owned() {
             tokio::spawn(async move { (timeout(LINGER, refuse(stream)).await, place) });
@@ -63,7 +66,7 @@ async fn serve(stream: TcpStream, peer: Peer, routes: Router) {
     let service = TowerToHyperService::new(routes.layer(Extension(peer.clone())));
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HTTP_HEAD_TIMEOUT);
-    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
+    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
     if timeout(HTTP_CONNECTION_AGE_MAX, &mut connection).await.is_ok() {
         return;
     }
@@ -97,7 +100,8 @@ mod tests {
             let (stream, address) = listener.accept().await.unwrap();
             stream.readable().await.unwrap();
             let routes = Router::new().fallback(async || sleep(10 * HTTP_CONNECTION_AGE_MAX).await);
-            serve(stream, Peer { address, has_shown_token: Arc::new(is_operator.into()) }, routes).await;
+            serve(stream, Peer { address, local: address, has_shown_token: Arc::new(is_operator.into()) }, routes)
+                .await;
             let mut answer = String::new();
             client.read_to_string(&mut answer).await.unwrap();
             assert_eq!(answer.starts_with("HTTP/1.1 200"), is_operator);

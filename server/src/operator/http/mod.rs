@@ -1,6 +1,7 @@
 //! HTTP: the game's page, health and metrics for anyone who can reach it, and the console for the operator.
 
 mod api;
+mod clients;
 mod feed;
 mod guard;
 mod history;
@@ -10,6 +11,7 @@ mod map;
 mod pages;
 mod people;
 mod probes;
+mod socket;
 
 use std::sync::Arc;
 
@@ -27,7 +29,7 @@ pub(crate) use self::listener::spawn;
 pub(crate) use self::probes::probe_routes;
 use super::console::Console;
 use crate::limits::HTTP_BODY_BYTES_MAX;
-use crate::net::ServerInfo;
+use crate::net::Reception;
 use crate::net::access::Gate;
 use crate::settings::LiveSettings;
 use crate::settings::secret::Secret;
@@ -35,8 +37,10 @@ use crate::storage::Store;
 use crate::tick::TickHandle;
 
 /// All that the public listener has, so that a proxy in front of it cannot expose anything of the operator's by mistake.
-pub(crate) fn game_routes(tick: TickHandle, info: ServerInfo) -> Router {
-    pages::game_routes().merge(join::routes(tick, info))
+pub(crate) fn game_routes(reception: Arc<Reception>) -> Router {
+    pages::game_routes()
+        .merge(join::routes(reception.tick.clone(), reception.info.clone()))
+        .merge(socket::routes(reception))
 }
 
 /// The console and the map, for whoever has the token.

@@ -12,15 +12,14 @@ use quinn::{AckFrequencyConfig, Endpoint, EndpointConfig, ServerConfig, TokioRun
 use ring::hmac;
 use socket2::{Domain, Protocol, Socket, Type};
 
-use super::Certificates;
 use super::acknowledgements::Unhurried;
-use super::certificates::provider;
 use super::connection_ids::MarkedIds;
 use super::gauge::Gauges;
 use crate::limits::{
     ACK_DELAY, BIDIRECTIONAL_STREAMS_MAX, DATAGRAM_BUFFER_BYTES, HANDSHAKES_MAX, RECEIVE_WINDOW_BYTES,
     SEND_WINDOW_BYTES, SOCKET_BUFFER_BYTES, UNIDIRECTIONAL_STREAMS_MAX,
 };
+use crate::net::certificates::{Certificates, provider};
 use crate::tick::Readings;
 
 /// Binds the game's port. `[::]` means IPv4 too, and only IPv4 on a machine without IPv6.
