@@ -13,10 +13,10 @@ use crate::address::Address;
 use crate::inbox::{Inbound, Inbox};
 use crate::limits::{FALLBACK_AFTER, HOPS_MAX};
 use crate::link::Link;
-use crate::quic::Dialler;
 use crate::session::Session;
+use crate::transport::Dialler;
 use crate::trust::{KnownServers, Pin};
-use crate::{Error, Fingerprint, Identity, Options};
+use crate::{Error, Fingerprint, Identity, Impairment, Options};
 
 /// The longest name or character that is sent for the server to judge. More would not fit in a join.
 const NAME_BYTES_MAX: usize = 512;
@@ -69,6 +69,10 @@ impl Driver {
     async fn join_first(options: Options, link: Arc<Mutex<Link>>, inbox: &Inbox) -> Result<(Self, Session), Error> {
         let address = Address::parse(&options.address)?;
         check_lengths(&options)?;
+        let is_websocket = matches!(address, Address::Page(_));
+        if is_websocket {
+            check_for_websocket(&options)?;
+        }
         let identity = match options.identity.clone() {
             Some(identity) => identity,
             None => {
@@ -78,6 +82,7 @@ impl Driver {
         };
         let pin = match options.fingerprint {
             Some(fingerprint) => Some(Pin { fingerprint, known_at: None }),
+            None if is_websocket => None,
             None => {
                 let (known, address) = (KnownServers::new(&identity_dir(&options)?), address.clone());
                 on_disk(move || known.pin(&address)).await?
@@ -86,7 +91,7 @@ impl Driver {
         let mut dialler = Dialler { address, pin, link, world: String::new() };
         let dialled = dialler.clone().dial().await?;
         let mut first_use = false;
-        if dialler.pin.is_none() {
+        if dialler.pin.is_none() && !is_websocket {
             let (known, address) = (KnownServers::new(&identity_dir(&options)?), dialler.address.clone());
             let (pin, is_new) = on_disk(move || known.remember(&address, dialled.fingerprint)).await?;
             pin.check(&dialler.address, dialled.fingerprint)?;
@@ -110,7 +115,7 @@ impl Driver {
 
     /// A server that has proved its key vouches for the next one's, so nothing is taken on trust, nor written down.
     async fn turn_to(&mut self, from: Dialler, mut to: Box<Destination>, inbox: &Inbox) -> Result<(), Error> {
-        let address = from.address.join(&to.address).map_err(|error| Error::Protocol(error.to_string()))?;
+        let address = from.address.follow(&to).map_err(|error| Error::Protocol(error.to_string()))?;
         to.address = address.to_string();
         let pin = Some(Pin { fingerprint: Fingerprint(to.fingerprint), known_at: None });
         self.dialler = Dialler { address, pin, link: from.link.clone(), world: to.world.clone() };
@@ -197,6 +202,18 @@ fn check_lengths(options: &Options) -> Result<(), Error> {
         return Ok(());
     };
     Err(Error::Invalid(problem))
+}
+
+/// Refuses what could only be ignored.
+fn check_for_websocket(options: &Options) -> Result<(), Error> {
+    let problem = if options.fingerprint.is_some() {
+        "a fingerprint cannot be checked over WebSocket; leave it out, or give the server's HOST:PORT"
+    } else if options.impairment.seed(0) != Impairment::default() {
+        "a bad link is made of UDP packets, and so cannot be had over WebSocket"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(problem.into()))
 }
 
 fn identity_dir(options: &Options) -> Result<PathBuf, Error> {

@@ -69,6 +69,7 @@
 //! # What it does by itself
 //!
 //! - **Trust.** The server's key is pinned, by [`Options::fingerprint`] or on first use. Nothing skips the check.
+//!   A page's address is played over WebSocket instead, where `https:` is checked as a browser would.
 //! - **Identity.** Each name gets a key, an [`Identity`], that is stored before it is first used.
 //! - **Reconnecting.** A lost connection is made again, unless the server has said not to come back.
 //! - **Healing.** A replica that fails the server's checksum is counted, and replaced by a fresh view.
@@ -89,9 +90,11 @@ mod quic;
 mod session;
 mod smoothing;
 mod socket;
+mod transport;
 mod trust;
 mod update;
 mod view;
+mod websocket;
 
 pub use client::Client;
 pub use coldflame_protocol as protocol;

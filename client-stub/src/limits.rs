@@ -73,3 +73,9 @@ pub(crate) const HOPS_MAX: u32 = 4;
 
 /// How long a world of a cluster may be silent before the client also asks those that it came from.
 pub(crate) const FALLBACK_AFTER: Duration = Duration::from_secs(2);
+
+/// Messages that wait between a WebSocket and its session, on each stream.
+pub(crate) const WEBSOCKET_MESSAGES: usize = 8;
+
+/// What is read of a WebSocket at once. The library clears so much each time, and a usual frame is far smaller.
+pub(crate) const WEBSOCKET_READ_BYTES: usize = 2048;

@@ -25,7 +25,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Joins as `name` at `address`: a host's name, an IPv4 or an IPv6 address, with a port or without.
+    /// Joins as `name` at `address`: a host's name, an IPv4 or an IPv6 address, with a port or without. With the link
+    /// to the game's page, or a `ws://` or `wss://` address, it plays over WebSocket.
     pub fn new(address: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             address: address.into(),

@@ -1,14 +1,13 @@
 //! From an address to a QUIC connection with the right server.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use coldflame_protocol::ALPN;
 use coldflame_protocol::limits::IDLE_TIMEOUT;
-use coldflame_protocol::message::Destination;
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{AckFrequencyConfig, ClientConfig, Connection, Endpoint, EndpointConfig, TokioRuntime, TransportConfig};
+use quinn::{AckFrequencyConfig, ClientConfig, Endpoint, EndpointConfig, TokioRuntime, TransportConfig};
 use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, ring, verify_tls13_signature};
@@ -17,18 +16,16 @@ use rustls::{CertificateError, DigitallySignedStruct, PeerIncompatible, Signatur
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use crate::address::Address;
 use crate::limits::{
     ADDRESS_STAGGER, ANSWER_TIMEOUT, KEEP_ALIVE, SMALL_BUFFER_BYTES, STREAM_WINDOW_BYTES, VIEW_STREAMS,
 };
-use crate::link::Link;
 use crate::socket::Socket;
-use crate::trust::Pin;
+use crate::transport::{Carrier, ControlReceiver, ControlSender, Dialled, Dialler, Views};
 use crate::{Error, Fingerprint};
 
 /// One key exchange keeps the first flight in one packet, and the handshake cheap for the server.
 #[expect(deprecated, reason = "a post-quantum key exchange would triple the cost of a join")]
-static PROVIDER: LazyLock<Arc<CryptoProvider>> =
+pub(crate) static PROVIDER: LazyLock<Arc<CryptoProvider>> =
     LazyLock::new(|| Arc::new(CryptoProvider { kx_groups: vec![ring::kx_group::X25519], ..ring::default_provider() }));
 
 static TRANSPORT: LazyLock<Arc<TransportConfig>> = LazyLock::new(|| {
@@ -60,70 +57,53 @@ pub fn transport_config() -> Arc<TransportConfig> {
     TRANSPORT.clone()
 }
 
-/// Whom to dial, and by which link.
-#[derive(Clone, Debug)]
-pub(crate) struct Dialler {
-    pub(crate) address: Address,
-    /// `None` until the first use has made one.
-    pub(crate) pin: Option<Pin>,
-    pub(crate) link: Arc<Mutex<Link>>,
-    /// Its name in its cluster, if another world has given that.
-    pub(crate) world: String,
-}
-
-/// A connection to a server that has proved to hold the key with this fingerprint.
-pub(crate) struct Dialled {
-    pub(crate) endpoint: Endpoint,
-    pub(crate) connection: Connection,
-    pub(crate) fingerprint: Fingerprint,
-}
-
-impl Dialler {
-    pub(crate) fn destination(&self) -> Destination {
-        let fingerprint = self.pin.as_ref().map(|pin| pin.fingerprint.0).unwrap_or_default();
-        Destination::new(self.world.clone(), self.address.to_string(), fingerprint, [0; 32])
-    }
-
-    /// Races the name's addresses, since a host may well have one that does not work.
-    pub(crate) async fn dial(self) -> Result<Dialled, Error> {
-        let race = async {
-            let mut attempts = JoinSet::new();
-            for (place, server) in (0..).zip(self.address.resolve().await?) {
-                let dialler = self.clone();
-                attempts.spawn(async move {
-                    sleep(ADDRESS_STAGGER * place).await;
-                    dialler.dial_one(server).await
-                });
-            }
-            let mut failure = self.address.unreachable("the name has no address");
-            while let Some(Ok(result)) = attempts.join_next().await {
-                match result {
-                    Err(error) if error.is_temporary() => failure = error,
-                    decided => return decided,
-                }
-            }
-            Err(failure)
-        };
-        timeout(ANSWER_TIMEOUT, race).await.map_err(|_| Error::NoAnswer { address: self.address.to_string() })?
-    }
-
-    async fn dial_one(&self, server: SocketAddr) -> Result<Dialled, Error> {
-        let endpoint = Socket::bind(server, self.link.clone())
-            .and_then(|socket| {
-                Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime))
-            })
-            .map_err(|error| self.address.unreachable(error))?;
-        let verifier =
-            Arc::new(Verifier { pinned: self.pin.as_ref().map(|pin| pin.fingerprint), found: OnceLock::new() });
-        let connecting = endpoint.connect_with(client_config(verifier.clone()), server, "coldflame");
-        let connection = connecting.map_err(|error| self.address.unreachable(error))?.await;
-        if let (Some(pin), Some(&found)) = (&self.pin, verifier.found.get()) {
-            pin.check(&self.address, found)?;
+/// Races the name's addresses, since a host may well have one that does not work.
+pub(crate) async fn dial(dialler: Dialler) -> Result<Dialled, Error> {
+    let race = async {
+        let mut attempts = JoinSet::new();
+        for (place, server) in (0..).zip(dialler.address.resolve().await?) {
+            let dialler = dialler.clone();
+            attempts.spawn(async move {
+                sleep(ADDRESS_STAGGER * place).await;
+                dial_one(&dialler, server).await
+            });
         }
-        let connection = connection.map_err(Error::from_quic)?;
-        let fingerprint = *verifier.found.get().ok_or_else(|| Error::Protocol("it showed no certificate".into()))?;
-        Ok(Dialled { endpoint, connection, fingerprint })
+        let mut failure = dialler.address.unreachable("the name has no address");
+        while let Some(Ok(result)) = attempts.join_next().await {
+            match result {
+                Err(error) if error.is_temporary() => failure = error,
+                decided => return decided,
+            }
+        }
+        Err(failure)
+    };
+    timeout(ANSWER_TIMEOUT, race).await.map_err(|_| Error::NoAnswer { address: dialler.address.to_string() })?
+}
+
+async fn dial_one(dialler: &Dialler, server: SocketAddr) -> Result<Dialled, Error> {
+    let endpoint = Socket::bind(server, dialler.link.clone())
+        .and_then(|socket| {
+            Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime))
+        })
+        .map_err(|error| dialler.address.unreachable(error))?;
+    let verifier =
+        Arc::new(Verifier { pinned: dialler.pin.as_ref().map(|pin| pin.fingerprint), found: OnceLock::new() });
+    let connecting = endpoint.connect_with(client_config(verifier.clone()), server, "coldflame");
+    let connection = connecting.map_err(|error| dialler.address.unreachable(error))?.await;
+    if let (Some(pin), Some(&found)) = (&dialler.pin, verifier.found.get()) {
+        pin.check(&dialler.address, found)?;
     }
+    let connection = connection.map_err(Error::from_quic)?;
+    let fingerprint = *verifier.found.get().ok_or_else(|| Error::Protocol("it showed no certificate".into()))?;
+    let (send, receive) = connection.open_bi().await.map_err(Error::from_quic)?;
+    Ok(Dialled {
+        send: ControlSender::Quic(send),
+        receive: ControlReceiver::Quic(receive, connection.clone()),
+        views: Views::Quic(connection.clone(), None),
+        carrier: Carrier::Quic(endpoint, connection),
+        fingerprint,
+        binding: fingerprint.0,
+    })
 }
 
 fn client_config(verifier: Arc<Verifier>) -> ClientConfig {

@@ -1,33 +1,32 @@
 //! One connection, from the handshake until it ends.
 
-use std::future::pending;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use coldflame_protocol::message::{
     ClientMessage, Features, Join, MessageBuffer, ServerMessage, join_statement, preamble,
 };
-use coldflame_protocol::{CloseReason, DecodeError, FrameQueue, VERSION};
-use quinn::{Connection, RecvStream, SendStream};
+use coldflame_protocol::{DecodeError, FrameQueue, VERSION};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
 use crate::clock::Sample;
 use crate::inbox::{Inbound, Inbox, Outbound};
 use crate::limits::{
-    AWAY_AFTER, AWAY_INTERVAL, BURST_PING_INTERVAL, BURST_PINGS, FRAMELESS_TIMEOUT, JOIN_TIMEOUT, LEAVE_TIMEOUT,
-    PING_INTERVAL, PROBE_INTERVAL, SILENCE, SMALL_BUFFER_BYTES, UNANSWERED_MAX,
+    AWAY_AFTER, AWAY_INTERVAL, BURST_PING_INTERVAL, BURST_PINGS, FRAMELESS_TIMEOUT, JOIN_TIMEOUT, PING_INTERVAL,
+    PROBE_INTERVAL, SILENCE, UNANSWERED_MAX,
 };
 use crate::link::Link;
-use crate::quic::Dialled;
-use crate::socket::{Socket, lock};
+use crate::socket::lock;
+use crate::transport::{Carrier, ControlReceiver, ControlSender, Dialled, Views};
 use crate::{Error, Identity, Options, Welcome};
 
 /// A connection on which the server has said welcome.
 pub(crate) struct Session {
-    dialled: Dialled,
-    send: SendStream,
+    carrier: Carrier,
+    send: ControlSender,
     receive: ControlReader,
+    views: Views,
     welcome: Welcome,
 }
 
@@ -38,11 +37,9 @@ impl Session {
         identity: &Identity,
         first_use: bool,
     ) -> Result<Self, Error> {
-        let Dialled { connection, fingerprint, .. } = &dialled;
+        let Dialled { carrier, mut send, receive: stream, views, fingerprint, binding } = dialled;
         let handshake = async {
-            let (mut send, stream) = connection.open_bi().await.map_err(Error::from_quic)?;
-            let mut receive =
-                ControlReader { stream, buffer: MessageBuffer::default(), connection: connection.clone() };
+            let mut receive = ControlReader { stream, buffer: MessageBuffer::default() };
             // If a write fails, the next read says why.
             let _ = send.write_all(&preamble(VERSION)).await;
             let server = receive.next(MessageBuffer::preamble).await?;
@@ -52,7 +49,7 @@ impl Session {
             let ServerMessage::Challenge { nonce } = receive.message().await? else {
                 return Err(Error::Protocol("it sent no challenge".into()));
             };
-            let signature = identity.sign(&join_statement(&fingerprint.0, &nonce, &options.name));
+            let signature = identity.sign(&join_statement(&binding, &nonce, &options.name));
             let mut join = Join::new(options.name.clone(), identity.public_key(), signature);
             (join.character, join.password) = (options.character.clone(), options.password.clone());
             (join.features, join.ticket) = (options.features, options.ticket.clone());
@@ -66,45 +63,33 @@ impl Session {
             let ServerMessage::Welcome { server_name, player_name, world } = message else {
                 return Err(Error::Protocol("it sent no welcome".into()));
             };
-            let (world_name, fingerprint) =
-                (if world_name.is_empty() { world.clone() } else { world_name }, *fingerprint);
+            let world_name = if world_name.is_empty() { world.clone() } else { world_name };
             let welcome = Welcome { server_name, player_name, world, world_name, fingerprint, first_use, features };
             Ok((send, receive, welcome))
         };
         let late = |_| Err(Error::Lost("the server did not finish the handshake".into()));
         let (send, receive, welcome) = timeout(JOIN_TIMEOUT, handshake).await.unwrap_or_else(late)?;
-        Ok(Self { dialled, send, receive, welcome })
+        Ok(Self { carrier, send, receive, views, welcome })
     }
 
     /// Gives why the session ended, or `None` if the game has left it.
     pub(crate) async fn run(self, inbox: &Inbox, link: &Arc<Mutex<Link>>) -> Option<Error> {
-        let Self { dialled, mut send, receive, welcome } = self;
-        lock(link).local_address = dialled.endpoint.local_addr().ok();
+        let Self { carrier, mut send, receive, views, welcome } = self;
+        lock(link).local_address = carrier.local_address();
         // Twice the most that one view can have unanswered, which leaves room for what is not an action.
         let (outbox, mut outgoing) = mpsc::channel(2 * UNANSWERED_MAX);
         inbox.send(Inbound::Joined { welcome: Box::new(welcome), outbox }).await;
 
         let started = Instant::now();
-        let pumps = Pumps { dialled: &dialled, inbox, link, started, waiting_since: Mutex::new(Some(started)) };
+        let pumps = Pumps { carrier: &carrier, inbox, link, started, waiting_since: Mutex::new(Some(started)) };
         let error = tokio::select! {
             biased;
-            Err(error) = pumps.read_views() => Some(error),
+            Err(error) = pumps.read_views(views) => Some(error),
             Err(error) = pumps.read_control(receive) => Some(error),
             Err(error) = pumps.write_control(&mut send, &mut outgoing) => Some(error),
             () = inbox.abandoned() => None,
         };
-        if error.is_none() {
-            // Closing would discard the game's last actions.
-            let _ = send.finish();
-            let _ = timeout(LEAVE_TIMEOUT, send.stopped()).await;
-        }
-        let reason =
-            if matches!(error, Some(Error::Protocol(_))) { CloseReason::ProtocolError } else { CloseReason::Left };
-        dialled.connection.close(u8::from(reason).into(), b"");
-        if !error.as_ref().is_some_and(Error::is_temporary) {
-            // The process may be about to exit, and the server should hear of it first.
-            let _ = timeout(LEAVE_TIMEOUT, dialled.endpoint.wait_idle()).await;
-        }
+        carrier.close(send, error.as_ref()).await;
         error
     }
 }
@@ -116,9 +101,8 @@ pub(crate) fn encoded(message: &ClientMessage) -> Vec<u8> {
 }
 
 struct ControlReader {
-    stream: RecvStream,
+    stream: ControlReceiver,
     buffer: MessageBuffer,
-    connection: Connection,
 }
 
 impl ControlReader {
@@ -127,12 +111,7 @@ impl ControlReader {
             if let Some(item) = take(&mut self.buffer).map_err(Error::malformed)? {
                 return Ok(item);
             }
-            let Ok(Some(chunk)) = self.stream.read_chunk(SMALL_BUFFER_BYTES, true).await else {
-                // The reason is in the close that has come, or is about to.
-                let closed = timeout(LEAVE_TIMEOUT, self.connection.closed()).await;
-                return Err(closed.map_or_else(|_| Error::Lost("the control stream ended".into()), Error::from_quic));
-            };
-            self.buffer.receive(&chunk.bytes);
+            self.buffer.receive(&self.stream.read().await?);
         }
     }
 
@@ -147,7 +126,7 @@ impl ControlReader {
 
 /// The three loops of a session. They share a task, and one that waits holds up neither of the others.
 struct Pumps<'a> {
-    dialled: &'a Dialled,
+    carrier: &'a Carrier,
     inbox: &'a Inbox,
     link: &'a Arc<Mutex<Link>>,
     started: Instant,
@@ -157,26 +136,16 @@ struct Pumps<'a> {
 
 impl Pumps<'_> {
     /// A lost connection ends this quietly, since the control stream may yet hold the reason.
-    async fn read_views(&self) -> Result<(), Error> {
-        let connection = &self.dialled.connection;
-        let (mut view, mut queue) = (None, FrameQueue::default());
-        loop {
-            tokio::select! {
-                biased;
-                bytes = read_some(&mut view) => queue.receive_stream(bytes.as_ref()).map_err(Error::malformed)?,
-                datagram = connection.read_datagram() => {
-                    let Ok(datagram) = datagram else { return Ok(()) };
-                    queue.receive_datagram(&datagram).map_err(Error::malformed)?;
-                }
-                // Streams are accepted in the order that they were opened, which is that of their epochs.
-                stream = connection.accept_uni() => (view, queue) = (stream.ok(), FrameQueue::default()),
-            }
+    async fn read_views(&self, mut views: Views) -> Result<(), Error> {
+        let mut queue = FrameQueue::default();
+        while views.receive(&mut queue).await? {
             *lock(&self.waiting_since) = None;
             while let Some(frame) = queue.pop() {
                 self.inbox.send_frame(frame).await;
             }
             *lock(&self.waiting_since) = Some(Instant::now());
         }
+        Ok(())
     }
 
     async fn read_control(&self, mut receive: ControlReader) -> Result<(), Error> {
@@ -195,7 +164,11 @@ impl Pumps<'_> {
     }
 
     /// A failed write ends this quietly, for the same reason.
-    async fn write_control(&self, send: &mut SendStream, outgoing: &mut mpsc::Receiver<Outbound>) -> Result<(), Error> {
+    async fn write_control(
+        &self,
+        send: &mut ControlSender,
+        outgoing: &mut mpsc::Receiver<Outbound>,
+    ) -> Result<(), Error> {
         let mut alarm = std::pin::pin!(sleep(Duration::ZERO));
         let (mut pings, mut ping_due, mut is_away) = (0, self.started, false);
         loop {
@@ -251,26 +224,9 @@ impl Pumps<'_> {
     }
 
     fn rebind(&self) {
-        let Dialled { endpoint, connection, .. } = self.dialled;
-        match Socket::bind(connection.remote_address(), self.link.clone())
-            .and_then(|socket| endpoint.rebind_abstract(socket))
-        {
-            Ok(()) => {
-                let address = endpoint.local_addr().ok();
-                lock(self.link).local_address = address;
-            }
+        match self.carrier.rebind(self.link) {
+            Ok(()) => lock(self.link).local_address = self.carrier.local_address(),
             Err(error) => tracing::warn!(%error, "no new socket could be had; keeping the old one"),
         }
     }
-}
-
-/// The view stream's next bytes. One that has ended gives no more, and the next is on its way.
-async fn read_some(view: &mut Option<RecvStream>) -> impl AsRef<[u8]> + use<> {
-    if let Some(stream) = view
-        && let Ok(Some(chunk)) = stream.read_chunk(SMALL_BUFFER_BYTES, true).await
-    {
-        return chunk.bytes;
-    }
-    *view = None;
-    pending().await
 }

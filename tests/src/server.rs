@@ -209,6 +209,11 @@ impl Server {
         Options::new(self.game.to_string(), name).fingerprint(fingerprint).identity_dir(self.identity_dir())
     }
 
+    /// The same over WebSocket.
+    pub fn websocket_options(&self, name: &str) -> Options {
+        Options::new(format!("http://{}/", self.http), name).identity_dir(self.identity_dir())
+    }
+
     /// Joins with the client library. Async tests pass [`options`](Self::options) to the library themselves.
     #[track_caller]
     pub fn join(&self, name: &str) -> Player {
@@ -218,6 +223,15 @@ impl Server {
     /// `coldflame-stub VERB ADDRESS ...` for this server, pinned, from a line such as `dump --name ann`.
     pub fn stub(&self, line: &str) -> Command {
         self.stub_of(Build::Today, line)
+    }
+
+    /// As [`stub`](Self::stub), over WebSocket.
+    pub fn websocket_stub(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let mut command = Build::Today.command("coldflame-stub", words.next());
+        command.arg(format!("ws://{}/ws", self.http)).args(words);
+        command.arg("--identity-dir").arg(self.identity_dir()).current_dir(self.setup.path(""));
+        command
     }
 
     /// As [`stub`](Self::stub), with the client of that build.

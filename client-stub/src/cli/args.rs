@@ -42,7 +42,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct ServerArgs {
-    /// The server: HOST, HOST:PORT or [IPV6]:PORT. The default port is 11999
+    /// The server: HOST, HOST:PORT or [IPV6]:PORT, where the default port is 11999; or the link to its page, for WebSocket
     #[arg(value_name = "ADDR")]
     #[allow(rustdoc::broken_intra_doc_links, reason = "this is help text")]
     pub address: String,

@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use coldflame_host::{Delivery, Goodbye, Input, Packet};
 use coldflame_protocol::message::{Features, Join, ServerMessage};
 use coldflame_protocol::{Action, AssetId};
+use coldflame_sim::content::Assets;
 use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 use tracing::info;
 
 use super::connection::{Backend, Proofs, Request};
@@ -30,6 +32,9 @@ pub(super) struct Visit {
     addresses: Option<Vec<[u8; 32]>>,
     application: Option<(Features, oneshot::Receiver<Result<Seat, Goodbye>>)>,
     seat: Option<Seat>,
+    /// The world's as they were last asked for, and the question while it is open.
+    assets: Option<Assets>,
+    asking: Option<JoinHandle<Result<Assets, Stopped>>>,
     sampled: (Instant, Traffic),
 }
 
@@ -52,7 +57,17 @@ impl Visit {
         waker: Waker,
     ) -> Self {
         let (caller, sampled) = (Caller { address, readings, waker }, (Instant::now(), Traffic::default()));
-        Self { reception, places, caller, addresses: None, application: None, seat: None, sampled }
+        Self {
+            reception,
+            places,
+            caller,
+            addresses: None,
+            application: None,
+            seat: None,
+            assets: None,
+            asking: None,
+            sampled,
+        }
     }
 
     pub(super) fn dialled_at(self, addresses: Vec<[u8; 32]>) -> Self {
@@ -165,8 +180,21 @@ impl Backend for Visit {
         Some(self.reception.info.settings.get().network.bytes_per_client.0).filter(|limit| *limit != 0)
     }
 
-    fn asset(&mut self, _id: AssetId) -> Poll<Option<Arc<[u8]>>> {
-        Poll::Ready(None)
+    /// The tick is asked only for an id that is new, as after a reload.
+    fn asset(&mut self, id: AssetId) -> Poll<Option<Arc<[u8]>>> {
+        let find = |assets: &Option<Assets>| assets.as_ref()?.served(id).cloned();
+        if find(&self.assets).is_none() {
+            let asking = self.asking.get_or_insert_with(|| {
+                let tick = self.reception.tick.clone();
+                self.reception.runtime.spawn(async move { tick.read(|world| world.catalog().assets().clone()).await })
+            });
+            let answer = ready!(Pin::new(asking).poll(&mut Context::from_waker(&self.caller.waker)));
+            self.asking = None;
+            // The server is stopping, and a goodbye is on its way. To say "unknown" would be false.
+            let Ok(Ok(assets)) = answer else { return Poll::Pending };
+            self.assets = Some(assets);
+        }
+        Poll::Ready(find(&self.assets))
     }
 
     fn clock(&self) -> Duration {

@@ -59,6 +59,7 @@ impl Store {
             if count == 0 && fate == Fate::Retired {
                 store.run("DELETE FROM worlds WHERE name = $1", values![world])?;
                 store.run("DELETE FROM saves WHERE world = $1", values![world])?;
+                store.run("DELETE FROM pages WHERE world = $1", values![world])?;
                 store.run("DELETE FROM crossings WHERE world = $1", values![world])?;
                 store.run("DELETE FROM messages WHERE world = $1", values![world])?;
             }

@@ -88,6 +88,10 @@ impl Channels {
     }
 
     pub(super) fn end_turn(&mut self) {
+        // A window that has shrunk may be full with no ping behind it, and would then never open.
+        if self.window.room() == 0 && self.ping().is_err() {
+            self.writing = Writing::Failed;
+        }
         self.flush();
     }
 
@@ -145,14 +149,20 @@ impl Channels {
             Writing::Failed => return Err(Gone),
             Writing::Blocked => return Ok(0),
             _ if bytes.is_empty() => return Ok(0),
-            _ => self.writing = Writing::Buffered,
+            _ => self.buffer(Message::binary([&[channel], bytes].concat()))?,
         }
-        self.socket.start_send_unpin(Message::binary([&[channel], bytes].concat())).map_err(|_| Gone)?;
         self.window.note_sent(bytes.len() as u64 + HEADER_BYTES);
-        if let Some(payload) = self.window.ping(self.now) {
-            self.socket.start_send_unpin(Message::Ping(payload.to_vec().into())).map_err(|_| Gone)?;
-        }
+        self.ping()?;
         Ok(bytes.len())
+    }
+
+    fn ping(&mut self) -> Result<(), Gone> {
+        self.window.ping(self.now).map_or(Ok(()), |payload| self.buffer(Message::Ping(payload.to_vec().into())))
+    }
+
+    fn buffer(&mut self, message: Message) -> Result<(), Gone> {
+        self.writing = Writing::Buffered;
+        self.socket.start_send_unpin(message).map_err(|_| Gone)
     }
 
     fn flush(&mut self) {
