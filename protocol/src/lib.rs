@@ -37,6 +37,7 @@ pub mod component;
 mod event;
 pub mod frame;
 mod ids;
+pub mod interface;
 pub mod limits;
 pub mod look;
 pub mod message;

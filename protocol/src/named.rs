@@ -92,32 +92,37 @@ impl Replica {
         if !BUILT_IN_COMPONENTS.contains(&name) {
             return self.components(id).remove(name);
         }
+        let is_own = self.player().is_some_and(|player| player.id == id);
+        self.entity(id)?.components.built_in(name).or_else(|| self.private().built_in(name).filter(|_| is_own))
+    }
+}
+
+impl Components {
+    /// One of the [built-in components](BUILT_IN_COMPONENTS) of this list, by name.
+    pub fn built_in(&self, name: &str) -> Option<Fields> {
         let whole = |thousandths: u32| Value::Number(f64::from(thousandths) / 1000.0);
         let share = |hundredths: u8| Value::Number(f64::from(hundredths) / 100.0);
         let meter = |current, max| vec![("current", whole(current)), ("max", whole(max))];
-        let all = &self.entity(id)?.components;
         let fields = match name {
-            "buff" => all.get().map(|Buff { name, damage_multiplier }| {
+            "buff" => self.get().map(|Buff { name, damage_multiplier }| {
                 vec![("name", name.into()), ("damage_multiplier", whole(damage_multiplier))]
             }),
-            "health" => all.get().map(|Health { current, max }| meter(current, max)),
-            "leader" => all.get().map(|Leader(leader)| vec![("leader", leader.into())]),
-            "light" => all.get().map(|Light { radius, intensity, falloff, colour }| {
+            "health" => self.get().map(|Health { current, max }| meter(current, max)),
+            "leader" => self.get().map(|Leader(leader)| vec![("leader", leader.into())]),
+            "light" => self.get().map(|Light { radius, intensity, falloff, colour }| {
                 let colour = Vec::from(colour.map(|channel| Value::from(i32::from(channel))));
                 let shares = [("intensity", share(intensity)), ("falloff", share(falloff))];
                 [[("radius", whole(radius)), ("colour", colour.into())], shares].concat()
             }),
-            "name" => all.get().map(|Name(name)| vec![("name", name.into())]),
-            "parent" => all.get().map(|Parent(parent)| vec![("parent", parent.into())]),
-            "radius" => all.get().map(|Radius(radius)| vec![("radius", whole(radius.into()))]),
-            "torch" => all.get().map(|Torch { on, mode, pose, flame }| {
+            "name" => self.get().map(|Name(name)| vec![("name", name.into())]),
+            "parent" => self.get().map(|Parent(parent)| vec![("parent", parent.into())]),
+            "radius" => self.get().map(|Radius(radius)| vec![("radius", whole(radius.into()))]),
+            "torch" => self.get().map(|Torch { on, mode, pose, flame }| {
                 let names = [("mode", mode.name().into()), ("pose", pose.name().into())];
                 [[("on", on.into()), ("flame", i32::from(flame).into())], names].concat()
             }),
-            _ => {
-                let own = self.private().get().filter(|_| self.player().is_some_and(|player| player.id == id));
-                own.map(|Sanity { current, max }| meter(current, max))
-            }
+            "sanity" => self.get().map(|Sanity { current, max }| meter(current, max)),
+            _ => None,
         };
         Some(fields?.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     }

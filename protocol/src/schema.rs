@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 use crate::collision::Body;
+use crate::interface::InterfaceSchema;
 pub use crate::look::Look;
 use crate::look::{Effect, Sound};
 
@@ -31,6 +32,9 @@ pub struct Schema {
     /// By the name that events give.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub effects: BTreeMap<String, Effect>,
+    /// The title, the colours, and the windows and labels that are always there.
+    #[serde(skip_serializing_if = "InterfaceSchema::is_empty")]
+    pub interface: InterfaceSchema,
 }
 
 /// A component, without its server-only fields.
@@ -59,6 +63,9 @@ pub struct FieldSchema {
     pub label: String,
     /// If given, the number is best shown as a meter from 0 to this.
     pub max: Option<f64>,
+    /// Players are shown fields by rising rank, which is the order that the mod wrote them in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<u32>,
 }
 
 /// Something that a player can do with [`Action::Do`](crate::Action::Do).
@@ -78,6 +85,12 @@ pub struct ActionSchema {
     pub target: Option<TargetSchema>,
     /// What else it takes, in order.
     pub arguments: Vec<ArgumentSchema>,
+    /// What has to hold for it to be offered. [`Replica::offer`](crate::Replica::offer) tests that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<crate::Value>,
+    /// Whether doing it by a slip would do harm, so that it is only ever chosen from a menu, and comes last there.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub careful: bool,
     /// The keys and buttons that do it, unless the player has chosen others: `Space`, `KeyR`, `Mouse1`, `PadA`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,

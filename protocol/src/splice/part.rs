@@ -1,6 +1,7 @@
 //! The bytes of a list of components as a tree, so that two lists can be compared part by part.
 
 use crate::codec::Reader;
+use crate::interface::TREE;
 use crate::named::{FIELDS, HELD, PRIVATE_FIELDS};
 use crate::value::{LIST, MAP};
 use crate::{DecodeError, Value};
@@ -54,7 +55,11 @@ fn take_head(shape: Shape, bytes: &mut Reader<'_>) -> Result<Option<Shape>, Deco
         Shape::Component => {
             let (kind, _length): (u8, u64) = bytes.take()?;
             take_identity(kind, bytes)?;
-            matches!(kind, FIELDS | PRIVATE_FIELDS).then_some(Shape::Field)
+            match kind {
+                FIELDS | PRIVATE_FIELDS => Some(Shape::Field),
+                TREE => Some(Shape::Value),
+                _ => None,
+            }
         }
         Shape::Field => bytes.take::<(u64, u64)>().map(|_| Some(Shape::Value))?,
         Shape::Entry => bytes.take::<&[u8]>().map(|_| Some(Shape::Value))?,
@@ -91,6 +96,7 @@ fn take_identity(kind: u8, body: &mut Reader<'_>) -> Result<(), DecodeError> {
     match kind {
         FIELDS | HELD => body.take::<u64>().map(drop),
         PRIVATE_FIELDS => body.take::<(u64, u64)>().map(drop),
+        TREE => body.take::<(u64, &[u8])>().map(drop),
         _ => Ok(()),
     }
 }

@@ -49,6 +49,7 @@ pub use self::state::{Crossing, Head, TravelRequest, Way};
 pub use self::text::{ParseError, Words};
 pub use self::tick::{Prepared, Preparer};
 pub use self::world::TileChange;
+pub use self::world::interface;
 pub use self::world::mechanic::{
     Act, Action, Apply, Argument, Component, Cost, End, Failure, Fault, Field, Game, Handler,
 };

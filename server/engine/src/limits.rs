@@ -128,6 +128,23 @@ pub(crate) const LOG_LINES_PER_TICK_MAX: usize = 64;
 /// Entity ids that a world can still give out while the one that is to replace it is being made.
 pub(crate) const IDS_LEFT_TO_PREDECESSOR: u64 = 10_000;
 
+// The interface
+
+/// The most nodes in one tree. A script can just about build that in one call, and no player would read more.
+pub const NODES_MAX: usize = 1000;
+
+/// The most windows, panels and labels that one player, entity or zone is shown.
+pub const TREES_PER_ENTITY_MAX: usize = 64;
+
+/// The most inputs in a window. Every press carries them all, in one message.
+pub const INPUTS_MAX: usize = 16;
+
+/// The most needs of an action or a node. Clients test them many times a second.
+pub const NEEDS_MAX: usize = 16;
+
+/// The longest text of a node, in characters: a page of a book.
+pub const PARAGRAPH_CHARS_MAX: usize = 4000;
+
 // Linked worlds
 
 /// The largest payload of a traveller, which is copied into two journals, two ledgers and the cluster's store.

@@ -146,6 +146,17 @@ declare extern type Entity with
 	--- Has it give light up to 12 units far, which keeps the dark away, or with nil none.
 	function set_light(self, radius: number?, options: LightOptions?): ()
 
+	--- Shows a window, a panel or a label to a player or to all in a zone, in place of the one of that name. Only what
+	--- differs is sent. A label with no `over` stands over this entity, for all who see it.
+	function show(self, name: string, tree: Node): ()
+	--- Takes away what was shown under that name. Its `on_close` is not called.
+	function hide(self, name: string): ()
+	--- Whether something of that name has been shown here, and not hidden or closed since.
+	function is_shown(self, name: string): boolean
+	--- Asks a player, in the window "question". A choice is its text, or a list of that, a handler's name and values for
+	--- it. The options are a window's, and `picture`.
+	function ask(self, text: any, choices: { any }, options: { [string]: any }?): ()
+
 	--- Turns a torch on.
 	function turn_on(self): ()
 	--- Turns a torch off.
@@ -184,6 +195,8 @@ declare extern type Component with
 	function action(self, name: string, options: ActionOptions | TargetedAction, run: TargetedAction?): ()
 	--- Says what `entity:after` does for this name, on entities that have it.
 	function timer(self, name: string, run: (entity: Entity) -> ()): ()
+	--- Puts a label over every entity that has it. Call it while the mod loads.
+	function show(self, name: string, label: Node): ()
 	--- Listens to an event, for entities that have it.
 	function on(self, event: string, run: (entity: Entity, ...never) -> ...any): ()
 end
@@ -270,6 +283,10 @@ export type ActionOptions = {
 	reach: number?,
 	--- What else it takes, in order.
 	arguments: { Argument }?,
+	--- What has to hold for it to be offered, and done. Fields are the target's, unless a need says otherwise.
+	needs: { Need }?,
+	--- A slip would do harm, so no plain click does it, and menus list it last.
+	careful: boolean?,
 }
 
 --- An argument of an action. The server checks it before the action is called.
@@ -356,6 +373,103 @@ export type Corpses = {
 	remove_source: (key: string) -> (),
 }
 
+--- A part of an interface. It cannot be changed, so one can be kept and used again.
+export type Node = { is_node: true }
+
+--- Something that has to hold for an action or a node. With no test, the value has to be true, or not zero or empty.
+export type Need = {
+	--- A field that the player is sent, such as "purse.coins".
+	field: string?,
+	--- Whose field it is: an entity, `game.world` or "player".
+	of: (Entity | "player")?,
+	--- In place of a field: how many of this prefab the player holds.
+	holds: string?,
+	--- The value is this.
+	is: any?,
+	--- The value is anything but this.
+	is_not: any?,
+	--- The number is this or more.
+	at_least: number?,
+	--- The number is this or less.
+	at_most: number?,
+	--- The field holds the player, or with false does not.
+	is_player: boolean?,
+	--- What the player is told while it is not met. With this the thing is greyed out, and without it hidden.
+	why: string?,
+}
+
+--- The last argument of a handler, unless it is a window's `on_close`.
+export type Press = {
+	--- The value of each of the window's inputs, by key.
+	inputs: { [string]: any },
+	--- What was pressed or dragged: a held entity, a key of a map, or an item's `value`.
+	item: any,
+	--- The key of the grid that it was dragged from. That of the built-in bag is "items".
+	from: string?,
+	--- The item that it was dropped on.
+	onto: any,
+}
+
+--- What `ui.configure` takes.
+export type Theme = {
+	--- The game's name.
+	title: string?,
+	--- Words for the join screen.
+	welcome: string?,
+	--- Each such as "#ffcc66".
+	colours: { panel: string?, text: string?, accent: string? }?,
+	--- Built-in panels to leave out: "vitals", "fields", "day", "bag", "actions", "chat", "help" and "hint".
+	hide: { string }?,
+}
+
+--- The interface, as `game.ui`. A node's table has its properties by name, and lists its children or its text.
+export type Interface = {
+	--- Sets the title, the colours and the like, while the mod loads.
+	configure: (theme: Theme) -> (),
+	--- Adds a handler that nodes can name, while the mod loads. It gets the player, the node's values and a `Press`.
+	--- Text that it returns is a refusal, and undoes what it did.
+	on: (name: string, run: (player: Entity, ...never) -> ...any) -> (),
+	--- Stands for a field such as "purse.coins", and follows it with no call. It is the viewer's own, or in a label that
+	--- of the entity below, unless `of` says otherwise.
+	bind: (field: string, of: (Entity | "player")?) -> any,
+	--- Stands for what the player holds, or all of one prefab: a grid's items, or elsewhere their number.
+	held: (prefab: string?) -> any,
+	--- Stands for the minutes and seconds until a `game.time()`, or until the one in a bound field.
+	countdown: (time: any) -> any,
+	--- A box that the player can close: `title`, `at`, `width`, `near`, `range`, `closable`, `on_close`, `button`, `hotkey`.
+	window: (contents: any) -> Node,
+	--- A box that stays on the screen: `title`, `at`, `width`.
+	panel: (contents: any) -> Node,
+	--- Text, pictures and meters that stand over an entity: `over`.
+	label: (contents: any) -> Node,
+	--- Its children side by side.
+	row: (contents: any) -> Node,
+	--- Its children one below another.
+	column: (contents: any) -> Node,
+	--- A list that scrolls: `rows`, `sort`, `limit`.
+	list: (contents: any) -> Node,
+	--- Rows whose cells line up: `headings`, `rows`, `sort`, `limit`.
+	table: (contents: any) -> Node,
+	--- Items that can be pressed and dragged: `text`, `items`, `slots`, `columns`, `on_press`, `on_drop`.
+	grid: (contents: any) -> Node,
+	--- One item of a grid: `picture`, `count`, `value`, `on_press`, `on_drop`.
+	item: (contents: any) -> Node,
+	--- The ground around the player: `range`, `size`.
+	minimap: (contents: any) -> Node,
+	--- A dot on a minimap: `over`, or `x` and `z`.
+	mark: (contents: any) -> Node,
+	--- Text, which is never read as markup: `style`.
+	text: (contents: any) -> Node,
+	--- The picture of a prefab or a look: `text`, `size`.
+	picture: (contents: any) -> Node,
+	--- A bar: `value`, `max`.
+	meter: (contents: any) -> Node,
+	--- A button: `on_press` or `action`, `closes`, `picture`, `style`, `hotkey`.
+	button: (contents: any) -> Node,
+	--- Something to fill in: `key`, `type`, `value`, `choices`, `min`, `max`, `step`, `placeholder`, `on_press`.
+	input: (contents: any) -> Node,
+}
+
 --- The one global of the API.
 declare game: {
 	--- Adds a component. This and the next eight can only be called while the mod loads.
@@ -382,6 +496,12 @@ declare game: {
 	world: Entity,
 	--- The settings in this mod's `mod.toml`, as the operator has changed them.
 	settings: { [string]: any },
+	--- The interface.
+	ui: Interface,
+	--- Shows a window or a panel to all players. If the mod is loading, it is a part of the mod, and follows a reload.
+	show: (name: string, tree: Node) -> (),
+	--- Takes away what `game.show` has shown in play.
+	hide: (name: string) -> (),
 	--- The corpse manager.
 	corpses: Corpses,
 	--- A component that some mod or the server has added.

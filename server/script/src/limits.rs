@@ -47,6 +47,9 @@ pub(crate) const SPAWN_STEPS: u64 = 100;
 /// The steps that any other change to the world is charged.
 pub(crate) const CHANGE_STEPS: u64 = 8;
 
+/// The steps that a node of an interface is charged as it is made, and again as it is shown.
+pub(crate) const NODE_STEPS: u64 = 30;
+
 /// The most values in a table that is handed to the world. No field could hold more.
 pub(crate) const VALUES_MAX: usize = coldflame_engine::limits::FIELD_BYTES_MAX / 8;
 

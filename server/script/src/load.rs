@@ -54,6 +54,7 @@ pub(crate) struct Loading {
     running: Vec<String>,
     freezer: Freezer,
     dialect: Dialect,
+    ranks: u32,
 }
 
 impl Loading {
@@ -69,6 +70,26 @@ impl Loading {
             );
             loading.mechanics.push(add(mechanic, Arc::clone(&loading.vm), loading.mechanics.len()));
         })
+    }
+
+    /// As [`register`](Self::register), for something that has no handler and can be wrong.
+    pub(crate) fn try_register(add: impl FnOnce(Mechanic) -> Result<Mechanic, String>) -> mlua::Result<()> {
+        with_loading(|loading| {
+            // A copy, as the mod may catch the error and go on.
+            let mechanic = add(loading.mechanics.last().cloned().unwrap_or_default()).map_err(Error::runtime)?;
+            loading.mechanics.pop();
+            loading.mechanics.push(mechanic);
+            Ok(())
+        })?
+    }
+
+    /// A number that is higher at each call.
+    pub(crate) fn next_rank() -> Option<u32> {
+        let next = |loading: &mut Loading| {
+            loading.ranks += 1;
+            loading.ranks
+        };
+        with_loading(next).ok()
     }
 }
 
@@ -87,7 +108,7 @@ pub(crate) fn load(
     let vm = Vm::new(clocks, mods.len()).map_err(|error| error.to_string())?;
     let (lua, (mechanics, roots, running, freezer)) = (&vm.lua, Default::default());
     let mut loading =
-        Loading { vm: Arc::clone(&vm), events: events.to_vec(), mechanics, roots, running, freezer, dialect };
+        Loading { vm: Arc::clone(&vm), events: events.to_vec(), mechanics, roots, running, freezer, dialect, ranks: 0 };
     vm.set_up(|| {
         if !dialect.is_first_revision {
             integers::install(lua)?;

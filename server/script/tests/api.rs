@@ -209,7 +209,7 @@ fn declared(from: &str) -> Vec<&'static str> {
 fn the_definitions_name_what_the_api_has() {
     let mut game = Game::with("");
     game.run("join ann");
-    for (table, from) in [("game", "declare game"), ("game.corpses", "type Corpses")] {
+    for (table, from) in [("game", "declare game"), ("game.corpses", "type Corpses"), ("game.ui", "type Interface")] {
         let keys =
             game.eval(&format!("local keys = {{}} for key in {table} do table.insert(keys, key) end return keys"));
         assert_eq!(keys, serde_json::json!(declared(from)).to_string());

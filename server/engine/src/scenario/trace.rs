@@ -8,7 +8,7 @@ use super::expect::starts_with_words;
 use crate::state::Entity;
 use crate::text::{printable, quoted, suggestion};
 use crate::world::mechanic::{Fault, Seen, TraceLine};
-use crate::world::{Changes, World};
+use crate::world::{Changes, World, interface};
 
 pub(super) fn name_of(entity: &Entity) -> Option<&str> {
     entity.label().or(entity.player_name())
@@ -24,10 +24,12 @@ pub(super) struct Trace {
     pub(super) lines: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Named {
     name: String,
     printed: BTreeMap<String, String>,
+    /// The lines of each window, panel and label that it was last shown.
+    shown: BTreeMap<String, Vec<String>>,
 }
 
 /// A value that is printed when it changes.
@@ -46,7 +48,7 @@ impl Reading {
 
 impl Trace {
     pub(super) fn of(world: &World) -> Self {
-        let named = BTreeMap::from([(EntityId::WORLD, Named { name: "world".into(), printed: BTreeMap::new() })]);
+        let named = BTreeMap::from([(EntityId::WORLD, Named { name: "world".into(), ..Named::default() })]);
         Self { is_full: world.has_mechanics(), named, ..Self::default() }
     }
 
@@ -94,6 +96,9 @@ impl Trace {
                 None => [self.fields(world, *id), values_from_rules(world, Seen::World)].concat(),
             };
             lines.extend(values.iter().map(|Reading { key, value, .. }| format!("{name} {key} {value}")));
+            for (tree, outline) in world.entity(*id).map(|entity| outlines(world, entity)).unwrap_or_default() {
+                lines.extend(outline.iter().map(|line| format!("{name} shown {tree} {line}")));
+            }
         }
         // A slip in the name would let every `expect no` pass.
         let mods = Vec::from_iter(world.mechanics().map(|status| status.name));
@@ -120,6 +125,11 @@ impl Trace {
 
     fn observe_the_rest(&mut self, world: &World, changes: &Changes) {
         self.print(EntityId::WORLD, self.fields(world, EntityId::WORLD));
+        // A binding can change what a player is shown, though the player has not been touched.
+        let touched = changes.touched.iter().filter_map(|id| world.entity(*id)).filter(|entity| !entity.is_player());
+        for entity in touched.chain(world.players()) {
+            self.print_interface(entity.id, outlines(world, entity));
+        }
         for notice in changes.notices.iter().filter(|notice| notice.from.is_empty()) {
             self.lines.push(format!("{} told {}", self.word_for(&notice.to.unwrap_or_default().into()), notice.text));
         }
@@ -149,7 +159,7 @@ impl Trace {
 
     /// Prints each value unless it is the last that was, or at first the default.
     fn print(&mut self, id: EntityId, values: Vec<Reading>) {
-        let Some(Named { name, printed }) = self.named.get_mut(&id) else { return };
+        let Some(Named { name, printed, .. }) = self.named.get_mut(&id) else { return };
         for Reading { key, default, value } in values {
             if *printed.get(&key).unwrap_or(&default) != value {
                 self.lines.push(format!("{name} {key} {value}"));
@@ -158,13 +168,34 @@ impl Trace {
         }
     }
 
+    /// Prints the lines that are new, and the names of the trees that have gone.
+    fn print_interface(&mut self, id: EntityId, now: BTreeMap<String, Vec<String>>) {
+        let Some(Named { name, shown, .. }) = self.named.get_mut(&id) else { return };
+        self.lines
+            .extend(shown.keys().filter(|tree| !now.contains_key(*tree)).map(|tree| format!("{name} hidden {tree}")));
+        for (tree, outline) in &now {
+            let new = outline.iter().filter(|line| shown.get(tree).is_none_or(|before| !before.contains(line)));
+            self.lines.extend(new.map(|line| format!("{name} shown {tree} {line}")));
+        }
+        *shown = now;
+    }
+
     fn introduce(&mut self, world: &World, entity: &Entity) {
         let unnamed = self.is_full.then(|| format!("{}#{}", world.prefab_name(entity), entity.id));
         if let Some(name) = name_of(entity).or(unnamed.as_deref()).filter(|_| !self.named.contains_key(&entity.id)) {
             self.lines.push(format!("{name} spawn {}", world.prefab_name(entity)));
-            self.named.insert(entity.id, Named { name: name.to_owned(), printed: BTreeMap::new() });
+            self.named.insert(entity.id, Named { name: name.to_owned(), ..Named::default() });
         }
     }
+}
+
+fn outlines(world: &World, entity: &Entity) -> BTreeMap<String, Vec<String>> {
+    let mut outlines = BTreeMap::new();
+    for tree in interface::shown(world, entity) {
+        let lines = Vec::from_iter(tree.outline().iter().map(|line| printable(line)));
+        outlines.extend((!lines.is_empty()).then_some((tree.key, lines)));
+    }
+    outlines
 }
 
 pub(super) fn fault_line(fault: &Fault) -> String {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::command::Target;
 use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
-use crate::world::{World, appearance, holding, players};
+use crate::world::{World, appearance, holding, interface, players};
 
 impl World {
     /// The [`Schema`](coldflame_protocol::schema::Schema) as JSON, unless it is empty. Only a reload changes it.
@@ -50,6 +50,7 @@ impl World {
         appearance::describe(entity, out);
         if !(entity.components.named.is_empty() && self.prefab(entity).components.is_empty()) {
             self.describe_fields(entity, &[Visibility::Public], false, out);
+            interface::describe(self, entity, true, out);
         }
     }
 
@@ -65,6 +66,7 @@ impl World {
     pub fn common_components(&self) -> Components {
         let mut common = Components::default();
         self.describe_fields(&self.table().world, &[Visibility::Public], true, &mut common);
+        interface::describe(self, &self.table().world, false, &mut common);
         common
     }
 
@@ -84,6 +86,7 @@ impl World {
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner], true, out);
         }
+        interface::describe_to_player(self, player, out);
         if !player.held().is_empty() {
             for held in holding::with_contents(self, player).skip(1) {
                 out.push_held(held.id, held.prefab, held.holder().unwrap_or(player.id), &held.tags);

@@ -157,6 +157,7 @@ fn put_in_force(world: &mut World, registry: Arc<Registry>) -> Result<(), String
     }
     let has_other_rules = earlier.catalog.rules != world.catalog().rules || rules != world.rules().len();
     let has_other_fields = earlier.components != world.registry.components;
+    world.touched.extend(crate::world::interface::owners(world));
     let (index, touched) = (&world.index, &mut world.touched);
     for ((before, after), ids) in recipes.iter().zip(&index.prefabs).zip(&index.by_prefab) {
         if before != after || has_other_fields && !after.components.is_empty() {

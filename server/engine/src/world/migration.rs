@@ -64,7 +64,7 @@ fn stamp_of<'a>(world: &World, entity: &'a Entity, mechanic: &str) -> Option<&'a
 }
 
 /// What the mechanic of a stamp is called now.
-fn present_name<'a>(world: &'a World, stamped: &'a str) -> &'a str {
+pub(super) fn present_name<'a>(world: &'a World, stamped: &'a str) -> &'a str {
     let all = &world.state().mechanics;
     let renamed = all.iter().find(|(_, each)| each.former_names.iter().any(|name| name == stamped));
     renamed.filter(|_| !all.contains_key(stamped)).map_or(stamped, |(name, _)| name)

@@ -11,6 +11,7 @@ mod fields;
 mod history;
 pub(crate) mod holding;
 pub(crate) mod index;
+pub mod interface;
 pub(crate) mod link;
 pub(crate) mod mechanic;
 pub(crate) mod migration;

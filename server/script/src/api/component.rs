@@ -6,7 +6,7 @@ use coldflame_engine::Search;
 use coldflame_protocol::{EntityId, Value};
 use mlua::{AnyUserData, Error, Function, Lua, MetaMethod, UserData, UserDataMethods};
 
-use super::{charge, register, with_game, world};
+use super::{charge, interface, register, with_game, world};
 use crate::convert::{Handle, from_lua, to_lua};
 
 /// Just a name, so it stands for the same thing in any world.
@@ -49,6 +49,7 @@ impl UserData for ComponentRef {
         methods.add_method("on", |_, this, (event, run): (String, Function)| {
             register::listener(Some(&this.0), &event, run)
         });
+        methods.add_method("show", |_, this, (name, node): (String, _)| interface::stand(Some(&this.0), &name, &node));
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(this.0.to_string()));
     }
 }

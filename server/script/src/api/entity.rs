@@ -45,7 +45,7 @@ const INDEX: &str = "local methods, property = ...
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
-    for add in [being, timers, moving, showing, super::looks::methods, rules::methods] {
+    for add in [being, timers, moving, showing, super::looks::methods, super::interface::methods, rules::methods] {
         add(&methods)?;
     }
     let (methods, metatable) = (methods.table, Library { lua, table: lua.create_table()? });

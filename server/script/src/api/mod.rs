@@ -2,6 +2,7 @@
 
 mod component;
 mod entity;
+mod interface;
 mod looks;
 mod register;
 mod rules;
@@ -24,6 +25,7 @@ pub(crate) fn install(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<()> {
     register::install(&game)?;
     world::install(&game)?;
     store::install(&game)?;
+    interface::install(&game)?;
     rules::install(&game)?;
     entity::install(lua)?;
     lua.globals().set("print", game.table.get::<mlua::Function>("log")?)?;

@@ -48,6 +48,8 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
 struct FieldSpec {
     default: Value,
     hints: FieldOptions,
+    /// A table forgets the order of its keys, but calls are made in the order that they are written.
+    rank: Option<u32>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -79,7 +81,7 @@ impl FieldSpec {
             (default, wanted) if wanted.is_none_or(|kind| kind == default.kind()) => default,
             _ => return Err(Error::runtime("a field's `default` has to be of its `type`")),
         };
-        Ok(Self { default, hints })
+        Ok(Self { default, hints, rank: Loading::next_rank() })
     }
 }
 
@@ -97,11 +99,11 @@ fn component(component: &str, groups: Option<Table>) -> mlua::Result<ComponentRe
         };
         for entry in members.pairs() {
             let (name, value): (String, mlua::Value) = entry?;
-            let FieldSpec { default, hints } = match value.as_userdata() {
+            let FieldSpec { default, hints, rank } = match value.as_userdata() {
                 Some(spec) => spec.borrow::<FieldSpec>()?.clone(),
-                None => FieldSpec { default: from_lua(&value)?, hints: FieldOptions::default() },
+                None => FieldSpec { default: from_lua(&value)?, hints: FieldOptions::default(), rank: None },
             };
-            let mut field = Field::new(&name, visibility, default).shown(&hints.label, hints.max);
+            let mut field = Field::new(&name, visibility, default).shown(&hints.label, hints.max).ranked(rank);
             if let Some(counts) = hints.counts {
                 field = field.counts_a_stack(counts);
             }
@@ -128,6 +130,10 @@ struct ActionOptions {
     held: bool,
     reach: Option<f64>,
     arguments: Vec<ArgumentOptions>,
+    /// Read from the table itself, as an entity would become a number here.
+    #[serde(rename = "needs")]
+    _needs: serde_json::Value,
+    careful: bool,
 }
 
 #[derive(Deserialize)]
@@ -161,6 +167,7 @@ impl ArgumentOptions {
 }
 
 pub(super) fn action(component: Option<&str>, (name, second, third): ActionArguments) -> mlua::Result<()> {
+    let needs = second.as_table().map(|table| from_lua(&table.get("needs")?)).transpose()?.unwrap_or_default();
     let (wanted, run): (ActionOptions, _) = match (second, third) {
         (mlua::Value::Function(run), None) => (ActionOptions::default(), run),
         (table, Some(run)) => (options(&table)?, run),
@@ -176,6 +183,12 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
     }
     if let Some(reach) = wanted.reach {
         action = action.reach(thousandths(reach)?);
+    }
+    if needs != Value::Nothing {
+        action = action.needs(coldflame_engine::interface::needs(&needs).map_err(Error::runtime)?);
+    }
+    if wanted.careful {
+        action = action.careful();
     }
     if wanted.held {
         action = action.on_held();
@@ -197,7 +210,7 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
 
 /// Text is a refusal in words, and `false` one without.
 #[inline]
-fn unless_refused(answer: Value) -> Result<Value, Failure> {
+pub(super) fn unless_refused(answer: Value) -> Result<Value, Failure> {
     match answer {
         Value::Text(text) => Err(Failure::refusal(&*text)),
         Value::Boolean(false) => Err(Failure::refusal("that cannot be done now")),

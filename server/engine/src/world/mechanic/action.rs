@@ -123,6 +123,22 @@ impl Action {
         self
     }
 
+    /// It is offered, and done, only while these [needs](crate::interface::needs) are met.
+    pub fn needs(mut self, needs: Vec<Value>) -> Self {
+        self.schema.needs = needs;
+        self
+    }
+
+    /// Doing it by a slip would do harm, so clients have it chosen from a menu.
+    pub fn careful(mut self) -> Self {
+        self.schema.careful = true;
+        self
+    }
+
+    pub(crate) fn schema(&self) -> &ActionSchema {
+        &self.schema
+    }
+
     pub(super) fn component(&self) -> Option<&str> {
         self.schema.target.as_ref()?.component.as_deref()
     }

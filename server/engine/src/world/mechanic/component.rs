@@ -30,6 +30,7 @@ pub struct Field {
     pub(crate) default: Value,
     label: String,
     max: Option<f64>,
+    rank: Option<u32>,
     /// Settled as it is registered.
     pub(crate) counts_stack: Option<bool>,
 }
@@ -43,6 +44,7 @@ impl Field {
             default: default.into(),
             label: String::new(),
             max: None,
+            rank: None,
             counts_stack: None,
         }
     }
@@ -50,6 +52,11 @@ impl Field {
     /// Asks clients to show it under this label, and with a `max` as a meter.
     pub fn shown(self, label: &str, max: Option<f64>) -> Self {
         Self { label: label.to_owned(), max, ..self }
+    }
+
+    /// Asks clients to show it before the fields of a higher rank, and those of none.
+    pub fn ranked(self, rank: Option<u32>) -> Self {
+        Self { rank, ..self }
     }
 
     /// Says whether this number counts the units of a stack, so that no journey, rollback or restore doubles any.
@@ -216,6 +223,7 @@ impl Definition {
             let mut shown = FieldSchema::default();
             (shown.name, shown.kind, shown.label) = (field.name.to_string(), field.default.kind(), field.label.clone());
             (shown.owner_only, shown.max) = (field.visibility == Visibility::Owner, field.max);
+            shown.rank = field.rank;
             schema.fields.push(shown);
         }
         self.is_targeted = is_targeted;

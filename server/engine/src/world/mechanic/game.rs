@@ -104,6 +104,11 @@ impl<'a> Game<'a> {
         })
     }
 
+    /// The place of the mechanic that is being called.
+    pub(crate) fn mechanic(&self) -> usize {
+        self.mechanic
+    }
+
     /// What the call is for.
     pub fn occasion(&self) -> Occasion {
         self.occasion

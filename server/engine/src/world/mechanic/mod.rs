@@ -116,6 +116,8 @@ pub struct Mechanic {
     pub(crate) hooks: Vec<Hook>,
     /// Each with its line of help.
     pub(crate) commands: Vec<(String, Hook)>,
+    pub(crate) themes: Vec<super::interface::Theme>,
+    pub(crate) standing: Vec<coldflame_protocol::interface::Standing>,
     pub(crate) typed: Typed,
 }
 

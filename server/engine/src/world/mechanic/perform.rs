@@ -10,7 +10,7 @@ use super::{Act, Action, Occasion, calls};
 use crate::command::{CommandError, Done, Target, Verb};
 use crate::state::{Cell, Entity};
 use crate::text::{line_for_players, quoted, suggestion};
-use crate::world::{World, chat, link, players};
+use crate::world::{World, chat, interface, link, players};
 
 /// One action's values, which are words if someone typed them. A client's mistake is a refusal; a typist's is explained.
 struct Given<'a> {
@@ -104,6 +104,9 @@ impl Given<'_> {
 
 /// Does an action by name. Its target, if it has one, is the first of `values`.
 pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Value]) -> Result<Done, CommandError> {
+    if let Some(outcome) = interface::press::answer(world, who, name, values) {
+        return outcome;
+    }
     let (player, registry) = (able_player(world, who)?, Arc::clone(&world.registry));
     let given = Given { world, player, is_typed: matches!(who, Target::Name(_)) };
     let namesakes = registry.actions.get(name).ok_or_else(|| {
@@ -133,6 +136,7 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
     if !world.index.is_on[hook.mechanic] {
         return Err(CommandError::Declined("that is switched off for now".into()));
     }
+    interface::check_needs(world, &action.schema.needs, player, target)?;
     ask_first(world, player, name, target)?;
     let target = world.entity(target.unwrap_or(player)).ok_or(Refusal::Gone)?.id;
     world.record(name.to_owned(), Some(player), target, |world| in_words(world, player, target, &arguments[1..]));
@@ -181,7 +185,7 @@ fn ask_first(world: &mut World, player: EntityId, name: &str, target: Option<Ent
     Ok(())
 }
 
-fn in_words(world: &World, player: EntityId, target: EntityId, arguments: &[Value]) -> String {
+pub(crate) fn in_words(world: &World, player: EntityId, target: EntityId, arguments: &[Value]) -> String {
     let word = |value: &Value| match value {
         Value::Entity(id) => Some(world.noun(*id).to_owned()),
         Value::Text(text) => Some(text.to_string()),
@@ -208,7 +212,7 @@ fn object<'a>(world: &'a World, target: &Target) -> Result<&'a Entity, CommandEr
     }
 }
 
-fn is_seen(world: &World, player: EntityId, object: &Entity) -> bool {
+pub(crate) fn is_seen(world: &World, player: EntityId, object: &Entity) -> bool {
     let view = world.entity(player).and_then(Entity::view);
     object.holder().is_none() && view.is_some_and(|view| view.contains(Cell::of(object.location())))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use coldflame_protocol::interface::InterfaceSchema;
 use coldflame_protocol::schema::Schema;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,7 @@ use crate::content::{Catalog, Literals, Mistake, Name, Source};
 use crate::limits::{REGISTERED_MAX, SCHEMA_BYTES_MAX};
 use crate::state::{TYPED_NUMBERS, TimerName, is_free_for_the_world};
 use crate::text::{check_name, quoted, suggestion};
+use crate::world::interface;
 
 #[derive(Debug)]
 pub(crate) struct Registry {
@@ -39,6 +41,9 @@ pub(crate) struct Registry {
     pub(crate) handlers: Vec<(usize, String)>,
     /// As JSON, unless it is empty.
     pub(crate) schema: Option<Arc<str>>,
+    pub(crate) interface: InterfaceSchema,
+    /// The label of each look, by its name.
+    pub(crate) labels: BTreeMap<String, String>,
 }
 
 impl Registry {
@@ -70,6 +75,8 @@ impl Registry {
             periods: Vec::new(),
             handlers: Vec::new(),
             schema: None,
+            interface: InterfaceSchema::default(),
+            labels: BTreeMap::new(),
         };
         let (mut schema, reach) = (Schema::default(), registry.catalog.engine.reach.get());
         for mechanic in program.list.iter().cloned().chain(mods.into_iter().map(Arc::new)) {
@@ -78,9 +85,12 @@ impl Registry {
             registry.mechanics.push(mechanic);
         }
         registry.check_components_are_known()?;
+        interface::publish(&registry, &mut schema.interface)?;
         for component in &mut registry.components {
             let mut targets = schema.actions.iter().filter_map(|action| action.target.as_ref()?.component.as_deref());
-            let is_targeted = targets.any(|name| name == &*component.name);
+            let mut labelled = schema.interface.windows.iter().filter_map(|tree| tree.component.as_deref());
+            let is_targeted =
+                targets.any(|name| name == &*component.name) || labelled.any(|name| name == &*component.name);
             schema.components.extend(component.publish(schema.components.len(), is_targeted));
         }
         let json =
@@ -89,6 +99,7 @@ impl Registry {
             return Err(format!("components, actions, looks and sounds come to over {} KiB", SCHEMA_BYTES_MAX / 1024));
         }
         registry.schema = (schema != Schema::default()).then(|| json.into());
+        interface::adopt(&mut registry, schema)?;
         let check_hook = |role, name: &str| registry.check_hook(role, name);
         let checked = registry.catalog.check_names(check_hook, |name, fields| registry.check_fields(name, fields));
         checked.map_err(|error| error.to_string())?;

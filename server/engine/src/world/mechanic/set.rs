@@ -41,6 +41,7 @@ impl Default for Mechanics {
             .typed::<Player>("player", Journey::Kept)
             .typed::<Sight>("sight", Journey::Renewed)
             .typed_timer(motion::ARRIVE)
+            .typed_timer(crate::world::interface::press::LOOK_AROUND)
             .typed_timer(route::TURN)
             .records(history::KINDS);
         engine.typed.verbs = vec![(Verb::USE, perform::use_target), (Verb::INSPECT, perform::inspect)];

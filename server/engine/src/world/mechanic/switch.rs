@@ -21,6 +21,8 @@ pub(crate) fn switch(world: &mut World, name: &str, on: bool) -> Result<(), Stri
     let installed = installed(world, name);
     (installed.is_off, installed.forgiven_at) = (!on, 0);
     index::take_content(world);
+    // Its windows go and come with it.
+    world.touched.extend(world.index.players.values().chain([&EntityId::WORLD]));
     Ok(())
 }
 

@@ -1,0 +1,92 @@
+//! What a player's client knows, so that the server reads bindings as that does.
+
+use coldflame_protocol::interface::{Offer, Source, Stack, offer};
+use coldflame_protocol::{BUILT_IN_COMPONENTS, Components, EntityId, Refusal, Value};
+
+use crate::command::CommandError;
+use crate::state::Entity;
+use crate::world::mechanic::{Visibility, perform};
+use crate::world::{World, holding};
+
+pub(super) struct Knowledge<'a> {
+    pub(super) world: &'a World,
+    pub(super) player: &'a Entity,
+}
+
+impl Knowledge<'_> {
+    fn owns(&self, id: EntityId) -> bool {
+        self.world.carrier(id).is_some_and(|carrier| carrier.id == self.player.id)
+    }
+
+    fn sees(&self, id: EntityId) -> bool {
+        let is_in_view = |entity| perform::is_seen(self.world, self.player.id, entity);
+        id == EntityId::WORLD || self.owns(id) || self.world.entity(id).is_some_and(is_in_view)
+    }
+}
+
+impl Source for Knowledge<'_> {
+    fn player(&self) -> EntityId {
+        self.player.id
+    }
+
+    fn field(&self, id: EntityId, component: &str, field: &str) -> Option<Value> {
+        let world = self.world;
+        if !self.sees(id) {
+            return None;
+        }
+        if BUILT_IN_COMPONENTS.contains(&component) {
+            let mut sent = Components::default();
+            world.public_components(world.entity(id)?, &mut sent);
+            if id == self.player.id && sent.built_in(component).is_none() {
+                world.own_components(self.player, &mut sent);
+            }
+            return sent.built_in(component)?.remove(field);
+        }
+        let field = world.registry.find_component(component)?.field(field).ok()?;
+        let is_sent =
+            field.visibility != Visibility::Server && (field.visibility != Visibility::Owner || self.owns(id));
+        is_sent.then_some(world.instance(world.subject(id).ok()?, component)?.read(field).clone())
+    }
+
+    fn stacks(&self) -> Vec<Stack> {
+        let world = self.world;
+        let count = |held: &Entity| {
+            let mut components = world.instances(held);
+            components.find_map(|(definition, _)| self.field(held.id, &definition.name, "count")?.as_number())
+        };
+        let held = holding::with_contents(world, self.player).skip(1);
+        held.map(|it| Stack { id: it.id, prefab: world.prefab_name(it).into(), count: count(it).unwrap_or(1.0) })
+            .collect()
+    }
+
+    fn name(&self, id: EntityId) -> Option<String> {
+        let entity = self.world.entity(id).filter(|_| self.sees(id))?;
+        Some(entity.player_name().map_or_else(|| self.label(self.world.prefab_name(entity)), str::to_owned))
+    }
+
+    fn label(&self, prefab: &str) -> String {
+        self.world.registry.labels.get(prefab).filter(|label| !label.is_empty()).map_or(prefab, |it| it).to_owned()
+    }
+
+    fn time(&self) -> u64 {
+        self.world.time()
+    }
+}
+
+/// Refuses an action that the player's client would have hidden or greyed out.
+pub(crate) fn check_needs(
+    world: &World,
+    needs: &[Value],
+    player: EntityId,
+    target: Option<EntityId>,
+) -> Result<(), CommandError> {
+    if needs.is_empty() {
+        return Ok(());
+    }
+    let knowledge = Knowledge { world, player: world.entity(player).ok_or(Refusal::Gone)? };
+    match offer(needs, target.unwrap_or(player), &knowledge) {
+        Offer::Offered => Ok(()),
+        Offer::Greyed(why) => Err(CommandError::Declined(why)),
+        Offer::Hidden => Err(CommandError::Declined("that cannot be done now".into())),
+    }
+}
