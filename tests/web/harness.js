@@ -12,11 +12,13 @@ import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BIN_DIR = resolve(ROOT, process.env.TEST_BIN_DIR ?? "target/debug");
 /** Generous, as the machine may be busy. Only a failing test waits this long. */
 const DEADLINE_MS = Number(process.env.TEST_DEADLINE_MS ?? 60000);
 
+/** The settings of a small world with a map, a dash and a shot. */
+export const RANGE = { "content.mods": JSON.stringify([join(ROOT, "tests/web/range")]), "world.preset": "range" };
 export const PHONE = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
 
 /** Gives what `probe` gives, once that is truthy. */
@@ -114,7 +116,7 @@ export class Server {
 }
 
 export function findProgram(name, variable) {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const candidates = [...process.env.PATH.split(delimiter), "/usr/sbin"].map((folder) => join(folder, name));
   return (
     process.env[variable] ??
     candidates.find(existsSync) ??
