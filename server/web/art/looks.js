@@ -4,10 +4,11 @@ import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { bearger, deerclops, hound, stranger } from "./beasts.js";
 import { clamp } from "./pen.js";
 import { coach, pigman, pirate, traveller } from "./people.js";
-import { pictured } from "./pictures.js";
+import { hasPicture, pictured } from "./pictures.js";
 import { boat, bundle, cove, den, hearth, lair, landmark, rock, sinkhole, stairs, tree, village } from "./scenery.js";
 import { flame, torch, vault } from "./torches.js";
 
+/** @import { AnimationSchema } from "../coldflame/protocol/looks.js" */
 /** @import { Entity } from "../coldflame/protocol/replica.js" */
 /** @import { Schema } from "../coldflame/protocol/schema.js" */
 /** @import { Pen } from "./pen.js" */
@@ -27,6 +28,10 @@ import { flame, torch, vault } from "./torches.js";
  * @property {number} shake
  * @property {number} lever How far a torch's lever is towards on.
  * @property {number} darkness
+ * @property {number} facing 1 for right, −1 for left.
+ * @property {"up" | "down" | "left" | "right"} direction
+ * @property {string} animation Which of a sprite sheet's it is in.
+ * @property {number} animationSeconds For how long.
  * @property {boolean} isDead
  * @property {boolean} isAlight Of a vault: solved, with all its torches still on.
  */
@@ -35,7 +40,10 @@ import { flame, torch, vault } from "./torches.js";
  * @typedef {object} Look
  * @property {number} width Half of it, for shadows and clicks.
  * @property {number} height
+ * @property {number} [depth] How far it reaches below its feet.
+ * @property {Map<string, AnimationSchema>} [animations]
  * @property {number} [extent] How far its floor reaches.
+ * @property {boolean} [turns] It points east, and is rotated to the way that it faces.
  * @property {boolean} [liesOnBack] When dead.
  * @property {(pen: Pen, pose: Pose) => void} [floor] Under all bodies.
  * @property {(pen: Pen, pose: Pose) => void} [body]
@@ -44,6 +52,17 @@ import { flame, torch, vault } from "./torches.js";
 
 /** The pen's lengths in one of the protocol's. */
 export const PEN_LENGTH = 10 / UNIT;
+
+/** @type {Look} A projectile that has no picture. */
+const bolt = {
+  width: 3,
+  height: 2,
+  turns: true,
+  body(pen) {
+    pen.line("M-9 0H0", "#fff3c460", 1.4);
+    pen.oval(0, 0, 3, 1.4, "#fff3c4");
+  },
+};
 
 const BY_PREFAB = new Map(
   Object.entries({
@@ -74,10 +93,24 @@ export function lookOf(entity, schema) {
     schema?.components[component]?.fields.some(({ name }) => name === "count"),
   );
   const drawn = isStack && !components.radius && !components.health ? bundle(kind) : drawingOf(kind, entity);
-  const brought = [prefab, kind].map((name) => schema?.looks.get(name)).find((look) => look?.picture);
+  const brought = [components.restyle?.like ?? prefab, prefab, kind]
+    .map((name) => schema?.looks.get(name))
+    .find(hasPicture);
   const look = brought ? pictured(brought, drawn) : drawn;
   // A view of the look rather than a copy, as its picture may not have loaded yet.
   return brought && tags.includes("burning") ? Object.create(look, { glow: { value: flame.glow } }) : look;
+}
+
+/**
+ * The same look with its measures multiplied. It is still drawn at its own size.
+ * @param {Look} look
+ * @param {number} scale
+ * @returns {Look}
+ */
+export function scaled(look, scale) {
+  if (scale === 1) return look;
+  const measure = (/** @type {"width" | "height" | "depth"} */ key) => ({ get: () => (look[key] ?? 0) * scale });
+  return Object.create(look, { width: measure("width"), height: measure("height"), depth: measure("depth") });
 }
 
 /**
@@ -87,7 +120,7 @@ export function lookOf(entity, schema) {
  */
 export function itemLookOf(prefab, schema) {
   const brought = schema.looks.get(prefab);
-  return brought?.picture ? pictured(brought, bundle(prefab)) : bundle(prefab);
+  return brought && hasPicture(brought) ? pictured(brought, bundle(prefab)) : bundle(prefab);
 }
 
 /**
@@ -103,6 +136,7 @@ function drawingOf(kind, { tags, components, motion }) {
   if (tags.includes("portal")) return kind === "stairs" ? stairs : sinkhole;
   const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
   if (known) return known;
+  if (components.flight) return bolt;
   if (components.health || tags.includes("corpse") || motion.speed > 0) {
     const might = clamp(Math.log10((components.health?.max ?? 1) / (100 * UNIT)) / 2);
     return stranger(kind, {

@@ -2,7 +2,7 @@
 
 export const INK = "#1b2230";
 export const TAU = 2 * Math.PI;
-/** The ground is seen from above at a slant, so z is drawn shorter than x. */
+/** Ground with no map is seen at a slant, so z is drawn shorter than x. */
 export const SLANT = 0.72;
 
 /** @type {Map<string, Path2D>} */
@@ -18,6 +18,10 @@ function path(outline) {
 export class Pen {
   /** @type {{colour: string, share: number} | null} Mixed into every fill. */
   tint = null;
+  /** @type {string | null} Every fill is multiplied by it. */
+  dye = null;
+  /** How much shorter z is drawn than x. */
+  slant = SLANT;
 
   /** @param {CanvasRenderingContext2D} context */
   constructor(context) {
@@ -98,7 +102,7 @@ export class Pen {
    */
   ring(radius, colour, width) {
     this.context.beginPath();
-    this.context.ellipse(0, 0, radius, radius * SLANT, 0, 0, TAU);
+    this.context.ellipse(0, 0, radius, radius * this.slant, 0, 0, TAU);
     this.#nib(colour, width);
     this.context.stroke();
   }
@@ -148,14 +152,17 @@ export class Pen {
 
   /** @param {string} colour */
   #tinted(colour) {
-    if (!this.tint || colour.length !== "#rrggbb".length) return colour;
-    return rgba(blend(channels(colour), channels(this.tint.colour), this.tint.share));
+    if (!(this.tint || this.dye) || colour.length !== "#rrggbb".length) return colour;
+    const dye = channels(this.dye ?? "#fff");
+    const dyed = channels(colour).map((channel, index) => (channel * dye[index]) / 255);
+    return rgba(this.tint ? blend(dyed, channels(this.tint.colour), this.tint.share) : dyed);
   }
 }
 
-/** @param {string} colour */
-function channels(colour) {
-  return [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+/** @param {string} colour `#rgb`, `#rrggbb` or `#rrggbbaa`. */
+export function channels(colour) {
+  const digits = colour.length === "#rgb".length ? colour.replace(/\w/g, "$&$&") : colour;
+  return (digits.match(/\w\w/g) ?? []).map((pair) => parseInt(pair, 16));
 }
 
 /**

@@ -1,57 +1,186 @@
-// The pictures that mods bring. They are only ever shown as images, in which no script runs and nothing is fetched.
+// The pictures and sprite sheets that mods bring.
 
-import { contextOf } from "./pen.js";
+import { blankCanvas, multiplied, rasterise, silhouette } from "./images.js";
+import { channels, contextOf } from "./pen.js";
 
-/** @import { LookSchema } from "../coldflame/protocol/schema.js" */
-/** @import { Look } from "./looks.js" */
+/** @import { AnimationSchema, LookSchema } from "../coldflame/protocol/looks.js" */
+/** @import { Assets, Raster } from "./images.js" */
+/** @import { Look, Pose } from "./looks.js" */
+/** @import { Pen } from "./pen.js" */
 
 /** In units. */
-const [HEIGHT_DEFAULT, HEIGHT_MIN, SIDE_MAX] = [1.5, 0.2, 16];
+const [HEIGHT_DEFAULT, HEIGHT_MIN, SIDE_MAX] = [1.5, 0.2, 32];
 /** Enough for the closest zoom, and for a small thing's icon. */
 const [PIXELS_PER_UNIT, PIXELS_MIN, PIXELS_MAX] = [128, 128, 768];
+/** A frame that is at most this many pixels high is taken for pixel art. */
+const PIXEL_ART_MAX = 64;
+const FPS_DEFAULT = 8;
+/** A mod that fades a tint makes a new colour each tick. */
+const CELLS_KEPT = 512;
 
 /** @type {WeakMap<LookSchema, Look>} */
 const looks = new WeakMap();
+/** @type {Assets | undefined} */
+let assets;
+
+/** @param {Assets} source Where pictures are fetched from. */
+export function useAssets(source) {
+  assets = source;
+}
+
+/** @param {LookSchema | undefined} schema */
+export function hasPicture(schema) {
+  return Boolean(schema?.picture || schema?.asset);
+}
 
 /**
  * @param {LookSchema} schema
- * @param {Look} fallback Shown until the picture has loaded, and for good if it cannot be.
+ * @param {Look} fallback Shown if the picture cannot be.
  */
 export function pictured(schema, fallback) {
   let look = looks.get(schema);
   if (!look) {
-    const made = (look = { ...fallback });
+    const made = (look = { width: fallback.width, height: fallback.height, body() {} });
     looks.set(schema, made);
     load(schema).then(
-      (loaded) => Object.assign(made, loaded),
-      (error) => console.warn("A mod's picture cannot be shown:", error),
+      (raster) => Object.assign(made, lookFrom(schema, raster)),
+      (error) => {
+        Object.assign(made, fallback);
+        console.warn("A mod's picture cannot be shown:", error);
+      },
     );
   }
   return look;
 }
 
+/** @param {LookSchema} schema */
+async function load({ picture, asset = "", height, frame }) {
+  const file = picture || (await assets?.bytes(asset));
+  if (!file) throw new Error("there is nowhere to fetch it from");
+  return rasterise(file, (...size) => {
+    const [wide, tall] = frame ?? size;
+    const side = Math.max(wide, tall);
+    const wanted = (side / tall) * (height ?? HEIGHT_DEFAULT) * PIXELS_PER_UNIT;
+    const density = Math.max(PIXELS_MIN, Math.min(PIXELS_MAX, wanted)) / side;
+    return frame ? Math.ceil(density) : density;
+  });
+}
+
 /**
- * Paints the SVG once, as browsers would otherwise do so for every entity in every frame.
  * @param {LookSchema} schema
- * @returns {Promise<Look>}
+ * @param {Raster} raster
+ * @returns {Look}
  */
-async function load({ picture, height }) {
-  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(picture)}` });
-  await image.decode();
-  const tall = Math.max(HEIGHT_MIN, Math.min(SIDE_MAX, height ?? HEIGHT_DEFAULT));
-  const wide = Math.min(SIDE_MAX, tall * (image.naturalWidth / image.naturalHeight || 1));
-  const side = Math.max(wide, tall);
-  const scale = Math.max(PIXELS_MIN, Math.min(PIXELS_MAX, side * PIXELS_PER_UNIT)) / side;
-  const canvas = document.createElement("canvas");
-  [canvas.width, canvas.height] = [Math.ceil(wide * scale), Math.ceil(tall * scale)];
-  contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
+function lookFrom(schema, raster) {
+  const { frame = [raster.width, raster.height], flat, turns } = schema;
+  const animations = new Map(Object.entries(schema.animations ?? {}));
+  const tall = 10 * Math.max(HEIGHT_MIN, Math.min(SIDE_MAX, schema.height ?? HEIGHT_DEFAULT));
+  const wide = Math.min(10 * SIDE_MAX, (tall * frame[0]) / frame[1]);
+  const [across, down] = schema.anchor ?? [0.5, flat || turns ? 0.5 : 1];
+  const isSharp = schema.sharp ?? (!raster.isVector && frame[1] <= PIXEL_ART_MAX);
+  const cells = new Cells(raster, frame);
+  const isStill = flat || turns || animations.size > 0;
   return {
-    width: 5 * wide,
-    height: 10 * tall,
-    glow: undefined,
-    body(pen, { seconds, shake, gait, pace }) {
-      const angle = 0.06 * (shake * Math.sin(seconds * 55) + pace * Math.sin(gait));
-      pen.at({ angle }, () => pen.context.drawImage(canvas, -5 * wide, -10 * tall, 10 * wide, 10 * tall));
+    width: wide * Math.max(across, 1 - across),
+    height: tall * down,
+    depth: tall * (1 - down),
+    animations,
+    turns,
+    body(pen, pose) {
+      const { context, dye, tint } = pen;
+      const { cell, isMirrored } = cellOf(animations, pose);
+      const { seconds, shake, gait, pace } = pose;
+      const angle = 0.06 * (shake * Math.sin(seconds * 55) + (isStill ? 0 : pace * Math.sin(gait)));
+      pen.at({ angle, wide: isMirrored ? -1 : 1 }, () => {
+        context.imageSmoothingEnabled = !isSharp;
+        context.drawImage(cells.get(cell, dye), -across * wide, -down * tall, wide, tall);
+        if (!tint) return;
+        context.globalAlpha *= tint.share;
+        context.drawImage(cells.get(cell, tint.colour, true), -across * wide, -down * tall, wide, tall);
+      });
     },
   };
+}
+
+/**
+ * The cell of a sheet that shows a pose.
+ * @param {Map<string, AnimationSchema>} animations
+ * @param {Pick<Pose, "animation" | "animationSeconds" | "direction" | "facing">} pose
+ */
+export function cellOf(animations, { animation: name, animationSeconds, direction, facing }) {
+  const animation = animations.get(name);
+  if (!animation) return { cell: 0, isMirrored: false };
+  const { run, isMirrored } = runOf(animation, direction, facing);
+  const step = Math.floor(animationSeconds * (animation.fps ?? FPS_DEFAULT));
+  return { cell: run[animation.once ? Math.min(step, run.length - 1) : step % run.length], isMirrored };
+}
+
+/**
+ * How many seconds it takes to play once.
+ * @param {AnimationSchema} animation
+ * @param {Pick<Pose, "direction" | "facing">} pose
+ */
+export function lengthOf(animation, { direction, facing }) {
+  return runOf(animation, direction, facing).run.length / (animation.fps || FPS_DEFAULT);
+}
+
+/**
+ * @param {AnimationSchema} animation
+ * @param {Pose["direction"]} direction
+ * @param {number} facing
+ */
+function runOf(animation, direction, facing) {
+  const { frames, left, right, up, down } = animation;
+  const own = animation[direction];
+  if (own) return { run: own, isMirrored: false };
+  const isUpright = direction === "up" || direction === "down";
+  if (frames && (isUpright || !(left || right))) return { run: frames, isMirrored: facing < 0 };
+  const [side, opposite] = facing < 0 ? [left, right] : [right, left];
+  return { run: side ?? opposite ?? down ?? up ?? [0], isMirrored: !side && Boolean(opposite) };
+}
+
+/** Each cell has a canvas of its own, so that smoothing never reaches into its neighbours. */
+class Cells {
+  #raster;
+  #frame;
+  /** @type {Map<string | number, HTMLCanvasElement>} */
+  #made = new Map();
+
+  /**
+   * @param {Raster} raster
+   * @param {number[]} frame
+   */
+  constructor(raster, frame) {
+    this.#raster = raster;
+    this.#frame = frame;
+  }
+
+  /**
+   * @param {number} cell
+   * @param {string | null} colour What it is multiplied by.
+   * @param {boolean} [isFilled] It is all of that colour instead.
+   * @returns {HTMLCanvasElement}
+   */
+  get(cell, colour, isFilled = false) {
+    const key = colour ? `${cell}${colour}${isFilled}` : cell;
+    let made = this.#made.get(key);
+    if (!made) {
+      if (!colour) made = this.#cut(cell);
+      else if (isFilled) made = silhouette(this.get(cell, null), colour);
+      else made = multiplied(this.get(cell, null), channels(colour));
+      if (this.#made.size >= CELLS_KEPT) this.#made.clear();
+      this.#made.set(key, made);
+    }
+    return made;
+  }
+
+  /** @param {number} cell */
+  #cut(cell) {
+    const { canvas, width } = this.#raster;
+    const columns = Math.max(1, Math.floor(width / this.#frame[0]));
+    const [wide, tall] = this.#frame.map((side) => (side * canvas.width) / width);
+    const context = contextOf(blankCanvas(wide, tall));
+    context.drawImage(canvas, -(cell % columns) * wide, -Math.floor(cell / columns) * tall);
+    return context.canvas;
+  }
 }

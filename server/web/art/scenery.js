@@ -1,6 +1,6 @@
 // What stands still: trees, rocks, dwellings, and things that the page has never heard of.
 
-import { INK, SLANT, TAU, chance, colourOf } from "./pen.js";
+import { INK, TAU, chance, colourOf } from "./pen.js";
 
 /** @import { Look } from "./looks.js" */
 /** @import { Pen } from "./pen.js" */
@@ -78,8 +78,8 @@ export const sinkhole = {
   extent: 22,
   floor(pen) {
     clearing(pen, 21, "#8a7355");
-    pen.oval(0, 0, 15, 15 * SLANT, "#4a3b33");
-    pen.spot(0, 2.2, 12.6, 11.6 * SLANT, "#12151f");
+    pen.oval(0, 0, 15, 15 * pen.slant, "#4a3b33");
+    pen.spot(0, 2.2, 12.6, 11.6 * pen.slant, "#12151f");
   },
   body(pen) {
     pen.limb("M-3.6 5-4.4-12M3.6 5 4.4-12", "#b08a55", 1.2);
@@ -109,7 +109,7 @@ export const stairs = {
  * @param {string} colour
  */
 function clearing(pen, radius, colour) {
-  pen.at({ wide: radius / 10, tall: (radius / 10) * SLANT }, () =>
+  pen.at({ wide: radius / 10, tall: (radius / 10) * pen.slant }, () =>
     pen.patch(
       "M10 0C10 3 9 4 7.4 6.4S3 9.6 0 9.6-4.4 9.4-6.8 7.2-10.4 3-10 0-9-4.4-7-6.4-3.4-10 0-9.6 5-9.4 7-7.4 10-3 10 0Z",
       colour,
@@ -126,7 +126,7 @@ function clearing(pen, radius, colour) {
 function strew(pen, count, radius, draw) {
   for (let index = 0; index < count; index++) {
     const [angle, far] = [((index + chance(index, count)) / count) * TAU, radius * (0.6 + 0.4 * chance(index, radius))];
-    pen.at({ x: Math.cos(angle) * far, y: Math.sin(angle) * far * SLANT, angle: chance(index, 5) - 0.5 }, draw);
+    pen.at({ x: Math.cos(angle) * far, y: Math.sin(angle) * far * pen.slant, angle: chance(index, 5) - 0.5 }, draw);
   }
 }
 

@@ -1,7 +1,7 @@
 // The light of the day, and the pools that flames make in the dark.
 
 import { timeOfDay } from "../coldflame/protocol/components.js";
-import { SLANT, blend, clamp, contextOf, rgba } from "./pen.js";
+import { blend, clamp, contextOf, rgba } from "./pen.js";
 
 /** @import { Clock } from "../coldflame/protocol/components.js" */
 /** @typedef {{x: number, y: number, radius: number, colour: readonly number[], strength: number}} Pool In pixels. */
@@ -12,6 +12,8 @@ const [NOON, SUNSET, TWILIGHT] = [
   [150, 132, 196],
 ];
 export const NIGHT = [52, 64, 116];
+/** A zone with no light at all. Walls can just be made out. */
+const PITCH_DARK = [14, 16, 30];
 /** Light is soft, so it is worked out at a fraction of the canvas's size. */
 const COARSENESS = 4;
 /** A light's strength, out to twice its radius: bright as far as it counts in the rules, and then a tail. */
@@ -19,10 +21,11 @@ const FALLOFF = [1, 0.97, 0.88, 0.72, 0.48, 0.25, 0.11, 0.04, 0];
 
 /**
  * The colour that the sky gives to white.
- * @param {Clock | undefined} clock
+ * @param {{clock?: Clock, zone?: {light: number | null}}} state A zone with a light of its own has no day.
  * @param {number} tick
  */
-export function skyColour(clock, tick) {
+export function skyColour({ clock, zone }, tick) {
+  if (typeof zone?.light === "number") return blend(PITCH_DARK, NOON, zone.light / 100);
   if (!clock) return NOON;
   const { phase, elapsed } = timeOfDay(clock, tick);
   if (phase === "dusk") return blend(SUNSET, TWILIGHT, (elapsed - clock.daylight) / clock.dusk);
@@ -42,8 +45,9 @@ export class Lighting {
    * @param {CanvasRenderingContext2D} target
    * @param {readonly number[]} sky
    * @param {Pool[]} pools
+   * @param {number} slant
    */
-  apply(target, sky, pools) {
+  apply(target, sky, pools, slant) {
     if (darknessOf(sky) < 0.01) return;
     const light = this.#context;
     const [width, height] = [target.canvas.width, target.canvas.height].map((side) => Math.ceil(side / COARSENESS));
@@ -55,7 +59,7 @@ export class Lighting {
     light.globalCompositeOperation = "screen";
     for (const { x, y, radius, colour, strength } of pools) {
       const size = radius / COARSENESS;
-      light.setTransform(size, 0, 0, size * SLANT, x / COARSENESS, y / COARSENESS);
+      light.setTransform(size, 0, 0, size * slant, x / COARSENESS, y / COARSENESS);
       const gradient = light.createRadialGradient(0, 0, 0, 0, 0, 2);
       FALLOFF.forEach((share, stop) =>
         gradient.addColorStop(stop / (FALLOFF.length - 1), rgba(colour, share * strength)),

@@ -1,7 +1,7 @@
 // Torches, their flames, and the vault's floor. A mode shows in both shape and colour.
 
 import { UNIT } from "../coldflame/protocol/vocabulary.js";
-import { INK, SLANT, TAU, blend, chance, clamp, deepened, rgba } from "./pen.js";
+import { INK, TAU, blend, chance, clamp, deepened, rgba } from "./pen.js";
 
 /** @import { Look, Pose } from "./looks.js" */
 /** @import { Pen } from "./pen.js" */
@@ -121,7 +121,7 @@ export const vault = {
   height: 0,
   extent: 110,
   floor(pen, pose) {
-    pen.at({ tall: SLANT }, () => {
+    pen.at({ tall: pen.slant }, () => {
       pen.shape("M-92-74V80L-74 98H74L92 80V-74Z", "#454f66");
       pen.shape("M-92-74-74-92H74L92-74V74L74 92H-74L-92 74Z", "#646f86");
       for (let slab = 0; slab < 64; slab++) {
@@ -152,7 +152,7 @@ export const vault = {
         chance(mote, 2) ** 0.5 * 85,
       ];
       const colour = rgba([215, 247, 255], Math.sin(life * Math.PI));
-      pen.spot(Math.cos(angle) * far, Math.sin(angle) * far * SLANT - life * 30, 0.8, 0.8, colour);
+      pen.spot(Math.cos(angle) * far, Math.sin(angle) * far * pen.slant - life * 30, 0.8, 0.8, colour);
     }
   },
 };

@@ -2,8 +2,9 @@
 
 /**
  * @typedef {object} Listener
- * @property {(pointer: PointerEvent) => boolean} onTap Says whether it fell on the ground, where a drag can follow it.
- * @property {(pointer: PointerEvent) => boolean} onAsk A right click or a long press. Says whether it fell on anything.
+ * @property {(pointer: MouseEvent) => boolean} onButton A mouse's button is down. Says whether an action has taken it.
+ * @property {(pointer: MouseEvent) => boolean} onTap Says whether it fell on the ground, where a drag can follow it.
+ * @property {(pointer: MouseEvent) => boolean} onAsk A right click or a long press. Says whether it fell on anything.
  * @property {() => void} onPinch A second finger has landed.
  * @property {(steps: number) => void} onZoom Outwards.
  */
@@ -11,13 +12,15 @@
 const LONG_PRESS_MS = 450;
 /** A finger that moves less than this many pixels has not moved. */
 const TAP_SLACK = 12;
+/** A press this soon after one on a button, and at the same place, is the second half of a double click. */
+const DOUBLE_CLICK_MS = 500;
 /** Fingers zoom by a step whenever their distance changes by this factor. */
 const PINCH_STEP = 1.25;
 /** A trackpad sends many small turns of the wheel. */
 const WHEEL_INTERVAL_MS = 200;
 
 export class Gestures {
-  /** @type {PointerEvent | null} The mouse, or a finger that is dragging. */
+  /** @type {MouseEvent | null} The mouse, or a finger that is dragging. */
   pointer = null;
   isDragging = false;
   #listener;
@@ -25,6 +28,8 @@ export class Gestures {
   #fingers = new Map();
   /** @type {{start: PointerEvent, timer: number} | null} A finger that may yet tap, drag, ask or pinch. */
   #undecided = null;
+  /** @type {PointerEvent | null} The last press, if it was not on the canvas. */
+  #pressedElsewhere = null;
   #pinchedApart = 0;
   #wheeledAtMs = 0;
 
@@ -34,7 +39,10 @@ export class Gestures {
    */
   constructor(canvas, listener) {
     this.#listener = listener;
-    canvas.addEventListener("pointerdown", (event) => this.#down(event));
+    addEventListener("pointerdown", (event) => event.target !== canvas && (this.#pressedElsewhere = event), true);
+    canvas.addEventListener("pointerdown", (event) => event.pointerType === "touch" && this.#touch(event));
+    // Pointer events tell only of the first of several buttons.
+    canvas.addEventListener("mousedown", (event) => this.#click(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerleave", () => (this.pointer = null));
     addEventListener("pointerup", (event) => this.#up(event));
@@ -50,14 +58,23 @@ export class Gestures {
     [this.#undecided, this.isDragging] = [null, false];
   }
 
+  /** @param {MouseEvent} event It was meant for a button that the first press has taken away. */
+  #isEcho(event) {
+    const first = this.#pressedElsewhere;
+    return first !== null && event.timeStamp - first.timeStamp < DOUBLE_CLICK_MS && apart(first, event) <= TAP_SLACK;
+  }
+
+  /** @param {MouseEvent} event */
+  #click(event) {
+    this.pointer = event;
+    if (this.#isEcho(event) || this.#listener.onButton(event)) return;
+    if (event.button === 0) this.isDragging = this.#listener.onTap(event);
+    else this.#listener.onAsk(event);
+  }
+
   /** @param {PointerEvent} event */
-  #down(event) {
-    if (event.pointerType !== "touch") {
-      this.pointer = event;
-      if (event.button === 0) this.isDragging = this.#listener.onTap(event);
-      else this.#listener.onAsk(event);
-      return;
-    }
+  #touch(event) {
+    if (this.#isEcho(event)) return;
     this.letGo();
     this.#fingers.set(event.pointerId, event);
     if (this.#fingers.size === 1) {
@@ -90,6 +107,8 @@ export class Gestures {
 
   /** @param {PointerEvent} event */
   #up(event) {
+    // A finger on the stick or a button is none of the canvas's business.
+    if (event.pointerType === "touch" && !this.#fingers.has(event.pointerId)) return;
     if (this.#undecided && event.type === "pointerup") this.#listener.onTap(event);
     this.#fingers.delete(event.pointerId);
     this.letGo();
@@ -109,8 +128,8 @@ export class Gestures {
 }
 
 /**
- * @param {PointerEvent} a
- * @param {PointerEvent} b
+ * @param {MouseEvent} a
+ * @param {MouseEvent} b
  */
 function apart(a, b) {
   return Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);

@@ -1,5 +1,6 @@
 // The game page: it joins the parts together and keeps them turning.
 
+import { useAssets } from "../art/pictures.js";
 import { keepKey, loadKey } from "../coldflame/client/browser.js";
 import { backoffMs } from "../coldflame/client/limits.js";
 import { Client, fetchServerInfo } from "../coldflame/index.js";
@@ -14,8 +15,10 @@ import { offerKey } from "./key.js";
 import { Lobby, backdrop } from "./lobby.js";
 import { Menu } from "./menu.js";
 import { Pilot } from "./pilot.js";
+import { showPlace } from "./place.js";
 import { Renderer } from "./renderer.js";
 import { Scene } from "./scene.js";
+import { Speakers } from "./speakers.js";
 import * as wording from "./wording.js";
 
 /** @import { Action } from "../coldflame/protocol/messages.js" */
@@ -49,8 +52,10 @@ client.on("interrupted", (ending) => {
   hud.interrupt(text);
   lobby.tell(text);
 });
-export const scene = new Scene(client.prediction);
-export const renderer = new Renderer(canvas);
+useAssets(client.assets);
+export const speakers = new Speakers(client.assets);
+export const scene = new Scene(client.prediction, speakers);
+export const renderer = new Renderer(canvas, client.assets);
 const stillLife = backdrop();
 const lobby = new Lobby(client.page);
 const hud = new Hud(client);
@@ -62,7 +67,7 @@ const bag = new Bag(menu, (text) => {
   if (me)
     scene.addEffect({ kind: "number", text, colour: "#9df0b0", height: me.look.height + 6 }, me.at, performance.now());
 });
-const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu });
+const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu, speakers });
 /** @type {Application} */
 let application = { name: "", character: "", password: "" };
 let shown = stillLife;
@@ -78,6 +83,7 @@ function show(next) {
 function refresh() {
   hud.refresh();
   menu.refresh();
+  showPlace(client.replica.zone?.label ?? "");
   bag.refresh(client.replica);
 }
 
@@ -110,9 +116,10 @@ function draw() {
   const elapsedMs = nowMs - drawnAtMs;
   drawnAtMs = nowMs;
   requestAnimationFrame(draw);
+  controls.advance(nowMs);
   pilot.advance(nowMs, elapsedMs);
   shown.advance(nowMs, elapsedMs);
-  renderer.draw(shown, nowMs, controls.advance());
+  renderer.draw(shown, nowMs, controls.point());
 }
 
 async function awaitServer() {
@@ -144,7 +151,7 @@ async function run() {
     const wasPlaying = shown === scene;
     // Or a reload would try the link's name again.
     history.replaceState(null, "", location.pathname);
-    scene.sprites.clear();
+    scene.clear();
     menu.close();
     show(stillLife);
     // An invitation works once, and after that the player joins by name.
