@@ -1,16 +1,18 @@
 //! The game's end of a connection.
 
-use std::collections::VecDeque;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use coldflame_protocol::limits::MESSAGE_BYTES_MAX;
 use coldflame_protocol::message::{ClientMessage, Features};
-use coldflame_protocol::{Action, Change, EntityId, Frame, Refusal, Replica};
+use coldflame_protocol::{Action, AssetId, Change, EntityId, Frame, Refusal, Replica};
 use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
 use tokio::sync::{mpsc, oneshot};
 
+use crate::assets::{Fetched, Fetcher};
 use crate::driver::drive;
 use crate::inbox::{Inbound, Inbox, Outbound};
 use crate::limits::{SILENCE, UNANSWERED_MAX};
@@ -18,7 +20,7 @@ use crate::link::Link;
 use crate::session::encoded;
 use crate::socket::lock;
 use crate::view::View;
-use crate::{ActError, Error, Impairment, Options, Stats, Status, Update, Welcome};
+use crate::{ActError, AssetError, Error, Impairment, Launch, Options, Stats, Status, Update, Welcome};
 
 /// A player on a server. Its replica changes only within [`next`](Self::next) and [`poll`](Self::poll).
 ///
@@ -31,6 +33,10 @@ pub struct Client {
     link: Arc<Mutex<Link>>,
     driver_done: oneshot::Receiver<()>,
     view: View,
+    /// Each that has been asked for; `None` while it is on its way.
+    assets: BTreeMap<AssetId, Option<Fetched>>,
+    /// An id is in here at most once, so `assets` bounds it.
+    wishes: mpsc::UnboundedSender<AssetId>,
     health: Health,
     welcome: Option<Welcome>,
     updates: VecDeque<Update>,
@@ -77,8 +83,10 @@ impl Client {
     }
 
     fn new(options: Options) -> (Self, impl Future<Output = ()>) {
-        let ((sender, inbox), (done, driver_done)) = (Inbox::new(), oneshot::channel());
+        let ((sender, inbox, supply), (done, driver_done)) = (Inbox::new(), oneshot::channel());
         let link = Arc::new(Mutex::new(Link::new(options.impairment)));
+        let (wishes, wished) = mpsc::unbounded_channel();
+        let fetcher = Fetcher::new(options.chosen_asset_dir(), sender.clone());
         let driver = drive(options, link.clone(), sender);
         let client = Self {
             inbox,
@@ -86,6 +94,8 @@ impl Client {
             link,
             driver_done,
             view: View::new(),
+            assets: BTreeMap::new(),
+            wishes,
             health: Health::AwaitingView,
             welcome: None,
             updates: VecDeque::new(),
@@ -94,7 +104,9 @@ impl Client {
             stats: Stats::default(),
         };
         (client, async move {
+            let fetcher = tokio::spawn(fetcher.run(wished, supply));
             Box::pin(driver).await;
+            fetcher.abort();
             drop(done);
         })
     }
@@ -142,6 +154,10 @@ impl Client {
         match inbound {
             Some(Inbound::Frame { frame, arrived, .. }) => self.take_frame(&frame, arrived),
             Some(Inbound::Pong(sample)) => self.view.clock.pong(sample),
+            Some(Inbound::Asset(id, fetched)) => {
+                self.assets.insert(id, Some(fetched));
+                self.updates.push_back(Update::Asset(id));
+            }
             Some(Inbound::Joined { welcome, outbox }) => {
                 let has_joined_before = self.welcome.replace((*welcome).clone()).is_some();
                 self.stats.reconnects += u64::from(has_joined_before && !self.view.has_moved);
@@ -165,6 +181,10 @@ impl Client {
     fn take_frame(&mut self, frame: &Frame, arrived: Instant) {
         if frame.fresh || self.health == Health::Sound {
             let (update, divergence) = self.view.apply(frame, arrived);
+            if update.fresh || update.changes.iter().any(|change| matches!(change, Change::Schema)) {
+                // Another world, or other content, may have what could not be had.
+                self.assets.retain(|_, fetched| !matches!(fetched, Some(Err(_))));
+            }
             self.stats.frames += 1;
             self.stats.frame_bytes += frame.groups.len() as u64;
             self.stats.divergences += u64::from(divergence.is_some());
@@ -283,9 +303,44 @@ impl Client {
         self.view.smoothed_position(id, Instant::now())
     }
 
-    /// Where to draw the player now, as x and z in units: with the walks that are not yet answered, round obstacles.
+    /// Where to draw the player now, as x and z in units: with the walks and dashes that are not yet answered,
+    /// along walls and round obstacles. A spectator who follows someone is where that one is drawn.
     pub fn predicted_position(&self) -> Option<[f64; 2]> {
         self.view.predicted_position(Instant::now())
+    }
+
+    /// What the player has launched and the server has not answered for, to be drawn at once. On the answer each goes
+    /// from this list, and unless it was refused an entity carries on from the same place.
+    pub fn launches(&self) -> Vec<Launch> {
+        self.view.launches(Instant::now())
+    }
+
+    /// How long it is until the action of that name is worth sending again. Uses that have no answer yet count.
+    pub fn cooldown(&self, action: &str) -> Duration {
+        self.view.cooldown(action, Instant::now())
+    }
+
+    /// An asset's bytes, or `None` while they are on their way. The first call sends for them, and an
+    /// [`Update::Asset`] follows. Each is fetched once and then kept [on disk](Options::asset_dir).
+    pub fn asset(&mut self, id: AssetId) -> Option<Result<Arc<[u8]>, AssetError>> {
+        let fetched = match self.assets.entry(id) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => {
+                let _unless_ended = self.wishes.send(id);
+                unknown.insert(None).clone()
+            }
+        };
+        fetched.or(self.ended.as_ref().map(|_| Err(AssetError::Ended)))
+    }
+
+    /// Waits for an asset, for scripts and tests. Updates on the way are applied but not handed over.
+    pub async fn fetch(&mut self, id: AssetId) -> Result<Arc<[u8]>, AssetError> {
+        loop {
+            if let Some(fetched) = self.asset(id) {
+                return fetched;
+            }
+            self.next().await.map_err(|_| AssetError::Ended)?;
+        }
     }
 
     /// Counts of what has happened so far.

@@ -139,6 +139,24 @@ pub enum ActError {
     TooLong,
 }
 
+/// Why an asset cannot be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AssetError {
+    /// The server has none with that id, as after a reload that has replaced it.
+    #[error("the server has no such asset")]
+    Unknown,
+    /// It is over the client's limit.
+    #[error("the asset is larger than {} MiB", crate::limits::ASSET_BYTES_MAX >> 20)]
+    TooLarge,
+    /// What the server sent does not have that id as its hash.
+    #[error("the server sent other bytes than the asset's")]
+    Corrupt,
+    /// The client ended first.
+    #[error("the client has ended")]
+    Ended,
+}
+
 fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use coldflame_protocol::Frame;
+use coldflame_protocol::limits::FETCHES_MAX;
 use coldflame_protocol::message::Destination;
+use coldflame_protocol::{AssetId, Frame};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
+use crate::assets::{Fetched, Supply};
 use crate::clock::Sample;
 use crate::limits::{INBOX_BYTES, INBOX_MESSAGES};
 use crate::{Error, Welcome};
@@ -25,6 +27,7 @@ pub(crate) enum Inbound {
         _room: OwnedSemaphorePermit,
     },
     Pong(Sample),
+    Asset(AssetId, Fetched),
     /// The session is over, and another is being tried for.
     Lost(Box<Error>),
     /// The session is over, or there was none, and the next is with this world.
@@ -46,12 +49,14 @@ pub(crate) enum Outbound {
 pub(crate) struct Inbox {
     sender: mpsc::Sender<Inbound>,
     room_bytes: Arc<Semaphore>,
+    fetcher: mpsc::Sender<Supply>,
 }
 
 impl Inbox {
-    pub(crate) fn new() -> (Self, mpsc::Receiver<Inbound>) {
+    pub(crate) fn new() -> (Self, mpsc::Receiver<Inbound>, mpsc::Receiver<Supply>) {
+        let (fetcher, supply) = mpsc::channel(2 * FETCHES_MAX);
         let (sender, receiver) = mpsc::channel(INBOX_MESSAGES);
-        (Self { sender, room_bytes: Arc::new(Semaphore::new(INBOX_BYTES)) }, receiver)
+        (Self { sender, room_bytes: Arc::new(Semaphore::new(INBOX_BYTES)), fetcher }, receiver, supply)
     }
 
     pub(crate) async fn send(&self, message: Inbound) {
@@ -63,6 +68,11 @@ impl Inbox {
         if let Ok(_room) = self.room_bytes.clone().acquire_many_owned(bytes).await {
             self.send(Inbound::Frame { frame, arrived, _room }).await;
         }
+    }
+
+    /// For the fetcher of assets, which hands them to the game once they are whole.
+    pub(crate) async fn supply(&self, supply: Supply) {
+        let _unless_abandoned = self.fetcher.send(supply).await;
     }
 
     /// For what is not worth waiting for.

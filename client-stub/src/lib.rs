@@ -76,6 +76,7 @@
 //! - **Bounded memory.** While a game does not poll, frames wait at the server, and its player halts.
 
 mod address;
+mod assets;
 pub mod bot;
 mod client;
 mod clock;
@@ -86,6 +87,7 @@ mod inbox;
 mod limits;
 mod link;
 mod options;
+mod prediction;
 mod quic;
 mod session;
 mod smoothing;
@@ -98,10 +100,14 @@ mod websocket;
 
 pub use client::Client;
 pub use coldflame_protocol as protocol;
-pub use error::{ActError, Error};
+pub use error::{ActError, AssetError, Error};
 pub use identity::Identity;
 pub use link::Impairment;
 pub use options::Options;
+pub use prediction::Launch;
+// For the project's own simulator alone; it may change in any release.
+#[doc(hidden)]
+pub use prediction::Prediction;
 // For the project's own benchmarks alone; it may change in any release.
 #[doc(hidden)]
 pub use quic::transport_config;

@@ -79,3 +79,9 @@ pub(crate) const WEBSOCKET_MESSAGES: usize = 8;
 
 /// What is read of a WebSocket at once. The library clears so much each time, and a usual frame is far smaller.
 pub(crate) const WEBSOCKET_READ_BYTES: usize = 2048;
+
+/// The largest asset that is fetched, as all of it is held in memory.
+pub(crate) const ASSET_BYTES_MAX: u64 = 256 * 1024 * 1024;
+
+/// How many attachments in a row are followed to find where to draw one.
+pub(crate) const ATTACHMENT_DEPTH_MAX: usize = 8;

@@ -20,6 +20,7 @@ pub struct Options {
     pub(crate) fingerprint: Option<Fingerprint>,
     pub(crate) identity_dir: Option<PathBuf>,
     pub(crate) identity: Option<Identity>,
+    asset_dir: Option<PathBuf>,
     pub(crate) reconnect: bool,
     pub(crate) impairment: Impairment,
 }
@@ -38,6 +39,7 @@ impl Options {
             fingerprint: None,
             identity_dir: None,
             identity: None,
+            asset_dir: None,
             reconnect: true,
             impairment: Impairment::default(),
         }
@@ -71,6 +73,17 @@ impl Options {
     /// Where keys and known servers are kept, instead of [`Identity::default_dir`].
     pub fn identity_dir(self, dir: impl Into<PathBuf>) -> Self {
         Self { identity_dir: Some(dir.into()), ..self }
+    }
+
+    /// Where fetched assets are kept. By default that is `assets` in the [identity folder](Self::identity_dir) if one
+    /// is given, and otherwise `coldflame/assets` in the user's cache folder.
+    pub fn asset_dir(self, dir: impl Into<PathBuf>) -> Self {
+        Self { asset_dir: Some(dir.into()), ..self }
+    }
+
+    pub(crate) fn chosen_asset_dir(&self) -> Option<PathBuf> {
+        let parent = || self.identity_dir.clone().or_else(|| Some(dirs::cache_dir()?.join("coldflame")));
+        self.asset_dir.clone().or_else(|| Some(parent()?.join("assets")))
     }
 
     /// The key to join with, instead of the one stored for the name.

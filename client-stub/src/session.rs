@@ -10,6 +10,7 @@ use coldflame_protocol::{DecodeError, FrameQueue, VERSION};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
+use crate::assets::Supply;
 use crate::clock::Sample;
 use crate::inbox::{Inbound, Inbox, Outbound};
 use crate::limits::{
@@ -78,6 +79,7 @@ impl Session {
         lock(link).local_address = carrier.local_address();
         // Twice the most that one view can have unanswered, which leaves room for what is not an action.
         let (outbox, mut outgoing) = mpsc::channel(2 * UNANSWERED_MAX);
+        inbox.supply(Supply::Session(outbox.clone())).await;
         inbox.send(Inbound::Joined { welcome: Box::new(welcome), outbox }).await;
 
         let started = Instant::now();
@@ -150,7 +152,10 @@ impl Pumps<'_> {
 
     async fn read_control(&self, mut receive: ControlReader) -> Result<(), Error> {
         loop {
-            if let ServerMessage::Pong { token, clock_us } = receive.message().await? {
+            let message = receive.message().await?;
+            if let ServerMessage::Asset { id, offset, total, bytes } = message {
+                self.inbox.supply(Supply::Piece { id, offset, total, bytes }).await;
+            } else if let ServerMessage::Pong { token, clock_us } = message {
                 let received = Instant::now();
                 if let Some(round_trip) = (received - self.started).checked_sub(Duration::from_micros(token)) {
                     self.inbox.offer(Inbound::Pong(Sample {

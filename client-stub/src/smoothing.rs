@@ -1,6 +1,10 @@
 //! Positions for drawing: between ticks, ahead of the last frame, and without jumps when the server corrects them.
 
-use coldflame_protocol::{Heading, Obstacle, Placement, Position, TICKS_PER_SECOND, UNIT, walk};
+use coldflame_protocol::collision::Surroundings;
+use coldflame_protocol::component::Flight;
+use coldflame_protocol::prediction::{Intent, Walker};
+use coldflame_protocol::tiles::Tiles;
+use coldflame_protocol::{Obstacle, TICKS_PER_SECOND, UNIT};
 
 use crate::limits::FORECAST_TICKS_MAX;
 
@@ -13,66 +17,128 @@ const TELEPORT_UNITS: f64 = 8.0;
 /// For a fast walker it has to be more steps than this too, as a turn that is heard of late is that far off.
 const TELEPORT_STEPS: f64 = 8.0;
 
-/// Where an entity is expected to go after the last frame.
+/// Where a walker is expected to go after the last frame.
 #[derive(Clone, Debug)]
 pub(crate) struct Forecast {
-    pub(crate) start: Placement,
+    pub(crate) start: Walker,
     pub(crate) start_tick: u64,
     pub(crate) edge: u32,
-    /// Walks and stops without an answer, each with the tick expected to apply it.
-    pub(crate) turns: Vec<(u64, Option<Heading>)>,
+    /// Those of actions without an answer, each with the tick expected to apply it.
+    pub(crate) intents: Vec<(u64, Intent)>,
+    pub(crate) tiles: Option<Tiles>,
     pub(crate) obstacles: Vec<Obstacle>,
 }
 
 impl Forecast {
+    /// At the end of that tick.
+    pub(crate) fn after(&self, tick: u64) -> Walker {
+        let mut walker = self.start;
+        for ticks_ahead in 1..=tick.saturating_sub(self.start_tick).min(FORECAST_TICKS_MAX.into()) {
+            self.step(&mut walker, ticks_ahead);
+        }
+        walker
+    }
+
     /// In units, at a tick with its fraction.
     fn at(&self, tick: f64) -> [f64; 2] {
         let ahead = (tick - self.start_tick as f64).clamp(0.0, FORECAST_TICKS_MAX.into());
-        let before = (1..=ahead as u64).fold(self.start.position, |position, step| self.step(position, step));
-        let (from, to) = (before.to_units(), self.step(before, ahead as u64 + 1).to_units());
+        let mut walker = self.after(self.start_tick.saturating_add(ahead as u64));
+        let from = walker.position.to_units();
+        self.step(&mut walker, ahead as u64 + 1);
+        let to = walker.position.to_units();
         [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * ahead.fract())
     }
 
-    fn step(&self, from: Position, ticks_ahead: u64) -> Position {
-        let tick = self.start_tick.saturating_add(ticks_ahead);
-        let heading = self.turns.iter().rfind(|(due, _)| *due <= tick).map_or(self.start.heading, |turn| turn.1);
-        heading.map_or(from, |heading| walk(from, heading, self.start.speed, self.edge, &self.obstacles))
+    /// An action that is overdue is expected in the first tick.
+    fn step(&self, walker: &mut Walker, ticks_ahead: u64) {
+        for (due, intent) in &self.intents {
+            if due.saturating_sub(self.start_tick).max(1) == ticks_ahead {
+                walker.obey(*intent);
+            }
+        }
+        walker.step(&Surroundings { edge: self.edge, tiles: self.tiles.as_ref(), obstacles: &self.obstacles });
+    }
+
+    /// The longest of its steps on plain ground.
+    pub(crate) fn fastest_step(&self) -> u32 {
+        let mut fastest = self.start.dash.map_or(0, |dash| dash.step.length()).max(self.start.speed.into());
+        for (_, intent) in &self.intents {
+            if let Intent::Dash(dash, _) = intent {
+                fastest = fastest.max(dash.speed.into());
+            }
+        }
+        fastest
+    }
+}
+
+/// Where anything is expected to go.
+#[derive(Clone, Debug)]
+pub(crate) enum Course {
+    Walk(Forecast),
+    /// It stands still from the tick `until` on.
+    Flight {
+        flight: Flight,
+        until: f64,
+    },
+}
+
+impl Course {
+    /// In units, at a tick with its fraction.
+    pub(crate) fn at(&self, tick: f64) -> [f64; 2] {
+        match self {
+            Self::Walk(forecast) => forecast.at(tick),
+            Self::Flight { flight: Flight { origin, step, since }, until } => {
+                let ticks = (tick.min(*until) - *since as f64).max(0.0);
+                let along = |from: i32, by: i32| (f64::from(from) + f64::from(by) * ticks) / f64::from(UNIT);
+                [along(origin.x, step.x), along(origin.z, step.z)]
+            }
+        }
+    }
+
+    fn fastest_step(&self) -> u32 {
+        match self {
+            Self::Walk(forecast) => forecast.fastest_step(),
+            Self::Flight { flight, .. } => flight.step.length(),
+        }
     }
 }
 
 /// What was last drawn of an entity.
 #[derive(Debug)]
 pub(crate) struct Track {
-    forecast: Forecast,
+    course: Course,
     tick: f64,
     error: [f64; 2],
 }
 
 impl Track {
-    pub(crate) fn new(forecast: Forecast, tick: f64) -> Self {
-        Self { forecast, tick, error: [0.0; 2] }
+    pub(crate) fn new(course: Course, tick: f64) -> Self {
+        Self { course, tick, error: [0.0; 2] }
     }
 
-    /// The position at `tick`. Where the new forecast disagrees with the old, the difference fades rather than jumps.
-    pub(crate) fn follow(&mut self, forecast: Forecast, tick: f64) -> [f64; 2] {
+    /// The position at `tick`. Where the new course disagrees with the old, the difference fades rather than jumps.
+    pub(crate) fn follow(&mut self, course: Course, tick: f64) -> [f64; 2] {
         let elapsed = (tick - self.tick).abs();
-        let (expected, actual) = (self.forecast.at(tick), forecast.at(tick));
+        let (expected, actual) = (self.course.at(tick), course.at(tick));
         let fading = (-elapsed / CORRECTION_TICKS).exp();
         let error = [0, 1].map(|axis| (self.error[axis] + expected[axis] - actual[axis]) * fading);
-        let teleport = TELEPORT_UNITS.max(TELEPORT_STEPS * f64::from(forecast.start.speed) / f64::from(UNIT));
+        let teleport = TELEPORT_UNITS
+            .max(TELEPORT_STEPS * f64::from(course.fastest_step().max(self.course.fastest_step())) / f64::from(UNIT));
         let is_continuous = error[0].hypot(error[1]) < teleport && elapsed < TICKS_PER_SECOND.into();
-        *self = Self { forecast, tick, error: if is_continuous { error } else { [0.0; 2] } };
+        *self = Self { course, tick, error: if is_continuous { error } else { [0.0; 2] } };
         [0, 1].map(|axis| actual[axis] + self.error[axis])
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use coldflame_protocol::{Heading, Position};
+
     use super::*;
 
     fn walker(x: i32, heading: Option<Heading>) -> Forecast {
-        let start = Placement { position: Position::from_units(x, 0), speed: 250, heading };
-        Forecast { start, start_tick: 100, edge: 512_000, turns: Vec::new(), obstacles: Vec::new() }
+        let start = Walker { position: Position::from_units(x, 0), speed: 250, heading, ..Walker::default() };
+        Forecast { start, start_tick: 100, edge: 512_000, intents: Vec::new(), tiles: None, obstacles: Vec::new() }
     }
 
     #[test]
@@ -84,7 +150,8 @@ mod tests {
     #[test]
     fn unanswered_actions_count_from_their_tick_and_meet_obstacles() {
         let mut forecast = walker(0, None);
-        forecast.turns = vec![(90, Some(Heading(64))), (103, Some(Heading(0))), (120, None)];
+        let turns = [(90, Some(Heading(64))), (103, Some(Heading(0))), (120, None)];
+        forecast.intents = turns.map(|(due, heading)| (due, Intent::Steer(heading))).into();
         assert_eq!(forecast.at(104.0), [0.5, 0.5]);
         assert_eq!(forecast.at(125.0), [4.25, 0.5]);
         forecast.obstacles = vec![Obstacle { position: Position { x: 2000, z: 500 }, radius: 500 }];
@@ -93,17 +160,18 @@ mod tests {
 
     #[test]
     fn a_correction_fades_and_a_teleport_jumps() {
-        let mut track = Track::new(walker(0, None), 100.0);
-        let drawn: Vec<_> = (0..=20).map(|tick| track.follow(walker(1, None), 100.0 + f64::from(tick))[0]).collect();
+        let mut track = Track::new(Course::Walk(walker(0, None)), 100.0);
+        let drawn: Vec<_> =
+            (0..=20).map(|tick| track.follow(Course::Walk(walker(1, None)), 100.0 + f64::from(tick))[0]).collect();
         assert_eq!(drawn[0], 0.0);
         assert!(drawn.is_sorted() && drawn[1] < 0.3 && drawn[20] > 0.99, "{drawn:?}");
-        assert_eq!(track.follow(walker(50, None), 120.5), [50.0, 0.0]);
+        assert_eq!(track.follow(Course::Walk(walker(50, None)), 120.5), [50.0, 0.0]);
     }
 
     #[test]
     fn a_fast_walker_that_is_two_steps_off_does_not_jump() {
         let [before, mut after] = [walker(0, None), walker(16, None)];
         after.start.speed = 8000;
-        assert_eq!(Track::new(before, 100.0).follow(after, 100.0), [0.0, 0.0]);
+        assert_eq!(Track::new(Course::Walk(before), 100.0).follow(Course::Walk(after), 100.0), [0.0, 0.0]);
     }
 }

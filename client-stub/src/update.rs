@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use coldflame_protocol::message::{Destination, Features};
-use coldflame_protocol::{Change, Divergence, EntityId};
+use coldflame_protocol::{AssetId, Change, Divergence, EntityId};
 
 use crate::{Error, Fingerprint};
 
@@ -23,6 +23,8 @@ pub enum Update {
     /// still until the fresh view, in which every entity leaves or enters, as ids mean nothing across worlds. The
     /// world's name is empty if the client is back at the address that it was given.
     Moved(Box<Destination>),
+    /// An asset that was asked for has come, or cannot. [`Client::asset`](crate::Client::asset) now says which.
+    Asset(AssetId),
 }
 
 /// What one tick changed.

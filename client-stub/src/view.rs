@@ -1,28 +1,17 @@
 //! A client's state apart from its connection: the replica, the actions in flight, and the clock. No I/O.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::Mutex;
-use std::time::Instant;
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
-use coldflame_protocol::component::Clock as WorldClock;
 use coldflame_protocol::frame::{FrameBuilder, Record};
 use coldflame_protocol::{
-    Action, Change, Divergence, Entity, EntityId, Frame, FrameQueue, Heading, Placement, PrefabId, Refusal, Replica,
-    ViewHeader, WALKER_RADIUS,
+    Action, Change, Divergence, EntityId, Frame, FrameQueue, Placement, PrefabId, Refusal, Replica, TICKS_PER_SECOND,
+    ViewHeader,
 };
 
-use crate::FrameUpdate;
 use crate::clock::Clock;
-use crate::limits::FORECAST_TICKS_MAX;
-use crate::smoothing::{Forecast, Track};
-use crate::socket::lock;
-
-#[derive(Debug)]
-struct Unanswered {
-    number: u64,
-    /// For a walk or a stop, the tick expected to apply it and the heading from then on.
-    turn: Option<(u64, Option<Heading>)>,
-}
+use crate::prediction::Prediction;
+use crate::{FrameUpdate, Launch};
 
 #[derive(Debug)]
 pub(crate) struct View {
@@ -30,31 +19,25 @@ pub(crate) struct View {
     pub(crate) clock: Clock,
     /// The next view is of another world.
     pub(crate) has_moved: bool,
-    unanswered: VecDeque<Unanswered>,
+    prediction: Prediction,
     /// The next view is on a new connection.
     has_rejoined: bool,
     /// The server's answers outlast a fresh view.
     has_late_answers: bool,
     /// Those of the last frame, by the number of their action.
     pub(crate) reasons: BTreeMap<u64, String>,
-    /// Behind locks so that a game can ask for positions while it goes through the replica.
-    tracks: Mutex<BTreeMap<EntityId, Track>>,
-    own_track: Mutex<Option<Track>>,
 }
 
 impl View {
     pub(crate) fn new() -> Self {
-        let (unanswered, reasons, tracks, own_track) = Default::default();
         Self {
             replica: Replica::default(),
             clock: Clock::new(),
             has_moved: false,
-            unanswered,
+            prediction: Prediction::default(),
             has_rejoined: false,
             has_late_answers: false,
-            reasons,
-            tracks,
-            own_track,
+            reasons: BTreeMap::new(),
         }
     }
 
@@ -64,7 +47,7 @@ impl View {
     }
 
     pub(crate) fn unanswered(&self) -> usize {
-        self.unanswered.len()
+        self.prediction.unanswered().len()
     }
 
     /// The tick at which others are drawn.
@@ -73,20 +56,14 @@ impl View {
     }
 
     pub(crate) fn sent(&mut self, number: u64, action: &Action, now: Instant) {
-        let tick = self.clock.tick(now, 1.0).ceil() as u64;
-        let turn = match action {
-            Action::Walk(heading) => Some((tick, Some(*heading))),
-            Action::Stop => Some((tick, None)),
-            _ => None,
-        };
-        self.unanswered.push_back(Unanswered { number, turn });
+        self.prediction.sent(&self.replica, number, action, self.clock.tick(now, 1.0).ceil() as u64);
     }
 
     /// A frame that diverges has still changed what it reached, and the update says what.
     pub(crate) fn apply(&mut self, frame: &Frame, arrived: Instant) -> (FrameUpdate, Option<Divergence>) {
         let mut changes = Vec::new();
         if std::mem::take(&mut self.has_rejoined) || frame.fresh && !self.has_late_answers {
-            for Unanswered { number, .. } in self.unanswered.drain(..) {
+            for number in self.prediction.unanswered() {
                 changes.push(Change::Answer { number, outcome: Err(Refusal::OutcomeUnknown) });
             }
         }
@@ -94,7 +71,7 @@ impl View {
             let mut nothing = frame.clone();
             nothing.groups.clear();
             let _cannot_diverge = self.replica.apply(&nothing, &mut changes);
-            *lock(&self.own_track) = None;
+            self.prediction.forget_places();
         }
         let divergence = self.replica.apply(frame, &mut changes).err();
         self.note(&changes);
@@ -113,40 +90,29 @@ impl View {
     fn note(&mut self, changes: &[Change]) {
         self.reasons.clear();
         for change in changes {
-            match change {
-                Change::Reason { number, text } => drop(self.reasons.insert(*number, text.clone())),
-                Change::Answer { number, .. } => self.unanswered.retain(|action| action.number != *number),
-                Change::Left(entity) | Change::Removed(entity, _) => drop(lock(&self.tracks).remove(&entity.id)),
-                _ => {}
+            if let Change::Reason { number, text } = change {
+                self.reasons.insert(*number, text.clone());
             }
         }
+        self.prediction.follow(&self.replica, changes);
     }
 
     pub(crate) fn smoothed_position(&self, id: EntityId, now: Instant) -> Option<[f64; 2]> {
-        let (forecast, tick) = (self.forecast(self.replica.entity(id)?), self.clock.tick(now, -1.0));
-        Some(lock(&self.tracks).entry(id).or_insert_with(|| Track::new(forecast.clone(), tick)).follow(forecast, tick))
+        self.prediction.position(&self.replica, id, self.clock.tick(now, -1.0), self.clock.tick(now, 1.0))
     }
 
     pub(crate) fn predicted_position(&self, now: Instant) -> Option<[f64; 2]> {
-        let player = self.replica.player()?;
-        let (mut forecast, tick) = (self.forecast(player), self.clock.tick(now, 1.0));
-        let is_paused = self.replica.private().get().is_some_and(|clock: WorldClock| clock.paused);
-        if !is_paused && !self.replica.has_tag(player, "dead") {
-            let reach = u32::from(forecast.start.speed) * (FORECAST_TICKS_MAX + 1) + u32::from(WALKER_RADIUS);
-            let from = forecast.start.position;
-            forecast.turns = self.unanswered.iter().filter_map(|action| action.turn).collect();
-            forecast.obstacles = self
-                .replica
-                .obstacles()
-                .filter(|near| from.is_within(reach + u32::from(near.radius), near.position))
-                .collect();
-        }
-        Some(lock(&self.own_track).get_or_insert_with(|| Track::new(forecast.clone(), tick)).follow(forecast, tick))
+        self.prediction.own_position(&self.replica, self.clock.tick(now, -1.0), self.clock.tick(now, 1.0))
     }
 
-    fn forecast(&self, entity: &Entity) -> Forecast {
-        let (start_tick, edge) = (self.replica.tick(), self.replica.edge());
-        Forecast { start: entity.motion.at(start_tick), start_tick, edge, turns: Vec::new(), obstacles: Vec::new() }
+    pub(crate) fn launches(&self, now: Instant) -> Vec<Launch> {
+        self.prediction.launches(&self.replica, self.clock.tick(now, 1.0))
+    }
+
+    /// What is sent during one tick is applied by the next.
+    pub(crate) fn cooldown(&self, action: &str, now: Instant) -> Duration {
+        let ticks = self.prediction.ready_tick(&self.replica, action) as f64 - 1.0 - self.clock.tick(now, 1.0);
+        Duration::try_from_secs_f64(ticks / f64::from(TICKS_PER_SECOND)).unwrap_or_default()
     }
 
     /// Applies a frame that the server never sent, in which an entity enters that it does not have.

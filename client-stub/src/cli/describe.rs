@@ -47,9 +47,10 @@ pub fn traits(all: &Components) -> Fields {
 
 pub fn fields(replica: &Replica, entity: &Entity) -> Fields {
     let placement = entity.motion.at(replica.tick());
-    let ([x, z], tags) = (placement.position.to_units(), Vec::from_iter(replica.tags(entity)));
-    let mut fields =
-        object(json!({ "id": entity.id, "prefab": replica.prefab_name(entity.prefab), "x": x, "z": z, "tags": tags }));
+    let ([x, z], tags) = (replica.position(entity).to_units(), Vec::from_iter(replica.tags(entity)));
+    let mut fields = object(
+        json!({ "id": entity.id, "prefab": replica.prefab_name(entity.prefab), "zone": replica.zone().name, "x": x, "z": z, "tags": tags }),
+    );
     fields.extend(placement.heading.map(|heading| ("heading".into(), degrees(heading).into())));
     fields.extend(traits(&entity.components));
     fields.extend(added::fields(replica, entity.id));
