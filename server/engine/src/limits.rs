@@ -48,6 +48,29 @@ pub(crate) const WATCHED_STEPS_MAX: usize = 100_000;
 /// No real counter gets here, and below it no sum of the rules overflows.
 pub const COUNTER_MAX: u64 = 1 << 62;
 
+// Zones
+
+/// The most zones of a world: several for each player of a full server. A reload visits them all.
+pub const ZONES_MAX: usize = 10_000;
+
+/// How long a zone that does not last stays with no player, unless its preset says: time for one to reconnect.
+pub(crate) const EMPTY_ZONE_TICKS: u64 = 1800;
+
+/// The most tiles of all zones that differ from their maps. Each takes about 8 bytes of every snapshot.
+pub const TILE_CHANGES_MAX: usize = 1_000_000;
+
+/// The most events for history in a tick to which a changed tile adds another. It leaves room for mechanics' own.
+pub(crate) const TILE_EVENTS_PER_TICK_MAX: usize = OWN_EVENTS_PER_TICK_MAX / 2;
+
+/// The most zones through which a player's way back leads.
+pub(crate) const TRAIL_MAX: usize = 8;
+
+/// How many squares away a free one is looked for, for one who is in a wall. Beyond that it is the spawn point.
+pub(crate) const FREE_SQUARE_RINGS_MAX: i32 = 64;
+
+/// The longest side of a door, in thousandths of a unit. Each cell near one lists it.
+pub(crate) const DOOR_SIDE_MAX: u32 = 512_000;
+
 // Mechanics and mods
 
 /// The most components, actions, timers, listeners, hooks or commands that one mechanic registers, of each.

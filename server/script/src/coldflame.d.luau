@@ -13,6 +13,8 @@ declare extern type Entity with
 	x: number
 	--- Its place, southwards.
 	z: number
+	--- The zone that it is in.
+	zone: Zone
 	--- The name of its prefab.
 	prefab: string
 	--- A player's name, or the label that an operator gave it.
@@ -92,10 +94,11 @@ declare extern type Entity with
 	--- The time until its next timer of that name, if one is running.
 	function time_left(self, timer: string): number?
 
-	--- The distance to another entity.
+	--- The distance to another entity, which is `math.huge` to one in another zone.
 	function distance(self, other: Entity): number
-	--- Moves it at once, no farther than the world's edge. Something that is held is put down there.
-	function teleport(self, x: number, z: number): ()
+	--- Moves it at once, within its own zone unless it is given another, and no farther than that zone's edge. A player's
+	--- followers come along to another zone. Something that is held is put down there.
+	function teleport(self, x: number, z: number, zone: Zone?): ()
 	--- Has a player go to a linked world, at that place or else at its spawn point. The journey begins a few ticks
 	--- later, and a player who cannot go is told why. Gives false if this world is not linked.
 	function travel(self, world: string, x: number?, z: number?): boolean
@@ -175,17 +178,140 @@ declare extern type Entity with
 	function buff(self): ()
 end
 
+--- A space of its own in the world. A field of the type entity can hold one. The main zone is `game.world`.
+declare extern type Zone with
+	--- Whether it is still there. Of one that is not, only `id` can be read.
+	exists: boolean
+	--- Its number, which nothing else gets.
+	id: number
+	--- What `game.zone` and the console call it: the name that it was given, or else `PRESET:ID`.
+	name: string
+	--- What players are told that it is called.
+	label: string
+	--- The preset that it was made from.
+	preset: string
+	--- Whether it stays when it has no players.
+	lasts: boolean
+	--- How bright it is, from 0 to 1, unless it follows the day.
+	light: number?
+	--- How far it reaches from (0, 0) on each axis.
+	edge: number
+	--- The x of its map's left side. This and the next four are nil without a map.
+	left: number?
+	--- The z of its top side.
+	top: number?
+	--- Its width in tiles.
+	columns: number?
+	--- Its height in tiles.
+	rows: number?
+	--- The side of a tile.
+	tile_size: number?
+
+	--- Removes it with all that is in it. Its players go back to where they came from, with their followers.
+	function remove(self): ()
+	--- Says whether it stays when it has no players. Otherwise it goes a minute after the last of them.
+	function set_lasts(self, lasts: boolean): ()
+	--- The players in it, in the order that they joined.
+	function players(self): { Entity }
+	--- As `game.spawn`, in this zone.
+	function spawn(self, prefab: string, x: number, z: number): Entity
+	--- As `game.find`, among what is on the ground in this zone.
+	function find(self, filter: Filter?): { Entity }
+	--- As `game.is_clear`, in this zone.
+	function is_clear(self, x: number, z: number, margin: number?): boolean
+	--- The x and z of a place at which players appear.
+	function spawn_point(self): (number, number)
+	--- Whether the tile at that place stops walkers. All outside its map does.
+	function is_solid(self, x: number, z: number): boolean
+	--- The names of its map's layers of tiles, the lowest first.
+	function layers(self): { string }
+	--- The tile of a layer at that place, if it has one: its global id in Tiled, with the bits of its flips.
+	function tile(self, layer: string, x: number, z: number): number?
+	--- What its tileset says of a tile.
+	function tile_info(self, tile: (number | string)?): TileInfo?
+	--- Puts a tile there, given by its id or its class, or with nil none. Whoever stands in a new wall is moved aside.
+	function set_tile(self, layer: string, x: number, z: number, tile: (number | string)?): ()
+	--- Puts back the tile that the map has there.
+	function reset_tile(self, layer: string, x: number, z: number): ()
+	--- Its map's objects, or those of one class.
+	function objects(self, class: string?): { MapObject }
+	--- Shows the effect of that name, from `[effects]`, at a place.
+	function effect(self, effect: string, x: number, z: number): ()
+	--- Shows a window or a panel to every player in it, in place of the one of that name.
+	function show(self, name: string, node: Node): ()
+	--- Takes that away.
+	function hide(self, name: string): ()
+	--- Sets a timer, which ends with the zone.
+	function after(self, seconds: number, timer: string): ()
+	--- Cancels its timers of that name.
+	function cancel(self, timer: string): ()
+	--- The time until its next timer of that name, if one is running.
+	function time_left(self, timer: string): number?
+	--- As `entity:emit`.
+	function emit(self, event: string, ...any): string?
+	--- As `entity:record`.
+	function record(self, what: string, text: string?): ()
+end
+
+--- What `game.create_zone` takes.
+export type ZoneOptions = {
+	--- What `game.zone` finds it by. No two have one name.
+	name: string?,
+	--- Whether it stays when it has no players. By default, one with a name does.
+	lasts: boolean?,
+	--- The seed of its generated terrain, a whole number. By default it is drawn.
+	seed: number?,
+}
+
+--- What a tileset says of a tile.
+export type TileInfo = {
+	--- Its global id, without flips.
+	id: number,
+	--- Its class, or "".
+	class: string,
+	--- Its custom properties.
+	properties: { [string]: any },
+}
+
+--- Something on an object layer of a map.
+export type MapObject = {
+	--- The number that Tiled shows.
+	id: number,
+	--- Its name, or "".
+	name: string,
+	--- Its class, or "".
+	class: string,
+	--- The name of its layer.
+	layer: string,
+	--- "point", "rectangle", "ellipse", "polygon" or "polyline".
+	shape: string,
+	--- The centre of the upright box around it.
+	x: number,
+	--- The centre of that box.
+	z: number,
+	--- Of that box.
+	width: number,
+	--- Of that box.
+	height: number,
+	--- Its corners.
+	points: { { x: number, z: number } },
+	--- Its custom properties.
+	properties: { [string]: any },
+	--- The entity that it became, while that is there.
+	entity: Entity?,
+}
+
 --- A kind of state, as `game.component` gives it.
 declare extern type Component with
 	--- The entity's fields, to read and assign, or nil if it lacks the component. A list or map field reads as a
 	--- read-only copy: `table.clone` it, change that, and assign it.
-	function of(self, entity: Entity?): any
+	function of(self, entity: (Entity | Zone)?): any
 	--- Gives the entity the component, and sets these fields. One that it has already keeps its other fields.
-	function add(self, entity: Entity, fields: { [string]: any }?): any
+	function add(self, entity: Entity | Zone, fields: { [string]: any }?): any
 	--- The fields that have been written, as they were written: also those that have since been renamed or retyped.
-	function stored(self, entity: Entity): { [string]: any }
+	function stored(self, entity: Entity | Zone): { [string]: any }
 	--- Takes the component away, with its fields.
-	function remove(self, entity: Entity): ()
+	function remove(self, entity: Entity | Zone): ()
 	--- Every entity that has it, oldest first.
 	function all(self): { Entity }
 	--- How many entities have it, which is far quicker than listing them.
@@ -194,11 +320,11 @@ declare extern type Component with
 	--- target, the player and the arguments. Text that it returns is a refusal, and undoes what it did.
 	function action(self, name: string, options: ActionOptions | TargetedAction, run: TargetedAction?): ()
 	--- Says what `entity:after` does for this name, on entities that have it.
-	function timer(self, name: string, run: (entity: Entity) -> ()): ()
+	function timer(self, name: string, run: ((entity: Entity) -> ()) | ((zone: Zone) -> ())): ()
 	--- Puts a label over every entity that has it. Call it while the mod loads.
 	function show(self, name: string, label: Node): ()
 	--- Listens to an event, for entities that have it.
-	function on(self, event: string, run: (entity: Entity, ...never) -> ...any): ()
+	function on(self, event: string, run: ((entity: Entity, ...never) -> ...any) | ((zone: Zone, ...never) -> ...any)): ()
 end
 
 --- Values by key, as `game.store` gives them. A key is text, and a number stands for its digits.
@@ -510,7 +636,14 @@ declare game: {
 	store: (name: string) -> Store,
 	--- How many keys each store has, by its name. That includes those of mods that have been taken away.
 	stores: () -> { [string]: number },
-	--- Makes an entity. A place beyond the world's edge is moved to it.
+	--- The zone of that name, if there is one. The first is "main".
+	zone: (name: string) -> Zone?,
+	--- Every zone, oldest first.
+	zones: () -> { Zone },
+	--- Makes a zone from a preset, with the entities of that and of its map.
+	create_zone: (preset: string, options: ZoneOptions?) -> Zone,
+	--- Makes an entity. A place beyond the edge is moved to it. Wherever `game` takes a place, that is in the zone of the
+	--- entity which the running function was called for, and otherwise in the main one.
 	spawn: (prefab: string, x: number, z: number) -> Entity,
 	--- The entities that fit: nearest first in a search by place, and otherwise oldest first.
 	find: (filter: Filter) -> { Entity },
@@ -549,6 +682,6 @@ declare game: {
 	edge: () -> number,
 	--- Whether a flame or a light reaches the place.
 	is_lit: (x: number, z: number) -> boolean,
-	--- Whether no obstacle comes within the margin of the place: 0.5 unless given, and at most 2.5.
+	--- Whether no obstacle or solid tile comes within the margin of the place: 0.5 unless given, and at most 2.5.
 	is_clear: (x: number, z: number, margin: number?) -> boolean,
 }

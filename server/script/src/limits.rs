@@ -44,6 +44,12 @@ pub(crate) const GARBAGE_BYTES_MAX: usize = 1 << 20;
 /// The steps that making an entity is charged, which limits a call to a thousand.
 pub(crate) const SPAWN_STEPS: u64 = 100;
 
+/// The steps that a zone is charged for each entity that comes or goes with it, which limits a call to 5,000.
+pub(crate) const ZONE_ENTITY_STEPS: u64 = 20;
+
+/// The steps that changing a tile is charged, beside those of any change.
+pub(crate) const TILE_STEPS: u64 = 12;
+
 /// The steps that any other change to the world is charged.
 pub(crate) const CHANGE_STEPS: u64 = 8;
 

@@ -159,7 +159,11 @@ impl Rescue<'_> {
         let Ok(mut query) = self.old.prepare(&format!("SELECT * FROM {table} {clause}")) else { return Ok(reading) };
         let (columns, mut has_misfits) = (query.column_count(), false);
         let places = vec!["?"; columns].join(", ");
-        let mut insert = self.new.prepare(&format!("INSERT INTO {table} VALUES ({places}) ON CONFLICT DO NOTHING"))?;
+        // A table of an earlier release can lack the last columns.
+        let new = self.new.prepare(&format!("SELECT * FROM {table}"))?;
+        let names = Vec::from_iter(new.column_names().take(columns)).join(", ");
+        let statement = format!("INSERT INTO {table} ({names}) VALUES ({places}) ON CONFLICT DO NOTHING");
+        let mut insert = self.new.prepare(&statement)?;
         let mut rows = query.query(parameters)?;
         while let Ok(row) = rows.next() {
             let Some(row) = row else {

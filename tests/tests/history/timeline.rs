@@ -14,7 +14,7 @@ pub struct Timeline {
 }
 
 pub fn area(x: i32, z: i32, radius: u32) -> RestoreScope {
-    RestoreScope::Area(Position { x: x * 1000, z: z * 1000 }, radius * 1000)
+    RestoreScope::Area(Position { x: x * 1000, z: z * 1000 }, radius * 1000, None)
 }
 
 pub fn character(name: &str) -> RestoreScope {

@@ -183,7 +183,7 @@ fn a_restore_does_not_refill_what_a_thief_has_taken_to_another_world() {
     let moment = cluster.machines[A].save();
     cluster.obey(A, "run hand heap ann 3; run hand box ann");
     cluster.travel(A, "use ann door", B);
-    cluster.machines[A].restore(&moment, RestoreScope::Area(Position::default(), 1000)).unwrap();
+    cluster.machines[A].restore(&moment, RestoreScope::Area(Position::default(), 1000, None)).unwrap();
     cluster.run(1);
     assert_eq!(cluster.census_of(A), "{coins: 7, pig: 1}");
 }
@@ -198,7 +198,7 @@ fn no_series_of_restores_doubles_a_thing_that_has_been_away() {
     cluster.obey(A, "run hand box box");
     let after = cluster.machines[A].save();
     for moment in [&before, &after, &before] {
-        cluster.machines[A].restore(moment, RestoreScope::Area(Position::default(), 1000)).unwrap();
+        cluster.machines[A].restore(moment, RestoreScope::Area(Position::default(), 1000, None)).unwrap();
         cluster.run(1);
         assert_eq!(cluster.census()["box"], 1);
     }

@@ -169,7 +169,7 @@ impl Chaos<'_> {
                 "rollbacks"
             }
             46..52 => {
-                let area = RestoreScope::Area(Position::default(), 5000);
+                let area = RestoreScope::Area(Position::default(), 5000, None);
                 let scope = if roll % 2 == 0 {
                     area
                 } else {

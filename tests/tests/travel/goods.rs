@@ -170,7 +170,7 @@ mod going_back {
 
     const A: usize = 0;
     const B: usize = 1;
-    const AREA: RestoreScope = RestoreScope::Area(Position { x: 0, z: 0 }, 1000);
+    const AREA: RestoreScope = RestoreScope::Area(Position { x: 0, z: 0 }, 1000, None);
 
     /// Ann plays in `a`, beside ten coins.
     fn with_coins() -> (Cluster, Moment) {

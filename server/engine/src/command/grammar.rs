@@ -24,6 +24,8 @@ const OWN: &[Usage<'static>] = &[
     ("teleport", "NAME X Z [ZONE] | NAME OTHER", "move an entity or an absent player, to a place or to another"),
     ("remove", "NAME", "remove an entity"),
     ("tag", "NAME TAG on|off", "add or remove a tag"),
+    ("zone", "create PRESET [NAME] | remove NAME", "make a zone that lasts, or remove one"),
+    ("tile", "LAYER X Z TILE|none|reset [ZONE]", "change a tile, or put the map's back"),
     ("random", "R|off", "make every random draw give R"),
     ("announce", "TEXT", "tell all players"),
     ("pause", "", "stop the world's time"),
@@ -133,6 +135,16 @@ fn parse_own(word: &str, words: &mut Words<'_>) -> Result<Command, ParseError> {
         },
         "remove" => Command::Remove { target: Target::read(words)? },
         "tag" => Command::Tag { target: Target::read(words)?, tag: words.word("TAG")?, on: words.switch()? },
+        "zone" => match words.choice(&["create", "remove"])? {
+            "create" => Command::CreateZone { preset: words.word("PRESET")?, name: words.optional()? },
+            _ => Command::RemoveZone { name: words.word("NAME")? },
+        },
+        "tile" => Command::SetTile {
+            layer: words.word("LAYER")?,
+            position: words.position()?,
+            tile: Some(words.word("TILE")?).filter(|tile| tile != "reset"),
+            zone: words.optional()?,
+        },
         "random" if words.clone().choice(&["off"]).is_ok() => {
             words.word("R").map(|_| Command::Random { billionths: None })?
         }

@@ -167,6 +167,12 @@ pub enum Command {
     Stop { call: u32, put_off: bool },
     /// Moves an entity to where another is. Either may be a player who is away.
     TeleportTo { target: Target, other: Target },
+    /// Makes a zone that lasts.
+    CreateZone { preset: String, name: Option<String> },
+    /// Removes one, with all that is in it but players and their companions.
+    RemoveZone { name: String },
+    /// Puts a tile, given by its id, its class or `none`, on the square at that place. Without one it is the map's again.
+    SetTile { layer: String, position: Position, tile: Option<String>, zone: Option<String> },
     /// Puts an area or a character back as it was at `tick`. The server works out the `changes` from the journal.
     Restore { scope: String, tick: u64, changes: Arc<[u8]> },
     /// The world is linked to others under this name, or is not if that is empty. `run` stands for the process.
@@ -201,6 +207,9 @@ saved!(enum Command {
     37: Restore { 1: scope, 2: tick, 3: changes },
     38: Link { 1: world, 2: run },
     39: Cross { 1: crossing, 2: again },
+    40: CreateZone { 1: preset, 2: name },
+    41: RemoveZone { 1: name },
+    42: SetTile { 1: layer, 2: position, 3: tile, 4: zone },
 } else save_registered);
 
 /// The numbers of the commands above, which no mechanic can take.

@@ -53,6 +53,12 @@ impl fmt::Display for Command {
             Self::Teleport { target, position, zone } => {
                 format!("teleport {target} {}{}", place(position), within(zone))
             }
+            Self::CreateZone { preset, name } => format!("zone create {}{}", word(preset), within(name)),
+            Self::RemoveZone { name } => format!("zone remove {}", word(name)),
+            Self::SetTile { layer, position, tile, zone } => {
+                let tile = word(tile.as_deref().unwrap_or("reset"));
+                format!("tile {} {} {tile}{}", word(layer), place(position), within(zone))
+            }
             Self::TeleportTo { target, other } => format!("teleport {target} {other}"),
             Self::Remove { target } => format!("remove {target}"),
             Self::Tag { target, tag, on } => format!("tag {target} {} {}", word(tag), switch(on)),

@@ -117,6 +117,10 @@ impl Catalog {
             let is_offered = preset.characters.is_empty() || preset.characters.contains(character);
             require(is_offered, character, "is not one of the `characters`")?;
         }
+        for zone in &preset.zones {
+            let hint = suggestion(zone.get_ref(), self.preset_names());
+            require(self.preset(zone.get_ref()).is_some(), zone, &format!("is not a preset{hint}"))?;
+        }
         require(preset.size.is_some() || preset.scatter.is_empty(), name, "needs a `size` to scatter things over")?;
         for place in preset.place.iter().chain(&preset.linked) {
             let inside = preset.size.is_none_or(|size| place.x.0.abs().max(place.z.0.abs()) <= size.0 / 2);

@@ -21,6 +21,7 @@ pub(crate) use self::keys::KeyType;
 pub use self::keys::{Key, Keys, Table};
 pub use self::map::{Drawing, IdRange, Layer, Map, MapObject, Shape, TileKind};
 pub use self::mods::{MOD_API, Mod, ModSource};
+pub(crate) use self::numbers::Coordinate;
 pub use self::numbers::{Count, Decimal, Points, Reach, Seconds};
 pub(crate) use self::rules::{EngineNumbers, NumbersType};
 pub use self::rules::{Number, Numbers, Rules};

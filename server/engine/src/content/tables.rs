@@ -10,7 +10,7 @@ use toml::de::DeValue;
 
 use super::looks::{Camera, Controls, Effect, Look, Sound};
 use super::map::Solid;
-use super::numbers::{Coordinate, Count, Decimal, Reach};
+use super::numbers::{Coordinate, Count, Decimal, Reach, Seconds};
 use super::{Key, Keys, Rules, Schema, Table};
 use crate::text::{FileError, TomlFile};
 
@@ -219,6 +219,8 @@ pub struct Preset {
     pub(crate) label: String,
     pub(crate) light: Option<Decimal<1>>,
     pub(crate) view_radius: Option<Decimal<64, 4>>,
+    pub(crate) empty_seconds: Option<Seconds>,
+    pub(crate) zones: Vec<Name>,
     pub(crate) music: Option<Name>,
     pub(crate) camera: Option<Camera>,
     pub(crate) controls: Option<Controls>,

@@ -13,13 +13,13 @@ use crate::state::{Batch, Entity, Player, Sight, Snapshot};
 use crate::world::mechanic::Moment;
 use crate::world::stacks::{self, count_of};
 use crate::world::steps::Cause;
-use crate::world::{RECOUNT, World, holding, players, sleep};
+use crate::world::{RECOUNT, World, holding, players, sleep, zones};
 use crate::{save, travel};
 
 pub(crate) fn apply(world: &mut World, scope: &str, tick: u64, changes: &[u8]) -> Result<Done, String> {
     let patch: Patch = save::decode(changes, &world.registry.typed.readers).map_err(|error| error.to_string())?;
     check_patch(world, &patch)?;
-    let Patch { absent, entities, removed, components, gone, mut accounts } = patch;
+    let Patch { absent, entities, removed, components, gone, mut accounts, tiles } = patch;
     if let Some(watch) = &mut world.store.watch {
         let undone = accounts.as_mut().and_then(|accounts| accounts.undone.take());
         watch.note_cause(Cause::Restore { scope: scope.to_owned(), tick, undone });
@@ -32,6 +32,7 @@ pub(crate) fn apply(world: &mut World, scope: &str, tick: u64, changes: &[u8]) -
         world.store.counters.last_id += accounts.new_ids;
         ids.iter().chain(&removed).for_each(|id| stacks::note(world, *id, false));
     }
+    tiles.iter().for_each(|edit| zones::tiles::put(world, edit));
     let mut versions = Vec::new();
     for id in removed {
         replace(world, id, None, &mut versions);
@@ -85,10 +86,12 @@ fn replace(world: &mut World, id: EntityId, then: Option<Entity>, versions: &mut
     let Some(mut then) = then else { return };
     // The visit goes on: the client still walks the way that it asked, and sees what it was sent.
     if let Some(now) = now.filter(|now| now.is_player()) {
-        then.set(now.get::<Player>().cloned());
+        let trail = then.get::<Player>().map(|player| player.trail.clone()).unwrap_or_default();
+        then.set(now.get::<Player>().map(|player| Player { trail, ..player.clone() }));
         then.set(now.get::<Sight>().cloned());
         (then.heading, then.stride, then.asleep) = (now.heading, None, now.asleep);
     }
+    zones::moving::land(world, &mut then);
     let then = Arc::new(then);
     versions.push(Arc::clone(&then));
     world.insert(then);

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::EntityId;
+use coldflame_protocol::tiles::Tile;
+use imbl::OrdMap;
 
 use super::{ComponentPatch, Patch};
 use crate::limits::HOLDING_DEPTH_MAX;
-use crate::state::{Attached, Entity, Location};
+use crate::state::{Attached, Entity, Location, TileEdit};
 use crate::world::World;
 use crate::world::stacks::{count_of, counter_of, stack_limit};
-use crate::world::steps::{Version, changed_components};
+use crate::world::steps::{TileKey, TileStep, Version, changed_components};
 
 /// The world, with what some absent players have taken along.
 pub(super) struct Present<'a> {
@@ -62,11 +64,20 @@ pub(super) struct Draft<'a> {
     /// Where a thing is put down if its holder turns out to have gone.
     fallbacks: BTreeMap<EntityId, Location>,
     pub(super) new_ids: u64,
+    /// `None` for one that is the map's again.
+    pub(super) tiles: OrdMap<TileKey, Option<Tile>>,
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn new(present: &'a Present<'a>) -> Self {
-        Self { present, changed: BTreeMap::new(), handed: BTreeMap::new(), fallbacks: BTreeMap::new(), new_ids: 0 }
+        Self {
+            present,
+            changed: BTreeMap::new(),
+            handed: BTreeMap::new(),
+            fallbacks: BTreeMap::new(),
+            new_ids: 0,
+            tiles: OrdMap::new(),
+        }
     }
 
     pub(super) fn entity(&self, id: EntityId) -> Option<&Entity> {
@@ -85,6 +96,17 @@ impl<'a> Draft<'a> {
     pub(super) fn version(&mut self, id: EntityId) -> Option<Version> {
         let entity = self.entity_mut(id)?.clone().into();
         Some(Version::new(self.present.world, &entity, |id| self.entity(id).or_else(|| self.present.entity(id))))
+    }
+
+    /// Takes back a step's change to a tile, unless that has been changed again since. Says whether it could.
+    pub(super) fn revert_tile(&mut self, step: &TileStep) -> bool {
+        let (zone, layer, square) = &step.key;
+        let present = self.present.world.zone(*zone).map(|zone| zone.ground.change(layer, *square));
+        let is_as_left = self.tiles.get(&step.key).copied().or(present) == Some(step.after);
+        if is_as_left {
+            self.tiles.insert(step.key.clone(), step.before);
+        }
+        is_as_left
     }
 
     pub(super) fn new_id(&mut self) -> EntityId {
@@ -230,6 +252,11 @@ impl<'a> Draft<'a> {
                     }
                 }
                 (Some(entity), _) => patch.entities.push(entity.clone().into()),
+            }
+        }
+        for ((zone, layer, square), change) in self.tiles.clone() {
+            if self.present.world.zone(zone).is_some_and(|now| now.ground.change(&layer, square) != change) {
+                patch.tiles.push(TileEdit { zone, layer, square, change });
             }
         }
         let absent = involved.into_iter().filter_map(|id| Some(self.present.away.get(&id?)?.0));

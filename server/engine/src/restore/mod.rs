@@ -15,6 +15,7 @@ mod apply;
 mod draft;
 mod plan;
 mod summary;
+mod tiles;
 mod trace;
 mod transfers;
 mod undo;
@@ -29,7 +30,7 @@ pub use self::plan::RestorePlan;
 pub(crate) use self::apply::apply;
 pub use self::summary::{Restored, Things};
 use crate::saved;
-use crate::state::{Attached, Entity, Material, SerialRange};
+use crate::state::{Attached, Entity, Material, SerialRange, TileEdit};
 use crate::text::{Thousandths, Words};
 use crate::world::World;
 use crate::world::steps::StepId;
@@ -39,15 +40,19 @@ use crate::world::steps::StepId;
 pub enum RestoreScope {
     /// A player's character, with what it held and its companions.
     Character(String),
-    /// All that was within so many thousandths of a unit of a place, but for players and their companions.
-    Area(Position, u32),
+    /// All that was within so many thousandths of a unit of a place, but for players and their companions. It is in
+    /// the main zone unless it names another.
+    Area(Position, u32, Option<String>),
 }
 
 impl fmt::Display for RestoreScope {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Character(name) => formatter.write_str(&Words::escape(name)),
-            Self::Area(centre, radius) => {
+            Self::Area(centre, radius, zone) => {
+                if let Some(zone) = zone {
+                    write!(formatter, "--zone {} ", Words::escape(zone))?;
+                }
                 let [x, z, radius] = [centre.x.into(), centre.z.into(), i64::from(*radius)].map(Thousandths);
                 write!(formatter, "{x} {z} {radius}")
             }
@@ -69,9 +74,10 @@ struct Patch {
     gone: Vec<SerialRange>,
     /// Journals also have restores that did not count units, which lack these.
     accounts: Option<Accounts>,
+    tiles: Vec<TileEdit>,
 }
 
-saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components, 5: gone, 6: accounts });
+saved!(Patch { 1: absent, 2: entities, 3: removed, 4: components, 5: gone, 6: accounts, 7: tiles });
 
 /// Where a patch's units come from.
 #[derive(Debug, Default, PartialEq)]

@@ -7,11 +7,11 @@ use imbl::OrdMap;
 
 use super::draft::Present;
 use super::trace::{Bounds, Trace};
-use super::{RestoreScope, Restored, undo, watch_steps};
+use super::{RestoreScope, Restored, tiles, undo, watch_steps};
 use crate::command::Command;
 use crate::limits::{RESTORED_ENTITIES_MAX, TRACED_STEPS_MAX};
 use crate::save;
-use crate::state::{Entity, Installed, ZoneId};
+use crate::state::{Entity, Installed, Location, Zone, ZoneId};
 use crate::text::quoted;
 use crate::world::World;
 use crate::world::steps::{Entry, Step, Version};
@@ -20,6 +20,8 @@ use crate::world::steps::{Entry, Step, Version};
 #[derive(Debug)]
 pub struct RestorePlan {
     scope: RestoreScope,
+    /// An area's zone as it was at the moment, its centre and its radius.
+    area: Option<(Zone, Location, u32)>,
     tick: u64,
     sweeps: u64,
     /// What the world knew of its mechanics at the moment.
@@ -41,10 +43,12 @@ type Path = Result<Vec<Arc<Step>>, String>;
 impl RestorePlan {
     /// Starts from the world as it was, which from now on notes its steps.
     pub fn new(past: &mut World, scope: RestoreScope) -> Result<Self, String> {
-        let (mut members, mut leavers) = (BTreeMap::new(), BTreeSet::new());
+        let (mut members, mut leavers, mut area) = (BTreeMap::new(), BTreeSet::new(), None);
         let (bounds, mut wanted): (_, Vec<_>) = match &scope {
-            RestoreScope::Area(centre, radius) => {
-                let centre = &ZoneId::MAIN.at(*centre);
+            RestoreScope::Area(centre, radius, zone) => {
+                let zone = zone.as_ref().map_or(Ok(ZoneId::MAIN), |name| past.find_zone(name));
+                let centre = &zone.map_err(|why| format!("at tick {}, {why}", past.tick()))?.at(*centre);
+                area = past.zone(centre.zone).map(|zone| (zone.clone(), *centre, *radius));
                 let scenery =
                     past.entities_within(*radius, *centre).filter(|it| past.leader_of(it).is_none() && !it.is_player());
                 (Bounds::Area(*centre, *radius), scenery.map(Entity::id).collect())
@@ -75,7 +79,19 @@ impl RestorePlan {
         let (tick, sweeps, mechanics) = (past.tick(), past.state().sweeps, past.state().mechanics.clone());
         let start = Trace::new(bounds, scope.to_string(), tick, members.into_values().collect());
         let (trace, path) = (start.clone(), Ok(Vec::new()));
-        Ok(Self { scope, tick, sweeps, mechanics, remake: false, start, trace, path, abandoned: Vec::new(), leavers })
+        Ok(Self {
+            scope,
+            area,
+            tick,
+            sweeps,
+            mechanics,
+            remake: false,
+            start,
+            trace,
+            path,
+            abandoned: Vec::new(),
+            leavers,
+        })
     }
 
     /// Says whether what cannot be taken back is made anew, rather than left out.
@@ -152,7 +168,11 @@ impl RestorePlan {
         if character.is_some_and(|id| present.entity(id).is_none()) {
             return Err("that character has been ended for good since then, or is in another world".into());
         }
-        let undone = undo::undo(&self.trace, &present, self.remake);
+        let mut undone = undo::undo(&self.trace, &present, self.remake);
+        if let Some((then, centre, radius)) = &self.area {
+            world.zone(centre.zone).ok_or("that zone has been removed since then, so only `rollback` can go back")?;
+            tiles::put_back(&mut undone.draft, then, *centre, *radius);
+        }
         let mut patch = undone.draft.to_patch(character);
         if patch.entities.len() + patch.removed.len() > RESTORED_ENTITIES_MAX {
             return Err(format!(

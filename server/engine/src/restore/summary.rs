@@ -64,6 +64,9 @@ impl Restored {
                 balances.add(present.world, trace, then, carrier, keeper, 1);
             }
         }
+        if !patch.tiles.is_empty() {
+            *restored.changed.entry("tile".into()).or_default() += patch.tiles.len() as u64;
+        }
         for ((is_in_scope, prefab), balance) in balances.of_stacks {
             let things = match balance {
                 ..0 => &mut restored.removed,

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use coldflame_protocol::EntityId;
 
 use crate::state::{Location, Material, SerialSet, serials};
-use crate::world::steps::{Cause, Change, Step, StepId, Version, changed_components, has_other_state};
+use crate::world::steps::{Cause, Change, Step, StepId, TileStep, Version, changed_components, has_other_state};
 
 /// A place in [`Trace::origins`]. A unit is only ever made from units with lower marks.
 pub(super) type Mark = usize;
@@ -48,6 +48,8 @@ pub(super) struct Conversion {
     pub(super) members: Vec<(Mark, Change)>,
     /// The state of anything else that it changed.
     pub(super) others: Vec<Change>,
+    /// The tiles outside the scope that it changed.
+    pub(super) tiles: Vec<TileStep>,
     pub(super) used_up: Vec<Material>,
     /// Another restore has undone it since.
     pub(super) is_undone: bool,
@@ -64,6 +66,7 @@ impl Conversion {
             is_a_restore: false,
             members: Vec::new(),
             others: Vec::new(),
+            tiles: Vec::new(),
             used_up: Vec::new(),
             is_undone: false,
         }
@@ -158,6 +161,10 @@ impl Trace {
         }
     }
 
+    fn covers_tile(&self, tile: &TileStep) -> bool {
+        matches!(self.bounds, Bounds::Area(centre, radius) if tile.place.is_within(radius, centre))
+    }
+
     pub(super) fn add_origin(&mut self, origin: Origin) -> Mark {
         self.origins.push(origin);
         self.origins.len() - 1
@@ -176,7 +183,8 @@ impl Trace {
                 || self.members.contains_key(&change.id)
                 || change.before.iter().chain(&change.after).any(|version| self.covers(version))
         };
-        if step.cause == Cause::Play && !step.changes.iter().any(is_concerned) {
+        let has_a_tile = step.tiles.iter().any(|tile| self.covers_tile(tile));
+        if step.cause == Cause::Play && !has_a_tile && !step.changes.iter().any(is_concerned) {
             return false;
         }
         match &step.cause {
@@ -211,6 +219,8 @@ impl Trace {
                 None => others.push(change.clone()),
             }
         }
+        let tiles = Vec::from_iter(step.tiles.iter().filter(|tile| !self.covers_tile(tile)).cloned());
+        is_in_scope |= tiles.len() < step.tiles.len();
         let blank = |kind, inputs| Conversion {
             inputs,
             is_a_restore,
@@ -232,7 +242,7 @@ impl Trace {
         let kind = if is_in_scope || is_marked && !products.is_empty() {
             Kind::Exchange
         } else if is_marked {
-            if others.is_empty() { Kind::Loss } else { Kind::Payment }
+            if others.is_empty() && tiles.is_empty() { Kind::Loss } else { Kind::Payment }
         } else if yields_to_scope {
             if inputs.iter().any(|input| input.of.count.is_some()) { Kind::Exchange } else { Kind::Harvest }
         } else {
@@ -254,7 +264,7 @@ impl Trace {
             *made.entry(of.entity.prefab.0).or_default() += count;
         }
         let is_in_scope = is_in_scope || yields_to_scope;
-        self.add_conversion(Conversion { made, is_in_scope, members, others, ..blank(kind, inputs) });
+        self.add_conversion(Conversion { made, is_in_scope, members, others, tiles, ..blank(kind, inputs) });
     }
 
     fn add_conversion(&mut self, conversion: Conversion) {

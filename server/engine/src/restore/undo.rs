@@ -41,6 +41,7 @@ pub(super) fn undo<'a>(trace: &Trace, present: &'a Present<'a>, remake: bool) ->
             continue;
         }
         conversion.others.iter().for_each(|change| _ = revert(&mut draft, trace, change));
+        conversion.tiles.iter().for_each(|tile| _ = draft.revert_tile(tile));
         if conversion.kind != Kind::Loss {
             let is_refunded = |input: &&Portion| !input.mark.is_some_and(|mark| is_taken(mark, &input.of));
             for input in conversion.inputs.iter().filter(is_refunded) {
@@ -161,7 +162,10 @@ fn revive(draft: &mut Draft<'_>, trace: &Trace, input: &Portion) -> bool {
 fn try_to_revert(trial: &mut Draft<'_>, trace: &Trace, conversion: &Conversion) -> bool {
     let ids = conversion.others.iter().map(|change| trace.present_id(change.id));
     let saved = Vec::from_iter(ids.map(|id| (id, trial.entity_mut(id).cloned())));
-    let mut is_possible = true;
+    let (saved_tiles, mut is_possible) = (trial.tiles.clone(), true);
+    for tile in &conversion.tiles {
+        is_possible &= trial.revert_tile(tile) || conversion.kind == Kind::Exchange;
+    }
     for change in &conversion.others {
         // Nobody has anything of a fire that has burnt out, but a player who is not here has.
         let has_ended = trial.entity(trace.present_id(change.id)).is_none()
@@ -172,6 +176,7 @@ fn try_to_revert(trial: &mut Draft<'_>, trace: &Trace, conversion: &Conversion) 
     }
     if !is_possible {
         trial.changed.extend(saved);
+        trial.tiles = saved_tiles;
     }
     is_possible
 }

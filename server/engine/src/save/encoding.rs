@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::component::Light;
+use coldflame_protocol::tiles::{Square, Tile};
 use coldflame_protocol::{EntityId, Heading, Position, PrefabId, TagId};
 use imbl::OrdMap;
 use minicbor::data::Type;
@@ -195,9 +196,11 @@ saved_as! {
     EntityId: u64, |id: &EntityId| id.0, EntityId;
     PrefabId: u16, |id: &PrefabId| id.0, PrefabId;
     TagId: u16, |id: &TagId| id.0, TagId;
+    Tile: u32, |tile: &Tile| tile.0, Tile;
     Heading: u8, |heading: &Heading| heading.0, Heading;
 }
 
+crate::saved!(Square { 1: column, 2: row });
 crate::saved!(Position { 1: x, 2: z });
 crate::saved!(Light { 1: radius, 2: intensity, 3: falloff, 4: colour });
 

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use coldflame_protocol::{EntityId, Event, Value};
 
 use super::expect::starts_with_words;
-use crate::state::Entity;
+use crate::state::{Entity, Zone, ZoneId};
 use crate::text::{printable, quoted, suggestion};
 use crate::world::mechanic::{Fault, Seen, TraceLine};
-use crate::world::{Changes, World, interface};
+use crate::world::zones::tiles::word_for;
+use crate::world::{Changes, TileChange, World, interface};
 
 pub(super) fn name_of(entity: &Entity) -> Option<&str> {
     entity.label().or(entity.player_name())
@@ -21,6 +22,8 @@ pub(super) struct Trace {
     named: BTreeMap<EntityId, Named>,
     /// The names of those that have been removed.
     gone: BTreeSet<String>,
+    /// Those of the named that are zones.
+    zones: BTreeSet<ZoneId>,
     pub(super) lines: Vec<String>,
 }
 
@@ -59,6 +62,7 @@ impl Trace {
         for entity in changes.removed.iter().map(|removal| removal.entity.as_ref()).chain(touched()) {
             self.introduce(world, entity);
         }
+        self.observe_zones(world, changes);
         for happening in &changes.events {
             let Some(Named { name, .. }) = self.named.get(&happening.id) else { continue };
             let of_rules = from_rules(world, Seen::Event(&happening.event)).into_iter().map(|line| line.key.to_owned());
@@ -87,6 +91,30 @@ impl Trace {
         self.print(EntityId::WORLD, values_from_rules(world, Seen::World));
     }
 
+    /// The main zone's fields are the world's, and its tiles go by its own name.
+    fn observe_zones(&mut self, world: &World, changes: &Changes) {
+        for id in Vec::from_iter(self.zones.extract_if(.., |id| world.zone(*id).is_none())) {
+            let Some(Named { name, .. }) = self.named.remove(&id.0) else { continue };
+            self.lines.push(format!("{name} remove"));
+            self.gone.insert(name);
+        }
+        for (id, zone) in world.zones().skip(1) {
+            if self.zones.insert(id) {
+                self.lines.push(format!("{} create {}", zone.name(), zone.preset()));
+                self.named.insert(id.0, Named { name: zone.name().to_owned(), ..Named::default() });
+            }
+            self.print(id.0, self.fields(world, id.0));
+        }
+        for TileChange { zone, square } in &changes.tiles {
+            let Some(zone) = world.zone(*zone) else { continue };
+            let Some((map, tiles)) = zone.map().zip(zone.tiles()) else { continue };
+            let [x, z] = tiles.grid().centre(*square).to_units();
+            let layers = map.layers().iter().enumerate();
+            let all = layers.map(|(layer, name)| format!(" {name} {}", word_for(map, tiles.tile(layer, *square))));
+            self.lines.push(printable(&format!("{} tile {x} {z}{}", zone.name(), String::from_iter(all))));
+        }
+    }
+
     /// The present values of whatever these words start with the name of, each as its line.
     pub(super) fn values_of_subject(&self, world: &World, words: &str) -> Result<Vec<String>, String> {
         let mut lines = Vec::new();
@@ -103,6 +131,7 @@ impl Trace {
         // A slip in the name would let every `expect no` pass.
         let mods = Vec::from_iter(world.mechanics().map(|status| status.name));
         let names = self.named.values().map(|named| &named.name).chain(&self.gone).chain(&mods).map(String::as_str);
+        let names = names.chain([Zone::MAIN_NAME]);
         let mut speakers = names.clone().chain(self.lines.iter().filter_map(|line| line.split(' ').next()));
         if !speakers.any(|name| starts_with_words(words, name)) {
             let name = words.split(' ').next().unwrap_or_default();
@@ -113,6 +142,8 @@ impl Trace {
 
     fn values(&self, world: &World, entity: &Entity) -> Vec<Reading> {
         let mut values = vec![Reading::new("asleep", "false", entity.asleep.to_string())];
+        let zone = world.zone_of(entity.id).and_then(|zone| world.zone(zone)).map_or("", Zone::name);
+        values.push(Reading::new("zone", Zone::MAIN_NAME, zone.to_owned()));
         values.extend(values_from_rules(world, Seen::Entity(entity)));
         if self.is_full {
             values.push(Reading::new("holder", "-", self.word_for(&entity.holder().into())));

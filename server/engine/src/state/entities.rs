@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
+use imbl::OrdMap;
 use rustc_hash::FxHashMap;
 
 use super::Entity;
@@ -20,6 +21,8 @@ pub(crate) struct Entities {
     count: usize,
     /// What has the world's own components and timers. It is nowhere, and is not listed with the others.
     pub(crate) world: Arc<Entity>,
+    /// The same for each other zone.
+    pub(crate) zones: OrdMap<EntityId, Arc<Entity>>,
 }
 
 #[inline]
@@ -38,10 +41,10 @@ impl Entities {
         self.pages.get(&page)?[slot].as_ref()
     }
 
-    /// As [`Self::get`], where the id can be the world's.
+    /// As [`Self::get`], where the id can be the world's or a zone's.
     #[inline]
     pub(crate) fn get_any(&self, id: EntityId) -> Option<&Arc<Entity>> {
-        if id == EntityId::WORLD { Some(&self.world) } else { self.get(id) }
+        if id == EntityId::WORLD { Some(&self.world) } else { self.get(id).or_else(|| self.zones.get(&id)) }
     }
 
     #[inline]
@@ -50,7 +53,10 @@ impl Entities {
             return Some(Arc::make_mut(&mut self.world));
         }
         let (page, slot) = address(id);
-        Arc::make_mut(self.pages.get_mut(&page)?)[slot].as_mut().map(Arc::make_mut)
+        match self.pages.get_mut(&page).filter(|page| page[slot].is_some()) {
+            Some(page) => Arc::make_mut(page)[slot].as_mut().map(Arc::make_mut),
+            None => self.zones.get_mut(&id).map(Arc::make_mut),
+        }
     }
 
     pub(crate) fn insert(&mut self, entity: Arc<Entity>) {

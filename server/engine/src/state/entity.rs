@@ -111,6 +111,12 @@ impl Entity {
         self.zone.at(self.position)
     }
 
+    /// Whether it only has the components and timers of a zone, as the world's own does for the main one.
+    #[inline]
+    pub(crate) fn is_zone(&self) -> bool {
+        self.id == self.zone.0
+    }
+
     pub(crate) fn set_location(&mut self, location: Location) {
         (self.zone, self.position) = (location.zone, location.position);
     }

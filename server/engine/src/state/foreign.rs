@@ -17,6 +17,9 @@ pub(crate) const UNSEEN: EntityId = EntityId((1 << 53) - 1);
 /// oldest first. No mechanic registers it, and every release carries it along.
 const TRAVELLER: (&str, &str) = ("(traveller)", "ids");
 
+/// Its field for the name of the zone that the character set out from, unless that was the main one.
+const SET_OUT_FROM: &str = "zone";
+
 /// More worlds than a cluster has.
 const TRAVELLER_IDS_MAX: usize = 256;
 
@@ -54,6 +57,20 @@ impl Entity {
             ids.push(foreign);
             let ids = Vec::from_iter(ids.iter().map(|id| format!("{:x}", id.0)));
             self.write_field(TRAVELLER.0, TRAVELLER.1, ids.join(" ").as_str().into());
+        }
+    }
+
+    pub(crate) fn remember_zone(&mut self, name: &str) {
+        self.write_field(TRAVELLER.0, SET_OUT_FROM, name.into());
+    }
+
+    pub(crate) fn remembered_zone(&self) -> Option<&str> {
+        self.written(TRAVELLER.0, SET_OUT_FROM)?.as_text()
+    }
+
+    pub(crate) fn forget_zone(&mut self) {
+        for own in self.components.named.iter_mut().filter(|own| &*own.name == TRAVELLER.0) {
+            own.fields.retain(|field| &*field.name != SET_OUT_FROM);
         }
     }
 

@@ -5,6 +5,7 @@ mod entities;
 mod entity;
 pub(crate) mod foreign;
 mod grid;
+mod ground;
 mod link;
 mod location;
 mod materials;
@@ -30,6 +31,7 @@ pub(crate) use self::entity::{Appearance, Route, Sparse, renumbered};
 pub use self::foreign::is_foreign;
 pub use self::grid::Cell;
 pub(crate) use self::grid::Grid;
+pub(crate) use self::ground::{Ground, Placed, TileEdit};
 pub use self::link::{Crossing, Head, TravelRequest, Way};
 pub(crate) use self::link::{Link, Message};
 pub use self::location::{Location, ZoneId};
@@ -121,9 +123,11 @@ pub(crate) struct Terrain {
     pub(crate) being_made: bool,
     /// The built-in rules that are off, which they stay if the content drops the preset.
     pub(crate) left_out: Vec<String>,
+    /// That of its generated terrain. The main zone has one only if its preset had such terrain when it was made.
+    pub(crate) seed: Option<u64>,
 }
 
-saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made, 7: left_out });
+saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made, 7: left_out, 8: seed });
 
 /// What a world keeps of a mechanic that has a version or has failed, even once that is taken away.
 #[derive(Clone, Debug, Default, PartialEq)]

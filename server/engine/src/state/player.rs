@@ -21,9 +21,11 @@ pub struct Player {
     pub safe_until: Option<u64>,
     /// It has appeared by a restore, perhaps at a moment of danger.
     pub is_restored: bool,
+    /// Where it left each zone on its way from the main one to this.
+    pub(crate) trail: Vec<Location>,
 }
 
-numbered!(Player = 1 { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored });
+numbered!(Player = 1 { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored, 6: trail });
 
 /// What a player watches. It depends on the way that the player came, so it is state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

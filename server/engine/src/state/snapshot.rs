@@ -50,6 +50,7 @@ impl Snapshot {
             && entity.tags.iter().all(|tag| usize::from(tag.0) < state.tag_names.all().len())
             && entity.position.offset(0, 0, edge) == entity.position
             && [&entity.id].into_iter().chain(&entity.children).is_sorted_by(|earlier, later| earlier < later)
+            && !entity.is_zone()
             && entity.is_sound()
     }
 
@@ -57,13 +58,25 @@ impl Snapshot {
     fn check(&self) -> Result<(), String> {
         let (state, Counters { last_id, next_order, .. }) = (&self.state, self.counters);
         let counters = [state.tick, state.time, last_id, next_order, state.sweeps];
-        if counters.iter().any(|counter| *counter > COUNTER_MAX) || state.terrain().edge > COORDINATE_MAX as u32 {
+        if counters.iter().any(|counter| *counter > COUNTER_MAX)
+            || state.zones.iter().any(|(_, zone)| zone.edge() > COORDINATE_MAX as u32)
+        {
             return Err("a counter or the world's edge is out of range".into());
         }
         if let Some(entity) = self.entities.iter().chain(state.away()).find(|each| !Self::fits(state, last_id, each)) {
             return Err(format!("entity {} is impossible", entity.id));
         }
-        let mut away = BTreeSet::new();
+        let (zones, own) = (&state.zones, &self.entities.zones);
+        let is_a_zones =
+            |own: &Arc<Entity>| own.is_zone() && own.id.0 <= last_id && self.entities.get(own.id).is_none();
+        let is_nowhere = |entity: &Arc<Entity>| entity.holder().is_none() && zones.get(entity.zone).is_none();
+        if !zones.others.keys().map(|zone| &zone.0).eq(own.keys())
+            || !own.values().all(is_a_zones)
+            || self.entities.iter().any(is_nowhere)
+        {
+            return Err("its zones do not agree with its entities".into());
+        }
+        let mut away = BTreeSet::from_iter(own.keys().copied());
         let double = state.away().find(|entity| self.entities.get(entity.id).is_some() || !away.insert(entity.id));
         let misnamed = state.absent.iter().find_map(|(name, entity)| {
             (entity.get::<Player>().and_then(|player| player.account.as_ref()) != Some(name)).then_some(entity)
@@ -106,6 +119,11 @@ impl Snapshot {
         save_typed_below(out, 17);
         save_field(out, 17, link);
         save_field(out, 24, stores);
+        save_field(out, 25, &zones.main.ground);
+        if !zones.others.is_empty() {
+            26u32.save(out);
+            zones.save_others(out);
+        }
         save_typed_below(out, u32::MAX);
     }
 
@@ -129,6 +147,8 @@ impl Snapshot {
                 15 => state.mechanics = Saved::load(input)?,
                 17 => state.link = Saved::load(input)?,
                 24 => state.stores = Saved::load(input)?,
+                25 => state.zones.load_main_ground(input)?,
+                26 => state.zones.load_others(input)?,
                 _ => {
                     let read = input.readers.of_the_world.get(&number).ok_or_else(|| unknown("State", number))?;
                     own.components.insert(read(input)?);
@@ -153,21 +173,24 @@ impl Saved for Snapshot {
                 3u32.save(out);
                 self.entities.save(out);
             }
+            save_field(out, 4, &Vec::from_iter(self.entities.zones.values().cloned()));
         });
     }
 
     fn load(input: &mut Decoder<'_>) -> Result<Self, LoadError> {
-        let (mut snapshot, mut own) = (Self::zero(), Entity::default());
+        let (mut snapshot, mut own, mut of_zones) = (Self::zero(), Entity::default(), Vec::<Arc<Entity>>::new());
         load_fields(input, |number, input| {
             match number {
                 1 => snapshot.load_state(&mut own, input)?,
                 2 => snapshot.source = Saved::load(input)?,
                 3 => snapshot.entities = Saved::load(input)?,
+                4 => of_zones = Saved::load(input)?,
                 _ => return Err(unknown("Snapshot", number)),
             }
             Ok(())
         })?;
         snapshot.entities.world = Arc::new(own);
+        snapshot.entities.zones = of_zones.into_iter().map(|own| (own.id, own)).collect();
         snapshot.check().map_err(LoadError::Damaged)?;
         Ok(snapshot)
     }

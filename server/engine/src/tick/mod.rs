@@ -10,6 +10,7 @@ pub use self::reload::{Prepared, Preparer};
 use crate::command::{Command, CommandError, Done, Verb};
 use crate::state::Entity;
 use crate::world::mechanic::{Moment, calls};
+use crate::world::zones::doors;
 use crate::world::{Changes, Outputs, World, commands, motion, sleep, stacks, steps, timers};
 use crate::{restore, travel};
 
@@ -40,7 +41,9 @@ impl World {
 
     /// Ends the tick whose commands have been applied, and says what it did.
     pub fn advance(&mut self) -> Changes {
+        let near_doors = doors::approaching(self);
         motion::walk_everyone(self);
+        doors::admit(self, near_doors);
         sleep::settle(self);
         if !self.is_paused() {
             self.react(EntityId::WORLD, Moment::BeforeTimers);

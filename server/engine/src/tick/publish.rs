@@ -85,6 +85,9 @@ impl World {
         appearance::describe_to_player(self, player, out);
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner], true, out);
+            if let Some(zone) = self.table().zones.get(&player.zone.0) {
+                self.describe_fields(zone, &[Visibility::Public], true, out);
+            }
         }
         interface::describe_to_player(self, player, out);
         if !player.held().is_empty() {
@@ -150,7 +153,7 @@ impl World {
 }
 
 fn describe_zone(zone: &Zone) -> component::Zone<'_> {
-    let (grid, sheet) = (zone.tiles().map(Tiles::grid), None);
+    let (grid, sheet) = (zone.tiles().map(Tiles::grid), zone.map().map(|map| map.sheet()));
     component::Zone { name: zone.name(), label: zone.label(), light: zone.light(), grid, sheet }
 }
 

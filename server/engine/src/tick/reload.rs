@@ -11,7 +11,7 @@ use crate::content::Catalog;
 use crate::save::{self, LoadError};
 use crate::state::{Head, Names, Snapshot};
 use crate::world::mechanic::{Moment, Registry, lifecycle, renames, switch};
-use crate::world::{World, index, link, sweep, timers};
+use crate::world::{World, index, link, sweep, timers, zones};
 
 /// What a world's reloads and rollbacks can be prepared with, away from it.
 #[derive(Clone, Debug)]
@@ -131,6 +131,7 @@ fn reload(world: &mut World, registry: Arc<Registry>) -> Result<(), CommandError
     }
     put_in_force(world, registry)?;
     world.react(EntityId::WORLD, Moment::Reloaded { earlier: Some(&earlier.catalog), earlier_hooks: &earlier_hooks });
+    zones::layout::follow_content(world, &earlier.catalog);
     switch::give_another_chance(world);
     if let (Some(fault), Some((snapshot, outputs, calls))) = (lifecycle::start(world, Some(&earlier)), way_back) {
         let mut failed = std::mem::replace(world, World { outputs, calls, ..World::assemble(snapshot, earlier) });
@@ -193,8 +194,9 @@ fn swap_with_past(world: &mut World, past: &mut World, own_content: Option<&Cata
     std::mem::swap(&mut world.outputs.notices, &mut past.outputs.notices);
     std::mem::swap(&mut world.outputs.history, &mut past.outputs.history);
     world.rewound = true;
-    if own_content.is_some() {
+    if let Some(earlier) = own_content {
         world.react(EntityId::WORLD, Moment::Reloaded { earlier: own_content, earlier_hooks: &[] });
+        zones::layout::follow_content(world, earlier);
         timers::retry_now(world);
     }
     lifecycle::start(world, None);

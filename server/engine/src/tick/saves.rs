@@ -12,7 +12,7 @@ use crate::random::Random;
 use crate::save::{self, LoadError, Saved};
 use crate::state::{Counters, Snapshot, State, TimerKind, ZoneId};
 use crate::world::mechanic::{Calls, Mechanics, Moment, Playback, Registry, lifecycle};
-use crate::world::{Outputs, World, sweep, terrain};
+use crate::world::{Outputs, World, sweep, terrain, zones};
 
 impl World {
     /// Makes the world that `preset` describes. The same seed gives the same world.
@@ -23,7 +23,7 @@ impl World {
         seed: u64,
     ) -> Result<Self, CommandError> {
         let counters = Counters { random: Random::new(seed), ..Counters::default() };
-        generate(Snapshot { counters, source, ..Snapshot::zero() }, &mechanics.into(), preset)
+        generate(Snapshot { counters, source, ..Snapshot::zero() }, &mechanics.into(), preset, seed)
     }
 
     /// Gives a function that makes a new world under this one's content, on any thread. A [`Command::Rollback`] to its
@@ -37,7 +37,7 @@ impl World {
         // It numbers its names for itself, as after a sweep.
         let (sweeps, link) = (self.state().sweeps + 1, Arc::new(self.state().link.of_successor()));
         let state = State { sweeps, link, ..State::default() };
-        move || generate(Snapshot { state, counters, source, ..Snapshot::zero() }, &mechanics, &preset)
+        move || generate(Snapshot { state, counters, source, ..Snapshot::zero() }, &mechanics, &preset, seed)
     }
 
     /// The world that a snapshot's bytes describe, under the content that it had. It goes on exactly as that one would.
@@ -81,13 +81,15 @@ impl World {
     }
 }
 
-fn generate(mut empty: Snapshot, mechanics: &Mechanics, preset: &str) -> Result<World, CommandError> {
+fn generate(mut empty: Snapshot, mechanics: &Mechanics, preset: &str, seed: u64) -> Result<World, CommandError> {
     let registry = Registry::new(mechanics, &empty.source)?;
     sweep::check_size(&registry.catalog)?;
     *empty.state.terrain_mut() = terrain::of_preset(&registry.catalog, preset)?;
+    empty.state.terrain_mut().seed = registry.catalog.preset(preset).filter(|it| it.is_generated()).map(|_| seed);
     let mut world = World::assemble(empty, registry);
     world.react(EntityId::WORLD, Moment::Reloaded { earlier: None, earlier_hooks: &[] });
-    terrain::populate(&mut world, ZoneId::MAIN);
+    zones::populate(&mut world, ZoneId::MAIN);
+    zones::create_listed(&mut world)?;
     // Making a world is no tick, so it has no tick's limits.
     world.set_playback(Playback::Replay);
     lifecycle::start(&mut world, None).map_or(Ok(()), Err)?;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Position, PrefabId, TagId, UNIT};
+use coldflame_protocol::{EntityId, PrefabId, TagId, UNIT};
 
 use super::departure;
 use super::party::{NOW, Party, portable};
 use crate::limits::{CONTENT_NAMES_MAX, HELD_MAX, NAMES_MAX, TAGS_PER_ENTITY_MAX};
-use crate::state::{Entity, Player, Sight, ZoneId, is_foreign};
+use crate::state::{Entity, Location, Player, Sight, ZoneId, is_foreign};
 use crate::world::mechanic::{Journey, Moment};
 use crate::world::{World, holding, index, migration, motion, players, sleep, stacks};
 
@@ -41,7 +41,7 @@ pub(super) fn id_for(world: &World, party: &Party) -> EntityId {
 }
 
 /// Gives the character's place, unless the party is empty.
-pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<Option<Position>, String> {
+pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<Option<Location>, String> {
     if !party.is_sound() {
         return Err("it is not a character with its things".into());
     }
@@ -50,11 +50,14 @@ pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<
     // One of that name can be here only by an operator's hand. What it holds is kept.
     departure::depart(world, name, &Party::default());
     let place = match world.linked_as() {
-        here if here == Some(&party.from) => Some(set_out_from),
-        here => party.at.filter(|_| here == Some(&party.to)),
+        here if here == Some(&party.from) => {
+            let zone = party.members[0].remembered_zone().map_or(Some(ZoneId::MAIN), |name| world.zone_named(name));
+            zone.map(|zone| zone.at(set_out_from))
+        }
+        here => party.at.filter(|_| here == Some(&party.to)).map(|position| ZoneId::MAIN.at(position)),
     };
-    let place = place.unwrap_or_else(|| players::spawn_point(world, ZoneId::MAIN).position);
-    let place = place.offset(0, 0, world.edge(ZoneId::MAIN));
+    let place = place.unwrap_or_else(|| players::spawn_point(world, ZoneId::MAIN));
+    let place = world.within_zone(place);
 
     let (base, count) = (world.last_id(), party.members.len() as u64);
     let (character, link) = (id_for(world, &party), Arc::clone(&world.state().link));
@@ -67,7 +70,8 @@ pub(super) fn arrive(world: &mut World, name: &str, mut party: Party) -> Result<
     };
     let ids = Vec::from_iter((1..=count).map(|place| renumber(EntityId(place))));
     for (member, &id) in std::mem::take(&mut party.members).into_iter().zip(&ids) {
-        let mut entity = Entity { id, position: place, ..portable(world, member, NOW, world.time()) };
+        let mut entity =
+            Entity { id, zone: place.zone, position: place.position, ..portable(world, member, NOW, world.time()) };
         naturalise(world, &mut entity, &party);
         entity.renumber(&renumber);
         if entity.holder().is_some() {

@@ -3,18 +3,18 @@
 
 use std::collections::BTreeSet;
 
-use coldflame_protocol::{EntityId, Position, RemovalCause};
+use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::party::Party;
 use crate::limits::ENTITIES_MAX;
-use crate::state::{Batch, Entity, Material, SerialRange, SerialSet, serials};
+use crate::state::{Batch, Entity, Location, Material, SerialRange, SerialSet, serials};
 use crate::world::mechanic::{End, Moment};
 use crate::world::stacks::{count_of, follows_materials, serials_of, set_count, set_serials, stack_limit};
 use crate::world::{RECOUNT, World, holding, players};
 
 /// Takes out the character and these things. In a world that has gone back, the character may have others, which
 /// stay behind, and these may be anywhere. Gives the character's place.
-pub(super) fn depart(world: &mut World, name: &str, travellers: &Party) -> Option<Position> {
+pub(super) fn depart(world: &mut World, name: &str, travellers: &Party) -> Option<Location> {
     let mut gone = SerialSet::from(&travellers.serials()[..]);
     let character = world.account(name).or_else(|| players::unpack(world, name));
     let character = character.and_then(|id| world.table().get(id).cloned());
@@ -35,7 +35,7 @@ pub(super) fn depart(world: &mut World, name: &str, travellers: &Party) -> Optio
     if !gone.is_empty() && follows_materials(world) {
         strip_other_forms(world, gone, &Vec::from_iter(travellers.members.iter().flat_map(Batch::of)));
     }
-    character.map(|character| character.position)
+    character.map(|character| character.location())
 }
 
 /// For a restore that did not count units: takes out again whatever it has put back that is in another world, or

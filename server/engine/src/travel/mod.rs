@@ -28,9 +28,10 @@ pub fn next_message(world: &World) -> Option<(String, Arc<[u8]>)> {
     world.state().link.outbox.first().map(|message| (message.to.clone(), save::encode(message).into()))
 }
 
-/// Where a traveller stood in the world that it left.
+/// Where a traveller stood in the world that it left, if that was in its main zone.
 pub fn set_out_from(world: &World, crossing: &Crossing) -> Option<Position> {
-    Party::decode(world, &crossing.payload).ok()?.members.first().map(Entity::position)
+    let party = Party::decode(world, &crossing.payload).ok()?;
+    party.members.first().filter(|character| character.remembered_zone().is_none()).map(Entity::position)
 }
 
 /// The oldest [format](Crossing::FORMAT) that can hold a payload. A world that reads only older ones must not get it.
@@ -66,14 +67,14 @@ fn cross_with_character(world: &mut World, crossing: &Crossing, again: bool) -> 
     if let Some(watch) = &mut world.store.watch {
         watch.note_cause(if has_left { Cause::Departure } else { Cause::Arrival { last_id, character } });
     }
-    let position = if has_left { departure::depart(world, name, &party) } else { arrival::arrive(world, name, party)? };
+    let place = if has_left { departure::depart(world, name, &party) } else { arrival::arrive(world, name, party)? };
     if !again && world.calls.playback == Playback::Live {
         let text = format!("{} {}", if has_left { "to" } else { "from" }, crossing.world);
-        world.outputs.history.push(HistoryEvent {
-            player: Some(name.clone()),
-            position,
-            ..HistoryEvent::new("travel", text)
-        });
+        let mut event = HistoryEvent { player: Some(name.clone()), ..HistoryEvent::new("travel", text) };
+        if let Some(place) = place {
+            event.place(world, place);
+        }
+        world.outputs.history.push(event);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Position, PrefabId, TagId};
 
 use crate::limits::PARTY_BYTES_MAX;
-use crate::state::{Entity, Names, Player, SerialRange, TimerKind, TravelRequest};
+use crate::state::{Entity, Names, Player, SerialRange, TimerKind, TravelRequest, Zone, ZoneId};
 use crate::text::quoted;
 use crate::world::mechanic::Journey;
 use crate::world::stacks::serials_of;
@@ -58,11 +58,13 @@ pub(super) fn portable(world: &World, entity: Entity, from: u64, to: u64) -> Ent
         TimerKind::Named(_) => true,
     });
     let mut entity = Entity { prefab, position, label, tags, timers, components, sparse, ..Entity::default() };
-    if let Some(Player { safe_until, is_restored, .. }) = entity.get_mut() {
+    if let Some(Player { safe_until, is_restored, trail, .. }) = entity.get_mut() {
         *safe_until = safe_until.map(|time| time.saturating_add(to).saturating_sub(from));
         // That safety was from what threatened it where it was.
         *is_restored = false;
+        trail.clear();
     }
+    entity.forget_zone();
     typed.rules.iter().for_each(|rule| rule.carry_over(world, &mut entity, from, to));
     entity
 }
@@ -95,6 +97,9 @@ pub fn payload(world: &World, request: &TravelRequest) -> Result<Arc<[u8]>, Stri
             member.sparse_mut().serials = serials_of(world, entity);
         } else if let Some(id) = link.export(entity.id) {
             member.remember_id(id);
+        }
+        if entity.id == character.id && entity.zone != ZoneId::MAIN {
+            member.remember_zone(world.zone(entity.zone).map_or("", Zone::name));
         }
         party.members.push(member);
     }

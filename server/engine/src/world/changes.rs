@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use coldflame_protocol::tiles::Square;
-use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause};
+use coldflame_protocol::{EntityId, Event, NoticeKind, Position, RemovalCause, Value};
 
 use super::HistoryEvent;
 use super::mechanic::{Fault, LogLine};
@@ -44,7 +44,7 @@ outputs! {
     history: HistoryEvent,
     travel_requests: TravelRequest,
     /// Events that wait for a moment at which no rule is halfway through something.
-    queued: (&'static str, EntityId),
+    queued: (&'static str, EntityId, Option<Value>),
     /// The stacks of a linked world that the open step has changed.
     stacks: Counted,
 }

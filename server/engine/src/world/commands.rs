@@ -3,7 +3,7 @@
 use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::mechanic::{perform, switch};
-use super::{World, chat, motion, players, sweep};
+use super::{World, chat, motion, players, sweep, zones};
 use crate::command::{Command, CommandError, Done, Target};
 use crate::limits::{COUNTER_MAX, ENTITIES_MAX, TAGS_PER_ENTITY_MAX};
 use crate::state::{Entity, Location, ZoneId};
@@ -26,6 +26,17 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
                 None => whereabouts(world, target)?.zone,
             };
             teleport(world, target, on_the_ground(world, zone.at(*position))?)?;
+        }
+        Command::CreateZone { preset, name } => {
+            let options = zones::Options { name: name.clone(), lasts: Some(true), seed: None };
+            let zone = zones::create(world, preset, options)?;
+            done.text = world.zone(zone).map(|zone| zone.name().to_owned());
+        }
+        Command::RemoveZone { name } => zones::remove(world, world.find_zone(name)?)?,
+        Command::SetTile { layer, position, tile, zone } => {
+            let zone = zone.as_ref().map_or(Ok(ZoneId::MAIN), |name| world.find_zone(name))?;
+            let tile = tile.as_ref().map(|word| zones::tiles::named(zones::tiles::map(world, zone)?, word));
+            zones::tiles::set(world, zone.at(*position), layer, tile.transpose()?)?;
         }
         Command::TeleportTo { target, other } => teleport(world, target, whereabouts(world, other)?)?,
         Command::Remove { target } => {
@@ -84,11 +95,13 @@ fn whereabouts(world: &World, target: &Target) -> Result<Location, CommandError>
 }
 
 fn on_the_ground(world: &World, place: Location) -> Result<Location, String> {
-    let edge = world.zone(place.zone).ok_or("that zone has gone")?.edge();
-    if place.offset(0, 0, edge) == place {
+    let zone = world.zone(place.zone).ok_or_else(zones::has_gone)?;
+    if zone.clamp(place.position) == place.position {
         return Ok(place);
+    } else if zone.tiles().is_some() {
+        return Err(format!("that is outside the map of {}", quoted(zone.name())));
     }
-    Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(edge.into())))
+    Err(format!("that is beyond the world's edge, which is at ±{}", Thousandths(zone.edge().into())))
 }
 
 pub(super) fn place(world: &mut World, label: &Option<String>, name: &str, at: Location) -> Result<EntityId, String> {

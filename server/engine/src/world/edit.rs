@@ -5,9 +5,9 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Event, PrefabId, RemovalCause, TagId};
 
 use super::mechanic::{End, Moment};
-use super::{Happening, Removal, World, holding, players, sleep, stacks};
+use super::{Happening, Removal, World, holding, players, sleep, stacks, zones};
 use crate::save::Numbered;
-use crate::state::{Entity, Location};
+use crate::state::{Entity, Location, ZoneId};
 
 impl World {
     /// Makes an entity, which `prepare` may finish before any mechanic hears of it.
@@ -17,8 +17,8 @@ impl World {
         let mut tags = Vec::from_iter(recipe.all_tags().map(|tag| self.intern_tag(tag)));
         tags.sort_unstable();
         tags.dedup();
-        let Location { zone, position } = at.offset(0, 0, self.edge(at.zone));
-        let asleep = self.state().terrain().being_made;
+        let Location { zone, position } = self.within_zone(at);
+        let asleep = self.state().terrain().being_made || self.zone(zone).is_some_and(|zone| zone.terrain.being_made);
         let mut entity = Entity { id, prefab, zone, position, asleep, tags, ..Entity::default() };
         if recipe.player {
             players::equip(self, &mut entity);
@@ -48,6 +48,7 @@ impl World {
     /// Gives a new entity its rules' components.
     pub(crate) fn equip(&self, entity: &mut Entity) {
         let prefab = self.prefab(entity);
+        zones::doors::equip(prefab, entity);
         for rule in self.rules() {
             rule.equip(self, prefab, entity);
         }
@@ -130,10 +131,15 @@ impl World {
         self.store.entity_mut(id)
     }
 
-    /// Says that what clients see of the entity may have changed. A held one is seen through its carrier.
+    /// Says that what clients see of the entity may have changed. A held one is seen through its carrier, and a zone
+    /// through its players.
     #[inline]
     pub(crate) fn touch(&mut self, id: EntityId) {
-        self.touched.push(self.carrier(id).map_or(id, Entity::id));
+        let carrier = self.carrier(id).map(Entity::id);
+        self.touched.push(carrier.unwrap_or(id));
+        if carrier.is_none() {
+            self.touched.extend(&self.index.residents.of(ZoneId(id)).players);
+        }
     }
 
     /// Puts an entity in the world and in every index.

@@ -170,7 +170,7 @@ impl World {
 
     /// Whether the hook's mechanic is on, and the entity is still there and has the hook's component.
     pub(crate) fn applies(&self, hook: &Hook, id: EntityId) -> bool {
-        let exists = || id == EntityId::WORLD || self.entity(id).is_some();
+        let exists = || self.table().get_any(id).is_some();
         hook.component.as_ref().map_or_else(exists, |name| self.has_component(id, name))
             && self.index.is_on[hook.mechanic]
     }
@@ -178,8 +178,14 @@ impl World {
     /// Tells listeners once no rule is halfway through something.
     #[inline]
     pub fn queue(&mut self, event: &'static str, id: EntityId) {
+        self.queue_with(event, id, None);
+    }
+
+    /// As [`queue`](Self::queue), for an event that has an argument.
+    #[inline]
+    pub fn queue_with(&mut self, event: &'static str, id: EntityId, argument: Option<Value>) {
         if self.listens_to(event) {
-            self.outputs.queued.push((event, id));
+            self.outputs.queued.push((event, id, argument));
         }
     }
 
@@ -194,8 +200,8 @@ impl World {
     #[inline]
     pub(crate) fn deliver_queued_since(&mut self, start: usize) {
         while self.outputs.queued.len() > start {
-            for (event, id) in self.outputs.queued.split_off(start) {
-                self.notify(event, id, &[]);
+            for (event, id, argument) in self.outputs.queued.split_off(start) {
+                self.notify(event, id, argument.as_slice());
             }
         }
     }
@@ -240,8 +246,8 @@ impl World {
     ) {
         if self.calls.playback == Playback::Live {
             let player = player.and_then(|id| self.entity(id)?.player_name()).map(str::to_owned);
-            let (position, entity) = (self.carrier(about).map(Entity::position), self.entity(about).map(Entity::id));
-            let event = HistoryEvent { what: what.into(), player, position, entity, text: text(self) };
+            let mut event = HistoryEvent { player, ..HistoryEvent::new(what, text(self)) };
+            event.about(self, about);
             self.outputs.history.push(event);
         }
     }

@@ -44,8 +44,7 @@ impl World {
     /// The component, if the entity has it. That need not be in the world.
     #[inline]
     pub(crate) fn instance<'a>(&'a self, entity: &'a Entity, component: &str) -> Option<Instance<'a>> {
-        let from_prefab =
-            (entity.id != EntityId::WORLD).then(|| self.prefab(entity).components.get(component)).flatten();
+        let from_prefab = (!entity.is_zone()).then(|| self.prefab(entity).components.get(component)).flatten();
         let own = entity.components.named(component);
         own.map_or(from_prefab.is_some(), |own| !own.is_removed).then_some(Instance { own, from_prefab })
     }
@@ -53,7 +52,8 @@ impl World {
     #[inline]
     fn required(&self, id: EntityId, component: &str) -> Result<Instance<'_>, String> {
         self.instance(self.subject(id)?, component).ok_or_else(|| {
-            let who = self.entity(id).map_or("world", |entity| self.prefab_name(entity));
+            let who = self.entity(id).map(|entity| self.prefab_name(entity));
+            let who = who.unwrap_or(if id == EntityId::WORLD { "world" } else { "zone" });
             format!("this {who} has no component {}; add it first", quoted(component))
         })
     }
@@ -91,7 +91,7 @@ impl World {
     }
 
     pub(crate) fn instances<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = (&'a Definition, Instance<'a>)> {
-        let from_prefab = (entity.id != EntityId::WORLD).then(|| &self.prefab(entity).components);
+        let from_prefab = (!entity.is_zone()).then(|| &self.prefab(entity).components);
         let own = entity.components.named.iter().map(|own| &*own.name);
         let added = own.filter(move |name| from_prefab.is_none_or(|components| !components.contains_key(*name)));
         let names = from_prefab.into_iter().flatten().map(|(name, _)| name.get_ref().as_str()).chain(added);

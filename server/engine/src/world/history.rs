@@ -7,7 +7,7 @@ use coldflame_protocol::{EntityId, Position};
 use super::World;
 use crate::command::Command;
 use crate::limits::{EVENT_KIND_BYTES_MAX, OWN_EVENTS_PER_TICK_MAX};
-use crate::state::Entity;
+use crate::state::{Entity, Location, Zone, ZoneId};
 use crate::text::{check_name, line_for_players, quoted};
 
 /// The kinds of event that the engine and the server record. An action is recorded under its own name.
@@ -21,6 +21,8 @@ pub struct HistoryEvent {
     pub what: Cow<'static, str>,
     /// The player who did it, or to whom it happened.
     pub player: Option<String>,
+    /// In which zone, unless that is the main one.
+    pub zone: Option<String>,
     /// Where.
     pub position: Option<Position>,
     /// The entity that it is about.
@@ -32,18 +34,35 @@ pub struct HistoryEvent {
 impl HistoryEvent {
     /// One with no player and no place.
     pub fn new(what: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
-        Self { what: what.into(), player: None, position: None, entity: None, text: text.into() }
+        Self { what: what.into(), player: None, zone: None, position: None, entity: None, text: text.into() }
     }
 
     /// Gives an operator's event the entity and the place that the command is about.
     #[doc(hidden)]
     pub fn locate(&mut self, world: &World, command: &Command) {
-        if let Command::Spawn { position, .. } = command {
-            self.position = Some(*position);
+        if let Command::Spawn { position, zone, .. } | Command::SetTile { position, zone, .. } = command {
+            (self.position, self.zone) = (Some(*position), zone.clone().filter(|name| name != Zone::MAIN_NAME));
         } else if let Some(Ok(entity)) = command.targets().first().map(|target| world.find(target)) {
-            (self.entity, self.position) = (Some(entity.id), world.carrier(entity.id).map(Entity::position));
+            self.about(world, entity.id);
         }
     }
+
+    /// It is about the entity, where that or its carrier is, or else about a zone.
+    pub(crate) fn about(&mut self, world: &World, id: EntityId) {
+        self.entity = world.entity(id).map(Entity::id);
+        match world.carrier(id) {
+            Some(carrier) => self.place(world, carrier.location()),
+            None => self.zone = name_of(world, ZoneId(id)),
+        }
+    }
+
+    pub(crate) fn place(&mut self, world: &World, place: Location) {
+        (self.zone, self.position) = (name_of(world, place.zone), Some(place.position));
+    }
+}
+
+fn name_of(world: &World, zone: ZoneId) -> Option<String> {
+    world.zone(zone).filter(|_| zone != ZoneId::MAIN).map(|zone| zone.name().to_owned())
 }
 
 /// Records a mechanic's own event. Its player is the entity if that is one, and else the one whose action this is.

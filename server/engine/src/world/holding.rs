@@ -5,6 +5,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::World;
+use super::zones::moving;
 use crate::limits::{HELD_MAX, HOLDING_DEPTH_MAX};
 use crate::state::{Entity, Location};
 
@@ -63,6 +64,7 @@ pub(crate) fn relocate(world: &mut World, id: EntityId, holder: Option<EntityId>
     let mut entity = Entity { heading: None, stride: None, asleep: false, ..Arc::unwrap_or_clone(entity) };
     entity.set_location(place);
     entity.sparse_mut().holder = holder;
+    moving::land(world, &mut entity);
     world.insert(Arc::new(entity));
 }
 

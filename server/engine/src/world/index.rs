@@ -26,6 +26,7 @@ pub(crate) struct Index {
     pub(crate) by_name: BTreeMap<Arc<str>, BTreeSet<EntityId>>,
     pub(crate) by_number: BTreeMap<u32, BTreeSet<EntityId>>,
     pub(crate) grid: Grid,
+    pub(crate) residents: zones::Residents,
     pub(crate) timers: TimerQueue,
     /// What searches for a way have cost since this tick's walk.
     pub(crate) search_steps: u32,
@@ -51,6 +52,7 @@ impl Index {
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             self.grid.watch(cell, &mut self.sleep_candidates);
         }
+        self.residents.add(entity);
         self.add_contents(entity);
         self.by_prefab[usize::from(entity.prefab.0)].insert(id);
         self.walkers.extend(entity.heading.or(entity.stride).map(|_| id));
@@ -71,6 +73,7 @@ impl Index {
         for cell in entity.view().into_iter().flat_map(|view| view.cells()) {
             self.grid.unwatch(cell, &mut self.sleep_candidates);
         }
+        self.residents.remove(entity);
         self.remove_contents(entity);
         self.by_prefab[usize::from(entity.prefab.0)].remove(&id);
         self.walkers.remove(&id);
@@ -122,6 +125,7 @@ pub(crate) fn rebuild(world: &mut World) {
     take_content(world);
     let (entities, index) = (world.store.entities(), &mut world.index);
     index.add_contents(&entities.world);
+    entities.zones.values().for_each(|own| index.add_contents(own));
     entities.iter().for_each(|entity| index.add(entity));
     // Found here, which may be beside the tick, rather than in the next step 2.
     let is_wrong = |entity: &&Arc<Entity>| entity.asleep == index.grid.is_watched(Cell::of(entity.location()));
@@ -149,7 +153,7 @@ pub(crate) fn take_content(world: &mut World) {
     };
     world.index.prefabs = world.prefab_names().iter().map(in_force).collect();
     world.index.by_prefab.resize_with(world.index.prefabs.len(), BTreeSet::new);
-    zones::lay_out(world);
+    zones::layout::lay_out_all(world);
 }
 
 /// Those that a walker in the cell could touch, in no order that means anything.

@@ -26,7 +26,7 @@ pub(crate) mod sweep;
 pub(crate) mod terrain;
 pub(crate) mod timers;
 mod visits;
-pub(crate) mod zones;
+pub mod zones;
 
 use std::sync::Arc;
 

@@ -6,7 +6,8 @@ use coldflame_protocol::limits::NAME_CHARS_MAX;
 use coldflame_protocol::{EntityId, PrefabId, Refusal};
 
 use super::mechanic::{End, Moment};
-use super::{World, holding, migration};
+use super::zones::{self, moving};
+use super::{World, holding, migration, sleep};
 use crate::command::Target;
 use crate::state::{Entity, Location, Player, Sight, Zone, ZoneId};
 use crate::text::{is_plain, quoted};
@@ -20,7 +21,12 @@ pub fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) ->
 /// A place at which a player can appear in a zone.
 pub fn spawn_point(world: &mut World, zone: ZoneId) -> Location {
     let spread = world.zone(zone).map_or(0, |zone| zone.terrain.spawn_spread.min(zone.edge()));
-    zone.at(world.random().point(spread))
+    let offset = world.random().point(spread);
+    let Some(map) = world.zone(zone).and_then(Zone::map).cloned() else { return zone.at(offset) };
+    let start = map.starts()[world.random().below(map.starts().len() as u64) as usize];
+    let wanted = world.within_zone(zone.at(start).offset(offset.x.into(), offset.z.into(), u32::MAX));
+    let free = world.tiles(zone).and_then(|tiles| moving::nearest_free(tiles, wanted.position));
+    world.within_zone(zone.at(free.unwrap_or(start)))
 }
 
 pub(super) fn equip(world: &World, entity: &mut Entity) {
@@ -39,6 +45,7 @@ pub(super) fn join(world: &mut World, name: &str, character: &str) -> Result<Ent
     if let Some(id) = unpack(world, name) {
         let belongings = world.entity(id).into_iter().flat_map(|character| holding::with_contents(world, character));
         migration::catch_up(world, &Vec::from_iter(belongings.map(Entity::id)));
+        sleep::follow_radius(world, id);
         world.record("join", Some(id), id, |_| String::new());
         world.queue("join", id);
         world.react(id, Moment::Rejoined);
@@ -78,6 +85,7 @@ pub(crate) fn unpack(world: &mut World, name: &str) -> Option<EntityId> {
     }
     let id = entity.id;
     entity.get_mut::<Player>()?.joined = next_place(world);
+    moving::land(world, &mut entity);
     holding::unpack(world, entity);
     Some(id)
 }
@@ -124,7 +132,9 @@ pub(super) fn send_away(world: &mut World, id: EntityId) -> bool {
     world.record("leave", Some(id), id, |_| String::new());
     world.notify("leave", id, &[]);
     world.react(id, Moment::Leaving);
-    pack(world, name, id)
+    let (zone, was_there) = (world.zone_of(id).unwrap_or_default(), pack(world, name, id));
+    zones::note_departure(world, zone);
+    was_there
 }
 
 /// An absent player's name as the world spells it, and the character.
@@ -140,10 +150,7 @@ pub(crate) fn find_absent<'a>(world: &'a World, target: &Target) -> Option<(&'a 
 pub(super) fn teleport_absent(world: &mut World, target: &Target, to: Location) -> bool {
     let Some((name, character)) = find_absent(world, target) else { return false };
     let (name, mut moved) = (name.clone(), Entity::clone(character));
-    moved.set_location(to);
-    if let Some(sight) = moved.get_mut::<Sight>() {
-        sight.recentre(to, world.zone(to.zone).map_or(0, Zone::view_radius));
-    }
+    moving::set_down(world, &mut moved, to);
     world.store.state_mut().absent.insert(name, Arc::new(moved));
     true
 }

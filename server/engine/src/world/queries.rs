@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::sync::Arc;
 
-use coldflame_protocol::{EntityId, Obstacle, Placement, Position, PrefabId, TagId, UNIT};
+use coldflame_protocol::{EntityId, Obstacle, Placement, Position, PrefabId, TagId, UNIT, collision};
 
 use super::migration::Focus;
 use super::{World, holding, index};
@@ -21,7 +21,7 @@ use crate::text::{quoted, suggestion};
 pub struct Search<'a> {
     /// On the ground, and at most this many thousandths of a unit from there.
     pub within: Option<(u32, Position)>,
-    /// In this zone. A search by place that names none is in the main one.
+    /// On the ground in this zone. A search by place that names none is in the main one.
     pub zone: Option<ZoneId>,
     /// Of this prefab.
     pub prefab: Option<&'a str>,
@@ -227,12 +227,15 @@ impl World {
         all
     }
 
-    /// Whether no obstacle comes within `margin` of the point. Margins over 2.5 units may miss some.
+    /// Whether no obstacle or solid tile comes within `margin` of the point. Margins over 2.5 units may miss some.
     pub fn is_clear(&self, point: Location, margin: u32) -> bool {
         let is_near = |obstacle: &Obstacle| {
             point.position.is_nearer_than(margin.saturating_add(obstacle.radius.into()), obstacle.position)
         };
         !index::obstacles(self, Cell::of(point)).iter().any(is_near)
+            && self
+                .tiles(point.zone)
+                .is_none_or(|tiles| collision::fits(tiles, point.position, margin.min(u16::MAX.into()) as u16))
     }
 
     /// The entity that a command would mean by `target`.
@@ -250,12 +253,22 @@ impl World {
     }
 
     /// The zone of that name.
+    pub fn zone_named(&self, name: &str) -> Option<ZoneId> {
+        self.state().zones.named(name)
+    }
+
+    /// The same, or an error with a hint.
     pub fn find_zone(&self, name: &str) -> Result<ZoneId, String> {
-        let found = self.zones().find(|(_, zone)| zone.name() == name).map(|(id, _)| id);
-        found.ok_or_else(|| {
+        self.zone_named(name).ok_or_else(|| {
             let hint = suggestion(name, self.zones().map(|(_, zone)| zone.name()));
             format!("there is no zone {}{hint}", quoted(name))
         })
+    }
+
+    /// The nearest place that is within its zone's edge, and on its map.
+    #[inline]
+    pub fn within_zone(&self, place: Location) -> Location {
+        self.zone(place.zone).map_or(place, |zone| place.zone.at(zone.clamp(place.position)))
     }
 
     /// The entity that a trace calls `PREFAB#ID`.
@@ -317,6 +330,9 @@ impl World {
                 return Err(format!("a search reaches at most {} units", SEARCH_RADIUS_MAX / UNIT as u32));
             }
             (Some((radius, centre)), ..) => self.entities_within(radius, zone.unwrap_or_default().at(centre)).collect(),
+            _ if zone.is_some_and(|zone| zone != ZoneId::MAIN) => {
+                by_id(&self.index.residents.of(zone.unwrap_or_default()).entities)
+            }
             (_, Some(prefab), _) => by_id(&self.index.by_prefab[usize::from(prefab.0)]),
             (_, _, Some(component)) => {
                 let prefabs = self.index.prefabs.iter().zip(&self.index.by_prefab);
@@ -330,7 +346,7 @@ impl World {
         found.retain(|entity| {
             prefab.is_none_or(|prefab| entity.prefab == prefab)
                 && self.is_listed(entity.id)
-                && zone.is_none_or(|zone| self.carrier(entity.id).is_some_and(|carrier| carrier.zone == zone))
+                && zone.is_none_or(|zone| entity.zone == zone && entity.holder().is_none())
                 && tag.is_none_or(|tag| self.has_tag(entity, tag))
                 && component.is_none_or(|component| self.has_component(entity.id, component))
         });

@@ -4,6 +4,7 @@ use coldflame_protocol::EntityId;
 
 use super::World;
 use super::mechanic::Moment;
+use crate::limits::VIEW_RADIUS_MAX;
 use crate::state::{Cell, Entity, Sight, Zone};
 
 /// Works a player's view out anew. What that wakes or leaves behind is settled in step 2.
@@ -24,6 +25,14 @@ pub(crate) fn look_around(world: &mut World, id: EntityId) {
         changed = true;
     }
     world.touched.extend(changed.then_some(id));
+}
+
+/// As [`look_around`], if the player's zone has a radius of its own, which may have changed while the player was away.
+pub(crate) fn follow_radius(world: &mut World, id: EntityId) {
+    let zone = world.zone_of(id).and_then(|zone| world.zone(zone));
+    if zone.is_some_and(|zone| zone.view_radius() != VIEW_RADIUS_MAX) {
+        look_around(world, id);
+    }
 }
 
 /// Wakes what is watched and puts to sleep what is not, looking only at those for which that may have changed.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
+use coldflame_protocol::tiles::{Square, Tile};
 
 use super::World;
 use super::stacks::{count_of, counter_of, serials_of};
 use crate::limits::{HOLDING_DEPTH_MAX, WATCHED_STEPS_MAX};
 use crate::saved;
-use crate::state::{Entity, Location, Material, SerialRange};
+use crate::state::{Entity, Location, Material, SerialRange, TileEdit, ZoneId};
 
 /// What a world has noted since it was last asked.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Watch {
     before: BTreeMap<EntityId, Option<Arc<Entity>>>,
     /// Those that it has sent away with their player, who still has them.
     away: BTreeMap<EntityId, Arc<Entity>>,
+    /// The tiles that it has changed, and the changes that they had before it.
+    tiles: BTreeMap<TileKey, Option<Tile>>,
     cause: Cause,
     used_up: Vec<Material>,
     last: StepId,
@@ -68,6 +71,7 @@ pub(crate) struct Step {
     pub(crate) id: StepId,
     pub(crate) cause: Cause,
     pub(crate) changes: Vec<Change>,
+    pub(crate) tiles: Vec<TileStep>,
     /// In a linked world, the units that it used up and made nothing from.
     pub(crate) used_up: Vec<Material>,
 }
@@ -77,6 +81,28 @@ pub(crate) struct Change {
     pub(crate) id: EntityId,
     pub(crate) before: Option<Version>,
     pub(crate) after: Option<Version>,
+}
+
+/// A zone, the name of a layer, and a square.
+pub(crate) type TileKey = (ZoneId, String, Square);
+
+/// What a step made of one tile. `None` is what the map has.
+#[derive(Clone, Debug)]
+pub(crate) struct TileStep {
+    pub(crate) key: TileKey,
+    pub(crate) place: Location,
+    pub(crate) before: Option<Tile>,
+    pub(crate) after: Option<Tile>,
+}
+
+impl TileStep {
+    /// `None` if the change was undone.
+    fn new(world: &World, key: TileKey, before: Option<Tile>) -> Option<Self> {
+        let (id, layer, square) = &key;
+        let zone = world.zone(*id)?;
+        let (place, after) = (id.at(zone.tiles()?.grid().centre(*square)), zone.ground.change(layer, *square));
+        (after != before).then_some(Self { key, place, before, after })
+    }
 }
 
 /// An entity as it was at some time.
@@ -198,6 +224,13 @@ impl Watch {
         }
     }
 
+    /// The edit is about to be made.
+    pub(crate) fn note_tile(&mut self, edit: &TileEdit, before: Option<Tile>) {
+        if self.depth > 0 {
+            self.tiles.entry((edit.zone, edit.layer.clone(), edit.square)).or_insert(before);
+        }
+    }
+
     /// The entity is about to be packed away with its player.
     pub(crate) fn note_leaving(&mut self, entity: &Arc<Entity>) {
         self.away.insert(entity.id, Arc::clone(entity));
@@ -232,6 +265,8 @@ impl Watch {
     fn close(&mut self, world: &World) {
         let (before, away) = (std::mem::take(&mut self.before), std::mem::take(&mut self.away));
         let (cause, used_up) = (std::mem::take(&mut self.cause), std::mem::take(&mut self.used_up));
+        let tiles = std::mem::take(&mut self.tiles).into_iter();
+        let tiles = Vec::from_iter(tiles.filter_map(|(key, before)| TileStep::new(world, key, before)));
         let now = |id| world.table().get(id).or_else(|| away.get(&id));
         let then = |id| before.get(&id).map_or_else(|| now(id), Option::as_ref);
         let differs = |id: &EntityId| match (then(*id), now(*id)) {
@@ -243,7 +278,7 @@ impl Watch {
         let stands = |(then, now): (&Arc<Entity>, &Arc<Entity>)| {
             !has_moved(world, then, now) && count_of(world, then) == count_of(world, now)
         };
-        if ids.is_empty() || ids.len() == 1 && then(ids[0]).zip(now(ids[0])).is_some_and(stands) {
+        if ids.is_empty() || ids.len() == 1 && tiles.is_empty() && then(ids[0]).zip(now(ids[0])).is_some_and(stands) {
             return;
         }
         let mut changes = Vec::new();
@@ -257,7 +292,7 @@ impl Watch {
         }
         let number = if self.last.tick == world.tick() { self.last.number + 1 } else { 1 };
         self.last = StepId { tick: world.tick(), number, is_wear: false };
-        self.push(Entry::Step(Step { id: self.last, cause, changes, used_up }));
+        self.push(Entry::Step(Step { id: self.last, cause, changes, tiles, used_up }));
     }
 }
 

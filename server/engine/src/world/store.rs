@@ -91,7 +91,7 @@ impl Store {
         &mut self.state
     }
 
-    /// The id can be the world's.
+    /// The id can be the world's or a zone's.
     #[inline]
     pub(crate) fn entity_mut(&mut self, id: EntityId) -> Option<&mut Entity> {
         self.remember(id);
@@ -107,6 +107,17 @@ impl Store {
         self.entities.get(id)?;
         self.remember(id);
         self.entities.remove(id)
+    }
+
+    /// Adds what has a new zone's components and timers.
+    pub(super) fn insert_zone(&mut self, own: Entity) {
+        self.remember(own.id);
+        self.entities.zones.insert(own.id, Arc::new(own));
+    }
+
+    pub(super) fn remove_zone(&mut self, id: EntityId) -> Option<Arc<Entity>> {
+        self.remember(id);
+        self.entities.zones.remove(&id)
     }
 
     /// Replaces a field that has been written before, by its places.
@@ -209,6 +220,17 @@ fn put_right(world: &mut World, undo: Undo) {
             world.index.remove_contents(&world.store.entities.world);
             world.index.add_contents(&before);
             world.store.entities.world = before;
+        }
+        Undo::Entity(id, before)
+            if before.as_ref().map_or_else(|| world.store.entities.zones.contains_key(&id), |it| it.is_zone()) =>
+        {
+            if let Some(now) = world.store.entities.zones.remove(&id) {
+                world.index.remove_contents(&now);
+            }
+            if let Some(before) = before {
+                world.index.add_contents(&before);
+                world.store.entities.zones.insert(id, before);
+            }
         }
         Undo::Entity(id, before) => {
             world.withdraw(id);

@@ -26,6 +26,7 @@ pub(crate) fn of_preset(catalog: &Catalog, name: &str) -> Result<Terrain, String
     })?;
     Ok(Terrain {
         left_out: Vec::new(),
+        seed: None,
         preset: name.to_owned(),
         edge: preset.size.map_or(COORDINATE_MAX as u32, |size| size.get() / 2),
         living: !preset.still,

@@ -1,7 +1,7 @@
 //! What can be read of an entity, and done to it.
 
 use coldflame_engine::text::{quoted, suggestion};
-use coldflame_engine::{Command, Entity, Game, Location, World, is_foreign};
+use coldflame_engine::{Command, Entity, Game, Location, World, ZoneId, is_foreign};
 use coldflame_protocol::component::Light;
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Event, Heading, TICKS_PER_SECOND};
@@ -9,13 +9,15 @@ use mlua::{Function, IntoLua, LightUserData, Lua, Value, Variadic};
 use serde::Deserialize;
 
 use super::world::emit;
-use super::{Library, Mistake, obey, rules, with_game};
+use super::{Library, Mistake, obey, rules, with_game, zone};
 use crate::convert::{Handle, options, position, seconds, thousandths, ticks, whole};
 use crate::sandbox::PRELUDE;
 
 pub(super) fn existing<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Entity, Mistake> {
     let why = if id == EntityId::WORLD {
         "game.world has only components and timers"
+    } else if game.world().zone(ZoneId(id)).is_some() {
+        "this takes an entity, not a zone"
     } else {
         "the entity has gone; check `exists` first"
     };
@@ -45,7 +47,8 @@ const INDEX: &str = "local methods, property = ...
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
-    for add in [being, timers, moving, showing, super::looks::methods, super::interface::methods, rules::methods] {
+    let of_others = [super::looks::methods, super::interface::methods, rules::methods, zone::methods];
+    for add in [being, timers, moving, showing].into_iter().chain(of_others) {
         add(&methods)?;
     }
     let (methods, metatable) = (methods.table, Library { lua, table: lua.create_table()? });
@@ -61,7 +64,8 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
         )))
     })?;
     metatable.add_plain("__tostring", |_, Handle(id)| {
-        Ok(if id == EntityId::WORLD { "world".into() } else { format!("entity {id}") })
+        let zone = with_game(|game| Ok(game.world().zone(ZoneId(id)).map(|zone| format!("zone {}", zone.name()))));
+        Ok(if id == EntityId::WORLD { "world".into() } else { zone.ok().flatten().unwrap_or(format!("entity {id}")) })
     })?;
     lua.set_type_metatable::<LightUserData>(Some(metatable.table));
     Ok(())
@@ -85,6 +89,7 @@ pub(super) use properties;
 properties!(|world, entity| {
     "x" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[0],
     "z" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[1],
+    "zone" => world.zone_of(entity.id()).map(|zone| Handle(zone.0)),
     "prefab" => world.prefab_name(entity),
     "name" => entity.player_name().or(entity.label()),
     "account" => entity.account_id(),
@@ -99,10 +104,15 @@ properties!(|world, entity| {
 
 fn read(lua: &Lua, game: &Game<'_>, id: EntityId, name: &str) -> Result<Value, Mistake> {
     match name {
-        "exists" => return Ok(Value::Boolean(id == EntityId::WORLD || game.world().entity(id).is_some())),
+        "exists" => return Ok(Value::Boolean(game.world().zone_of(id).is_some())),
         "is_elsewhere" => return Ok(Value::Boolean(is_foreign(id))),
         "id" => return Ok(if is_foreign(id) { Value::Nil } else { Value::Number(id.0 as f64) }),
         _ => {}
+    }
+    if game.world().entity(id).is_none()
+        && let Some(zone) = game.world().zone(ZoneId(id))
+    {
+        return zone::property(lua, id, zone, name);
     }
     let (world, entity) = (game.world(), existing(game, id)?);
     let Some(value) = property(lua, world, entity, name).or_else(|| rules::property(lua, world, entity, name)) else {
@@ -119,7 +129,10 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
     for (name, on) in [("add_tag", true), ("remove_tag", false)] {
         entity.add(name, move |_, game, (Handle(id), tag)| obey(game, &Command::Tag { target: id.into(), tag, on }))?;
     }
-    entity.add("remove", |_, game, Handle(id)| obey(game, &Command::Remove { target: id.into() }))?;
+    entity.add("remove", |lua, game, Handle(id)| match game.world().zone(ZoneId(id)) {
+        Some(_) => zone::remove(lua, game, id),
+        None => obey(game, &Command::Remove { target: id.into() }),
+    })?;
     entity.add("emit", |_, game, (Handle(id), event, rest): (_, String, Variadic<_>)| emit(game, &event, id, &rest))?;
     entity.add("record", |_, game, (Handle(id), what, text): (_, String, Option<String>)| {
         Ok(game.record(id, &what, &text.unwrap_or_default())?)
@@ -148,11 +161,11 @@ fn moving(entity: &Library<'_>) -> mlua::Result<()> {
         let (one, other) = (place_of(game, one)?, place_of(game, other)?);
         Ok(if one.zone == other.zone { (one.distance_squared(other) as f64).sqrt() / 1000.0 } else { f64::INFINITY })
     })?;
-    entity.add("teleport", |_, game, (Handle(id), x, z)| {
-        obey(
-            game,
-            &Command::Teleport { target: id.into(), position: position(x, z, edge_around(game, id))?, zone: None },
-        )
+    entity.add("teleport", |_, game, (Handle(id), x, z, to): (_, _, _, Option<Handle>)| {
+        let zone = to.map(|Handle(to)| zone::existing_zone(game, to).map(|zone| zone.name().to_owned())).transpose()?;
+        let to = to.map(|Handle(to)| ZoneId(to)).or(game.world().zone_of(id)).unwrap_or_default();
+        let position = game.world().within_zone(to.at(position(x, z, COORDINATE_MAX as u32)?)).position;
+        obey(game, &Command::Teleport { target: id.into(), position, zone })
     })?;
     entity.add("travel", |_, game, (Handle(id), world, x, z): (_, String, Option<f64>, Option<f64>)| {
         if x.is_some() != z.is_some() {

@@ -8,6 +8,7 @@ mod register;
 mod rules;
 mod store;
 mod world;
+mod zone;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub(crate) fn install(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<()> {
     let game = Library { lua, table: lua.create_table()? };
     register::install(&game)?;
     world::install(&game)?;
+    zone::install(&game)?;
     store::install(&game)?;
     interface::install(&game)?;
     rules::install(&game)?;

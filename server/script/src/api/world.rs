@@ -1,7 +1,7 @@
 //! The functions of `game` that are about the whole world.
 
 use coldflame_engine::{Command, Entity, Target};
-use coldflame_engine::{Game, Search};
+use coldflame_engine::{Game, Location, Search, ZoneId};
 use coldflame_protocol::{EntityId, WALKER_RADIUS};
 use mlua::{Lua, MultiValue, Variadic};
 use serde::Deserialize;
@@ -33,6 +33,42 @@ pub(super) fn find(lua: &Lua, game: &Game<'_>, search: &Search<'_>) -> Result<Ve
     Ok(found.into_iter().map(Handle).collect())
 }
 
+/// A search by place that names no zone is in the call's. Any other is then in all.
+pub(super) fn find_in(
+    lua: &Lua,
+    game: &Game<'_>,
+    zone: Option<ZoneId>,
+    filter: &mlua::Value,
+) -> Result<Vec<Handle>, Mistake> {
+    let (Filter { near, x, z, radius, prefab, tag, component }, mut search) = (options(filter)?, Search::default());
+    let centre = match (radius, near, x.zip(z)) {
+        (None, None, None) if x.or(z).is_none() => None,
+        (Some(_), Some(near), None) => Some(super::entity::place_of(game, near)?),
+        (Some(_), None, Some((x, z))) => Some(zone.unwrap_or(game.zone()).at(position(x, z, u32::MAX)?)),
+        _ => return Err("a search by place needs a `radius`, and either `near` or `x` and `z`".to_owned().into()),
+    };
+    if zone.zip(centre).is_some_and(|(zone, centre)| zone != centre.zone) {
+        return Ok(Vec::new());
+    }
+    search.within = radius.map(thousandths).transpose()?.zip(centre.map(|centre| centre.position));
+    search.zone = centre.map(|centre| centre.zone).or(zone);
+    (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
+    find(lua, game, &search)
+}
+
+pub(super) fn spawn(lua: &Lua, game: &mut Game<'_>, prefab: &str, place: Location) -> Result<Handle, Mistake> {
+    let last_id = game.world().last_id();
+    let id = game.spawn_at(prefab, place)?;
+    charge(lua, (game.world().last_id() - last_id) * SPAWN_STEPS)?;
+    Ok(Handle(id))
+}
+
+pub(super) fn is_clear(game: &Game<'_>, place: Location, margin: Option<f64>) -> Result<bool, Mistake> {
+    let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
+    super::entity::require(game, margin <= 2500, "a margin is at most 2.5 units", whole(margin))?;
+    Ok(game.world().is_clear(place, margin))
+}
+
 /// Gives the refusal of a listener, if any.
 pub(super) fn emit(
     game: &mut Game<'_>,
@@ -61,27 +97,10 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         Ok(())
     })?;
     game.add("spawn", |lua, game, (prefab, x, z): (String, f64, f64)| {
-        let last_id = game.world().last_id();
-        let id = game.spawn(&prefab, position(x, z, u32::MAX)?)?;
-        charge(lua, (game.world().last_id() - last_id) * SPAWN_STEPS)?;
-        Ok(Handle(id))
+        let place = game.zone().at(position(x, z, u32::MAX)?);
+        spawn(lua, game, &prefab, place)
     })?;
-    game.add("find", |lua, game, filter: mlua::Value| {
-        let (Filter { near, x, z, radius, prefab, tag, component }, mut search) =
-            (options(&filter)?, Search::default());
-        let within = match (radius, near, x.zip(z)) {
-            (None, None, None) if x.or(z).is_none() => None,
-            (Some(radius), Some(near), None) => Some((thousandths(radius)?, super::entity::place_of(game, near)?)),
-            (Some(radius), None, Some((x, z))) => {
-                Some((thousandths(radius)?, game.zone().at(position(x, z, u32::MAX)?)))
-            }
-            _ => return Err("a search by place needs a `radius`, and either `near` or `x` and `z`".to_owned().into()),
-        };
-        search.within = within.map(|(radius, centre)| (radius, centre.position));
-        search.zone = within.map(|(_, centre)| centre.zone);
-        (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
-        find(lua, game, &search)
-    })?;
+    game.add("find", |lua, game, filter: mlua::Value| find_in(lua, game, None, &filter))?;
     game.add("players", |lua, game, ()| {
         handles(lua, game.world().players().filter(|player| game.world().is_listed(player.id())))
     })?;
@@ -114,9 +133,5 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
     game.add("time", |_, game, ()| Ok(seconds(game.world().time())))?;
     game.add("preset", |_, game, ()| Ok(game.world().preset().to_owned()))?;
     game.add("edge", |_, game, ()| Ok(whole(game.world().edge(game.zone()))))?;
-    game.add("is_clear", |_, game, (x, z, margin): (f64, f64, Option<f64>)| {
-        let margin = margin.map_or(Ok(WALKER_RADIUS.into()), thousandths)?;
-        super::entity::require(game, margin <= 2500, "a margin is at most 2.5 units", whole(margin))?;
-        Ok(game.world().is_clear(game.zone().at(position(x, z, u32::MAX)?), margin))
-    })
+    game.add("is_clear", |_, game, (x, z, margin)| is_clear(game, game.zone().at(position(x, z, u32::MAX)?), margin))
 }

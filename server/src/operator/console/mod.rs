@@ -158,6 +158,7 @@ impl Console {
             Order::Help(about) => order::help(about.as_deref(), &self.tick.read(order::grammar_of).await?),
             Order::Status => self.queries.status().await,
             Order::Entities(prefab) => self.queries.entities(prefab).await,
+            Order::Zones => self.queries.zones().await,
             Order::Players => self.queries.players().await,
             Order::Inspect(target) => self.queries.inspect(target).await,
             Order::Corpses => self.queries.corpses().await,

@@ -16,6 +16,7 @@ const USAGE: &[(&str, &str, &str)] = &[
     ("help", "[COMMAND]", "list the commands, or show one"),
     ("status", "", "how the server is doing"),
     ("entities", "[PREFAB]", "list the entities"),
+    ("zones", "", "list the zones"),
     ("players", "", "list who is connected"),
     ("inspect", "NAME|world", "the whole state of an entity or an absent player"),
     ("corpses", "", "the corpses, by persist source"),
@@ -51,11 +52,11 @@ const USAGE: &[(&str, &str, &str)] = &[
     (
         "history",
         "[--player NAME] [--near X Z RADIUS] [--what KIND] [--since MOMENT]",
-        "list who did what; it also takes --until and --limit",
+        "list who did what; it also takes --zone, --until and --limit",
     ),
     (
         "restore",
-        "NAME MOMENT [--dry-run] [--remake] | X Z RADIUS MOMENT [--dry-run] [--remake]",
+        "NAME MOMENT [--dry-run] [--remake] | X Z RADIUS MOMENT [--zone ZONE] [--dry-run] [--remake]",
         "put one character or one area back as it was",
     ),
     ("rollback", "DURATION|TICK|SNAPSHOT|LABEL", "go back, for example by 90s; a rollback can be rolled back"),
@@ -78,6 +79,9 @@ const HABITS: &[(&str, &str)] = &[
     ("exit", "shutdown"),
 ];
 
+/// Words that a mod's command of the same name takes over, as mods could have them first.
+const LEFT_TO_MODS: &[&str] = &["zones", "zone", "tile"];
+
 const COUNTDOWN_MAX: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(super) enum Order {
@@ -85,6 +89,7 @@ pub(super) enum Order {
     Help(Option<String>),
     Status,
     Entities(Option<String>),
+    Zones,
     Players,
     Inspect(Target),
     Corpses,
@@ -124,7 +129,10 @@ pub(super) fn all_usage(grammar: &Grammar) -> impl Iterator<Item = Usage<'_>> {
 /// Whether the line can only be read with the commands of the world's mechanics at hand.
 pub(super) fn may_be_added(line: &str) -> bool {
     let verb = Words::new(line).optional().ok().flatten();
-    verb.is_some_and(|verb| !all_usage(&Grammar::default()).any(|(known, ..)| known.eq_ignore_ascii_case(&verb)))
+    let is_reserved = |known: &str| !LEFT_TO_MODS.contains(&known);
+    verb.is_some_and(|verb| {
+        !all_usage(&Grammar::default()).any(|(known, ..)| known.eq_ignore_ascii_case(&verb) && is_reserved(known))
+    })
 }
 
 fn unknown(verb: &str, grammar: &Grammar) -> ParseError {
@@ -177,7 +185,17 @@ impl Order {
             Worlds(order) => order.only_looks(),
             other => matches!(
                 other,
-                Help(_) | Status | Entities(_) | Players | Inspect(_) | Corpses | Mods | Map | Snapshots | History(..)
+                Help(_)
+                    | Status
+                    | Entities(_)
+                    | Zones
+                    | Players
+                    | Inspect(_)
+                    | Corpses
+                    | Mods
+                    | Map
+                    | Snapshots
+                    | History(..)
             ),
         }
     }
@@ -192,6 +210,7 @@ impl Order {
         Ok(match verb {
             "status" => Self::Status,
             "entities" => Self::Entities(words.optional()?),
+            "zones" => Self::Zones,
             "players" => Self::Players,
             "inspect" => Self::Inspect(Target::Name(words.word("NAME")?)),
             "corpses" => Self::Corpses,

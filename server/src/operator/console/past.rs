@@ -8,7 +8,7 @@ use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{Position, UNIT};
 use coldflame_sim::limits::SEARCH_RADIUS_MAX;
 use coldflame_sim::text::printable;
-use coldflame_sim::{Command, HistoryEvent, ParseError, RestoreScope, Things, Words};
+use coldflame_sim::{Command, HistoryEvent, ParseError, RestoreScope, Things, Words, Zone};
 use serde_json::json;
 use tokio::sync::Mutex;
 
@@ -75,11 +75,14 @@ impl Past {
         &self,
         scope: RestoreScope,
         options: RestoreOptions,
-        event: HistoryEvent,
+        mut event: HistoryEvent,
     ) -> anyhow::Result<Reply> {
         let RestoreOptions { moment, is_dry_run, remake } = options;
         let (scope, subject, position) = match scope {
-            RestoreScope::Area(centre, _) => (scope, "the area".to_owned(), Some(centre)),
+            RestoreScope::Area(centre, _, ref zone) => {
+                event.zone = zone.clone().filter(|name| name != Zone::MAIN_NAME);
+                (scope, "the area".to_owned(), Some(centre))
+            }
             RestoreScope::Character(name) => {
                 let name = self.gate.identities.spelling(name);
                 (RestoreScope::Character(name.clone()), name, None)
@@ -146,9 +149,10 @@ pub(super) fn parse_search(words: &mut Words<'_>) -> Result<(Search, usize), Par
     let (mut search, mut limit) = (Search::default(), EVENTS_LISTED);
     let moment = |words: &mut Words<'_>| up_to_a_flag(words, "MOMENT")?.parse().map(Some).map_err(ParseError);
     while !words.is_empty() {
-        match words.choice(&["--player", "--near", "--what", "--since", "--until", "--limit"])? {
+        match words.choice(&["--player", "--near", "--zone", "--what", "--since", "--until", "--limit"])? {
             "--player" => search.filter.player = Some(up_to_a_flag(words, "NAME")?),
             "--near" => search.filter.near = Some(circle(words, f64::from(COORDINATE_MAX / UNIT))?),
+            "--zone" => search.filter.zone = Some(words.word("ZONE")?),
             "--what" => search.filter.kinds.extend(words.word("KIND")?.split(',').map(str::to_owned)),
             "--since" => search.since = moment(words)?,
             "--until" => search.until = moment(words)?,
@@ -172,22 +176,33 @@ fn up_to_a_flag(words: &mut Words<'_>, what: &str) -> Result<String, ParseError>
 
 /// The words after `restore`. Two numbers start an area only if more follows, as a name can be a number too.
 pub(super) fn parse_restore(words: &mut Words<'_>) -> Result<(RestoreScope, RestoreOptions), ParseError> {
+    let mut zone = None;
+    if words.clone().choice(&["--zone"]).is_ok() {
+        words.optional()?;
+        zone = Some(words.word("ZONE")?);
+    }
     let mut ahead = words.clone();
     let is_an_area = (0..2).all(|_| ahead.number("", f64::MIN..=f64::MAX).is_ok())
         && ahead.optional()?.is_some_and(|next| !next.starts_with("--"));
-    let scope = if is_an_area {
+    let mut scope = if is_an_area {
         let (centre, radius) = circle(words, f64::from(SEARCH_RADIUS_MAX) / f64::from(UNIT))?;
-        RestoreScope::Area(centre, radius)
+        RestoreScope::Area(centre, radius, None)
     } else {
         RestoreScope::Character(words.word("NAME")?)
     };
     let moment = up_to_a_flag(words, "MOMENT")?.parse().map_err(ParseError)?;
     let mut options = RestoreOptions { moment, is_dry_run: false, remake: false };
     while !words.is_empty() {
-        match words.choice(&["--dry-run", "--remake"])? {
+        match words.choice(&["--dry-run", "--remake", "--zone"])? {
             "--dry-run" => options.is_dry_run = true,
-            _ => options.remake = true,
+            "--remake" => options.remake = true,
+            _ => zone = Some(words.word("ZONE")?),
         }
+    }
+    match &mut scope {
+        RestoreScope::Area(.., within) => *within = zone,
+        RestoreScope::Character(_) if zone.is_some() => return Err(ParseError("only an area has a `--zone`".into())),
+        RestoreScope::Character(_) => {}
     }
     Ok((scope, options))
 }

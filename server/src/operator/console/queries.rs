@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use coldflame_protocol::TICKS_PER_SECOND;
 use coldflame_sim::text::{printable, quoted, suggestion};
-use coldflame_sim::{Cost, MechanicStatus, Target, World, corpses};
+use coldflame_sim::{Cost, MechanicStatus, Target, World, ZoneId, corpses};
 use serde_json::{Value, json};
 
 use super::worlds::{all_worlds, list_worlds};
@@ -119,11 +119,31 @@ impl Queries {
                 .entities()
                 .filter(|entity| prefab.as_ref().is_none_or(|prefab| prefab == world.prefab_name(entity)));
             Ok(listing(
-                ["id", "prefab", "x", "z", "label", "name", "mode", "tags"],
+                ["id", "prefab", "zone", "x", "z", "label", "name", "mode", "tags"],
                 wanted.map(|entity| world.summary(entity)).collect(),
             ))
         };
         self.tick.read_a_copy(list).await?
+    }
+
+    pub(super) async fn zones(&self) -> anyhow::Result<Reply> {
+        let list = |world: &World| {
+            let mut counts = BTreeMap::<ZoneId, (usize, usize)>::new();
+            for entity in world.entities().filter(|entity| entity.holder().is_none()) {
+                let (entities, players) = counts.entry(entity.zone()).or_default();
+                (*entities, *players) = (*entities + 1, *players + usize::from(entity.is_player()));
+            }
+            let rows = world.zones().map(|(id, zone)| {
+                let (entities, players) = counts.get(&id).copied().unwrap_or_default();
+                json!({
+                    "id": id, "name": zone.name(), "preset": zone.preset(), "label": zone.label(), "lasts": zone.lasts(),
+                    "players": players, "entities": entities, "changed_tiles": zone.changed_tiles(),
+                    "components": BTreeMap::from_iter(world.components(id.0)),
+                })
+            });
+            listing(["name", "preset", "label", "lasts", "players", "entities", "changed_tiles"], rows.collect())
+        };
+        Ok(self.tick.read_a_copy(list).await?)
     }
 
     pub(super) async fn players(&self) -> anyhow::Result<Reply> {
@@ -145,6 +165,7 @@ impl Queries {
             "name",
             "prefab",
             "id",
+            "zone",
             "x",
             "z",
             "health",
@@ -165,9 +186,11 @@ impl Queries {
             let others = world.players.iter().filter(|name| listed.insert(name.to_string()));
             rows.extend(others.map(|name| json!({ "name": name, "world": world.name })));
         }
-        let [name, prefab, id, x, z, health, sanity, address, rtt, seconds, limit, horizon] = columns;
-        let mut reply =
-            listing([name, "world", prefab, id, x, z, health, sanity, address, rtt, seconds, limit, horizon], rows);
+        let [name, prefab, id, zone, x, z, health, sanity, address, rtt, seconds, limit, horizon] = columns;
+        let mut reply = listing(
+            [name, "world", prefab, id, zone, x, z, health, sanity, address, rtt, seconds, limit, horizon],
+            rows,
+        );
         reply.text.extend(worlds.err().map(|error| format!("\nnote: the other worlds' players are missing: {error}")));
         Ok(reply)
     }

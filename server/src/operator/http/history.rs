@@ -50,6 +50,7 @@ struct Parameters {
     x: Option<f64>,
     z: Option<f64>,
     radius: Option<f64>,
+    zone: Option<String>,
     since: Option<String>,
     until: Option<String>,
     at: Option<String>,
@@ -104,7 +105,7 @@ impl Asked {
         }
         let moment = |text: Option<String>| text.map(|text| text.parse::<Moment>()).transpose();
         let player = given.player.map(|name| gate.identities.spelling(name));
-        let filter = Filter { player, near, kinds, player_part: given.player_has, kind_parts };
+        let filter = Filter { player, near, zone: given.zone, kinds, player_part: given.player_has, kind_parts };
         let search = Search { filter, since: moment(given.since)?, until: moment(given.until)?, before: given.before };
         Ok(Self { search, after: given.after, at: moment(given.at)?.unwrap_or(Moment::Tick(u64::MAX)), limit, buckets })
     }

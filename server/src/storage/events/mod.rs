@@ -6,8 +6,8 @@ mod search;
 use std::fmt;
 
 use coldflame_protocol::Position;
-use coldflame_sim::HistoryEvent;
 use coldflame_sim::text::printable;
+use coldflame_sim::{HistoryEvent, Zone};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 
@@ -28,7 +28,12 @@ pub(super) fn create_table(connection: &Connection) -> rusqlite::Result<()> {
         CREATE INDEX IF NOT EXISTS events_by_player ON events (id >> {BLOCK_BITS}, player);
         CREATE INDEX IF NOT EXISTS events_by_kind ON events (id >> {BLOCK_BITS}, what, x, z);
         CREATE INDEX IF NOT EXISTS events_by_place ON events (id >> {BLOCK_BITS}, x, z);"
-    ))
+    ))?;
+    // Earlier releases made the table without it. It is null for the main zone.
+    if !connection.prepare("SELECT 1 FROM pragma_table_info('events') WHERE name = 'zone'")?.exists([])? {
+        connection.execute_batch("ALTER TABLE events ADD COLUMN zone TEXT")?;
+    }
+    Ok(())
 }
 
 /// A file has none until a server that records events has run on it.
@@ -37,11 +42,11 @@ pub(super) fn has_table(connection: &Connection) -> rusqlite::Result<bool> {
 }
 
 pub(super) fn insert(connection: &Connection, tick: u64, time_ms: u64, event: &HistoryEvent) -> rusqlite::Result<()> {
-    let HistoryEvent { what, player, position, entity, text, .. } = event;
+    let HistoryEvent { what, player, zone, position, entity, text, .. } = event;
     let (x, z, entity) = (position.map(|at| at.x), position.map(|at| at.z), entity.map(|id| id.0));
     connection
-        .prepare_cached("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
-        .execute(params![tick, time_ms, what, player, x, z, entity, text])
+        .prepare_cached("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![tick, time_ms, what, player, x, z, entity, text, zone])
         .map(drop)
 }
 
@@ -92,6 +97,8 @@ pub struct StoredEvent {
     pub what: String,
     /// The player who did it, or to whom it happened.
     pub player: Option<String>,
+    /// The name of its zone, if it has a place or is about a zone.
+    pub zone: Option<String>,
     /// Where, in units.
     pub x: Option<f64>,
     /// See `x`.
@@ -106,7 +113,7 @@ pub struct StoredEvent {
 
 impl StoredEvent {
     fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let (id, tick, time_ms, what, player, x, z, entity, text) = row.try_into()?;
+        let (id, tick, time_ms, what, player, x, z, entity, text, zone) = row.try_into()?;
         let units = Option::zip(x, z).map(|(x, z)| Position { x, z }.to_units());
         let (x, z) = units.map(|[x, z]| (x, z)).unzip();
         Ok(Self {
@@ -115,6 +122,7 @@ impl StoredEvent {
             time: moment::format_exact_time(time_ms),
             what,
             player,
+            zone: Option::or(zone, units.map(|_| Zone::MAIN_NAME.to_owned())),
             x,
             z,
             entity,
@@ -128,6 +136,10 @@ impl fmt::Display for StoredEvent {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { tick, time, what, text, .. } = self;
         let place = self.x.zip(self.z).map_or("-".to_owned(), |(x, z)| format!("{x:.1} {z:.1}"));
+        let place = match self.zone.as_deref() {
+            None | Some(Zone::MAIN_NAME) => place,
+            Some(zone) => format!("{place} {zone}"),
+        };
         let player = self.player.as_deref().unwrap_or("-");
         let mark = if self.rolled_back { "(rolled back) " } else { "" };
         let line = format!("{tick:>9}  {time}  {player:<16} {what:<8} {place:<14} {mark}{text}");

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use coldflame_protocol::Position;
+use coldflame_sim::Zone;
 use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
@@ -18,6 +19,8 @@ pub struct Filter {
     pub player: Option<String>,
     /// Within so many thousandths of a unit of this place.
     pub near: Option<(Position, u32)>,
+    /// In the zone of this name. A place with none is in the main one.
+    pub zone: Option<String>,
     /// Of any of these kinds.
     pub kinds: Vec<String>,
     /// Of a player whose name has this in it, in any case.
@@ -62,7 +65,7 @@ pub(super) struct Query<'a> {
 impl<'a> Query<'a> {
     /// SQLite keeps no statistics here, so it is told which index narrows the search most.
     pub(super) fn new(connection: &'a Connection, filter: &Filter) -> Self {
-        let Filter { player, near, kinds, player_part, kind_parts } = filter;
+        let Filter { player, near, zone, kinds, player_part, kind_parts } = filter;
         let index = match (player, &kinds[..], near) {
             (Some(_), ..) => "INDEXED BY events_by_player",
             (_, [_, ..], _) => "INDEXED BY events_by_kind",
@@ -87,6 +90,10 @@ impl<'a> Query<'a> {
             let [x, z, radius] = [centre.x.into(), centre.z.into(), i64::from(*radius)];
             clauses += " AND x BETWEEN ? AND ? AND (x - ?) * (x - ?) + (z - ?) * (z - ?) <= ?";
             values.extend([x - radius, x + radius, x, x, z, z, radius.saturating_mul(radius)].map(Value::from));
+        }
+        if let Some(zone) = zone.as_deref().or(near.map(|_| Zone::MAIN_NAME)) {
+            clauses += " AND coalesce(zone, iif(x IS NULL, NULL, ?)) = ?";
+            values.extend([Zone::MAIN_NAME, zone].map(|name| Value::from(name.to_owned())));
         }
         Self { connection, clauses, values }
     }

@@ -119,6 +119,12 @@ impl Map {
         self.kinds.iter().find(|kind| !class.is_empty() && kind.class == class).map(|kind| Tile(kind.id))
     }
 
+    /// Its own id for a tile of the map that it replaces, in which the ids may have been others.
+    pub fn tile_from(&self, earlier: &Self, tile: Tile) -> Tile {
+        let kind = earlier.kind(tile).filter(|kind| earlier.tile_named(&kind.class) == Some(Tile(tile.id())));
+        kind.and_then(|kind| self.tile_named(&kind.class)).map_or(tile, |now| Tile(tile.0 - tile.id() + now.0))
+    }
+
     /// What its tileset says of a tile, if anything.
     pub fn kind(&self, tile: Tile) -> Option<&TileKind> {
         self.kinds.binary_search_by_key(&tile.id(), |kind| kind.id).ok().map(|place| &self.kinds[place])

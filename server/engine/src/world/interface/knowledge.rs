@@ -20,7 +20,9 @@ impl Knowledge<'_> {
 
     fn sees(&self, id: EntityId) -> bool {
         let is_in_view = |entity| perform::is_seen(self.world, self.player.id, entity);
-        id == EntityId::WORLD || self.owns(id) || self.world.entity(id).is_some_and(is_in_view)
+        [EntityId::WORLD, self.player.zone.0].contains(&id)
+            || self.owns(id)
+            || self.world.entity(id).is_some_and(is_in_view)
     }
 }
 

@@ -133,9 +133,7 @@ fn write(world: &mut World, id: EntityId, name: &str, value: Option<Value>) -> R
     } else if let Some(place) = world.store.entity_mut(id) {
         place.sparse_mut();
         place.components.replace_named(TREES, state);
-        let within = || world.players().filter(|player| player.zone() == ZoneId(id)).map(Entity::id).collect();
-        let told = if id == EntityId::WORLD { vec![id] } else { within() };
-        world.touched.extend(told);
+        world.touch(id);
     }
     Ok(())
 }

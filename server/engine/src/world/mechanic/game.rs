@@ -155,7 +155,7 @@ impl<'a> Game<'a> {
             if world.catalog().prefab(prefab).is_some_and(|prefab| prefab.player) {
                 return Err(format!("{} is a player, and players come by joining", quoted(prefab)));
             }
-            commands::place(world, &None, prefab, place.offset(0, 0, world.edge(place.zone)))
+            commands::place(world, &None, prefab, world.within_zone(place))
         })
     }
 

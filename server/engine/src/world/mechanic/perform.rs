@@ -10,6 +10,7 @@ use super::{Act, Action, Occasion, calls};
 use crate::command::{CommandError, Done, Target, Verb};
 use crate::state::{Cell, Entity};
 use crate::text::{line_for_players, quoted, suggestion};
+use crate::world::zones::doors;
 use crate::world::{World, chat, interface, link, players};
 
 /// One action's values, which are words if someone typed them. A client's mistake is a refusal; a typist's is explained.
@@ -165,7 +166,7 @@ pub(crate) fn by_verb(
 
 pub(super) fn use_target(world: &mut World, Act { player, target, .. }: Act<'_>) -> Result<Done, CommandError> {
     world.record("use", Some(player), target, |world| world.noun(target).to_owned());
-    let mut is_used = link::use_portal(world, player, target)?;
+    let mut is_used = link::use_portal(world, player, target)? || doors::use_door(world, player, target)?;
     for rule in &Arc::clone(&world.index.active).rules {
         is_used = is_used || rule.use_on(world, player, target)?;
     }

@@ -14,7 +14,7 @@ use crate::content::{Catalog, Literals, Mistake, Name, Source};
 use crate::limits::{REGISTERED_MAX, SCHEMA_BYTES_MAX};
 use crate::state::{TYPED_NUMBERS, TimerName, is_free_for_the_world};
 use crate::text::{check_name, quoted, suggestion};
-use crate::world::interface;
+use crate::world::{interface, zones};
 
 #[derive(Debug)]
 pub(crate) struct Registry {
@@ -102,6 +102,7 @@ impl Registry {
         interface::adopt(&mut registry, schema)?;
         let check_hook = |role, name: &str| registry.check_hook(role, name);
         let checked = registry.catalog.check_names(check_hook, |name, fields| registry.check_fields(name, fields));
+        zones::objects::check(&registry)?;
         checked.map_err(|error| error.to_string())?;
         Ok(Arc::new(registry))
     }

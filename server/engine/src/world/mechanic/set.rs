@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::{Journey, Listing, Mechanic, Typed, perform};
 use crate::command::{Command, Grammar, Verb};
-use crate::content::{AssetStore, Assets, Catalog, FileError, Mod, Number, Source};
+use crate::content::{AssetStore, Assets, Catalog, FileError, Mod, Number, Source, Table};
 use crate::save::{self, Decoder, LoadError, Saved};
 use crate::saved;
 use crate::state::{Player, Sight};
 use crate::world::motion::{self, route};
-use crate::world::{EVENTS, EventType, history};
+use crate::world::zones::doors::{self, Door, DoorKey};
+use crate::world::{EVENTS, EventType, history, zones};
 
 /// Turns the content's mods into mechanics.
 pub trait ModLoader: Send + Sync {
@@ -43,9 +44,13 @@ impl Default for Mechanics {
             .typed_timer(motion::ARRIVE)
             .typed_timer(crate::world::interface::press::LOOK_AROUND)
             .typed_timer(route::TURN)
+            .key::<DoorKey>(Table::Prefab, doors::KEY)
+            .typed::<Door>("door", Journey::Dropped)
+            .typed_timer(zones::EXPIRE)
             .records(history::KINDS);
         engine.typed.verbs = vec![(Verb::USE, perform::use_target), (Verb::INSPECT, perform::inspect)];
         engine.typed.events = EVENTS.to_vec();
+        engine.typed.events.extend(zones::EVENTS);
         Self { list: vec![Arc::new(engine)], loader: None, assets: AssetStore::default() }
     }
 }

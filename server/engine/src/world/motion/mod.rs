@@ -5,12 +5,12 @@ pub mod route;
 
 use std::borrow::Cow;
 
-use coldflame_protocol::collision::Surroundings;
+use coldflame_protocol::collision::{self, Surroundings};
 use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS};
 
 pub(crate) use self::past::{Past, position_at};
 use super::mechanic::Moment;
-use super::{Timer, World, holding, index, sleep};
+use super::{Timer, World, holding, index, sleep, zones};
 use crate::limits::SHORT_STEP_MAX;
 use crate::state::{Cell, Entity, Location, Sight};
 
@@ -90,7 +90,8 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
     if world.entity(id).and_then(Entity::holder).is_some() {
         return holding::relocate(world, id, None, to);
     }
-    let Some(from) = world.entity(id).map(|entity| entity.position) else { return };
+    let Some(origin) = world.entity(id).map(Entity::location) else { return };
+    let from = origin.position;
     route::forget_corners(world, id);
     let Location { zone, position: to } = to;
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
@@ -106,11 +107,17 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
             world.index.grid.insert_obstacle(zone, obstacle);
         }
         note_course(world, id);
-        if let Some(entity) = world.entity_mut(id) {
+        world.touch(id);
+        if let Some(entity) = world.store.entity_mut(id) {
+            world.index.residents.remove(entity);
             entity.set_location(to);
+            world.index.residents.add(entity);
         }
         change_cell(world, id, from, to);
         sleep::look_around(world, id);
+    }
+    if origin.zone != zone {
+        zones::moving::arrive(world, id, origin);
     }
 }
 
@@ -207,16 +214,22 @@ fn change_cell(world: &mut World, id: EntityId, from: Location, to: Location) {
     }
 }
 
-/// A place `distance` from `centre` in a random direction, outside obstacles if a few tries find one.
+/// A place `distance` from `centre` in a random direction, outside obstacles if a few tries find one, and never in or
+/// behind a wall.
 pub fn free_spot(world: &mut World, centre: Location, distance: u32) -> Location {
     const TRIES: usize = 8;
     let mut spot = centre;
     for _ in 0..TRIES {
         let (x, z) = world.random().heading().step(distance);
         spot = centre.offset(x, z, world.edge(centre.zone));
-        if world.is_clear(spot, WALKER_RADIUS.into()) {
-            break;
+        let is_walled_off = |tiles| !collision::can_reach(tiles, centre.position, spot.position);
+        if world.is_clear(spot, WALKER_RADIUS.into()) && !world.tiles(centre.zone).is_some_and(is_walled_off) {
+            return spot;
         }
     }
-    spot
+    // One can walk out of an obstacle, but not out of a wall.
+    match world.tiles(centre.zone) {
+        Some(tiles) => centre.zone.at(zones::moving::nearest_free(tiles, centre.position).unwrap_or(centre.position)),
+        None => spot,
+    }
 }
