@@ -52,7 +52,7 @@ pub mod tiles;
 mod value;
 mod view_stream;
 mod vocabulary;
-mod way;
+pub mod way;
 
 pub use asset::AssetId;
 pub use change::{Change, Divergence};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use coldflame_stub::protocol::component::Radius;
-use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT, Way};
+use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT};
 
 /// Near enough, unless the player's step is longer and so could miss it.
 const AT_A_PLACE: u32 = 200;
@@ -96,7 +96,7 @@ impl Journey {
         let must_search =
             is_out_of_date || has_turned && self.corners.is_empty() || self.progress.1.elapsed() > HELD_UP;
         if must_search {
-            self.corners = Way::find(here, goal, replica.edge(), replica.obstacles()).corners;
+            self.corners = replica.way(here, goal);
             self.corners.reverse();
             (self.searched_for, self.searches) = (Some(goal), self.searches + 1);
         }

@@ -205,3 +205,9 @@ pub(crate) const MAP_SOLID_WORK_MAX: usize = 1 << 25;
 
 /// The least side of a square, in thousandths of a unit. A view holds the more chunks, the smaller it is.
 pub(crate) const TILE_SIZE_MIN: u32 = 500;
+
+/// The marks of one search for a way, a byte for each square. At the default pace it gives up after nine seconds.
+pub(crate) const SEARCH_BYTES_MAX: usize = 1 << 20;
+
+/// The marks of all searches together, as snapshots hold them.
+pub(crate) const SEARCHES_BYTES_MAX: usize = 16 << 20;

@@ -106,7 +106,7 @@ declare extern type Entity with
 	function walk(self, degrees: number): ()
 	--- Has it stand still.
 	function stop(self): ()
-	--- Has it walk to a place, or to the world's edge, and stop. For a creature with a brain, the place becomes its home.
+	--- Has it find its way to a place and stop, which raises `path_arrived` or `path_failed`. For a creature with a brain, the place becomes its home.
 	function go_to(self, x: number, z: number): ()
 	--- Sets its speed, up to 240 and rounded to 0.03, or with nil goes back to its prefab's.
 	function set_speed(self, speed: number?): ()
@@ -223,6 +223,8 @@ declare extern type Zone with
 	function spawn_point(self): (number, number)
 	--- Whether the tile at that place stops walkers. All outside its map does.
 	function is_solid(self, x: number, z: number): boolean
+	--- Whether a walker can get from one place to the other, as the tiles and obstacles are now.
+	function has_way(self, x: number, z: number, to_x: number, to_z: number): boolean
 	--- The names of its map's layers of tiles, the lowest first.
 	function layers(self): { string }
 	--- The tile of a layer at that place, if it has one: its global id in Tiled, with the bits of its flips.

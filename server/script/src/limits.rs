@@ -64,3 +64,6 @@ pub(crate) const DELAY_SECONDS_MAX: f64 = 31_536_000.0;
 
 /// The stack for reading a file. Luau nests at most 1,000 deep, and only what is used is ever touched.
 pub(crate) const PARSER_STACK_BYTES: usize = 256 << 20;
+
+/// The steps that each square of a search for a way is charged. A call can then search all of a map of 100 by 100.
+pub(crate) const SQUARE_STEPS: u64 = 4;

@@ -130,9 +130,11 @@ fn think(world: &mut World, id: EntityId) {
     let Some(creature) = world.entity(id) else { return };
     let (from, walking, is_blocked) =
         (creature.position(), creature.heading(), creature.heading() != creature.stride());
+    let is_sent = route::is_sent(creature) && followers::leader(creature).is_none();
     let plan = plan(world, creature).unwrap_or(Plan::Stand);
     set_target(world, id, if let Plan::Strike(target) | Plan::Chase(target, _) = plan { Some(target) } else { None });
     match plan {
+        Plan::GoTo(_) | Plan::Stand | Plan::Wander if is_sent => {}
         Plan::Chase(_, to) | Plan::GoTo(to) if route::is_enabled(world) => route::pursue(world, id, to),
         Plan::Strike(target) if world.numbers::<fighting::Numbers>().packs_spread => take_place(world, id, target),
         _ => {

@@ -79,9 +79,38 @@ pub(crate) struct Route {
     pub(crate) search_at: u64,
     /// The way that it last steered. If the entity heads another, someone else has taken over.
     pub(crate) heading: Option<Heading>,
+    pub(crate) guide: Guide,
+    /// The world time since which it has waited for a shared search.
+    pub(crate) waits_since: Option<u64>,
+    /// Listeners have yet to hear how it ends.
+    pub(crate) is_awaited: bool,
 }
 
-saved!(Route { 1: goal, 2: stops_at_goal, 3: corners, 4: searched_for, 5: search_at, 6: heading });
+saved!(Route {
+    1: goal,
+    2: stops_at_goal,
+    3: corners,
+    4: searched_for,
+    5: search_at,
+    6: heading,
+    7: guide,
+    8: waits_since,
+    9: is_awaited
+});
+
+/// Where a route gets its corners.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) enum Guide {
+    /// From a search of what is near, for as long as that will do.
+    #[default]
+    Near,
+    /// From a search of the whole zone.
+    Shared,
+    /// From a search of what is near, as the other has done all it can.
+    OnlyNear,
+}
+
+saved!(enum Guide { 1: Near, 2: Shared, 3: OnlyNear });
 
 impl Entity {
     /// Its id.

@@ -14,6 +14,7 @@ mod player;
 mod ranking;
 mod record;
 mod records;
+mod searches;
 pub(crate) mod serials;
 mod snapshot;
 mod timers;
@@ -27,7 +28,7 @@ use imbl::OrdMap;
 pub(crate) use self::components::{Attached, ComponentStore, TYPED_NUMBERS, Written};
 pub(crate) use self::entities::Entities;
 pub use self::entity::Entity;
-pub(crate) use self::entity::{Appearance, Route, Sparse, renumbered};
+pub(crate) use self::entity::{Appearance, Guide, Route, Sparse, renumbered};
 pub use self::foreign::is_foreign;
 pub use self::grid::Cell;
 pub(crate) use self::grid::Grid;
@@ -40,6 +41,7 @@ pub(crate) use self::names::Names;
 pub use self::player::Player;
 pub(crate) use self::player::Sight;
 pub use self::records::Records;
+pub(crate) use self::searches::{Destination, Search, Searches};
 pub(crate) use self::serials::{SerialRange, SerialSet};
 pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::is_free_for_the_world;
@@ -71,6 +73,7 @@ pub(crate) struct State {
     pub(crate) link: Arc<Link>,
     /// None of them is empty.
     pub(crate) stores: OrdMap<String, Records>,
+    pub(crate) searches: Searches,
 }
 
 impl State {

@@ -98,6 +98,7 @@ impl Snapshot {
             mechanics,
             link,
             stores,
+            searches,
         } = &self.state;
         let (Counters { last_id, next_order, random }, own) = (&self.counters, &self.entities.world);
         let mut typed = own.components.typed().iter().filter(|component| !component.is_zero()).peekable();
@@ -124,6 +125,7 @@ impl Snapshot {
             26u32.save(out);
             zones.save_others(out);
         }
+        save_field(out, 30, searches);
         save_typed_below(out, u32::MAX);
     }
 
@@ -149,6 +151,7 @@ impl Snapshot {
                 24 => state.stores = Saved::load(input)?,
                 25 => state.zones.load_main_ground(input)?,
                 26 => state.zones.load_others(input)?,
+                30 => state.searches = Saved::load(input)?,
                 _ => {
                     let read = input.readers.of_the_world.get(&number).ok_or_else(|| unknown("State", number))?;
                     own.components.insert(read(input)?);

@@ -48,6 +48,7 @@ impl World {
         if !self.is_paused() {
             self.react(EntityId::WORLD, Moment::BeforeTimers);
             timers::run_due(self);
+            motion::searches::advance(self);
             self.react(EntityId::WORLD, Moment::AfterTimers);
             self.store.state_mut().time += 1;
         }

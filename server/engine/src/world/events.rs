@@ -53,6 +53,8 @@ pub const EVENTS: &[EventType] = &[
     EventType::asked("use", "entity, player", "a player is about to use something"),
     EventType::told("inspect", "entity, player", "a player asks for something's status"),
     EventType::asked("chat", "player, text", "a player is about to say something"),
+    EventType::told("path_arrived", "entity", "it has got to where `go_to` sent it"),
+    EventType::told("path_failed", "entity", "it has no way to there, and goes as near as it can"),
     EventType::told(RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
 ];
 

@@ -1,6 +1,7 @@
 //! Zones and their tiles. A zone's handle is like an entity's, so it can be kept in a field, and have components.
 
 use coldflame_engine::content::{Map, MapObject};
+use coldflame_engine::motion::searches;
 use coldflame_engine::text::{quoted, suggestion};
 use coldflame_engine::{Game, Location, Zone, ZoneId, players, zones};
 use coldflame_protocol::tiles::{Tile, Tiles};
@@ -11,7 +12,7 @@ use super::component::size;
 use super::world::{find_in, handles, is_clear, spawn};
 use super::{Library, Mistake, charge};
 use crate::convert::{Handle, options, position, to_lua, whole};
-use crate::limits::{SPAWN_STEPS, TILE_STEPS, ZONE_ENTITY_STEPS};
+use crate::limits::{SPAWN_STEPS, SQUARE_STEPS, TILE_STEPS, ZONE_ENTITY_STEPS};
 
 pub(super) fn existing_zone<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Zone, Mistake> {
     let why = match game.world().entity(id) {
@@ -100,6 +101,15 @@ pub(super) fn methods(zone: &Library<'_>) -> mlua::Result<()> {
         existing_zone(game, id)?;
         let [x, z] = game.change(|world| Ok(players::spawn_point(world, ZoneId(id))))?.position.to_units();
         Ok((x, z))
+    })?;
+    zone.add("has_way", |lua, game, (Handle(id), x, z, to_x, to_z)| {
+        let (from, to) = (place(game, id, x, z)?, place(game, id, to_x, to_z)?);
+        let allowance = game.world().steps_per_call() / SQUARE_STEPS;
+        let (answer, squares) = searches::has_way(game.world(), from, to.position, allowance as u32);
+        let too_far = || format!("it cannot tell within {allowance} squares; raise rules.mods.steps_per_call");
+        let answer = answer.ok_or_else(too_far)?;
+        charge(lua, u64::from(squares) * SQUARE_STEPS)?;
+        Ok(answer)
     })?;
     tiles(zone)?;
     zone.add("objects", |lua, game, (Handle(id), class): (_, Option<String>)| {

@@ -2,6 +2,7 @@
 
 mod past;
 pub mod route;
+pub mod searches;
 
 use std::borrow::Cow;
 
@@ -19,8 +20,13 @@ pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(worl
 /// Sets the way that the entity walks, from the next step 2 on.
 pub fn steer(world: &mut World, id: EntityId, heading: Option<Heading>) {
     let Some(entity) = world.store.entity_mut(id) else { return };
+    // A route notices another heading, but not that one who stands and waits for a way is told to stand.
+    let is_waiting = entity.heading.is_none() && entity.route.as_ref().is_some_and(|route| route.waits_since.is_some());
     if std::mem::replace(&mut entity.heading, heading).is_none() && heading.is_some() {
         world.index.walkers.insert(id);
+    }
+    if is_waiting {
+        route::end(world, id);
     }
 }
 
@@ -43,7 +49,7 @@ pub(super) fn go_to(world: &mut World, id: EntityId, place: Position) {
     world.react(id, Moment::SentTo(place));
     if route::is_enabled(world) || is_fast(step) {
         world.cancel_timer(id, ARRIVE);
-        return route::walk_to(world, id, place);
+        return route::send_to(world, id, place);
     }
     let ticks = ticks_to_walk(from, place, step).filter(|ticks| *ticks > 0);
     walk_for(world, id, ticks.map(|_| Heading::towards(from, place)), ticks);
