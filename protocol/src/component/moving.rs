@@ -7,12 +7,12 @@ use crate::collision::Step;
 use crate::{EntityId, Motion, Placement, Position};
 
 components! {
-    30 => Flight,
-    31 => Dash,
-    32 => Facing,
-    33 => Attachment,
-    90 => Cooldowns,
-    91 => Launched,
+    20 => Flight,
+    21 => Dash,
+    22 => Facing,
+    23 => Attachment,
+    80 => Cooldowns,
+    81 => Launched,
 }
 
 /// A straight flight, aimed more finely than a [`Heading`](crate::Heading) can say.
