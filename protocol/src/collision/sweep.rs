@@ -44,18 +44,27 @@ pub fn sweep(
         let (low, high) = shape.span(axis, 0);
         if step[axis] > 0 { shape.size - high.rem_euclid(shape.size) } else { low.rem_euclid(shape.size) + 1 }
     });
+    // A point enters one square at a time, which saves most of the work of a ray.
+    let mut square = tiles.grid().square_at(from);
     loop {
         let axis = match (next[0] <= length[0], next[1] <= length[1]) {
             (false, false) => return None,
             (true, true) => usize::from(next[0] * length[1] > next[1] * length[0]),
             (only_x, _) => usize::from(!only_x),
         };
-        let aside = (next[axis] * length[1 - axis] - i64::from(axis == 0)).max(0) / length[axis];
         let moved = |ahead: i64| {
+            let aside = (next[axis] * length[1 - axis] - i64::from(axis == 0)).max(0) / length[axis];
             let [x, z] = if axis == 0 { [ahead, aside] } else { [aside, ahead] };
             [x * step[0].signum(), z * step[1].signum()]
         };
-        if shape.touches(moved(next[axis]), &stops) {
+        let is_stopped = if shape.radius == 0 {
+            let forward = step[axis].signum() as i32;
+            square = if axis == 0 { square.offset(forward, 0) } else { square.offset(0, forward) };
+            stops(tiles.footing(square))
+        } else {
+            shape.touches(moved(next[axis]), &stops)
+        };
+        if is_stopped {
             let ([x, z], back) = (moved(next[axis] - 1), -step[axis].signum() as i32);
             return Some(Impact {
                 at: from.offset(x, z, u32::MAX),

@@ -211,3 +211,6 @@ pub(crate) const SEARCH_BYTES_MAX: usize = 1 << 20;
 
 /// The marks of all searches together, as snapshots hold them.
 pub(crate) const SEARCHES_BYTES_MAX: usize = 16 << 20;
+
+/// The most players and teams that one entity is shown to by name. Each viewer is looked for in the list.
+pub const AUDIENCE_MAX: usize = 64;

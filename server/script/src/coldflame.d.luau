@@ -28,6 +28,10 @@ declare extern type Entity with
 	is_alive: boolean
 	--- Whether no player is near.
 	is_asleep: boolean
+	--- Whether it is a player who has no body.
+	is_spectator: boolean
+	--- What a spectator follows.
+	watching: Entity?
 	--- What a creature or player has left.
 	health: number?
 	--- What it has when whole.
@@ -144,6 +148,16 @@ declare extern type Entity with
 	function set_music(self, sound: string?): ()
 	--- Gives a player this camera, or with nil the zone's. `span` is from 4 to 64, and `fixed` stops the player zooming.
 	function set_camera(self, camera: { span: number?, fixed: boolean? }?): ()
+	--- Shows it and its children only to these players and teams, or with nil to all. A player always sees itself.
+	function show_to(self, audience: { Entity | string }?): ()
+	--- Exempts it from the zone's `line_of_sight`, as suits a flag or a base. `false` takes that back.
+	function show_through_walls(self, is_shown: boolean?): ()
+	--- Whether it is in that player's view and not hidden from the player.
+	function is_shown_to(self, player: Entity): boolean
+	--- Takes a player's body away. The spectator follows that entity and sees what it does, or with nil moves freely.
+	function spectate(self, followed: Entity?): ()
+	--- Gives a spectator its body back, where it is.
+	function stop_spectating(self): ()
 	--- Sends one player a line of text.
 	function tell(self, text: string): ()
 	--- Has it give light up to 12 units far, which keeps the dark away, or with nil none.

@@ -219,6 +219,7 @@ pub struct Preset {
     pub(crate) label: String,
     pub(crate) light: Option<Decimal<1>>,
     pub(crate) view_radius: Option<Decimal<64, 4>>,
+    pub(crate) line_of_sight: bool,
     pub(crate) empty_seconds: Option<Seconds>,
     pub(crate) zones: Vec<Name>,
     pub(crate) music: Option<Name>,

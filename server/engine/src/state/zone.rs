@@ -29,6 +29,7 @@ pub(crate) struct Layout {
     pub(crate) label: String,
     pub(crate) light: Option<u8>,
     pub(crate) view_radius: Option<u32>,
+    pub(crate) line_of_sight: bool,
     pub(crate) map: Option<Arc<Map>>,
     pub(crate) tiles: Option<Tiles>,
 }

@@ -11,7 +11,7 @@ use crate::command::{Command, CommandError, Done, Verb};
 use crate::state::Entity;
 use crate::world::mechanic::{Moment, calls};
 use crate::world::zones::doors;
-use crate::world::{Changes, Outputs, World, commands, motion, sleep, stacks, steps, timers};
+use crate::world::{Changes, Outputs, World, commands, motion, sleep, spectators, stacks, steps, timers};
 use crate::{restore, travel};
 
 impl World {
@@ -44,6 +44,7 @@ impl World {
         let near_doors = doors::approaching(self);
         motion::walk_everyone(self);
         doors::admit(self, near_doors);
+        spectators::follow(self);
         sleep::settle(self);
         if !self.is_paused() {
             self.react(EntityId::WORLD, Moment::BeforeTimers);

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::command::Target;
 use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
-use crate::world::{World, appearance, holding, interface, players};
+use crate::world::{World, appearance, holding, interface, players, spectators};
 
 impl World {
     /// The [`Schema`](coldflame_protocol::schema::Schema) as JSON, unless it is empty. Only a reload changes it.
@@ -82,6 +82,7 @@ impl World {
         if let Some(zone) = self.zone(player.zone).map(describe_zone).filter(|zone| *zone != component::Zone::MAIN) {
             out.push(zone);
         }
+        spectators::describe_to_player(player, out);
         appearance::describe_to_player(self, player, out);
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner], true, out);

@@ -5,10 +5,10 @@ use coldflame_protocol::EntityId;
 
 use super::World;
 use super::mechanic::{Failure, Game};
-use crate::state::{Entity, Pending};
+use crate::state::{Audience, Entity, Pending};
 
 impl Game<'_> {
-    /// Spawns another of the entity's prefab, on the ground where it is, with its tags, light and look, and its
+    /// Spawns another of the entity's prefab, on the ground where it is, with its tags, light, look and audience, and its
     /// components and timers that go by names. What it holds is not copied.
     pub fn copy(&mut self, id: EntityId) -> Result<EntityId, Failure> {
         let world = self.world();
@@ -36,6 +36,9 @@ fn make_like(world: &mut World, id: EntityId, original: &Entity) -> Option<()> {
         world.store.counters.next_order += 1;
         world.index.timers.insert(id, &timer);
         world.store.push_timer(id, timer);
+    }
+    if let Some(audience) = original.get::<Audience>() {
+        world.set(id, Some(audience.clone()));
     }
     let entity = world.entity_mut(id)?;
     entity.tags.clone_from(&original.tags);

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
-use coldflame_engine::{Cell, Entity, World};
+use coldflame_engine::{Cell, Entity, Location, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, Splice, TICKS_PER_SECOND};
@@ -138,6 +138,16 @@ impl Mirror {
     /// Whether any client is told of a change to the entity.
     pub(super) fn is_watched(&self, entity: &Entity) -> bool {
         self.entities.contains_key(&entity.id()) || self.squares.contains_key(&Cell::of(entity.location()))
+    }
+
+    /// The cell whose viewers are told of the entity, if there are any.
+    pub(super) fn cell(&self, id: EntityId) -> Option<Cell> {
+        self.entities.get(&id).map(|known| known.cell)
+    }
+
+    /// Where they take it to be at the end of that tick.
+    pub(super) fn location(&self, id: EntityId, tick: u64) -> Option<Location> {
+        self.entities.get(&id).map(|known| known.cell.zone().at(known.motion.at(tick).position))
     }
 
     /// What clients know the entity as, if any see it.

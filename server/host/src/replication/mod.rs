@@ -7,7 +7,8 @@
 //! 2. changes go to the views that have kept their cells;
 //! 3. views take in the cells that they have gained, as those are after it.
 //!
-//! A client on a thin link is told of fewer: its ration withholds entities before step 1, and shows them after step 3.
+//! A client is not told of what its player may not see, nor of more than a thin link carries. Such entities are withheld
+//! before step 2, and shown again after step 3.
 //!
 //! The mirror only saves work: the world is the truth. Before a fresh view is made, its cells are compared with the world
 //! whole, and what differs is one more change. So if a change was ever missed, one client's Resync puts it right for all.
@@ -15,23 +16,25 @@
 mod audit;
 mod chunks;
 mod common;
+mod entities;
 mod ground;
 mod mirror;
 mod outbox;
+mod passing;
 mod ration;
+mod sight;
 #[cfg(test)]
 mod tests;
 mod viewer;
 mod withheld;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use coldflame_engine::{Cell, Changes, Entity, View, World};
+use coldflame_engine::{Changes, Entity, World};
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, NoticeKind, Refusal, RemovalCause};
+use coldflame_protocol::{Components, EntityId, NoticeKind, Refusal};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
@@ -41,7 +44,8 @@ use self::common::Common;
 use self::mirror::Mirror;
 use self::outbox::Outbox;
 pub use self::outbox::Packet;
-use self::viewer::{Delta, Setting, Viewer};
+use self::sight::Sight;
+use self::viewer::{Setting, Viewer};
 
 /// A client, for as long as it is being replicated to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +62,7 @@ pub(crate) struct Replicator {
     schema: Option<Arc<str>>,
     audit: Audit,
     chunks: ChunkCache,
+    sight: Sight,
     record: EncodedRecord,
     components: Components,
     patch: Vec<u8>,
@@ -66,19 +71,19 @@ pub(crate) struct Replicator {
 impl Replicator {
     /// Starts from the world as it is between two ticks.
     pub(crate) fn new(world: &World) -> Self {
-        let (mirror, viewers, by_player, common, schema, audit, chunks, record, components, patch) = Default::default();
         Self {
-            mirror,
-            viewers,
-            by_player,
+            mirror: Mirror::default(),
+            viewers: Slab::new(),
+            by_player: FxHashMap::default(),
             clock: world.clock(),
-            common,
-            schema,
-            audit,
-            chunks,
-            record,
-            components,
-            patch,
+            common: Common::default(),
+            schema: None,
+            audit: Audit::default(),
+            chunks: ChunkCache::default(),
+            sight: Sight::default(),
+            record: EncodedRecord::default(),
+            components: Components::default(),
+            patch: Vec::new(),
         }
     }
 
@@ -170,13 +175,15 @@ impl Replicator {
         served(&mut self.viewers).for_each(Viewer::withhold_surplus);
         let unsettled = self.unsettled_viewers(world, changes);
         let gains: Vec<_> = unsettled.into_iter().map(|id| (id, self.drop_lost_cells(world, id))).collect();
+        self.review_sight(world, changes);
         self.send_changes(world, changes);
         self.check_cells_of_fresh_views(world, &gains, changes.tick);
         for (id, gained) in gains {
             self.add_gained_cells(world, id, gained, changes.tick);
         }
+        self.reveal(changes.tick);
         self.send_schema(world);
-        self.send_passing_things(changes);
+        self.send_passing_things(world, changes);
         self.finish_frames(world, changes, clock_ms);
     }
 
@@ -222,120 +229,6 @@ impl Replicator {
         unsettled
     }
 
-    /// Shrinks the view to the cells that it keeps, and gives those that it is about to gain.
-    fn drop_lost_cells(&mut self, world: &World, id: ViewerId) -> View {
-        let viewer = &mut self.viewers[id.0];
-        let wanted = view_of(world, viewer.player);
-        for cell in viewer.view.without(&wanted).cells() {
-            for id in self.mirror.members(cell) {
-                if viewer.forgets(id) {
-                    viewer.frame.push(&Record::Leave { id });
-                }
-            }
-            self.mirror.unsubscribe(cell, id);
-        }
-        let gained = wanted.without(&viewer.view);
-        viewer.view = wanted.without(&gained);
-        gained
-    }
-
-    fn add_gained_cells(&mut self, world: &World, id: ViewerId, gained: View, tick: u64) {
-        let viewer = &mut self.viewers[id.0];
-        if viewer.outbox.is_fresh() {
-            viewer.settle(world);
-        }
-        for cell in gained.cells() {
-            self.mirror.subscribe(cell, id, world, tick, &mut self.components);
-            for record in self.mirror.members(cell).filter_map(|member| self.mirror.enter_record(member, tick)) {
-                if viewer.admits(&record) {
-                    viewer.frame.push(&record);
-                }
-            }
-        }
-        viewer.view = view_of(world, viewer.player);
-        viewer.update_private(world, &self.common, &mut self.components, &mut self.patch);
-    }
-
-    fn send_changes(&mut self, world: &World, changes: &Changes) {
-        // The last removal is the one that holds, and none does for a player who has come back within the tick.
-        for removal in
-            changes.removed.iter().rev().filter(|removal| on_the_ground(world, removal.entity.id()).is_none())
-        {
-            self.send_removal(removal.entity.id(), removal.cause);
-        }
-        for entity in changes.touched.iter().filter_map(|id| on_the_ground(world, *id)) {
-            self.send_change(world, entity, changes.tick);
-        }
-    }
-
-    /// Cells that nobody watches yet need no check, as they are about to be filled from the world.
-    fn check_cells_of_fresh_views(&mut self, world: &World, gains: &[(ViewerId, View)], tick: u64) {
-        let fresh = gains.iter().filter(|(id, _)| self.viewers[id.0].outbox.is_fresh());
-        let watched = fresh.flat_map(|(_, view)| view.cells()).filter(|cell| !self.mirror.viewers(*cell).is_empty());
-        for cell in watched.collect::<BTreeSet<Cell>>() {
-            let believed = self.mirror.members(cell);
-            let ids: BTreeSet<EntityId> = believed.chain(world.entities_in(cell).map(Entity::id)).collect();
-            for id in ids {
-                let entity = on_the_ground(world, id);
-                if entity.map(Entity::prefab) != self.mirror.prefab(id) {
-                    self.send_removal(id, RemovalCause::Removed);
-                }
-                entity.into_iter().for_each(|entity| self.send_change(world, entity, tick));
-            }
-        }
-    }
-
-    fn send_removal(&mut self, id: EntityId, cause: RemovalCause) {
-        if let Some(cell) = self.mirror.forget(id) {
-            let record = Record::Remove { id, cause };
-            tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |viewer| viewer.forgets(id));
-        }
-    }
-
-    fn send_change(&mut self, world: &World, entity: &Entity, tick: u64) {
-        if !self.mirror.is_watched(entity) {
-            return;
-        }
-        let (id, cell) = (entity.id(), Cell::of(entity.location()));
-        world.public_components(entity, &mut self.components);
-        let difference = self.mirror.update(world, entity, &self.components, tick);
-        let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
-        if let Some(before) = difference.cell_before {
-            let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);
-            let follows = |viewer: &mut Viewer| stays(viewer) && viewer.is_shown(id);
-            if let Some((old, splice)) = &difference.components {
-                let watchers = mirror.viewers(before);
-                for delta in [Delta::Splice, Delta::Patch, Delta::WholeList] {
-                    if watchers.iter().all(|watcher| viewers[watcher.0].delta() != delta) {
-                        continue;
-                    }
-                    let record = match delta {
-                        Delta::Splice => Record::Splice { id, splice },
-                        Delta::Patch => {
-                            old.patch_to(&self.components, &mut self.patch);
-                            Record::Patch { id, patch: &self.patch }
-                        }
-                        Delta::WholeList => Record::Update { id, components: self.components.as_bytes() },
-                    };
-                    tell(viewers, watchers, scratch, &record, |viewer| viewer.delta() == delta && follows(viewer));
-                }
-            }
-            if let Some(record) = &difference.motion {
-                tell(viewers, mirror.viewers(before), scratch, record, follows);
-            }
-            if before == cell {
-                return;
-            }
-            tell(viewers, mirror.viewers(before), scratch, &Record::Leave { id }, |viewer| {
-                !stays(viewer) && viewer.forgets(id)
-            });
-        }
-        let is_new = |viewer: &Viewer| difference.cell_before.is_none_or(|before| !viewer.view.contains(before));
-        if let Some(record) = mirror.enter_record(id, tick) {
-            tell(viewers, mirror.viewers(cell), scratch, &record, |viewer| is_new(viewer) && viewer.admits(&record));
-        }
-    }
-
     /// A fresh view starts from the empty schema.
     fn send_schema(&mut self, world: &World) {
         let schema = world.schema();
@@ -347,26 +240,6 @@ impl Replicator {
         if readers.peek().is_some() {
             let record = self.record.set(&Record::Schema { json: schema.map_or("{}", |json| json) });
             readers.for_each(|viewer| viewer.frame.push_encoded(record));
-        }
-    }
-
-    fn send_passing_things(&mut self, changes: &Changes) {
-        for happening in &changes.events {
-            let record = Record::Event { id: happening.id, event: happening.event.clone() };
-            let watchers = self.mirror.viewers(Cell::of(happening.zone.at(happening.position)));
-            tell(&mut self.viewers, watchers, &mut self.record, &record, |viewer| viewer.is_shown(happening.id));
-        }
-        for notice in &changes.notices {
-            let speaker = notice.speaker.map(|id| Record::Speaker { id, name: &notice.from });
-            let line = Record::Notice { kind: notice.kind, from: &notice.from, text: &notice.text };
-            for record in speaker.into_iter().chain([line]) {
-                let record = self.record.set(&record);
-                for (_, viewer) in &mut self.viewers {
-                    if notice.to.is_none_or(|to| to == viewer.player) {
-                        viewer.frame.push_encoded(record);
-                    }
-                }
-            }
         }
     }
 
@@ -403,10 +276,6 @@ fn served(viewers: &mut Slab<Viewer>) -> impl Iterator<Item = &mut Viewer> {
 /// One that is held is in no cell. Only the player who carries it knows of it, as private state.
 fn on_the_ground(world: &World, id: EntityId) -> Option<&Entity> {
     world.entity(id).filter(|entity| entity.holder().is_none())
-}
-
-fn view_of(world: &World, player: EntityId) -> View {
-    world.entity(player).and_then(Entity::view).copied().unwrap_or_default()
 }
 
 /// Encodes the record at most once, and adds it to the frame of each of `watchers` that it `concerns`.

@@ -1,6 +1,6 @@
 //! What one client has been told, and the frame that is being made for it.
 
-use coldflame_engine::{View, World, ZoneId};
+use coldflame_engine::{View, World, ZoneId, sight};
 use coldflame_protocol::frame::{FrameBuilder, Record, Table, records};
 use coldflame_protocol::message::Features;
 use coldflame_protocol::tiles::{Grid, Tiles};
@@ -43,13 +43,19 @@ pub(super) struct Setting {
     pub(super) zone: ZoneId,
     edge: u32,
     grid: Option<Grid>,
+    has_line_of_sight: bool,
 }
 
 impl Setting {
     pub(super) fn of(world: &World, player: EntityId) -> Option<Self> {
         let id = world.entity(player)?.zone();
         let zone = world.zone(id)?;
-        Some(Self { zone: id, edge: zone.edge(), grid: zone.tiles().map(Tiles::grid) })
+        Some(Self {
+            zone: id,
+            edge: zone.edge(),
+            grid: zone.tiles().map(Tiles::grid),
+            has_line_of_sight: sight::walls(world, id).is_some(),
+        })
     }
 }
 
@@ -154,8 +160,12 @@ impl Viewer {
     }
 
     /// Notes that the entity of this record has come into its cells, and says whether to send the record.
-    pub(super) fn admits(&mut self, record: &Record<'_>) -> bool {
+    pub(super) fn admits(&mut self, record: &Record<'_>, is_seen: bool) -> bool {
         match (&mut self.ration, record) {
+            (_, Record::Enter { id, .. }) if !is_seen => {
+                self.withheld.insert(*id, Cause::Hidden);
+                false
+            }
             (Some(ration), Record::Enter { id, placement, components, .. }) if *id != self.player => {
                 ration.admits(*id, placement.position, ENTER_BYTES + components.len(), &mut self.withheld)
             }

@@ -47,7 +47,8 @@ const INDEX: &str = "local methods, property = ...
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
-    let of_others = [super::looks::methods, super::interface::methods, rules::methods, zone::methods];
+    let of_others =
+        [super::looks::methods, super::sight::methods, super::interface::methods, rules::methods, zone::methods];
     for add in [being, timers, moving, showing].into_iter().chain(of_others) {
         add(&methods)?;
     }
@@ -94,6 +95,8 @@ properties!(|world, entity| {
     "name" => entity.player_name().or(entity.label()),
     "account" => entity.account_id(),
     "is_player" => entity.is_player(),
+    "is_spectator" => entity.is_spectator(),
+    "watching" => entity.watching().map(Handle),
     "is_asleep" => entity.is_asleep(),
     "speed" => whole(u32::from(world.step(entity)) * TICKS_PER_SECOND),
     "is_walking" => world.placement(entity).heading.is_some(),

@@ -6,6 +6,7 @@ mod interface;
 mod looks;
 mod register;
 mod rules;
+mod sight;
 mod store;
 mod world;
 mod zone;

@@ -8,10 +8,10 @@ use coldflame_protocol::{EntityId, Fields, Kind, Position, Refusal, Value};
 
 use super::{Act, Action, Occasion, calls};
 use crate::command::{CommandError, Done, Target, Verb};
-use crate::state::{Cell, Entity};
+use crate::state::Entity;
 use crate::text::{line_for_players, quoted, suggestion};
 use crate::world::zones::doors;
-use crate::world::{World, chat, interface, link, players};
+use crate::world::{World, chat, interface, link, players, sight};
 
 /// One action's values, which are words if someone typed them. A client's mistake is a refusal; a typist's is explained.
 struct Given<'a> {
@@ -214,8 +214,7 @@ fn object<'a>(world: &'a World, target: &Target) -> Result<&'a Entity, CommandEr
 }
 
 pub(crate) fn is_seen(world: &World, player: EntityId, object: &Entity) -> bool {
-    let view = world.entity(player).and_then(Entity::view);
-    object.holder().is_none() && view.is_some_and(|view| view.contains(Cell::of(object.location())))
+    world.entity(player).is_some_and(|player| sight::sees(world, player, object))
 }
 
 fn seen(world: &World, player: EntityId, target: &Target) -> Result<EntityId, CommandError> {

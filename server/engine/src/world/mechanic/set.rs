@@ -8,7 +8,7 @@ use crate::command::{Command, Grammar, Verb};
 use crate::content::{AssetStore, Assets, Catalog, FileError, Mod, Number, Source, Table};
 use crate::save::{self, Decoder, LoadError, Saved};
 use crate::saved;
-use crate::state::{Player, Sight};
+use crate::state::{Audience, Player, Sight, Spectator};
 use crate::world::motion::{self, route};
 use crate::world::zones::doors::{self, Door, DoorKey};
 use crate::world::{EVENTS, EventType, history, zones};
@@ -41,6 +41,8 @@ impl Default for Mechanics {
             .unlisted()
             .typed::<Player>("player", Journey::Kept)
             .typed::<Sight>("sight", Journey::Renewed)
+            .typed::<Audience>("audience", Journey::Kept)
+            .typed::<Spectator>("spectator", Journey::Dropped)
             .typed_timer(motion::ARRIVE)
             .typed_timer(crate::world::interface::press::LOOK_AROUND)
             .typed_timer(route::TURN)

@@ -40,6 +40,7 @@ pub(super) fn lay_out(world: &mut World, id: ZoneId) {
             label: preset.label.clone(),
             light: preset.light.map(|light| (light.get() / 10) as u8),
             view_radius: preset.view_radius.map(|radius| radius.get()),
+            line_of_sight: preset.line_of_sight,
             map,
             tiles,
         }

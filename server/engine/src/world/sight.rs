@@ -1,0 +1,236 @@
+//! Who sees what. One rule decides what a client is sent, which events reach it, and what its player can aim at.
+//!
+//! A client shows its own player ahead of the server, and sight is not worked out anew in every tick. So both the one
+//! who looks and what is looked at count as being a few steps to either side, and nobody pops in late round a corner.
+
+use coldflame_protocol::collision::{self, Step};
+use coldflame_protocol::tiles::Tiles;
+use coldflame_protocol::{EntityId, Position, WALKER_RADIUS};
+
+use super::World;
+use super::mechanic::{Failure, Game};
+use crate::limits::AUDIENCE_MAX;
+use crate::state::{Audience, Cell, Entity, Location, Spectator, ZoneId};
+
+/// For so many ticks an answer holds, for those that do not [outrun](Figure::pace) it.
+pub const REVIEW_TICKS: u64 = 4;
+
+/// How far a client's own player may be ahead of what it has been sent: a round trip of 170 ms.
+const LEAD_TICKS: u32 = 5;
+
+/// The longest step that margins allow for, which is 12 units a second. Wider ones would give too much away.
+const PACE_MAX: u32 = 400;
+
+/// What a player sees from.
+#[derive(Clone, Copy, Debug)]
+pub struct Eye<'a> {
+    player: EntityId,
+    /// The player, or what it follows as a spectator.
+    subject: EntityId,
+    names: [Option<&'a str>; 2],
+    team: Option<&'a str>,
+    location: Location,
+    margin: u32,
+    /// Where a dash will have taken it by the time that its client hears.
+    ahead: Option<Position>,
+    walls: Option<&'a Tiles>,
+}
+
+/// An entity that not everyone who is near may see.
+#[derive(Clone, Copy, Debug)]
+pub struct Figure<'a> {
+    id: EntityId,
+    /// It, or what it belongs to, if that is shown only to some.
+    limited_by: Option<(EntityId, &'a Audience)>,
+    team: Option<&'a str>,
+    position: Position,
+    /// `None` for what flies too fast for anyone to notice when it appears.
+    margin: Option<u32>,
+    pace: u32,
+    is_behind_walls: bool,
+}
+
+/// A spectator's.
+static NOBODY: Audience = Audience { is_limited: true, players: Vec::new(), teams: Vec::new(), through_walls: false };
+
+impl<'a> Figure<'a> {
+    /// `None` if nothing can hide the entity.
+    #[inline]
+    pub fn of(world: &'a World, entity: &'a Entity) -> Option<Self> {
+        Self::at(world, entity, entity.location())
+    }
+
+    /// The same, if it were somewhere else.
+    #[inline]
+    pub fn at(world: &'a World, entity: &'a Entity, location: Location) -> Option<Self> {
+        let through_walls = || entity.get::<Audience>().is_some_and(|audience| audience.through_walls);
+        let is_behind_walls = walls(world, location.zone).is_some() && !through_walls();
+        let limited_by = limit(world, entity);
+        if !is_behind_walls && limited_by.is_none() {
+            return None;
+        }
+        let step = u32::from(world.step(entity));
+        let pace = step.min(PACE_MAX);
+        let radius = world.obstacle(entity).map_or(WALKER_RADIUS, |obstacle| obstacle.radius);
+        let margin = (step == pace || entity.is_player()).then(|| u32::from(radius) + pace * REVIEW_TICKS as u32);
+        let (id, team, position) = (entity.id, team_of(world, entity), location.position);
+        Some(Self { id, limited_by, team, position, margin, pace, is_behind_walls })
+    }
+
+    /// Whether it is shown only to some, wherever it is.
+    pub fn is_limited(&self) -> bool {
+        self.limited_by.is_some()
+    }
+
+    /// How far it can go in each tick without outrunning the answers about it.
+    pub fn pace(&self) -> u32 {
+        // A step is rounded on each axis.
+        self.pace + 1
+    }
+}
+
+impl<'a> Eye<'a> {
+    /// A spectator who follows someone sees what that one does. One who moves freely sees through walls.
+    pub fn of(world: &'a World, player: &'a Entity) -> Self {
+        let following = player.get::<Spectator>().map(|spectator| spectator.following);
+        let followed = following.flatten().and_then(|id| world.carrier(id));
+        let subject = followed.filter(|followed| followed.zone == player.zone).unwrap_or(player);
+        Self {
+            player: player.id,
+            subject: subject.id,
+            names: [player.player_name(), subject.player_name()],
+            team: team_of(world, if subject.is_player() { subject } else { player }),
+            location: subject.location(),
+            margin: u32::from(world.step(subject)).min(PACE_MAX) * (REVIEW_TICKS as u32 + LEAD_TICKS),
+            ahead: None,
+            walls: walls(world, subject.zone).filter(|_| following != Some(None)),
+        }
+    }
+
+    /// Whether the player may see it, if it is in view at all.
+    pub fn sees(&self, figure: &Figure<'_>) -> bool {
+        let is_own = |id| id == self.player || id == self.subject;
+        if is_own(figure.id) {
+            return true;
+        }
+        if figure.limited_by.is_some_and(|(owner, audience)| !is_own(owner) && !self.is_in(audience)) {
+            return false;
+        }
+        let is_team_mate = self.team.is_some() && self.team == figure.team;
+        !figure.is_behind_walls || is_team_mate || self.has_line_to(figure.position, figure.margin)
+    }
+
+    /// Whether it may see what happens there.
+    pub fn sees_place(&self, position: Position) -> bool {
+        self.has_line_to(position, Some(WALKER_RADIUS.into()))
+    }
+
+    fn is_in(&self, audience: &Audience) -> bool {
+        let has = |list: &[String], name: Option<&str>| list.iter().any(|listed| Some(listed.as_str()) == name);
+        self.names.into_iter().any(|name| has(&audience.players, name)) || has(&audience.teams, self.team)
+    }
+
+    /// Looks straight on, and then along each side of the two margins, which is the way that opens first at a corner.
+    fn has_line_to(&self, target: Position, margin: Option<u32>) -> bool {
+        let (Some(walls), from) = (self.walls, self.location.position) else { return true };
+        let is_clear = |from, to| collision::can_see(walls, from, to);
+        if is_clear(from, target) || self.ahead.is_some_and(|ahead| is_clear(ahead, target)) {
+            return true;
+        }
+        let Some(margin) = margin else { return false };
+        let Step { x, z } = Step::between(from, target);
+        let length = i64::from(Step { x, z }.length()).max(1);
+        [1, -1].into_iter().any(|side: i64| {
+            let aside = |position: Position, by: u32| {
+                let part = |along: i32| (side * i64::from(along) * i64::from(by) / length) as i32;
+                up_to_wall(walls, position, Step { x: -part(z), z: part(x) })
+            };
+            is_clear(aside(from, self.margin), aside(target, margin))
+        })
+    }
+}
+
+fn up_to_wall(walls: &Tiles, from: Position, step: Step) -> Position {
+    collision::sweep(walls, from, step, 0, |footing| footing.opaque).map_or(from + step, |impact| impact.at)
+}
+
+/// The tiles of a zone in which they hide entities.
+#[inline]
+pub fn walls(world: &World, zone: ZoneId) -> Option<&Tiles> {
+    world.zone(zone).filter(|zone| zone.layout.line_of_sight)?.tiles()
+}
+
+fn team_of<'a>(_world: &'a World, _entity: &'a Entity) -> Option<&'a str> {
+    None
+}
+
+/// The nearest of the entity and what it belongs to that is shown only to some.
+#[inline]
+fn limit<'a>(world: &'a World, entity: &'a Entity) -> Option<(EntityId, &'a Audience)> {
+    let mut family = std::iter::successors(Some(entity), |member| world.entity(member.parent?));
+    family.find_map(|member| {
+        let audience = if member.is_spectator() { Some(&NOBODY) } else { member.get::<Audience>() };
+        Some((member.id, audience.filter(|audience| audience.is_limited)?))
+    })
+}
+
+/// Whether the entity is on the ground in the player's view, and not hidden from the player.
+pub fn sees(world: &World, player: &Entity, entity: &Entity) -> bool {
+    entity.holder().is_none()
+        && player.view().is_some_and(|view| view.contains(Cell::of(entity.location())))
+        && Figure::of(world, entity).is_none_or(|figure| Eye::of(world, player).sees(&figure))
+}
+
+/// Says that who sees the entity, and so its children, may have changed.
+pub(super) fn touch_family(world: &mut World, id: EntityId) {
+    let mut family = vec![id];
+    while let Some(id) = family.pop() {
+        world.touch(id);
+        let children = world.entity(id).into_iter().flat_map(|entity| &entity.children);
+        family.extend(children.filter(|child| world.entity(**child).is_some_and(|child| child.parent == Some(id))));
+    }
+}
+
+impl Game<'_> {
+    /// Shows the entity and its children only to these players and teams. A player always sees itself.
+    pub fn show_to(&mut self, id: EntityId, players: &[EntityId], teams: &[String]) -> Result<(), Failure> {
+        if players.len() + teams.len() > AUDIENCE_MAX {
+            return Err(
+                format!("an entity can be shown to at most {AUDIENCE_MAX} players and teams; use a team").into()
+            );
+        }
+        teams.iter().try_for_each(|team| crate::text::check_name(team))?;
+        let name = |id: &EntityId| {
+            let entity = self.world().entity(*id).ok_or_else(|| format!("entity {id} has gone"))?;
+            let no_player = || format!("a {} is not a player", self.world().prefab_name(entity));
+            entity.is_player().then(|| entity.player_name().unwrap_or_default().to_owned()).ok_or_else(no_player)
+        };
+        let players = players.iter().map(name).collect::<Result<_, String>>()?;
+        self.edit_audience(id, |audience| {
+            *audience = Audience { is_limited: true, players, teams: teams.to_vec(), ..*audience };
+        })
+    }
+
+    /// Undoes [`show_to`](Self::show_to).
+    pub fn show_to_all(&mut self, id: EntityId) -> Result<(), Failure> {
+        self.edit_audience(id, |audience| {
+            *audience = Audience { through_walls: audience.through_walls, ..Audience::default() }
+        })
+    }
+
+    /// Says whether those who may see the entity do so even where a wall is in the way.
+    pub fn show_through_walls(&mut self, id: EntityId, is_shown: bool) -> Result<(), Failure> {
+        self.edit_audience(id, |audience| audience.through_walls = is_shown)
+    }
+
+    fn edit_audience(&mut self, id: EntityId, change: impl FnOnce(&mut Audience)) -> Result<(), Failure> {
+        self.change(|world| {
+            let entity = world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?;
+            let mut audience = entity.get::<Audience>().cloned().unwrap_or_default();
+            change(&mut audience);
+            world.set(id, (audience != Audience::default()).then_some(audience));
+            touch_family(world, id);
+            Ok(())
+        })
+    }
+}
