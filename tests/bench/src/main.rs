@@ -8,6 +8,7 @@ mod large_world;
 mod machine;
 mod mods;
 mod network;
+mod paths;
 mod plain_udp;
 mod playing;
 mod released;
@@ -58,6 +59,8 @@ enum Group {
     Mods,
     /// A mod's store of a million keys
     Store,
+    /// Walkers in a maze that changes
+    Paths,
     /// Against bare quinn and plain UDP
     Cpu,
     /// 1,000 real clients
@@ -122,6 +125,7 @@ fn main() -> anyhow::Result<()> {
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
         (Group::Store, store::measure),
+        (Group::Paths, paths::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),
         (Group::Thin, thin::measure),
