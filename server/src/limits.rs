@@ -271,6 +271,12 @@ pub(crate) const MODS_MAX: usize = 64;
 /// All the text of one mod, of which every snapshot holds a copy.
 pub(crate) const MOD_BYTES_MAX: usize = 4 * 1024 * 1024;
 
+/// One picture or sound, which each player has to fetch.
+pub(crate) const ASSET_BYTES_MAX: u64 = 32 * 1024 * 1024;
+
+/// All the pictures and sounds in a mod's folder, which the server holds in memory.
+pub(crate) const MOD_ASSET_BYTES_MAX: usize = 512 * 1024 * 1024;
+
 /// The files and folders in a mod's folder, read or not, so that a wrong path does not search a whole disk.
 pub(crate) const MOD_ENTRIES_MAX: usize = 4096;
 

@@ -75,6 +75,14 @@ enum Task {
         #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
         set: Vec<(String, String)>,
     },
+    /// Read a map of Tiled's, and say what it makes of it
+    CheckMap {
+        /// The map, as TMX or TMJ
+        file: PathBuf,
+        /// Print its size, layers, solid tiles and objects as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a settings file with every setting explained
     DefaultConfig,
     /// Look at the world's past, or check that it replays
@@ -202,6 +210,7 @@ fn perform(task: Task, Builder { callbacks, content }: Builder) -> anyhow::Resul
         Task::Scenario { file, config } => scenario(&file, &Sources { file: config, ..program })?,
         Task::Mod(task) => return task.perform(program),
         Task::CheckConfig { file, set } => check_config(&sources(Some(file), set, program))?,
+        Task::CheckMap { file, json } => modding::check_map(&file, json)?,
         Task::DefaultConfig => stdout().write_all(COMMENTED_DEFAULTS.as_bytes())?,
         Task::Replay { folder, arguments } => return replay::run(&folder.path()?, &arguments, program.callbacks),
         Task::Salvage { folder, file } => salvage(&folder.path()?, file)?,

@@ -22,7 +22,7 @@ pub(super) struct Opening {
     /// Start with the world's time stopped, so that no timer or hook runs until `resume`
     #[arg(long)]
     pub(super) paused: bool,
-    /// Reload whenever the settings file, a content file or a mod is saved
+    /// Reload whenever the settings file, a content file, a mod or a map is saved
     #[arg(long)]
     pub(super) watch: bool,
     #[command(flatten)]

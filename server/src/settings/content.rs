@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::read_text;
 use super::layers::yes_or_no;
-use super::{Settings, Sources, mod_folder};
+use super::{Settings, Sources, maps, mod_folder};
 use crate::limits::{FILE_BYTES_MAX, MODS_MAX};
 
 /// The name of the mod that is compiled in. No other file of the server knows of it.
@@ -59,7 +59,8 @@ impl<'a> ContentText<'a> {
     pub(crate) fn read(settings: &'a Settings, sources: &'a Sources) -> anyhow::Result<Self> {
         let mut files = if settings.content.built_in { sources.built_in_content() } else { Vec::new() };
         for path in &settings.content.files {
-            files.push(ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?));
+            let file = ContentFile::new(path.display().to_string(), read_text(path, FILE_BYTES_MAX)?);
+            files.push(maps::with_assets(file, path.parent().unwrap_or(path))?);
         }
         ensure!(settings.content.mods.len() <= MODS_MAX, "content.mods lists over {MODS_MAX} mods");
         let mut mods = Vec::new();

@@ -26,6 +26,16 @@ pub(crate) fn read_text(path: &Path, bytes_max: u64) -> anyhow::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The bytes of a plain file. A pipe or a device could make it wait for ever. The error does not name the file.
+pub(crate) fn read_bytes(path: &Path, bytes_max: u64) -> anyhow::Result<Vec<u8>> {
+    let metadata = path.metadata().context("it cannot be read")?;
+    ensure!(metadata.is_file(), "it is a folder, a pipe or a device, and not a file");
+    ensure!(metadata.len() <= bytes_max, "it is over the limit of {} MiB", bytes_max >> 20);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path).and_then(|file| file.take(bytes_max).read_to_end(&mut bytes)).context("it cannot be read")?;
+    Ok(bytes)
+}
+
 /// A pipe that is read again seems empty, which would pass for settings with no password.
 pub(crate) fn check_rereadable(path: &Path) -> anyhow::Result<()> {
     let is_pipe = path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo());

@@ -6,6 +6,7 @@ mod content;
 pub(crate) mod files;
 mod layers;
 mod live;
+pub(crate) mod maps;
 pub(crate) mod mod_folder;
 pub(crate) mod mod_layout;
 pub(crate) mod secret;

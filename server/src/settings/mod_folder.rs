@@ -1,21 +1,27 @@
-//! A mod's folder, read as the text that a save will hold.
+//! A mod's folder, read as the text and the assets that a save will hold.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use coldflame_sim::content::{ContentFile, ModSource};
+use coldflame_sim::content::{Asset, ContentFile, ModSource};
+use coldflame_sim::text::printable;
 use include_dir::{Dir, DirEntry};
 use walkdir::WalkDir;
 
-use super::files::read_text;
-use super::mod_layout::{self, ENTRIES_IN_SRC, MANIFEST, is_code, is_for_tools, is_text_of_a_mod};
-use crate::limits::{FILE_BYTES_MAX, MOD_BYTES_MAX, MOD_DEPTH_MAX, MOD_ENTRIES_MAX};
+use super::files::{read_bytes, read_text};
+use super::maps::NamedMap;
+use super::mod_layout::{
+    self, ENTRIES_IN_SRC, MANIFEST, has_ending, is_an_asset, is_code, is_for_tools, is_text_of_a_mod,
+};
+use crate::limits::{
+    ASSET_BYTES_MAX, FILE_BYTES_MAX, MOD_ASSET_BYTES_MAX, MOD_BYTES_MAX, MOD_DEPTH_MAX, MOD_ENTRIES_MAX,
+};
 
 /// Errors, tracebacks and saves call the folder `label`, or with none by the mod's own name.
 pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSource> {
-    let (files, shown) = (files(folder)?, folder.components().as_path().display().to_string());
+    let (Listing { files, assets, maps }, shown) = (list(folder)?, folder.components().as_path().display().to_string());
     let source = ModSource::new(label.unwrap_or(&shown), files.clone());
     let has_content = files.iter().any(|file| file.name != MANIFEST && file.name.ends_with(".toml"));
     let (name, needs) = (source.name()?, source.needs()?);
@@ -23,7 +29,37 @@ pub(crate) fn read(folder: &Path, label: Option<&str>) -> anyhow::Result<ModSour
         source.has_code() || has_content || !needs.is_empty(),
         "the mod in {shown} has no init.luau and no content, so it would do nothing; is the folder whole?"
     );
-    Ok(ModSource::new(label.unwrap_or(&name), files))
+    let (mut source, mut total) = (ModSource::new(label.unwrap_or(&name), files), 0);
+    for (name, path) in assets {
+        // It may be an artist's original, which nothing names.
+        if path.metadata().is_ok_and(|metadata| metadata.len() > ASSET_BYTES_MAX) {
+            tracing::warn!(
+                "{} is over {} MiB, so it is left out",
+                printable(&path.to_string_lossy()),
+                ASSET_BYTES_MAX >> 20
+            );
+            continue;
+        }
+        let bytes = read_asset(&path)?;
+        total += bytes.len();
+        let limit = MOD_ASSET_BYTES_MAX >> 20;
+        ensure!(total <= MOD_ASSET_BYTES_MAX, "the pictures and sounds in {shown} are over the limit of {limit} MiB");
+        source = source.with_asset(name, Asset::new(bytes));
+    }
+    for map in maps {
+        for (name, asset) in map.assets()? {
+            source = source.with_asset(name, asset);
+        }
+    }
+    Ok(source)
+}
+
+/// SVG is text, which clients get as UTF-8 however it was saved.
+fn read_asset(path: &Path) -> anyhow::Result<Vec<u8>> {
+    if has_ending(path, &["svg"]) {
+        return read_text(path, ASSET_BYTES_MAX).map(String::into_bytes);
+    }
+    read_bytes(path, ASSET_BYTES_MAX).with_context(|| path.display().to_string())
 }
 
 /// The folder that has the mod's manifest.
@@ -34,21 +70,29 @@ pub(crate) fn root(folder: &Path) -> anyhow::Result<PathBuf> {
     mod_layout::root(folder).with_context(|| format!("{shown} has no mod.toml; `coldflame mod new NAME` makes a mod"))
 }
 
-/// The mod's text, each file by its name within the mod.
-pub(crate) fn files(folder: &Path) -> anyhow::Result<Vec<ContentFile>> {
+/// A mod's text, and where the rest of it is. Each file goes by its name within the mod.
+pub(crate) struct Listing {
+    pub(crate) files: Vec<ContentFile>,
+    pub(crate) assets: BTreeMap<String, PathBuf>,
+    pub(crate) maps: Vec<NamedMap>,
+}
+
+pub(crate) fn list(folder: &Path) -> anyhow::Result<Listing> {
     let mut reading = Reading { root: root(folder)?, ..Reading::default() };
     reading.walk(&reading.root.clone())?;
     while let Some(packages) = reading.take_named_packages() {
         reading.walk(&packages)?;
     }
     reading.settle_entry()?;
-    Ok(reading.files.into_iter().map(|(name, text)| ContentFile::new(name, text)).collect())
+    let files = Vec::from_iter(reading.files.into_iter().map(|(name, text)| ContentFile::new(name, text)));
+    Ok(Listing { maps: NamedMap::in_mod(&files, &reading.root), files, assets: reading.assets })
 }
 
 #[derive(Default)]
 struct Reading {
     root: PathBuf,
     files: BTreeMap<String, String>,
+    assets: BTreeMap<String, PathBuf>,
     /// The package folders that have not been read.
     packages: Vec<PathBuf>,
     /// Something that is, or may stand for, code.
@@ -79,6 +123,9 @@ impl Reading {
             ensure!(depth <= MOD_DEPTH_MAX, "{} is over {MOD_DEPTH_MAX} folders deep", path.display());
             match entry {
                 Ok(entry) if entry.file_type().is_file() && is_text_of_a_mod(&path) => self.add(&path, &within)?,
+                Ok(entry) if entry.file_type().is_file() && is_an_asset(&path) => {
+                    self.assets.insert(mod_layout::name_in_the_mod(&within), path);
+                }
                 // Such as `init.luau.txt`, which Notepad makes.
                 Ok(_) if within.to_string_lossy().to_lowercase().contains(".lua") => self.sign_of_code = Some(path),
                 Ok(_) => {}
@@ -151,18 +198,23 @@ fn is_missing(error: &walkdir::Error) -> bool {
 
 /// As [`read`], for a folder that is compiled in.
 pub(super) fn compiled_in(folder: &Dir<'_>, label: &str) -> ModSource {
-    let (mut files, mut entries) = (Vec::new(), Vec::from_iter(folder.entries()));
+    let (mut files, mut assets, mut entries) = (Vec::new(), Vec::new(), Vec::from_iter(folder.entries()));
     while let Some(entry) = entries.pop() {
         match entry {
             _ if is_for_tools(entry.path()) => {}
             DirEntry::Dir(folder) => entries.extend(folder.entries()),
+            DirEntry::File(file) if is_an_asset(file.path()) => assets.push(file),
             DirEntry::File(file) => {
                 let text = file.contents_utf8().filter(|_| is_text_of_a_mod(file.path()));
                 files.extend(text.map(|text| ContentFile::new(file.path().to_string_lossy(), text)));
             }
         }
     }
-    ModSource::new(label, files)
+    let mut source = ModSource::new(label, files);
+    for file in assets {
+        source = source.with_asset(file.path().to_string_lossy(), Asset::new(file.contents()));
+    }
+    source
 }
 
 #[cfg(test)]
@@ -184,13 +236,16 @@ mod tests {
 
     #[test]
     fn only_the_mods_own_text_is_read_however_it_was_saved() {
-        let left_out = [".git/a.toml", "._init.luau", "tests/a.luau", "coldflame.d.luau", "coldflame.toml", "a.png"];
+        let left_out = [".git/a.toml", "._init.luau", "tests/a.luau", "coldflame.d.luau", "coldflame.toml", "a.psd"];
         let own = [("init.luau", "\u{feff}a\r\nb"), ("lib/tests/a.svg", "c")];
         let folder = folder_with(left_out.map(|name| (name, "x")).into_iter().chain(own));
         std::os::unix::fs::symlink("nowhere", folder.path().join(".#init.luau")).unwrap();
-        let files = [("mod.toml", MANIFEST), ("init.luau", "a\nb"), own[1]];
+        let files = [("mod.toml", MANIFEST), ("init.luau", "a\nb")];
         let files = files.map(|(name, text)| ContentFile::new(name, text));
-        assert_eq!(read(folder.path(), None).unwrap(), ModSource::new("m", files.into()));
+        assert_eq!(
+            read(folder.path(), None).unwrap(),
+            ModSource::new("m", files.into()).with_asset(own[1].0, Asset::new(*b"c"))
+        );
     }
 
     #[test]

@@ -57,9 +57,14 @@ pub(super) fn is_code(path: impl AsRef<Path>) -> bool {
     has_ending(path, &["luau", "lua"])
 }
 
-/// Whether a file with this ending can be a part of a mod.
+/// Whether a file with this ending is of a mod's text, which every snapshot holds.
 pub(super) fn is_text_of_a_mod(path: &Path) -> bool {
-    is_code(path) || has_ending(path, &["toml", "svg"])
+    is_code(path) || has_ending(path, &["toml"])
+}
+
+/// Whether it is a picture or a sound.
+pub(super) fn is_an_asset(path: &Path) -> bool {
+    has_ending(path, &["png", "jpg", "jpeg", "webp", "svg", "ogg", "mp3", "wav"])
 }
 
 /// What is there for the mod's author, so that editing it is no change to the world. Settings may also hold secrets.

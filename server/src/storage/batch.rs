@@ -1,11 +1,12 @@
 //! A row of the journal: the ticks between two writes.
 
 use anyhow::{Context, ensure};
+use coldflame_sim::content::{AssetStore, Source};
 use coldflame_sim::{Command, HistoryEvent, Mechanics, RULES_VERSION, World, encode_commands};
 use rusqlite::{Connection, Row, params};
 
 use super::limits::{BACKLOG_BYTES_PER_TICK_MAX, ITEM_OVERHEAD_BYTES, ROWS_PER_READ};
-use super::{blob, events, moment};
+use super::{assets, blob, events, moment};
 
 /// Consecutive ticks, from the world at `first_tick` to the world at `end_tick`.
 #[derive(Debug, Default)]
@@ -29,14 +30,14 @@ pub(super) struct Batch {
 #[derive(Debug)]
 pub(super) enum Entry {
     Encoded(Vec<u8>),
-    /// A rollback holds a whole world, which the tick has no time to copy. The writer encodes these.
-    WithRollback(Vec<Command>),
+    /// A reload and a rollback name assets, and the latter holds a whole world. The writer encodes these.
+    WithContent(Vec<Command>),
 }
 
 impl Entry {
     pub(super) fn of(commands: Vec<Command>) -> Self {
-        if commands.iter().any(|command| matches!(command, Command::Rollback { .. })) {
-            return Self::WithRollback(commands);
+        if commands.iter().any(|command| matches!(command, Command::Reload { .. } | Command::Rollback { .. })) {
+            return Self::WithContent(commands);
         }
         Self::Encoded(encode_commands(&commands))
     }
@@ -46,15 +47,30 @@ impl Entry {
         size_of::<(u64, Self)>()
             + match self {
                 Self::Encoded(bytes) => bytes.len(),
-                Self::WithRollback(commands) => commands.iter().map(|each| ITEM_OVERHEAD_BYTES + bulk(each)).sum(),
+                Self::WithContent(commands) => commands.iter().map(|each| ITEM_OVERHEAD_BYTES + bulk(each)).sum(),
             }
+    }
+
+    fn write_assets(&self, connection: &Connection, tick: u64, store: &AssetStore) -> rusqlite::Result<()> {
+        let Self::WithContent(commands) = self else { return Ok(()) };
+        for command in commands {
+            let content = match command {
+                Command::Reload { content } => Some(content.clone()),
+                Command::Rollback { snapshot } => Source::in_snapshot(snapshot).ok(),
+                _ => None,
+            };
+            if let Some(content) = content {
+                assets::write(connection, tick, &content, |id| store.get(id))?;
+            }
+        }
+        Ok(())
     }
 
     /// Appends the tick's number, the length of its commands, and the commands.
     fn encode(&self, tick: u64, out: &mut Vec<u8>) {
         let commands = match self {
             Self::Encoded(bytes) => bytes,
-            Self::WithRollback(commands) => &encode_commands(commands),
+            Self::WithContent(commands) => &encode_commands(commands),
         };
         out.extend(tick.to_le_bytes());
         out.extend((commands.len() as u64).to_le_bytes());
@@ -88,7 +104,8 @@ impl Batch {
         !self.events.is_empty()
     }
 
-    pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
+    pub(super) fn insert(&self, connection: &Connection, store: &AssetStore) -> rusqlite::Result<()> {
+        self.entries.iter().try_for_each(|(tick, entry)| entry.write_assets(connection, *tick, store))?;
         let Self { first_tick, end_tick, ticks_run, time_ms, last_id, .. } = self;
         let mut entries = Vec::with_capacity(self.entry_bytes);
         self.entries.iter().for_each(|(tick, entry)| entry.encode(*tick, &mut entries));

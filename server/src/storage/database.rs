@@ -16,8 +16,8 @@ use rustix::fs::Access;
 
 use super::limits::{LOCK_PATIENCE, LOG_BYTES_KEPT, PAGES_PER_COPY};
 use super::progress::Task;
-use super::records;
 use super::snapshots::{Frozen, Reason};
+use super::{assets, records};
 
 /// Marks the file as ours.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Cold");
@@ -136,12 +136,13 @@ pub(super) fn is_plain(file: &Path) -> bool {
     File::open(file).and_then(|mut file| file.read_exact(&mut header)).is_ok() && header[18..] == [1, 1]
 }
 
-/// Checks the structure of every page, and every record. Snapshots and the journal are checked as they are used.
+/// Checks the structure of every page, and every record and asset. Snapshots and the journal are checked as they are used.
 pub(super) fn check_contents(connection: &Connection) -> anyhow::Result<()> {
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     let finding = verdict.lines().last().unwrap_or_default();
     ensure!(verdict == "ok", "it is damaged ({}); restore a backup, or try `coldflame salvage`", printable(finding));
-    records::check_all(connection)
+    records::check_all(connection)?;
+    assets::check_all(connection)
 }
 
 /// Moves the log into the file, which SQLite does by itself only if no reader has the file open.

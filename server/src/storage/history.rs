@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 use super::batch::StoredBatch;
 use super::limits::PROGRESS_INTERVAL;
-use super::snapshots;
+use super::{assets, snapshots};
 
 /// Why a replay cannot go on. The world is left at the last tick that it finished, unless one failed or panicked.
 #[derive(Debug, thiserror::Error)]
@@ -99,6 +99,8 @@ impl<'a> History<'a> {
         after_tick: &mut dyn FnMut(&mut World),
     ) -> Result<(), Break> {
         world.set_playback(Playback::Replay);
+        assets::read(self.connection, world.tick(), target, world.program().assets())
+            .map_err(|error| Break::Damaged { tick: world.tick(), why: error.into() })?;
         while world.tick() < target {
             let tick = world.tick();
             let rows = StoredBatch::read_after(self.connection, tick)

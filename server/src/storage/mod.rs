@@ -9,6 +9,7 @@
 //! History is one line of rising ticks: even a rollback is a command in it. "The world at tick T" is the world before
 //! that tick's commands. `docs/storage.md` describes the file.
 
+mod assets;
 mod batch;
 mod blob;
 mod database;
@@ -118,7 +119,7 @@ pub fn open(
         let snapshot_tick = start.write(&mut connection)?;
         retention.note_snapshot(snapshot_tick);
         let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file), retention.reach()));
-        anyhow::Ok((Writer::new(connection, folder, Arc::clone(&queue), retention)?, queue))
+        anyhow::Ok((Writer::new(connection, folder, Arc::clone(&queue), retention, callbacks.assets().clone())?, queue))
     };
     let (writer, queue) =
         begin().map_err(database::explain).with_context(|| format!("cannot write to {}", file.display()))?;

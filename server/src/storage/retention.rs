@@ -12,7 +12,7 @@ use super::database::{self, PAGE_BYTES, page_count};
 use super::events;
 use super::limits::{PAGES_PER_VACUUM, PROGRESS_INTERVAL, THINNED_SNAPSHOT_STRETCH};
 use super::snapshots::Reason;
-use super::{StorageSettings, labels, snapshots};
+use super::{StorageSettings, assets, labels, snapshots};
 
 /// How far back history reaches.
 #[derive(Clone, Copy, Debug, Default)]
@@ -114,6 +114,7 @@ impl Retention {
                 transaction.execute("DELETE FROM hashes WHERE tick < ?", [tick])?;
                 transaction.execute("DELETE FROM journal WHERE end_tick <= ?", [tick])?;
                 events::delete_before(&transaction, tick)?;
+                assets::delete_before(&transaction, tick)?;
                 transaction.commit()?;
                 (self.first_tick, self.ticks_kept) = (tick, ticks_since);
                 return Ok(true);

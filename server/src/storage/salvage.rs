@@ -13,7 +13,7 @@ use super::events;
 use super::folder::{self, Folder};
 use super::labels;
 use super::snapshots::{self, Reason};
-use super::{database, records};
+use super::{assets, database, records};
 
 /// What the new file holds.
 #[derive(Debug)]
@@ -29,6 +29,8 @@ pub struct Salvaged {
     pub records: Vec<(String, u64)>,
     /// Whether any records were damaged or could not be read.
     pub has_lost_records: bool,
+    /// Whether any pictures, sounds or maps were.
+    pub has_lost_assets: bool,
 }
 
 impl fmt::Display for Salvaged {
@@ -40,6 +42,9 @@ impl fmt::Display for Salvaged {
         }
         if self.has_lost_records {
             writeln!(formatter, "lost: some keys, bans or names; check `bans`, and the fingerprint in `status`")?;
+        }
+        if self.has_lost_assets {
+            writeln!(formatter, "lost: some pictures, sounds or maps; a server takes them from its mods' files again")?;
         }
         let counts = Vec::from_iter(self.records.iter().map(|(kind, count)| format!("{count} of {kind}")));
         write!(formatter, "records: {}", if counts.is_empty() { "none".into() } else { counts.join(", ") })
@@ -92,6 +97,7 @@ impl Rescue<'_> {
         self.weed_journal(&snapshots)?;
         let has_lost_history = !was_all_read || self.new.total_changes() > changes_before;
         self.copy_events(snapshots[0])?;
+        let has_lost_assets = !self.copy_assets()?;
         // Other hashes have no checksum. A run that did not stop makes the next start skip the ticks that were lost.
         self.new.execute("INSERT INTO hashes SELECT tick, ?, hash FROM snapshots", [SAVE_FORMAT])?;
         self.new.execute("INSERT INTO last_run VALUES (?, 0, 0, 0, 0)", [env!("CARGO_PKG_VERSION")])?;
@@ -104,7 +110,17 @@ impl Rescue<'_> {
             snapshots: snapshots.len(),
             records,
             has_lost_records,
+            has_lost_assets,
         })
+    }
+
+    /// Says whether all were sound.
+    fn copy_assets(&self) -> rusqlite::Result<bool> {
+        if assets::has_tables(self.old) == Ok(false) {
+            return Ok(true);
+        }
+        assets::create_tables(self.new)?;
+        Ok(self.copy_by_tick("assets")? & (assets::weed(self.new, self.last_tick()?)? == 0))
     }
 
     /// Events have no checksum, and no world rests on them. Those that can be read are kept for the history that is.

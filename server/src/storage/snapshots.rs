@@ -1,13 +1,15 @@
 //! Whole worlds in the file, and the hashes between them.
 
 use std::fmt;
+use std::sync::Arc;
 
+use coldflame_sim::content::{Assets, Source};
 use coldflame_sim::text::printable;
 use coldflame_sim::{Callbacks, LoadError, SAVE_FORMAT, Snapshot, World};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
-use super::{blob, labels, moment};
+use super::{assets, blob, labels, moment};
 
 /// Why a snapshot was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,7 @@ impl Reason {
 /// A world taken from the tick thread, with the slow work still to do.
 pub(super) struct Frozen {
     snapshot: Snapshot,
+    content: (Arc<Source>, Assets),
     time_ms: u64,
     last_id: u64,
     entities: usize,
@@ -46,7 +49,8 @@ pub(super) struct Frozen {
 impl Frozen {
     pub(super) fn of(world: &World) -> Self {
         let (last_id, entities) = (world.last_id(), world.entity_count());
-        Self { snapshot: world.snapshot(), time_ms: moment::now_ms(), last_id, entities }
+        let content = (Arc::clone(world.source()), world.catalog().assets().clone());
+        Self { snapshot: world.snapshot(), content, time_ms: moment::now_ms(), last_id, entities }
     }
 
     pub(super) fn hash(self) -> WorldHash {
@@ -54,10 +58,10 @@ impl Frozen {
     }
 
     pub(super) fn encode(self, reason: Reason) -> Encoded {
-        let Self { snapshot, time_ms, last_id, entities } = self;
+        let Self { snapshot, content, time_ms, last_id, entities } = self;
         let (tick, bytes) = (snapshot.tick(), snapshot.encode());
         let (hash, world) = (Snapshot::hash_of(&bytes), blob::compress(&bytes));
-        Encoded { tick, reason, time_ms, last_id, entities, hash, world }
+        Encoded { tick, reason, time_ms, last_id, entities, hash, world, content }
     }
 }
 
@@ -70,11 +74,13 @@ pub(super) struct Encoded {
     entities: usize,
     hash: u64,
     world: Vec<u8>,
+    content: (Arc<Source>, Assets),
 }
 
 impl Encoded {
     pub(super) fn insert(&self, connection: &Connection) -> rusqlite::Result<()> {
-        let Self { tick, time_ms, last_id, entities, hash, world, .. } = self;
+        let Self { tick, time_ms, last_id, entities, hash, world, content: (source, bytes), .. } = self;
+        assets::write(connection, *tick, source, |id| bytes.get(id).cloned())?;
         // A second snapshot of one tick must not hide that a gap ends there.
         connection.execute(
             "INSERT INTO snapshots VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
@@ -159,6 +165,7 @@ pub(super) fn list_in(connection: &Connection, table: &str) -> rusqlite::Result<
 
 /// The world in the snapshot of that tick.
 pub(super) fn load(connection: &Connection, tick: u64, callbacks: &Callbacks) -> Result<World, LoadError> {
+    assets::read(connection, tick, tick, callbacks.assets()).map_err(|error| damaged(&error.to_string()))?;
     let world = World::load(&read(connection, tick)?, callbacks.clone())?;
     if world.tick() == tick { Ok(world) } else { Err(damaged("it holds another tick")) }
 }

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use coldflame_sim::content::AssetStore;
 use rusqlite::Connection;
 
+use super::assets;
 use super::batch::Batch;
 use super::database::{self, describe};
 use super::folder::Folder;
@@ -24,6 +26,7 @@ pub(super) struct Writer {
     high_water: HighWater,
     queue: Arc<Queue>,
     retention: Retention,
+    assets: AssetStore,
     may_have_excess: bool,
     next_snapshot_try: Instant,
     /// Last, so that the lock outlives the connection.
@@ -36,6 +39,7 @@ impl Writer {
         folder: Folder,
         queue: Arc<Queue>,
         retention: Retention,
+        assets: AssetStore,
     ) -> std::io::Result<Self> {
         let file = folder.database();
         Ok(Self {
@@ -45,6 +49,7 @@ impl Writer {
             file,
             queue,
             retention,
+            assets,
             may_have_excess: false,
             next_snapshot_try: Instant::now(),
             _folder: folder,
@@ -133,13 +138,14 @@ impl Writer {
     }
 
     fn write_journal(&mut self, work: &Work, with_snapshot: bool) -> rusqlite::Result<()> {
+        let store = self.assets.clone();
         self.in_transaction(|connection| {
             if let Some(snapshot) = work.snapshot.as_ref().filter(|_| with_snapshot) {
                 insert_snapshot(connection, snapshot)?;
                 connection
                     .execute("UPDATE snapshots SET reason = ? WHERE tick = ?", (Reason::Gap.name(), snapshot.tick))?;
             }
-            work.backlog.batches().try_for_each(|batch| batch.insert(connection))?;
+            work.backlog.batches().try_for_each(|batch| batch.insert(connection, &store))?;
             work.backlog.hashes.iter().try_for_each(|hash| hash.insert(connection))?;
             work.records.write(connection)
         })
@@ -147,6 +153,8 @@ impl Writer {
 
     fn after_snapshot(&mut self, tick: u64, written: Result<(), String>) {
         self.report(|state| &mut state.snapshot_error, "a snapshot", &written);
+        // A snapshot later than retention, so that a rollback which was under way then still finds its own.
+        assets::forget_deleted(&self.connection, &self.assets);
         let mut state = self.queue.lock();
         if written.is_err() {
             self.next_snapshot_try = Instant::now() + RETRY_INTERVAL;

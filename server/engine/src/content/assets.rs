@@ -134,6 +134,11 @@ impl AssetStore {
         self.lock().get(id).cloned()
     }
 
+    /// All that it has now.
+    pub fn all(&self) -> Assets {
+        self.lock().clone()
+    }
+
     /// Forgets one. Content that is in force keeps its own.
     pub fn remove(&self, id: AssetId) {
         Arc::make_mut(&mut self.lock().0).remove(&id);

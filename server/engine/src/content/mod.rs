@@ -19,7 +19,7 @@ pub(crate) use self::catalog::Schema;
 pub use self::check::{Checking, Mistake};
 pub(crate) use self::keys::KeyType;
 pub use self::keys::{Key, Keys, Table};
-pub use self::map::{Drawing, IdRange, Layer, Map, MapObject, Shape, TileKind};
+pub use self::map::{Drawing, IdRange, Layer, Map, MapObject, Shape, TileKind, Tileset};
 pub use self::mods::{MOD_API, Mod, ModSource};
 pub(crate) use self::numbers::Coordinate;
 pub use self::numbers::{Count, Decimal, Points, Reach, Seconds};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::assets::AssetPaths;
 use super::{Asset, AssetStore, FileError, Mistake, ModSource, Rules};
+use crate::save::{self, LoadError, Saved, load_fields};
 use crate::saved;
 
 /// The engine's behaviour, as a number that rises with each change that an earlier journal could not be replayed under.
@@ -61,6 +62,18 @@ impl Source {
     pub fn new(rules: &Rules, files: Vec<ContentFile>, mods: Vec<ModSource>) -> Arc<Self> {
         let (chosen, rules) = (rules.chosen.clone(), rules.values.to_string());
         Arc::new(Self { rules, chosen, files, mods, revision: REVISION })
+    }
+
+    /// The content in a snapshot's bytes, of which it is the second field. The world is passed over.
+    pub fn in_snapshot(bytes: &[u8]) -> Result<Arc<Self>, LoadError> {
+        let mut source = Saved::zero();
+        save::decode_with(bytes, &Default::default(), |input| {
+            load_fields(input, |number, input| match number {
+                2 => Saved::load(input).map(|found| source = found),
+                _ => Ok(input.cbor.skip()?),
+            })
+        })?;
+        Ok(source)
     }
 
     /// Every asset that it names, some maybe twice.

@@ -1,5 +1,6 @@
 //! `coldflame mod`, and what else a mod's author needs of the process.
 
+mod check_map;
 mod new;
 mod test;
 mod watch;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use coldflame_script::{Clocks, Luau};
 use rustix::time::{ClockId, clock_gettime};
 
+pub(super) use self::check_map::check_map;
 pub(super) use self::watch::{Look, reload_on_save};
 use crate::settings::Sources;
 
@@ -20,6 +22,9 @@ pub(super) enum Task {
     New {
         /// The folder to make, whose last part names the mod
         name: PathBuf,
+        /// Copy this map of Tiled's with all that it needs, and make a mod in which one walks on it
+        #[arg(long, value_name = "FILE")]
+        map: Option<PathBuf>,
     },
     /// Run a mod's tests/*.scenario: check each one's `expect` lines, and compare it with its .trace
     Test {
@@ -39,7 +44,7 @@ pub(super) enum Task {
 impl Task {
     pub(super) fn perform(self, sources: Sources) -> anyhow::Result<ExitCode> {
         match self {
-            Self::New { name } => new::make(&name).map(|()| ExitCode::SUCCESS),
+            Self::New { name, map } => new::make(&name, map.as_deref()).map(|()| ExitCode::SUCCESS),
             Self::Test { dir, write, config } => test::run(&dir, write, Sources { file: config, ..sources }),
         }
     }

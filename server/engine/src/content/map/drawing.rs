@@ -32,9 +32,11 @@ pub struct Drawing {
     pub properties: Fields,
     /// The JSON from which clients draw it, with collision layers and all tile objects still in it.
     pub sheet: String,
+    /// By their first ids.
+    pub tilesets: Vec<Tileset>,
 }
 
-saved!(Drawing { 1: width, 2: height, 3: layers, 4: ids, 5: kinds, 6: objects, 7: properties, 8: sheet });
+saved!(Drawing { 1: width, 2: height, 3: layers, 4: ids, 5: kinds, 6: objects, 7: properties, 8: sheet, 9: tilesets });
 
 impl Drawing {
     /// The side of a square in the lengths of its objects.
@@ -79,6 +81,19 @@ pub struct IdRange {
 }
 
 saved!(IdRange { 1: first, 2: end });
+
+/// What a tile is known by when an edit has moved the global ids.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tileset {
+    /// Its name.
+    pub name: String,
+    /// The global id of its first tile.
+    pub first: u32,
+    /// The tiles across its picture, or 0 if it has none.
+    pub columns: u32,
+}
+
+saved!(Tileset { 1: name, 2: first, 3: columns });
 
 /// A layer of tiles.
 #[derive(Clone, Debug, PartialEq)]

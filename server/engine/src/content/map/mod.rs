@@ -11,7 +11,7 @@ use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::tiles::{CHUNK_SIDE, CHUNK_SQUARES, Chunk, ChunkId, Footing, Grid, Square, Tile, Tiles};
 use coldflame_protocol::{AssetId, Fields, Position};
 
-pub use self::drawing::{Drawing, IdRange, Layer, MapObject, Shape, TileKind};
+pub use self::drawing::{Drawing, IdRange, Layer, MapObject, Shape, TileKind, Tileset};
 pub(crate) use self::solid::Solid;
 use self::solid::{Footings, is_named};
 use super::{Asset, ContentFile, Preset, assets};
@@ -28,6 +28,7 @@ pub struct Map {
     layers: Vec<String>,
     footings: Footings,
     ids: Vec<IdRange>,
+    tilesets: Vec<Tileset>,
     kinds: Vec<TileKind>,
     objects: Vec<MapObject>,
     starts: Vec<Position>,
@@ -79,10 +80,10 @@ impl Map {
         let mut entities = Vec::from_iter(objects.iter().filter(|each| is_a_prefab(&each.class)).map(|each| each.id));
         entities.sort_unstable();
         let sheet = sheet(&drawing.sheet, &footings, &entities).ok_or("its sheet is damaged")?;
-        let Drawing { layers, ids, mut kinds, properties, .. } = drawing;
+        let Drawing { layers, ids, tilesets, mut kinds, properties, .. } = drawing;
         kinds.sort_by_key(|kind| kind.id);
         let layers = layers.into_iter().map(|layer| layer.name).collect();
-        Ok(Self { tiles, layers, footings, ids, kinds, objects, starts, properties, sheet })
+        Ok(Self { tiles, layers, footings, ids, tilesets, kinds, objects, starts, properties, sheet })
     }
 
     /// Its squares.
@@ -114,15 +115,25 @@ impl Map {
         self.ids.iter().any(|range| (range.first..range.end).contains(&tile.id()))
     }
 
+    /// The tile that is at the same place in the same tileset as `tile` was in an earlier edit of this map.
+    pub fn tile_from(&self, earlier: &Self, tile: Tile) -> Tile {
+        let moved = || {
+            let place = earlier.tilesets.iter().rposition(|tileset| tileset.first <= tile.id())?;
+            let then = &earlier.tilesets[place];
+            let namesakes_before = earlier.tilesets[..place].iter().filter(|other| other.name == then.name).count();
+            let now = self.tilesets.iter().filter(|other| other.name == then.name).nth(namesakes_before)?;
+            let mut local = tile.id() - then.first;
+            if then.columns > 0 && now.columns > 0 {
+                local = (local / then.columns).checked_mul(now.columns)?.checked_add(local % then.columns)?;
+            }
+            Some(Tile(tile.0 - tile.id() + Tile(now.first.checked_add(local)?).id()))
+        };
+        moved().unwrap_or(tile)
+    }
+
     /// The first tile of that class.
     pub fn tile_named(&self, class: &str) -> Option<Tile> {
         self.kinds.iter().find(|kind| !class.is_empty() && kind.class == class).map(|kind| Tile(kind.id))
-    }
-
-    /// Its own id for a tile of the map that it replaces, in which the ids may have been others.
-    pub fn tile_from(&self, earlier: &Self, tile: Tile) -> Tile {
-        let kind = earlier.kind(tile).filter(|kind| earlier.tile_named(&kind.class) == Some(Tile(tile.id())));
-        kind.and_then(|kind| self.tile_named(&kind.class)).map_or(tile, |now| Tile(tile.0 - tile.id() + now.0))
     }
 
     /// What its tileset says of a tile, if anything.

@@ -52,6 +52,7 @@ impl Drawing {
                 kind(4, "mud", &[("speed", 0.5.into())]),
             ],
             objects,
+            tilesets: Vec::new(),
             properties: Fields::new(),
             sheet: r#"{"tile_width":16,"tile_height":16,"render_order":"right-down","tilesets":[],"layers":[]}"#.into(),
         }
