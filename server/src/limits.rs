@@ -319,6 +319,9 @@ pub(crate) const LOG_LINES_MAX: usize = 16 * 1024;
 /// How long one chart of the world serves every open map, so that more watchers cost the tick no more.
 pub(crate) const CHART_LIFETIME: Duration = Duration::from_millis(500);
 
+/// The most chunks that the operator's map asks about at once. Packing them all takes some tens of milliseconds.
+pub(crate) const CHUNKS_ASKED_MAX: usize = 256;
+
 // History
 
 /// The events that `history` lists unless it is told otherwise, and the most that one answer holds.

@@ -8,6 +8,7 @@ require("@self/bag")
 require("@self/fire")
 require("@self/body")
 require("@self/guide")
+require("@self/sounds")
 
 Recipes.define("spear", { needs = { log = 2, stone = 1 }, help = "Your blows hit harder." })
 Recipes.define("campfire", { needs = { log = 3 }, help = "Keeps the dark away, and cooks.", built = true })

@@ -4,7 +4,8 @@ import { readSchema } from "../coldflame/protocol/schema.js";
 
 /**
  * @typedef {[id: number, prefab: number, x: number, z: number, asleep: boolean, tags: string[]]} EntityRow
- * @typedef {{id: number, prefab: string, x: number, z: number, tags: string[], name?: string, health?: number,
+ * @typedef {{id: number, prefab: string, x: number, z: number, zone?: string, tags: string[],
+ *   name?: string, health?: number,
  *   sanity?: number, sources?: string[], vanishes_in_ticks?: number, holder?: number, held?: number[],
  *   components?: Record<string, Record<string, unknown>>}} Summary
  * @typedef {Summary & {absent?: boolean, carries: Summary[], internal?: unknown}} State An entity's whole state.
@@ -14,6 +15,10 @@ import { readSchema } from "../coldflame/protocol/schema.js";
  * @property {number} tick
  * @property {string} [time] Only of the past.
  * @property {boolean} paused
+ * @property {string} zone The one that was asked for, or else the main one. Only the lists of summaries are of all zones.
+ * @property {[name: string, label: string][]} zones
+ * @property {{origin: number[], tileSize: number, width: number, height: number} | null} grid In thousandths.
+ * @property {string | null} sheet
  * @property {number} edge
  * @property {number} cell_side
  * @property {[x: number, z: number][]} awake The corners of the cells that some player sees.
@@ -42,11 +47,11 @@ import { readSchema } from "../coldflame/protocol/schema.js";
  * @typedef {{away: {name: string, last_seen: number | null}[], away_count: number, sanctions: Sanction[]}} People
  *
  * @typedef {{first_tick: number, last_tick: number, clock: [tick: number, timeMs: number][]}} Range
- * @typedef {{x: number, z: number, radius: number}} Area
+ * @typedef {{x: number, z: number, radius: number, zone?: string}} Area
  * @typedef {Partial<Area & {player: string, what: string, player_has: string, what_has: string, since: number,
  *   until: number, before: number}>} Search
  * @typedef {{id: number, tick: number, time: string, what: string, player: string | null, x: number | null,
- *   z: number | null, entity: number | null, text: string, rolled_back: boolean}} HistoryEvent
+ *   z: number | null, zone: string | null, entity: number | null, text: string, rolled_back: boolean}} HistoryEvent
  * @typedef {{since: number, until: number, counts: number[], rolled_back: [from: number, to: number][]}} Counts
  * @typedef {{lines: [tick: number, x: number, z: number][][]}} Trail
  */
@@ -85,7 +90,7 @@ export function hasToken() {
  * @param {string} route
  * @param {RequestInit} [options]
  */
-async function call(route, options) {
+async function request(route, options) {
   const token = sessionStorage.getItem(STORAGE_KEY) ?? "";
   // Anything else cannot be put in a header.
   if (!/^[ -~]+$/.test(token)) throw new Unauthorised();
@@ -95,10 +100,12 @@ async function call(route, options) {
     ...options,
   });
   if (response.status === 401) throw new Unauthorised();
-  const answer = await response.json();
-  if (!response.ok) throw new Refused(answer.error);
-  return answer;
+  if (!response.ok) throw new Refused((await response.json()).error);
+  return response;
 }
+
+/** @type {(route: string, options?: RequestInit) => Promise<any>} */
+const call = async (route, options) => (await request(route, options)).json();
 
 /**
  * @param {string} route
@@ -109,8 +116,19 @@ function query(route, parameters) {
   return call(`${route}?${new URLSearchParams(given)}`);
 }
 
-/** @type {(at: number | null) => Promise<Chart>} At a tick, or now. */
-export const fetchChart = (at) => (at === null ? call("map") : query("history/map", { at }));
+/** @type {(zone: string, at: number | null) => Promise<Chart>} At a tick, or now. */
+export const fetchChart = (zone, at) => (at === null ? query("map", { zone }) : query("history/map", { zone, at }));
+
+/**
+ * Those of the chunks that are not as the page has them.
+ * @type {(zone: string, at: number | null, chunks: number[][]) => Promise<[known: number[], hex: string][]>}
+ */
+export const fetchChunks = (zone, at, chunks) =>
+  call("map/chunks", { method: "POST", body: JSON.stringify({ zone, at, chunks }) });
+
+/** @type {(id: string, at?: number | null) => Promise<Uint8Array>} */
+export const fetchAsset = async (id, at = null) =>
+  new Uint8Array(await (await request(`map/assets/${id}${at === null ? "" : `?at=${at}`}`)).arrayBuffer());
 
 /** @type {(id: number, at: number | null) => Promise<Found>} */
 export const fetchEntity = async (id, at) => ({

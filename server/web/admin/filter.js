@@ -100,7 +100,7 @@ export class Filter {
 
   /** @param {Area | null} area */
   #outline(area) {
-    this.#map.area = area;
+    this.#map.area = area && { ...area, zone: this.#map.zone };
     this.#map.redraw();
     byId("area").hidden = !area;
     if (!area) return;

@@ -1,5 +1,6 @@
 // The operator's page: it joins the map, the timeline and the panels to what the server says.
 
+import { useAssets } from "../art/pictures.js";
 import { byId, inputById } from "../dom.js";
 import * as api from "./api.js";
 import { run, startConsole } from "./console.js";
@@ -17,6 +18,7 @@ import { reportRefusalTo, showDesk, startSession } from "./session.js";
 import { Timeline } from "./timeline.js";
 import { Trails } from "./trail.js";
 import { showWorlds } from "./worlds.js";
+import { onPickZone, showZones } from "./zones.js";
 
 /** @import { Area, Chart, HistoryEvent } from "./api.js" */
 /** @import { Moment } from "./orders.js" */
@@ -25,8 +27,10 @@ import { showWorlds } from "./worlds.js";
 const [ENTITY_SPAN, EVENT_SPAN] = [180, 60];
 const TIMELINE_BARS = 150;
 
-export const map = new WorldMap(/** @type {HTMLCanvasElement} */ (byId("map")), (id) =>
-  inspect(id, shown?.players.find((player) => player.id === id)?.name),
+export const map = new WorldMap(
+  /** @type {HTMLCanvasElement} */ (byId("map")),
+  (id) => inspect(id, shown?.players.find((player) => player.id === id)?.name),
+  () => groundJob.run(),
 );
 export const playhead = new Playhead(() => {
   timeline.refresh();
@@ -45,14 +49,14 @@ const orders = new Orders(labelOf, (isRewrite) => {
 const people = new People(
   async (name) => {
     await inspect(null, name);
-    if (inspector.player === name && inspector.entity) map.viewport.frame(inspector.entity, ENTITY_SPAN);
+    if (inspector.player === name && inspector.entity) await lookAt(inspector.entity, ENTITY_SPAN);
   },
   (sanction) => orders.lift(sanction),
 );
 const trails = new Trails();
 const panels = new Panels(
   (entity) => {
-    map.viewport.frame(entity, ENTITY_SPAN);
+    lookAt(entity, ENTITY_SPAN);
     inspect(entity.id, entity.name);
   },
   (name) => people.standingOf(name),
@@ -61,6 +65,7 @@ const events = new EventList("events", goToEvent, () => eventsJob.run());
 const chat = new EventList("chat", goToEvent, () => chatJob.run());
 
 const worldJob = new Job(showWorld, reportRefusalTo(timeline.say.bind(timeline)));
+const groundJob = new Job(() => map.ground.refresh(map.viewport), reportRefusalTo(timeline.say.bind(timeline)));
 const eventsJob = new Job(showEvents, reportRefusalTo(events.say.bind(events)));
 const chatJob = new Job(showChat, reportRefusalTo(chat.say.bind(chat)));
 const peopleJob = new Job(showPeople, reportRefusalTo(timeline.say.bind(timeline)));
@@ -72,6 +77,8 @@ let shown;
 let pickedTick = Infinity;
 /** Of the schema that the map has. */
 let schemaHash = "";
+/** The zone that the operator wants. At a moment when there was none of that name, the map shows the main one. */
+let zone = "main";
 
 async function refresh() {
   const [status, progress, range] = await Promise.all([api.fetchStatus(), api.fetchProgress(), api.fetchRange()]);
@@ -89,12 +96,14 @@ async function refresh() {
 
 async function showWorld() {
   const at = playhead.tick;
-  const chart = await api.fetchChart(at);
+  const chart = await api.fetchChart(zone, at);
   if (chart.schema_hash !== schemaHash) map.marks.setSchema(await api.fetchSchema());
   [shown, schemaHash] = [{ ...chart, at }, chart.schema_hash];
   const { player } = inspector;
   if (player !== undefined) map.selected = shown.players.find(({ name }) => name === player)?.id ?? null;
   map.show(shown);
+  groundJob.run();
+  showZones(shown);
   panels.showChart(shown);
   timeline.showMoment(shown);
   trailJob.run();
@@ -111,7 +120,24 @@ async function showSelected(at) {
   inspector.show(found, at === null);
   map.absentee = found.state?.absent ? found.state : null;
   map.redraw();
-  if (found.state && inspector.isFollowing) map.viewport.centreOn(found.state);
+  if (!found.state || !inspector.isFollowing) return;
+  if (found.state.zone === map.zone) map.viewport.centreOn(found.state);
+  else if (found.state.zone && found.state.zone !== zone) pickZone(found.state.zone);
+}
+
+/** @param {string} name */
+function pickZone(name) {
+  zone = name;
+  return worldJob.run();
+}
+
+/**
+ * @param {{x: number, z: number, zone?: string | null}} place
+ * @param {number} span
+ */
+async function lookAt(place, span) {
+  if (place.zone && (place.zone !== zone || place.zone !== map.zone)) await pickZone(place.zone);
+  map.viewport.frame(place, span);
 }
 
 async function showPeople() {
@@ -177,11 +203,11 @@ function inspect(id, player) {
  * Shows the moment before it, with whoever did it selected.
  * @param {HistoryEvent} event
  */
-function goToEvent({ tick, what, x, z, player, entity }) {
-  if (x !== null && z !== null) map.viewport.frame({ x, z }, EVENT_SPAN);
+function goToEvent({ tick, what, x, z, zone: where, player, entity }) {
   pickedTick = tick;
   // Whoever spoke in another world was not here to be seen.
   playhead.seek(what === "linked-chat" ? null : tick);
+  if (x !== null && z !== null) lookAt({ x, z, zone: where }, EVENT_SPAN);
   select(player === null ? entity : null, player ?? undefined);
 }
 
@@ -249,5 +275,11 @@ byId("announce").addEventListener("submit", (event) => {
   run(`announce ${api.quoted(inputById("announcement").value.trim())}`);
   inputById("announcement").value = "";
 });
+onPickZone((name) => {
+  // An area belongs to its zone.
+  if (map.area) filter.setArea(null);
+  pickZone(name);
+});
+useAssets({ bytes: api.fetchAsset });
 startConsole();
 startSession(refresh);

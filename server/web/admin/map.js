@@ -2,8 +2,9 @@
 
 import { TAU, contextOf } from "../art/pen.js";
 import { distance } from "../coldflame/protocol/motion.js";
-import { TICKS_PER_SECOND } from "../coldflame/protocol/vocabulary.js";
+import { TICKS_PER_SECOND, UNIT } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
+import { Ground } from "./ground.js";
 import { colourOf } from "./kinds.js";
 import { AWAKE_COLOUR, MARKS, Marks } from "./marks.js";
 import { Overlay } from "./overlay.js";
@@ -15,6 +16,8 @@ import { Viewport } from "./viewport.js";
 /** @import { Mark } from "./marks.js" */
 
 const GOLD = "#ffd66b";
+/** Awake ground, where it has tiles. */
+const AWAKE_VEIL = "#8fe3ff1c";
 const CLICK_PIXELS = 12;
 /** From this many pixels to a unit, there is room for a mod's picture, and for a name. */
 const [PICTURE_SCALE, NAMING_SCALE] = [9, 13];
@@ -30,9 +33,10 @@ export class WorldMap {
   trail = null;
   /** @type {HistoryEvent[]} */
   events = [];
-  /** @type {(Point & {name?: string}) | null} Where the selected player, who is away, will come back. */
+  /** @type {(Point & {name?: string, zone?: string}) | null} Where the selected player, who is away, will come back. */
   absentee = null;
   marks = new Marks();
+  ground = new Ground(() => this.redraw());
   viewport;
   /** @type {Chart | null} */
   #chart = null;
@@ -44,27 +48,45 @@ export class WorldMap {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {(id: number | null) => void} onPick
+   * @param {() => void} onMove
    */
-  constructor(canvas, onPick) {
+  constructor(canvas, onPick, onMove) {
     this.#context = contextOf(canvas);
     this.viewport = new Viewport(
       canvas,
-      () => this.redraw(),
+      () => {
+        this.redraw();
+        onMove();
+      },
       (point) => onPick(this.#entityNear(point)),
     );
   }
 
+  /** The name of the zone that it shows. */
+  get zone() {
+    return this.#chart?.zone;
+  }
+
   /** @param {Chart} chart */
   show(chart) {
-    const isFirst = !this.#chart;
+    const isFirst = chart.zone !== this.zone;
     this.#chart = chart;
+    this.ground.show(chart);
     this.#rowsByMark = this.marks.sort(chart);
     if (isFirst) this.frameAll();
     this.redraw();
   }
 
-  /** A world may have no edges, so this goes by what is in it. */
+  /** A zone with no map may have no edges, so it goes by what is in it. */
   frameAll() {
+    if (this.ground.grid) {
+      const { origin, tileSize, width, height } = this.ground.grid;
+      const [wide, tall] = [width, height].map((squares) => (squares * tileSize) / UNIT);
+      return this.viewport.frame(
+        { x: origin.x / UNIT + wide / 2, z: origin.z / UNIT + tall / 2 },
+        1.05 * Math.max(wide, tall),
+      );
+    }
     const reach = (this.#chart?.entities ?? []).reduce(
       (most, [, , x, z]) => Math.max(most, Math.abs(x), Math.abs(z)),
       100,
@@ -128,10 +150,9 @@ export class WorldMap {
    */
   #drawMark({ picture, isSquare }, left, top, radius) {
     const context = this.#context;
-    // One that has not loaded, or cannot be, has no width.
-    if (picture?.naturalWidth && this.viewport.scale >= PICTURE_SCALE) {
-      const zoom = (2.6 * radius) / Math.max(picture.naturalWidth, picture.naturalHeight);
-      const [width, height] = [zoom * picture.naturalWidth, zoom * picture.naturalHeight];
+    if (picture && this.viewport.scale >= PICTURE_SCALE) {
+      const zoom = (2.6 * radius) / Math.max(picture.width, picture.height);
+      const [width, height] = [zoom * picture.width, zoom * picture.height];
       context.drawImage(picture, left - width / 2, top - height / 2, width, height);
       return true;
     }
@@ -157,8 +178,12 @@ export class WorldMap {
       Math.min(size.height, origin.y + edge * scale),
     ];
     context.fillStyle = "#151f2e";
-    context.fillRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
-    context.fillStyle = AWAKE_COLOUR;
+    if (!this.ground.grid) context.fillRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
+    // Dimmed, so that the marks stand out.
+    context.globalAlpha = 0.55;
+    this.ground.draw(context, this.viewport);
+    context.globalAlpha = 1;
+    context.fillStyle = this.ground.grid ? AWAKE_VEIL : AWAKE_COLOUR;
     for (const [x, z] of awake) {
       // On whole pixels, so that neighbours meet without a seam.
       const [west, east] = [x, x + side].map((units) => Math.round(origin.x + units * scale));
@@ -168,14 +193,19 @@ export class WorldMap {
   }
 
   /** @param {Chart} chart */
-  #annotate({ tick, time, players, vanishing, corpses, entities }) {
+  #annotate(chart) {
+    const { tick, time, entities } = chart;
+    const isHere = (/** @type {{zone?: string | null}} */ { zone }) => zone === chart.zone;
+    const [players, vanishing, corpses] = [chart.players, chart.vanishing, chart.corpses].map((all) =>
+      all.filter(isHere),
+    );
     const { scale } = this.viewport;
     const overlay = new Overlay(this.#context, this.viewport);
-    if (this.area) overlay.area(this.area, GOLD);
+    if (this.area && isHere(this.area)) overlay.area(this.area, GOLD);
     if (this.trail) overlay.trail(this.trail, tick, MARKS.lit.colour);
     const selected = entities.find(([id]) => id === this.selected);
     if (selected) overlay.ring({ x: selected[2], z: selected[3] }, MARKS.lit.colour);
-    if (this.absentee) {
+    if (this.absentee && isHere(this.absentee)) {
       overlay.ring(this.absentee, MARKS.rock.colour);
       overlay.label(this.absentee, `${isolated(this.absentee.name ?? "")} (away)`, "#a3aec4");
     }
@@ -183,7 +213,7 @@ export class WorldMap {
     for (const player of players.toSorted((a, b) => Number(b.id === this.selected) - Number(a.id === this.selected))) {
       overlay.label(player, player.name ?? "", player.tags.includes("coaching") ? GOLD : "#ffffff");
     }
-    for (const { x, z, what, tick: then } of time ? this.events : []) {
+    for (const { x, z, what, tick: then } of time ? this.events.filter(isHere) : []) {
       if (x === null || z === null || tick < then || tick > then + EVENT_TICKS) continue;
       overlay.ring({ x, z }, colourOf(what), 1.3 + (tick - then) / EVENT_TICKS);
       overlay.label({ x, z }, what, colourOf(what));

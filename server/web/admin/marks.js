@@ -1,5 +1,6 @@
 // How each entity is drawn on the map, and the legend that says so.
 
+import { portraitOf } from "../art/pictures.js";
 import { byId, element } from "../dom.js";
 
 /** @import { Schema } from "../coldflame/protocol/schema.js" */
@@ -13,7 +14,7 @@ import { byId, element } from "../dom.js";
  * @property {number} units The true radius.
  * @property {boolean} [isSquare]
  * @property {boolean} [isScenery] From far off, a click is not meant for it.
- * @property {HTMLImageElement} [picture] A mod's, for when there is room.
+ * @property {HTMLCanvasElement} [picture] A mod's, for when there is room.
  */
 
 /** Later marks are drawn over earlier ones. Those of single prefabs go before `torch`. */
@@ -88,9 +89,8 @@ export class Marks {
       mark = isBuilding
         ? { name, colour: `hsl(${hue} 90% 68%)`, pixels: 2, units: 0.7, isSquare: true }
         : { name, colour: `hsl(${hue} 35% 52%)`, pixels: 0.8, units: 0.6, isScenery: true };
-      // As an image, in which no script runs and nothing is fetched.
-      const svg = this.#looks.get(prefab)?.picture;
-      if (svg) mark.picture = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+      const [look, made] = [this.#looks.get(prefab), mark];
+      if (look) portraitOf(look).then((picture) => (made.picture = picture));
       this.#ofPrefabs.set(key, mark);
     }
     return mark;

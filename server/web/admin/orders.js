@@ -69,9 +69,13 @@ export class Orders {
    * @param {Area} area
    * @param {Moment} moment
    */
-  restoreArea({ x, z, radius }, { tick, time, isAfterPick }) {
-    const text = `All within ${radius} units of ${x}, ${z} goes back, and whatever was taken from there is taken back.`;
-    const [command, title] = [`restore ${x} ${z} ${radius} ${tick}`, `Restore this area to ${clockTime(time)}?`];
+  restoreArea({ x, z, radius, zone = "main" }, { tick, time, isAfterPick }) {
+    const [within, option] = zone === "main" ? ["", ""] : [` in ${isolated(zone)}`, ` --zone ${quoted(zone)}`];
+    const text = `All within ${radius} units of ${x}, ${z}${within} goes back, and whatever was taken from there is taken back.`;
+    const [command, title] = [
+      `restore ${x} ${z} ${radius} ${tick}${option}`,
+      `Restore this area to ${clockTime(time)}?`,
+    ];
     return this.#restore(command, title, paragraphs(text, isAfterPick && AFTER_PICK));
   }
 

@@ -53,6 +53,15 @@ export function pictured(schema, fallback) {
   return look;
 }
 
+/**
+ * Its picture, or the first cell of its sheet, if it has one that can be shown.
+ * @param {LookSchema} schema
+ */
+export async function portraitOf(schema) {
+  const raster = hasPicture(schema) ? await load(schema).catch(() => undefined) : undefined;
+  return raster && new Cells(raster, schema.frame ?? [raster.width, raster.height]).get(0, null);
+}
+
 /** @param {LookSchema} schema */
 async function load({ picture, asset = "", height, frame }) {
   const file = picture || (await assets?.bytes(asset));

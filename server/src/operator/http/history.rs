@@ -138,8 +138,10 @@ struct PastChart<'a> {
 }
 
 async fn chart(State(archive): State<Archive>, asked: Asked) -> Response {
-    let chart = archive.store.look_at(asked.at, |world, time| {
-        serde_json::to_vec(&PastChart { time, chart: Chart::of(world) }).map_err(|error| error.to_string())
+    let zone = asked.search.filter.zone;
+    let chart = archive.store.look_at(asked.at, move |world, time| {
+        serde_json::to_vec(&PastChart { time, chart: Chart::of(world, zone.as_deref()) })
+            .map_err(|error| error.to_string())
     });
     chart.await.flatten().map_or_else(|error| problem(StatusCode::SERVICE_UNAVAILABLE, error), json_bytes)
 }

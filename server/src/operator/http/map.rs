@@ -6,24 +6,30 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::body::Bytes;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
-use coldflame_protocol::{EntityId, PrefabId, UNIT};
+use coldflame_protocol::tiles::{Grid, Tiles};
+use coldflame_protocol::{AssetId, EntityId, PrefabId, UNIT};
 use coldflame_sim::Search;
-use coldflame_sim::{Cell, Entity, Target, World, ZoneId, corpses, vanishing};
-use serde::Serialize;
-use serde_json::Value;
+use coldflame_sim::{Cell, Entity, Target, World, Zone, ZoneId, corpses, vanishing};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{answer, json_bytes, problem};
 use crate::limits::CHART_LIFETIME;
 use crate::tick::TickHandle;
 
-/// The last chart's JSON, and when it was made.
-type Latest = Arc<Mutex<Option<(Instant, Bytes)>>>;
+/// The last chart's JSON, when it was made, and what was asked for.
+type Latest = Arc<Mutex<Option<(Instant, Asked, Bytes)>>>;
+
+#[derive(Clone, PartialEq, Deserialize)]
+struct Asked {
+    zone: Option<String>,
+}
 
 pub(super) fn routes(tick: TickHandle) -> Router {
     Router::new()
@@ -33,14 +39,22 @@ pub(super) fn routes(tick: TickHandle) -> Router {
         .with_state(tick)
 }
 
-async fn chart(State(tick): State<TickHandle>, Extension(latest): Extension<Latest>) -> Response {
+async fn chart(
+    State(tick): State<TickHandle>,
+    Extension(latest): Extension<Latest>,
+    Query(asked): Query<Asked>,
+) -> Response {
     let json = async {
         let mut latest = latest.lock().await;
-        if let Some((_, json)) = latest.as_ref().filter(|(made, _)| made.elapsed() < CHART_LIFETIME) {
+        if let Some((.., json)) =
+            latest.as_ref().filter(|(made, of, _)| made.elapsed() < CHART_LIFETIME && *of == asked)
+        {
             return anyhow::Ok(json.clone());
         }
-        let json = Bytes::from(tick.read_a_copy(|world| serde_json::to_vec(&Chart::of(world))).await??);
-        *latest = Some((Instant::now(), json.clone()));
+        let zone = asked.zone.clone();
+        let json =
+            Bytes::from(tick.read_a_copy(move |world| serde_json::to_vec(&Chart::of(world, zone.as_deref()))).await??);
+        *latest = Some((Instant::now(), asked, json.clone()));
         Ok(json)
     };
     match json.await {
@@ -76,11 +90,17 @@ pub(super) fn character_named(world: &World, name: &str) -> Option<Value> {
     }
 }
 
-/// The whole world at one tick. Lengths are in units.
+/// One zone at one tick, with the players, the corpses and what is vanishing in all zones. Lengths are in units.
 #[derive(Serialize)]
 pub(super) struct Chart<'a> {
     tick: u64,
     paused: bool,
+    zone: &'a str,
+    /// The name and the label of each.
+    zones: Vec<(&'a str, &'a str)>,
+    /// In thousandths, as a client has it.
+    grid: Option<Value>,
+    sheet: Option<AssetId>,
     edge: f64,
     cell_side: i32,
     /// The corners of the cells that some player sees.
@@ -103,13 +123,20 @@ pub(super) struct Chart<'a> {
 struct Row<'a>(EntityId, PrefabId, f64, f64, bool, Vec<&'a str>);
 
 impl<'a> Chart<'a> {
-    pub(super) fn of(world: &'a World) -> Self {
+    /// Of the main zone, unless the world has one of that name.
+    pub(super) fn of(world: &'a World, zone: Option<&str>) -> Self {
+        let id = zone.and_then(|name| world.find_zone(name).ok()).unwrap_or(ZoneId::MAIN);
+        let zone = world.zone(id);
+        let grid = world.tiles(id).map(Tiles::grid).map(|Grid { origin, tile_size, width, height }| {
+            json!({ "origin": [origin.x, origin.z], "tileSize": tile_size, "width": width, "height": height })
+        });
         let summary = |entity| world.summary(entity);
         let row = |entity: &'a Entity| {
             let [x, z] = entity.position().to_units();
             Row(entity.id(), entity.prefab(), x, z, entity.is_asleep(), world.tags(entity).collect())
         };
-        let awake: BTreeSet<Cell> = world.players().filter_map(Entity::view).flat_map(|view| view.cells()).collect();
+        let views = world.players().filter_map(Entity::view).filter(|view| view.zone() == id);
+        let awake: BTreeSet<Cell> = views.flat_map(|view| view.cells()).collect();
         let mut structures = Search::default();
         structures.component = Some("structure");
         let mut schema_hash = DefaultHasher::new();
@@ -117,11 +144,19 @@ impl<'a> Chart<'a> {
         Self {
             tick: world.tick(),
             paused: world.is_paused(),
-            edge: f64::from(world.edge(ZoneId::MAIN)) / f64::from(UNIT),
+            zone: zone.map_or("", Zone::name),
+            zones: world.zones().map(|(_, zone)| (zone.name(), zone.label())).collect(),
+            grid,
+            sheet: zone.and_then(Zone::map).map(|map| map.sheet()),
+            edge: f64::from(world.edge(id)) / f64::from(UNIT),
             cell_side: Cell::SIDE / UNIT,
             awake: awake.into_iter().map(|cell| cell.corner().to_units()).collect(),
             prefabs: world.prefab_names(),
-            entities: world.entities().filter(|entity| entity.holder().is_none()).map(row).collect(),
+            entities: world
+                .entities()
+                .filter(|entity| entity.holder().is_none() && entity.zone() == id)
+                .map(row)
+                .collect(),
             buildings: world.search(&structures).unwrap_or_default().0,
             schema_hash: schema_hash.finish().to_string(),
             players: world.players().map(summary).collect(),

@@ -12,6 +12,7 @@ mod pages;
 mod people;
 mod probes;
 mod socket;
+mod tiles;
 
 use std::sync::Arc;
 
@@ -54,6 +55,7 @@ pub(crate) fn operator_routes(
 ) -> Router {
     api::routes(console)
         .merge(map::routes(tick.clone()))
+        .merge(tiles::routes(tick.clone(), store.clone()))
         .merge(people::routes(tick, Arc::clone(&gate)))
         .merge(history::routes(store, gate))
         .route_layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
