@@ -91,6 +91,9 @@ pub struct ActionSchema {
     /// Whether doing it by a slip would do harm, so that it is only ever chosen from a menu, and comes last there.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub careful: bool,
+    /// Whether a player who cannot otherwise act may do it: one who is dead, or a spectator.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub when_dead: bool,
     /// The keys and buttons that do it, unless the player has chosen others: `Space`, `KeyR`, `Mouse1`, `PadA`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,

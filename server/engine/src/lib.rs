@@ -56,4 +56,4 @@ pub use self::world::mechanic::{
 pub use self::world::mechanic::{Journey, LogLine, Mechanic, MechanicStatus, Mechanics, ModLoader, Moment, Occasion};
 pub use self::world::mechanic::{Playback, Rule, Seen, TraceLine, Visibility, encode_commands};
 pub use self::world::{Changes, EVENTS, EventType, Happening, HistoryEvent, Notice, Removal, Search, Timer, World};
-pub use self::world::{motion, players, sight, zones};
+pub use self::world::{motion, players, sight, teams, zones};

@@ -15,6 +15,8 @@ declare extern type Entity with
 	z: number
 	--- The zone that it is in.
 	zone: Zone
+	--- Its own team, else its prefab's, else that of its holder, its leader or its parent.
+	team: string?
 	--- The name of its prefab.
 	prefab: string
 	--- A player's name, or the label that an operator gave it.
@@ -86,6 +88,10 @@ declare extern type Entity with
 	--- Whether the two have the same of all that `copy` copies, but for a stack's count, and hold nothing. Such stacks
 	--- can be merged with no loss.
 	function is_like(self, other: Entity): boolean
+	--- Gives it a team of its own, which is any name, or with nil takes that away.
+	function set_team(self, team: string?): ()
+	--- Whether the two are in one team.
+	function is_ally(self, other: Entity): boolean
 	--- Takes a thing from the ground or from its holder. A player's things go away and come back with the player.
 	function hold(self, thing: Entity): ()
 	--- What it holds, in the order that it was taken.
@@ -115,12 +121,15 @@ declare extern type Entity with
 	--- Sets its speed, up to 240 and rounded to 0.03, or with nil goes back to its prefab's.
 	function set_speed(self, speed: number?): ()
 
-	--- Hurts a creature or player, as a blow would. One blow does at most 4,294,967 points.
+	--- Hurts a creature or player, as a blow would. One blow does at most 4,294,967 points. An attacker does not hurt
+	--- its allies, unless the zone has `friendly_fire`.
 	function hurt(self, amount: number, attacker: Entity?): ()
 	--- Heals a creature or a living player, up to its full health.
 	function heal(self, amount: number): ()
 	--- Makes a creature or player die.
 	function kill(self): ()
+	--- Brings a dead player back at its zone's spawn point. In a listener of its `death`, that is in the next tick.
+	function revive(self): ()
 	--- Has a creature with a brain fight something, or with nil stop.
 	function set_target(self, target: Entity?): ()
 	--- Sets a player's sanity, kept between 0 and the most.
@@ -423,6 +432,8 @@ export type ActionOptions = {
 	held: boolean?,
 	--- How far away its target can be, up to 64. Without it, as far as a player reaches.
 	reach: number?,
+	--- The dead can do it too, and so can spectators.
+	when_dead: boolean?,
 	--- What else it takes, in order.
 	arguments: { Argument }?,
 	--- What has to hold for it to be offered, and done. Fields are the target's, unless a need says otherwise.
@@ -459,6 +470,8 @@ export type Filter = {
 	z: number?,
 	--- Of this prefab.
 	prefab: string?,
+	--- In this team.
+	team: string?,
 	--- With this tag.
 	tag: string?,
 	--- With the component of this name.

@@ -2,7 +2,7 @@
 
 use coldflame_engine::content::{Checking, Decimal, Key, Mistake, Prefab, Reach, Table};
 use coldflame_engine::motion::{self, route};
-use coldflame_engine::{Entity, Journey, Location, Mechanic, Moment, Rule, Timer, World, numbered};
+use coldflame_engine::{Entity, Journey, Location, Mechanic, Moment, Rule, Timer, World, numbered, teams};
 use coldflame_protocol::{EntityId, Heading, Position, WALKER_RADIUS, crosses_wall};
 use serde::{Deserialize, Serialize};
 
@@ -182,7 +182,8 @@ fn plan(world: &World, creature: &Entity) -> Option<Plan> {
     })
 }
 
-/// The present target while it is alive and within the leash; otherwise, for a hunter, the nearest such player.
+/// The present target while it is alive and within the leash; otherwise, for a hunter, the nearest such player or
+/// member of another team. It is never an ally.
 fn choose_target<'a>(
     world: &'a World,
     creature: &Entity,
@@ -195,12 +196,17 @@ fn choose_target<'a>(
         fighting::is_alive(target)
             && !fighting::is_safe(world, target)
             && target.location().is_within(nature.leash.get(), anchor)
-            && !(followers::leader(creature).is_some() && is_on_players_side)
+            && !teams::are_allies(world, creature, target)
+            && (followers::leader(creature).is_none()
+                || !is_on_players_side
+                || teams::are_enemies(world, creature, target))
     };
     brain.target.and_then(|target| world.entity(target)).filter(is_fair_game).or_else(|| {
         let nearby = world.entities_within(nature.hunts_within?.get(), creature.location());
-        let players = nearby.filter(|entity| entity.is_player()).filter(is_fair_game);
-        players.min_by_key(|player| (player.position().distance_squared(creature.position()), player.id()))
+        let has_team = teams::of(world, creature).is_some();
+        let prey =
+            nearby.filter(|entity| entity.is_player() || has_team && teams::are_enemies(world, creature, entity));
+        prey.filter(is_fair_game).min_by_key(|prey| (prey.position().distance_squared(creature.position()), prey.id()))
     })
 }
 

@@ -8,7 +8,9 @@ use coldflame_engine::text::Thousandths;
 use coldflame_engine::{
     Act, Apply, CommandError, Done, Entity, EventType, Journey, Mechanic, Moment, Player, Rule, Seen,
 };
-use coldflame_engine::{Target, Timer, TraceLine, TypedCommand, Verb, World, motion, numbered, numbers, players};
+use coldflame_engine::{
+    Target, Timer, TraceLine, TypedCommand, Verb, World, motion, numbered, numbers, players, teams,
+};
 use coldflame_protocol::component::{self, Ranges};
 use coldflame_protocol::{Components, EntityId, Event, Position, Refusal, TICKS_PER_SECOND, Value, crosses_wall};
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,8 @@ pub(crate) fn mechanic() -> Mechanic {
         .numbers::<Numbers>()
         .key::<Health>(Table::Prefab, "health")
         .key::<Attack>(Table::Prefab, "attack")
+        .key::<FriendlyFire>(Table::Preset, "friendly_fire")
+        .key::<Respawn>(Table::Preset, "respawn")
         .typed::<Fighter>("fighter", Journey::Kept)
         .typed_timer(RESPAWN)
         .verb(attack_verb, "a player strikes a blow, having seen the target there", attack)
@@ -83,6 +87,22 @@ impl Key for Attack {
     }
 }
 
+/// Whether allies can hurt each other in the preset's zones.
+#[derive(Debug, Deserialize)]
+struct FriendlyFire(bool);
+
+impl Key for FriendlyFire {}
+
+/// Whether the dead come back by themselves there.
+#[derive(Debug, Deserialize)]
+struct Respawn(bool);
+
+impl Key for Respawn {}
+
+fn key_of_zone<T: Key>(world: &World, id: EntityId) -> Option<&T> {
+    world.catalog().preset(world.zone(world.zone_of(id)?)?.preset())?.keys.get()
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 struct Fighter {
     /// In thousandths of a point. Only a player stays in the world with none.
@@ -108,6 +128,13 @@ impl Rule for Fighting {
             Moment::Joined => begin_safety(world, id),
             Moment::Rejoined => begin_safety_on_rejoining(world, id),
             Moment::Restored { is_away } => begin_safety_after_restore(world, id, is_away),
+            // It has been taken to another zone.
+            Moment::SentTo(_) if world.entity(id).is_some_and(is_dead) => await_respawn(world, id),
+            Moment::Reloaded { .. } => {
+                for id in Vec::from_iter(world.players().filter(|player| is_dead(player)).map(Entity::id)) {
+                    await_respawn(world, id);
+                }
+            }
             Moment::SwitchedOff => {
                 for id in Vec::from_iter(world.players().filter(|player| is_dead(player)).map(Entity::id)) {
                     world.cancel_timer(id, RESPAWN);
@@ -190,10 +217,24 @@ pub(crate) fn reach(world: &World, attacker: &Entity) -> u32 {
     world.prefab(attacker).get::<Attack>().map_or(0, |attack| attack.reach.get())
 }
 
-/// A player's blow. Players cannot hurt each other, nor anyone's followers.
+/// Whether their teams keep the one from hurting the other.
+pub(crate) fn spares(world: &World, attacker: &Entity, victim: &Entity) -> bool {
+    attacker.id() != victim.id()
+        && teams::are_allies(world, attacker, victim)
+        && key_of_zone(world, victim.id()).is_none_or(|FriendlyFire(is_on)| !is_on)
+}
+
+/// Without teams, players cannot strike each other, nor anyone's followers.
+fn may_attack(world: &World, player: &Entity, victim: &Entity) -> bool {
+    let is_wild = is_creature(victim) && followers::leader(victim).is_none();
+    let have_teams = || teams::of(world, player).and(teams::of(world, victim)).is_some();
+    (is_wild || victim.id() != player.id() && is_alive(victim) && have_teams()) && !spares(world, player, victim)
+}
+
+/// A player's blow.
 fn attack(world: &mut World, Act { player, target, seen_at, .. }: Act<'_>) -> Result<Done, CommandError> {
-    let victim = world.entity(target).filter(|target| is_creature(target) && followers::leader(target).is_none());
-    let victim = victim.ok_or(Refusal::WrongKind)?;
+    let pair = world.entity(player).zip(world.entity(target));
+    let (_, victim) = pair.filter(|(player, victim)| may_attack(world, player, victim)).ok_or(Refusal::WrongKind)?;
     // A tick's walk can be a little over a step. What has gone much farther was teleported, and is out of reach.
     let could_walk = u32::from(world.step(victim)) * Fighting.rewind_ticks(world) as u32 * 9 / 8;
     strike(world, player, target, seen_at.filter(|seen_at| victim.position().is_within(could_walk, *seen_at)))?;
@@ -254,6 +295,10 @@ pub(crate) fn strike(
 fn ask_about_damage(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) -> Option<u32> {
     let is_restored = world.get::<Player>(id).is_some_and(|player| player.is_restored);
     if (attacker.is_some() || is_restored) && is_safe(world, world.entity(id)?) {
+        return None;
+    }
+    let pair = attacker.and_then(|attacker| world.entity(attacker)).zip(world.entity(id));
+    if pair.is_some_and(|(attacker, victim)| spares(world, attacker, victim)) {
         return None;
     }
     let mut arguments = [Value::Number(f64::from(damage) / 1000.0), attacker.into()];
@@ -334,7 +379,28 @@ fn fall(world: &mut World, id: EntityId) {
     world.set_tag(id, "dead", true);
     coach::stop(world, id);
     motion::steer(world, id, None);
-    world.ensure_timer(id, RESPAWN, world.numbers::<Numbers>().respawn_seconds.ticks());
+    await_respawn(world, id);
+}
+
+fn await_respawn(world: &mut World, id: EntityId) {
+    if key_of_zone(world, id).is_none_or(|Respawn(does)| *does) {
+        world.ensure_timer(id, RESPAWN, world.numbers::<Numbers>().respawn_seconds.ticks());
+    } else if world.ticks_left(id, RESPAWN).is_some_and(|ticks| ticks > 1) {
+        // With less left, it is being revived.
+        world.cancel_timer(id, RESPAWN);
+    }
+}
+
+/// Brings a dead player back now, or in the next tick if listeners are still being told of the death.
+pub fn revive(world: &mut World, id: EntityId) -> Result<(), String> {
+    let player = world.entity(id).filter(|entity| entity.is_player()).ok_or("only a player can be revived")?;
+    if is_dead(player) {
+        world.cancel_timer(id, RESPAWN);
+        respawn(world, id);
+    } else if world.is_telling("death", id) {
+        world.restart_timer(id, RESPAWN, 1);
+    }
+    Ok(())
 }
 
 fn respawn(world: &mut World, id: EntityId) {

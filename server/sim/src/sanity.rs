@@ -5,7 +5,7 @@ use std::fmt;
 use coldflame_engine::content::{Decimal, Prefab, Reach};
 use coldflame_engine::text::Thousandths;
 use coldflame_engine::{Apply, CommandError, Done, Entity, Journey, Mechanic, Moment, Rule, Seen, Target, Timer};
-use coldflame_engine::{TraceLine, TypedCommand, World, numbered, numbers};
+use coldflame_engine::{TraceLine, TypedCommand, World, Zone, numbered, numbers};
 use coldflame_protocol::component::{self, Phase, Ranges};
 use coldflame_protocol::{Components, EntityId, TICKS_PER_SECOND, UNIT};
 use serde::Serialize;
@@ -127,10 +127,18 @@ fn drain(world: &mut World, id: EntityId) {
     start_draining(world, id);
 }
 
+/// A zone that has a light of its own is as dark as the night below this, in hundredths.
+const LIGHT_OF_DAY: u8 = 50;
+
 /// In thousandths a minute.
 fn loss_to_darkness(world: &World, player: &Entity) -> u32 {
     let rules = world.numbers::<Numbers>();
-    match world.clock().phase(world.tick()) {
+    let phase = match world.zone(player.zone()).and_then(Zone::light) {
+        Some(LIGHT_OF_DAY..) => Phase::Day,
+        Some(_) => Phase::Night,
+        None => world.clock().phase(world.tick()),
+    };
+    match phase {
         Phase::Dusk => rules.dusk_per_minute.get(),
         Phase::Night if torches::is_lit(world, player.location()) => rules.lit_night_per_minute.get(),
         Phase::Night => rules.dark_per_minute.get(),

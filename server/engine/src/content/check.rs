@@ -86,7 +86,7 @@ impl Catalog {
     }
 
     fn check_prefab(&self, name: &Name, prefab: &Prefab) -> Result<(), Mistake> {
-        [name].into_iter().chain(&prefab.tags).try_for_each(well_formed)?;
+        [name].into_iter().chain(&prefab.tags).chain(&prefab.team).try_for_each(well_formed)?;
         check_counts(name, prefab)?;
         require(prefab.radius.is_none() || prefab.speed.get() == 0, name, "cannot have both a radius and a speed")?;
         if let Some(portal) = &prefab.portal {

@@ -143,6 +143,7 @@ pub struct Prefab {
     pub speed: Decimal<240>,
     /// Whether players can choose it as their character.
     pub player: bool,
+    pub(crate) team: Option<Name>,
     pub(crate) portal: Option<Portal>,
     pub(crate) components: BTreeMap<Name, Literals>,
     pub(crate) look: Option<Look>,

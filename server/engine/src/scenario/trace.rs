@@ -9,7 +9,7 @@ use crate::state::{Entity, Zone, ZoneId};
 use crate::text::{printable, quoted, suggestion};
 use crate::world::mechanic::{Fault, Seen, TraceLine};
 use crate::world::zones::tiles::word_for;
-use crate::world::{Changes, TileChange, World, interface};
+use crate::world::{Changes, TileChange, World, interface, teams};
 
 pub(super) fn name_of(entity: &Entity) -> Option<&str> {
     entity.label().or(entity.player_name())
@@ -144,6 +144,7 @@ impl Trace {
         let mut values = vec![Reading::new("asleep", "false", entity.asleep.to_string())];
         let zone = world.zone_of(entity.id).and_then(|zone| world.zone(zone)).map_or("", Zone::name);
         values.push(Reading::new("zone", Zone::MAIN_NAME, zone.to_owned()));
+        values.push(Reading::new("team", "-", teams::of(world, entity).unwrap_or("-").to_owned()));
         values.extend(values_from_rules(world, Seen::Entity(entity)));
         if self.is_full {
             values.push(Reading::new("holder", "-", self.word_for(&entity.holder().into())));

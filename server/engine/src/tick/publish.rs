@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::command::Target;
 use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
-use crate::world::{World, appearance, holding, interface, players, spectators};
+use crate::world::{World, appearance, holding, interface, players, spectators, teams};
 
 impl World {
     /// The [`Schema`](coldflame_protocol::schema::Schema) as JSON, unless it is empty. Only a reload changes it.
@@ -114,6 +114,7 @@ impl World {
             "asleep": entity.asleep,
             "label": entity.label,
             "name": entity.player_name(),
+            "team": teams::of(self, entity),
             "parent": entity.parent,
             "components": Some(components).filter(|all| !all.is_empty()),
             "holder": entity.holder(),

@@ -25,6 +25,7 @@ pub(crate) mod stacks;
 pub(crate) mod steps;
 pub(crate) mod store;
 pub(crate) mod sweep;
+pub mod teams;
 pub(crate) mod terrain;
 pub(crate) mod timers;
 mod visits;

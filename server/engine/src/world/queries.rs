@@ -7,7 +7,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Obstacle, Placement, Position, PrefabId, TagId, UNIT, collision};
 
 use super::migration::Focus;
-use super::{World, holding, index};
+use super::{World, holding, index, teams};
 use crate::command::{CommandError, Target};
 use crate::content::{Key, Prefab};
 use crate::limits::{ENTITIES_MAX, FAMILY_DEPTH_MAX, SEARCH_RADIUS_MAX};
@@ -27,6 +27,8 @@ pub struct Search<'a> {
     pub prefab: Option<&'a str>,
     /// With this tag.
     pub tag: Option<&'a str>,
+    /// In this team.
+    pub team: Option<&'a str>,
     /// With this component.
     pub component: Option<&'a str>,
 }
@@ -320,7 +322,7 @@ impl World {
 
     /// The entities that fit, nearest first if a place is given and otherwise oldest first, and how many it looked at.
     pub fn search(&self, search: &Search<'_>) -> Result<(Vec<EntityId>, usize), String> {
-        let Search { within, zone, prefab, tag, component } = *search;
+        let Search { within, zone, prefab, tag, team, component } = *search;
         let prefab = prefab.map(|name| self.prefab_named(name).ok_or_else(|| self.catalog().no_such_prefab(name)));
         let prefab = prefab.transpose()?;
         component.map(|name| self.registry.component(name)).transpose()?;
@@ -347,6 +349,7 @@ impl World {
             prefab.is_none_or(|prefab| entity.prefab == prefab)
                 && self.is_listed(entity.id)
                 && zone.is_none_or(|zone| entity.zone == zone && entity.holder().is_none())
+                && team.is_none_or(|team| teams::of(self, entity) == Some(team))
                 && tag.is_none_or(|tag| self.has_tag(entity, tag))
                 && component.is_none_or(|component| self.has_component(entity.id, component))
         });

@@ -9,6 +9,7 @@ use coldflame_protocol::{EntityId, Position, WALKER_RADIUS};
 
 use super::World;
 use super::mechanic::{Failure, Game};
+use super::teams;
 use crate::limits::AUDIENCE_MAX;
 use crate::state::{Audience, Cell, Entity, Location, Spectator, ZoneId};
 
@@ -73,7 +74,7 @@ impl<'a> Figure<'a> {
         let pace = step.min(PACE_MAX);
         let radius = world.obstacle(entity).map_or(WALKER_RADIUS, |obstacle| obstacle.radius);
         let margin = (step == pace || entity.is_player()).then(|| u32::from(radius) + pace * REVIEW_TICKS as u32);
-        let (id, team, position) = (entity.id, team_of(world, entity), location.position);
+        let (id, team, position) = (entity.id, teams::of(world, entity), location.position);
         Some(Self { id, limited_by, team, position, margin, pace, is_behind_walls })
     }
 
@@ -99,7 +100,7 @@ impl<'a> Eye<'a> {
             player: player.id,
             subject: subject.id,
             names: [player.player_name(), subject.player_name()],
-            team: team_of(world, if subject.is_player() { subject } else { player }),
+            team: teams::of(world, if subject.is_player() { subject } else { player }),
             location: subject.location(),
             margin: u32::from(world.step(subject)).min(PACE_MAX) * (REVIEW_TICKS as u32 + LEAD_TICKS),
             ahead: None,
@@ -158,10 +159,6 @@ fn up_to_wall(walls: &Tiles, from: Position, step: Step) -> Position {
 #[inline]
 pub fn walls(world: &World, zone: ZoneId) -> Option<&Tiles> {
     world.zone(zone).filter(|zone| zone.layout.line_of_sight)?.tiles()
-}
-
-fn team_of<'a>(_world: &'a World, _entity: &'a Entity) -> Option<&'a str> {
-    None
 }
 
 /// The nearest of the entity and what it belongs to that is shown only to some.

@@ -1,7 +1,7 @@
 //! What can be read of an entity, and done to it.
 
 use coldflame_engine::text::{quoted, suggestion};
-use coldflame_engine::{Command, Entity, Game, Location, World, ZoneId, is_foreign};
+use coldflame_engine::{Command, Entity, Game, Location, World, ZoneId, is_foreign, teams};
 use coldflame_protocol::component::Light;
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Event, Heading, TICKS_PER_SECOND};
@@ -91,6 +91,7 @@ properties!(|world, entity| {
     "x" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[0],
     "z" => world.carrier(entity.id()).unwrap_or(entity).position().to_units()[1],
     "zone" => world.zone_of(entity.id()).map(|zone| Handle(zone.0)),
+    "team" => teams::of(world, entity),
     "prefab" => world.prefab_name(entity),
     "name" => entity.player_name().or(entity.label()),
     "account" => entity.account_id(),
@@ -146,6 +147,13 @@ fn being(entity: &Library<'_>) -> mlua::Result<()> {
     })?;
     entity.add("is_like", |_, game, (Handle(one), Handle(other))| {
         Ok(game.world().are_alike(existing(game, one)?, existing(game, other)?))
+    })?;
+    entity.add("set_team", |_, game, (Handle(id), team): (_, Option<String>)| {
+        existing(game, id)?;
+        Ok(game.change(|world| teams::set(world, id, team.as_deref()))?)
+    })?;
+    entity.add("is_ally", |_, game, (Handle(one), Handle(other))| {
+        Ok(teams::are_allies(game.world(), existing(game, one)?, existing(game, other)?))
     })?;
     entity.add("hold", |_, game, (Handle(holder), Handle(id))| Ok(game.hold(holder, id)?))?;
     entity.add("held", |_, game, Handle(id)| Ok(Vec::from_iter(existing(game, id)?.held().iter().copied().map(Handle))))

@@ -134,6 +134,7 @@ struct ActionOptions {
     #[serde(rename = "needs")]
     _needs: serde_json::Value,
     careful: bool,
+    when_dead: bool,
 }
 
 #[derive(Deserialize)]
@@ -189,6 +190,9 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
     }
     if wanted.careful {
         action = action.careful();
+    }
+    if wanted.when_dead {
+        action = action.when_dead();
     }
     if wanted.held {
         action = action.on_held();

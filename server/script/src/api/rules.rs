@@ -125,6 +125,10 @@ fn creatures(entity: &Library<'_>) -> mlua::Result<()> {
     })?;
     Of("fighting", entity)
         .add("kill", |_, game, Handle(id)| obey(game, &fighting::Kill { target: id.into() }.into()))?;
+    Of("fighting", entity).add("revive", |_, game, Handle(id)| {
+        existing(game, id)?;
+        Ok(game.change(|world| fighting::revive(world, id))?)
+    })?;
     Of("brains", entity).add("set_target", |_, game, (Handle(id), target): (_, Option<Handle>)| {
         Ok(game.change_a("a creature", (id, is_mortal), |world| brains::set_target(world, id, target.map(|it| it.0)))?)
     })?;

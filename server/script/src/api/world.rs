@@ -23,6 +23,7 @@ struct Filter {
     radius: Option<f64>,
     prefab: Option<String>,
     tag: Option<String>,
+    team: Option<String>,
     component: Option<String>,
 }
 
@@ -40,7 +41,8 @@ pub(super) fn find_in(
     zone: Option<ZoneId>,
     filter: &mlua::Value,
 ) -> Result<Vec<Handle>, Mistake> {
-    let (Filter { near, x, z, radius, prefab, tag, component }, mut search) = (options(filter)?, Search::default());
+    let (Filter { near, x, z, radius, prefab, tag, team, component }, mut search) =
+        (options(filter)?, Search::default());
     let centre = match (radius, near, x.zip(z)) {
         (None, None, None) if x.or(z).is_none() => None,
         (Some(_), Some(near), None) => Some(super::entity::place_of(game, near)?),
@@ -52,6 +54,7 @@ pub(super) fn find_in(
     }
     search.within = radius.map(thousandths).transpose()?.zip(centre.map(|centre| centre.position));
     search.zone = centre.map(|centre| centre.zone).or(zone);
+    search.team = team.as_deref();
     (search.prefab, search.tag, search.component) = (prefab.as_deref(), tag.as_deref(), component.as_deref());
     find(lua, game, &search)
 }

@@ -110,6 +110,12 @@ impl Action {
         Self { reach: Some(reach), ..self }
     }
 
+    /// A player who is [hindered](super::Rule::hindrance) can do it too.
+    pub fn when_dead(mut self) -> Self {
+        self.schema.when_dead = true;
+        self
+    }
+
     /// Adds an argument.
     pub fn argument(mut self, argument: Argument) -> Self {
         self.schema.arguments.push(argument.0);

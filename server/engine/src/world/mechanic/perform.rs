@@ -108,7 +108,9 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
     if let Some(outcome) = interface::press::answer(world, who, name, values) {
         return outcome;
     }
-    let (player, registry) = (able_player(world, who)?, Arc::clone(&world.registry));
+    let (player, registry) = (world.find_player(who)?, Arc::clone(&world.registry));
+    let is_for_all = registry.actions.get(name).is_some_and(|all| all.iter().any(|(it, _)| it.schema.when_dead));
+    check_able(world, player, is_for_all)?;
     let given = Given { world, player, is_typed: matches!(who, Target::Name(_)) };
     let namesakes = registry.actions.get(name).ok_or_else(|| {
         let hint = || suggestion(name, registry.actions.keys().map(|name| &**name));
@@ -128,6 +130,9 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
         }
     }
     let ((action, hook), mut arguments) = (chosen, vec![Value::from(player)]);
+    if is_for_all {
+        check_able(world, player, action.schema.when_dead)?;
+    }
     for wanted in &action.schema.arguments {
         arguments.push(given.argument(action, wanted, &mut values)?);
     }
@@ -201,8 +206,12 @@ pub(crate) fn in_words(world: &World, player: EntityId, target: EntityId, argume
 /// A player who can act on the world now.
 fn able_player(world: &World, who: &Target) -> Result<EntityId, CommandError> {
     let player = world.find_player(who)?;
+    Ok(check_able(world, player, false).map(|()| player)?)
+}
+
+fn check_able(world: &World, player: EntityId, despite_hindrance: bool) -> Result<(), Refusal> {
     let paused = world.is_paused().then_some(Refusal::Paused);
-    world.hindrance(player).or(paused).map_or(Ok(player), |refusal| Err(refusal.into()))
+    world.hindrance(player).filter(|_| !despite_hindrance).or(paused).map_or(Ok(()), Err)
 }
 
 /// What an action is aimed at. A client can name an id that has just gone; a wrong name is the writer's mistake.
