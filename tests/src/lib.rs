@@ -19,6 +19,7 @@
 
 mod binaries;
 #[cfg(target_os = "linux")]
+mod maps;
 mod memory;
 mod mods;
 mod namespace;
@@ -32,6 +33,7 @@ use std::time::{Duration, Instant};
 
 pub use binaries::{Build, coldflame, stub};
 #[cfg(target_os = "linux")]
+pub use maps::busy_map;
 pub use memory::Memory;
 pub use mods::{repository_folder, survival_mod, survival_world, with_luau};
 pub use namespace::Namespace;
