@@ -9,6 +9,7 @@ mod machine;
 mod mods;
 mod network;
 mod paths;
+mod places;
 mod plain_udp;
 mod playing;
 mod released;
@@ -59,6 +60,8 @@ enum Group {
     Mods,
     /// A mod's store of a million keys
     Store,
+    /// Walls, 250 zones, and making an instance
+    Places,
     /// Walkers in a maze that changes
     Paths,
     /// Against bare quinn and plain UDP
@@ -93,6 +96,8 @@ enum Child {
     #[command(hide = true)]
     Replicate { others: u32 },
     #[command(hide = true)]
+    Instances,
+    #[command(hide = true)]
     BareServer(bare_quinn::Traffic),
     #[command(hide = true)]
     BareClients(bare_quinn::Clients),
@@ -108,6 +113,7 @@ fn main() -> anyhow::Result<()> {
     let Arguments { json, only, child } = Arguments::parse();
     match child {
         Some(Child::Replicate { others }) => return replication::measure_alone(others),
+        Some(Child::Instances) => return places::measure_instances(),
         Some(Child::BareServer(traffic)) => return bare_quinn::serve(traffic),
         Some(Child::BareClients(clients)) => return bare_quinn::connect(clients),
         Some(Child::PlainServer(traffic)) => return plain_udp::serve(traffic),
@@ -125,6 +131,7 @@ fn main() -> anyhow::Result<()> {
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
         (Group::Store, store::measure),
+        (Group::Places, places::measure),
         (Group::Paths, paths::measure),
         (Group::Cpu, network::against_bare_quinn),
         (Group::Thousand, network::a_thousand_clients),

@@ -37,6 +37,7 @@ pub fn quoted(text: &str) -> String {
 pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let word: String = word.chars().take(80).flat_map(char::to_lowercase).collect();
     let likeness = |candidate: &str| {
+        let candidate = &candidate.to_lowercase();
         strsim::jaro_winkler(&word, candidate).max(strsim::normalized_damerau_levenshtein(&word, candidate) + 0.15)
     };
     candidates

@@ -34,7 +34,7 @@ fn a_mod_reads_and_changes_tiles_and_only_what_differs_is_saved() {
     assert_eq!(game.0.snapshot().encode().len(), untouched);
 
     for (call, why) in [
-        ("set_tile('Wals', 3, 3, nil)", "no tile layer `Wals`"),
+        ("set_tile('Wals', 3, 3, nil)", "did you mean `Walls`"),
         ("set_tile('Walls', 99, 3, nil)", "outside the map"),
         ("set_tile('Walls', 3, 3, 77)", "no tile 77"),
         ("set_tile('Walls', 3, 3, 1.5)", "a tile is its id"),
