@@ -4,9 +4,9 @@ mod support;
 
 use coldflame_protocol::frame::{FrameBuilder, Record, Table};
 use coldflame_protocol::{Components, EntityId, Event, FrameQueue, Placement, Position, PrefabId, Replica, ViewHeader};
-use coldflame_sim::World;
-use coldflame_sim::content::{Asset, ModSource};
-use support::{Game, a_mod, callbacks, content};
+use coldflame_sim::content::{Asset, ModSource, Rules};
+use coldflame_sim::{Content, World};
+use support::{Game, a_mod};
 
 const CONTENT: &str = r##"
 [prefabs.crop.look]
@@ -124,7 +124,8 @@ fn slips_are_named() {
         ("effects.a.sound = 'b'", "there is no sound"),
         ("worlds.a.music = 'b'", "there is no sound"),
     ] {
-        let error = World::new(content(vec![a_game(toml, "")]), callbacks(), "empty", 1).expect_err(toml).to_string();
+        let error = Content::with_mods(&Rules::default(), Content::built_in_files(), vec![a_game(toml, "")]);
+        let error = error.expect_err(toml).to_string();
         assert!(error.contains(wanted) && error.contains("w.toml, line 1"), "{toml}: {error}");
     }
 }
