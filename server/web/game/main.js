@@ -83,7 +83,7 @@ function show(next) {
 function refresh() {
   hud.refresh();
   menu.refresh();
-  showPlace(client.replica.zone?.label ?? "");
+  showPlace(client.replica.zone?.label ?? "", scene.focus ? renderer.terrain.biomeAt(scene.focus.at) : "");
   bag.refresh(client.replica);
 }
 

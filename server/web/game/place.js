@@ -1,11 +1,19 @@
-// Names where the player is: large on arriving, and then small at the top of the screen.
+// Names where the player is: a zone large on arriving, and then small at the top of the screen, with the biome.
 
-import { byId, element } from "../dom.js";
+import { byId, element, setText } from "../dom.js";
 
-/** @param {string} label The zone's. */
-export function showPlace(label) {
-  const shown = document.getElementById("place");
-  if ((shown?.textContent ?? "") === label) return;
-  shown?.remove();
-  if (label) byId("hud").append(Object.assign(element("p", "", label), { id: "place", role: "status", dir: "auto" }));
+const [zoneName, biomeName] = [element("bdi"), element("bdi")];
+const place = Object.assign(element("p", "", zoneName, biomeName), { id: "place" });
+zoneName.role = "status";
+
+/**
+ * @param {string} zone Its label.
+ * @param {string} biome
+ */
+export function showPlace(zone, biome) {
+  // Putting it in anew starts its animation again.
+  if (!place.isConnected || zoneName.textContent !== zone) byId("hud").append(place);
+  place.hidden = !zone && !biome;
+  setText(zoneName, zone);
+  setText(biomeName, zone && biome ? ` · ${biome}` : biome);
 }

@@ -43,6 +43,16 @@ export class Terrain {
     this.painter = this.#painters.get(zone?.sheet ?? "") ?? null;
   }
 
+  /**
+   * Its name, or nothing on a map that was drawn.
+   * @param {Point} point
+   */
+  biomeAt(point) {
+    if (!this.tiles || !this.painter) return "";
+    const { column, row } = this.tiles.squareAt(point);
+    return this.painter.sheet.labelOf(this.tiles.tile(0, column, row));
+  }
+
   /** @param {string} id */
   async #load(id) {
     for (const key of this.#painters.keys()) if (this.#painters.size >= MAPS_KEPT) this.#painters.delete(key);

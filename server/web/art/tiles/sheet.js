@@ -7,7 +7,7 @@ import { channels, contextOf } from "../pen.js";
 
 /**
  * @typedef {{asset: string, width: number, height: number, transparent?: string}} Picture
- * @typedef {{picture?: Picture, rect?: number[], animation?: [id: number, ms: number][]}} TileData
+ * @typedef {{picture?: Picture, rect?: number[], animation?: [id: number, ms: number][], label?: string}} TileData
  * @typedef {{first: number, tile_width: number, tile_height: number, offset: number[], fit?: string, picture?: Picture,
  *   columns: number, margin: number, spacing: number, tiles: Record<number, TileData | undefined>}} Tileset
  * @typedef {{tile: number, x: number, y: number, width: number, height: number, rotation: number,
@@ -117,6 +117,20 @@ export class Sheet {
     return stamp;
   }
 
+  /**
+   * The name of the biome that a generated tile is of.
+   * @param {number} tile
+   */
+  labelOf(tile) {
+    const tileset = this.#tilesetOf(tile);
+    return tileset?.tiles[(tile & ID) - tileset.first]?.label ?? "";
+  }
+
+  /** @param {number} tile */
+  #tilesetOf(tile) {
+    return this.data.tilesets.findLast(({ first }) => first <= (tile & ID));
+  }
+
   /** @param {ImageLayer} layer */
   image(layer) {
     const raster = this.#raster(layer.picture);
@@ -133,7 +147,7 @@ export class Sheet {
    * @returns {Stamp | null}
    */
   #cut(tile, tint) {
-    const tileset = this.data.tilesets.findLast(({ first }) => first <= (tile & ID));
+    const tileset = this.#tilesetOf(tile);
     if (!tileset) return null;
     const id = (tile & ID) - tileset.first;
     const { picture = tileset.picture, rect } = tileset.tiles[id] ?? {};

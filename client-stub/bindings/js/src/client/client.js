@@ -1,5 +1,6 @@
 // The client as a game's own front end uses it: lengths in units, and state in plain objects.
 
+import { resolveLook } from "../protocol/looks.js";
 import { CHUNK_SIDE, UNIT } from "../protocol/vocabulary.js";
 import { describeComponents, describeEntity, describeEvent } from "./describe.js";
 import { WireClient } from "./wire-client.js";
@@ -95,6 +96,15 @@ export class Client extends WireClient {
   component(owner, name) {
     const components = describeComponents(this.replica, idOf(owner));
     return Object.hasOwn(components, name) ? components[name] : undefined;
+  }
+
+  /**
+   * How to show an entity in view: its prefab's look, with what a mod has changed of it.
+   * @param {Target} entity
+   */
+  look(entity) {
+    const found = this.replica.entities.get(idOf(entity));
+    return found && resolveLook(this.replica.schema, found);
   }
 
   /**
