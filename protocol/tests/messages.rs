@@ -6,7 +6,9 @@ use coldflame_protocol::limits::TICKET_BYTES_MAX;
 use coldflame_protocol::message::{
     ClientMessage, Destination, Features, Join, MessageBuffer, ServerMessage, join_statement, preamble,
 };
-use coldflame_protocol::{Action, CloseReason, Heading, NoticeKind, Pose, Refusal, RemovalCause, TorchMode, VERSION};
+use coldflame_protocol::{
+    Action, AssetId, CloseReason, Heading, NoticeKind, Pose, Refusal, RemovalCause, TorchMode, VERSION,
+};
 use serde_json::Value;
 use support::{array, bytes, cases, entity, fixture, member, number, text};
 
@@ -172,4 +174,25 @@ fn only_a_join_has_room_for_the_longest_ticket() {
     let mut buffer = holding(&encoded.repeat(2));
     assert_eq!(buffer.client_message(), Ok(Some(message)));
     assert!(buffer.client_message().is_err());
+}
+
+#[test]
+fn fetches_assets_and_the_page_of_a_move_have_their_exact_bytes() {
+    let (id, id_hex) = (AssetId([0xaa; 32]), "aa".repeat(32));
+    let (fetch, mut encoded) = (ClientMessage::Fetch { id, offset: 16_384 }, Vec::new());
+    fetch.encode(&mut encoded);
+    assert_eq!(hex::encode(&encoded), format!("2406{id_hex}fb0040"));
+    assert_eq!(holding(&encoded).client_message(), Ok(Some(fetch)));
+
+    let mut there = Destination::new("a".into(), ":1".into(), id.0, id.0);
+    there.page = ":2".into();
+    for (message, hex) in [
+        (ServerMessage::Asset { id, offset: 1, total: 3, bytes: vec![8, 9] }, format!("2607{id_hex}0103020809")),
+        (ServerMessage::Move(Box::new(there)), format!("49050161023a31{id_hex}{id_hex}023a32")),
+    ] {
+        let mut encoded = Vec::new();
+        message.encode(&mut encoded);
+        assert_eq!(hex::encode(&encoded), hex);
+        assert_eq!(holding(&encoded).server_message(), Ok(Some(message)));
+    }
 }

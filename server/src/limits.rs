@@ -304,6 +304,10 @@ pub(crate) const HTTP_BODY_BYTES_MAX: usize = 5 * 1024 * 1024;
 /// Open HTTP connections on one listener from other machines, and as many again from this one, so that `ctl` gets in.
 pub(crate) const HTTP_CONNECTIONS_MAX: usize = 256;
 
+/// The same on the players' listener, where a full server's players all come back at once. A WebSocket leaves these
+/// for the limits of connections.
+pub(crate) const PUBLIC_CONNECTIONS_MAX: usize = HANDSHAKES_MAX;
+
 /// Those from one other machine, which may be a proxy.
 pub(crate) const HTTP_CONNECTIONS_PER_ADDRESS_MAX: usize = 128;
 
@@ -312,6 +316,22 @@ pub(crate) const HTTP_CONNECTION_AGE_MAX: Duration = Duration::from_secs(30);
 
 /// How long an HTTP connection may take over a request's head, or idle between requests.
 pub(crate) const HTTP_HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How long the game's page waits for the tick to give its title and its preview, before it is sent without.
+pub(crate) const PREVIEW_PATIENCE: Duration = Duration::from_secs(1);
+
+/// How often the files of a certificate for HTTPS are read, to find a renewed one.
+pub(crate) const CERTIFICATE_FILE_LOOK: Duration = Duration::from_secs(5);
+
+/// The longest that one attempt to get a certificate may take. It is usually a few seconds.
+pub(crate) const ACME_ATTEMPT_MAX: Duration = Duration::from_secs(120);
+
+/// The first wait after one has failed, and the longest that doubling makes of it. Authorities allow few failures.
+pub(crate) const ACME_RETRY_FIRST: Duration = Duration::from_secs(120);
+pub(crate) const ACME_RETRY_MAX: Duration = Duration::from_secs(3600);
+
+/// How often the date is compared with that of the next renewal.
+pub(crate) const ACME_CLOCK_LOOK: Duration = Duration::from_secs(600);
 
 /// Log lines that wait to be written. Further ones are dropped, so that a blocked log never holds up the tick.
 pub(crate) const LOG_LINES_MAX: usize = 16 * 1024;

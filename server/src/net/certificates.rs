@@ -25,7 +25,7 @@ const BROWSER_RENEW_AFTER: Duration = Duration::days(5);
 
 /// Named, because rustls cannot choose if some other crate turns on a second provider. X25519 alone is the cheapest.
 #[expect(deprecated, reason = "a post-quantum key exchange would triple the cost of a join")]
-pub(super) fn provider() -> Arc<CryptoProvider> {
+pub(crate) fn provider() -> Arc<CryptoProvider> {
     let ring = rustls::crypto::ring::default_provider();
     Arc::new(CryptoProvider { kx_groups: vec![rustls::crypto::ring::kx_group::X25519], ..ring })
 }
@@ -130,7 +130,7 @@ fn choose_native(own: &str, settings: &Network) -> anyhow::Result<Pinned> {
     Ok(Pinned { certified, hash })
 }
 
-fn certify(chain_pem: &str, key_pem: &str) -> anyhow::Result<Arc<CertifiedKey>> {
+pub(crate) fn certify(chain_pem: &str, key_pem: &str) -> anyhow::Result<Arc<CertifiedKey>> {
     let chain = CertificateDer::pem_slice_iter(chain_pem.as_bytes()).collect::<Result<Vec<_>, _>>()?;
     if chain.is_empty() {
         bail!("the certificate's file holds no PEM certificate");

@@ -19,7 +19,7 @@ mod refusals;
 mod visit;
 pub(crate) mod websocket;
 
-pub(crate) use self::certificates::Certificates;
+pub(crate) use self::certificates::{Certificates, certify, provider};
 pub(crate) use self::chat::{ChatCommand, ChatCommands};
 pub(crate) use self::guests::forget_guests;
 pub(crate) use self::idle::dismiss_idle;

@@ -1,7 +1,7 @@
 //! Starts the server's parts, and stops them in order.
 
 use std::io::Write;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
@@ -18,11 +18,13 @@ use crate::net::{self, Certificates, ChatCommands, Reception, ServerInfo};
 use crate::operator::backups::Backups;
 use crate::operator::console::{Console, Past, People, Queries, Upkeep};
 use crate::operator::control_file::ControlFile;
+use crate::operator::http::{Audience, Front};
 use crate::operator::reload::{Reloader, report_orphans};
 use crate::operator::shutdown::Shutdown;
 use crate::operator::{console, http, logging};
 use crate::process::lifetime::{self, Cause, Signals};
 use crate::process::linking::Linked;
+use crate::process::listeners;
 use crate::process::modding::{Look, reload_on_save};
 use crate::process::supervisor::{self, Agones};
 use crate::process::world::{self, Opening, WAY_OUT};
@@ -35,7 +37,8 @@ use crate::tick::{self, TickHandle};
 const NETWORK_NICENESS: i32 = 5;
 
 /// The settings by which a test copy would reach what belongs to its original.
-const NOT_FOR_A_COPY: [&str; 4] = ["cluster.database", "cluster.database_file", "cluster.world", "backup.target_dir"];
+const NOT_FOR_A_COPY: [&str; 5] =
+    ["cluster.database", "cluster.database_file", "cluster.world", "backup.target_dir", "http.domain"];
 
 pub(super) fn run(mut sources: Sources, opening: Opening) -> anyhow::Result<()> {
     if opening.intent.test_copy {
@@ -97,11 +100,11 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     content.check()?;
     Database::parse(settings.cluster.database.reveal())?;
     let socket = net::bind(settings.network.listen)?;
-    let operator_listener = listen(settings.http.listen, "--http-listen")?;
-    let public_listener =
-        settings.http.public_listen.0.map(|address| listen(address, "http.public_listen")).transpose()?;
+    let operator_listener = listeners::for_the_operator(&settings.http)?;
+    let public_listener = listeners::for_players(&settings.http)?;
     let (game_address, http_address) = (socket.local_addr()?, operator_listener.local_addr()?);
     let page_address = public_listener.as_ref().unwrap_or(&operator_listener).local_addr()?;
+    let page_has_tls = public_listener.is_some() && settings.http.has_tls();
 
     let Opened { world, first_commands, journal, store } =
         world::open(&settings, &content, opening, sources.callbacks.clone()).await?;
@@ -134,7 +137,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let info = ServerInfo {
         address: game_address,
         page_address,
-        page_has_tls: false,
+        page_has_tls,
         certificates,
         settings: settings.clone(),
         assigned: Arc::default(),
@@ -195,21 +198,26 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         Past::new(tick.clone(), store.clone(), Arc::clone(&gate)),
     ));
     tokio::spawn(console::obey_chat(Arc::clone(&console), from_chat));
-    let game_routes = http::game_routes(Arc::clone(&reception));
-    let operator_routes =
-        http::operator_routes(Arc::clone(&console), tick.clone(), store.clone(), Arc::clone(&gate), &token, settings)
-            .merge(http::probe_routes(&tick, shutdown.clone(), store.clone()));
-    http::spawn(operator_listener, operator_routes.merge(game_routes.clone()))?;
+    let front = Front::new(Arc::clone(&reception), public_listener.is_some());
     if let Some(listener) = public_listener {
         let _on_the_networks_threads = network.enter();
-        http::spawn(listener, game_routes)?;
-        info!("the link to share is {}", info.link());
+        let tls = http::https::start(&settings.get().http, &store)?;
+        http::spawn(listener, front.public_routes(), Audience::Players(tls))?;
     }
+    let probes = http::probe_routes(&tick, shutdown.clone(), store.clone(), settings.clone());
+    let operator_routes =
+        http::operator_routes(Arc::clone(&console), tick.clone(), store.clone(), Arc::clone(&gate), &token, settings);
+    http::spawn(operator_listener, operator_routes.merge(probes).merge(front.local_routes()), Audience::Operator)?;
 
     let fingerprint = hex::encode(info.certificates.fingerprint());
     info!(game = %game_address, fingerprint, "serving; to play in a browser, open {url}/");
+    let mut ready = format!("ready game={game_address} http={http_address} fingerprint={fingerprint}");
+    if page_address != http_address {
+        info!("the link to share is {}", info.link());
+        ready += &format!(" public={page_address} link={}", info.link());
+    }
     // Nobody may be reading, which is no reason to stop.
-    writeln!(std::io::stdout(), "ready game={game_address} http={http_address} fingerprint={fingerprint}").ok();
+    writeln!(std::io::stdout(), "{ready}").ok();
     Ok(Running {
         tick,
         store,
@@ -286,10 +294,6 @@ fn network_runtime(settings: &Settings) -> std::io::Result<Runtime> {
         });
     }
     builder.thread_name("network").enable_all().build()
-}
-
-fn listen(address: SocketAddr, option: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).map_err(|error| net::cannot_listen("TCP", address, option, &error))
 }
 
 fn from_this_machine(mut address: SocketAddr) -> SocketAddr {

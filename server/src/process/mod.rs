@@ -5,6 +5,7 @@ pub(crate) mod cli;
 pub(crate) mod daemon;
 pub(crate) mod lifetime;
 mod linking;
+mod listeners;
 mod modding;
 mod scenario;
 pub(crate) mod supervisor;

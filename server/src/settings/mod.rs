@@ -210,6 +210,13 @@ impl From<MaybeAddress> for String {
     }
 }
 
+impl Http {
+    /// Whether the public listener speaks HTTPS.
+    pub(crate) fn has_tls(&self) -> bool {
+        !self.domain.is_empty() || self.certificate_file.get().is_some()
+    }
+}
+
 impl Access {
     pub(crate) fn asks_for_tickets(&self) -> bool {
         !self.ticket_keys.is_empty() || !self.ticket_secrets.is_empty()

@@ -109,7 +109,8 @@ impl Reading {
             let (path, within) = (path.to_owned(), path.strip_prefix(&self.root).unwrap_or(path).to_owned());
             let is_a_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
             let is_put_off = is_a_folder && mod_layout::is_a_package_folder(&within);
-            if is_put_off || is_for_tools(&within) {
+            let is_the_page = within == Path::new(mod_layout::PAGE) && mod_layout::has_page(&self.root);
+            if is_put_off || is_the_page || is_for_tools(&within) {
                 self.packages.extend(is_put_off.then_some(path));
                 if is_a_folder {
                     entries.skip_current_dir();

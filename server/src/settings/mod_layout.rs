@@ -6,6 +6,10 @@ use crate::limits::{MOD_DEPTH_MAX, MOD_ENTRIES_MAX};
 
 pub(super) const MANIFEST: &str = "mod.toml";
 
+/// The folder of a mod's own web page, and the file that makes it one.
+pub(crate) const PAGE: &str = "page";
+pub(crate) const PAGE_INDEX: &str = "index.html";
+
 /// What a mod's code starts from. `init.luau` and `init.lua` at the top are for the loader to find.
 pub(super) const ENTRIES_IN_SRC: [&str; 2] = ["src/init.luau", "src/init.lua"];
 
@@ -78,6 +82,11 @@ pub(super) fn is_for_tools(within: &Path) -> bool {
         || LITTER.contains(&&*name)
         || within.starts_with("tests")
         || is_at_the_top && ["coldflame.toml", "selene.toml", "stylua.toml"].contains(&&*name)
+}
+
+/// Such a folder is served as it is, and is no part of the world's content.
+pub(crate) fn has_page(root: &Path) -> bool {
+    root.join(PAGE).join(PAGE_INDEX).is_file()
 }
 
 pub(super) fn is_a_package_folder(within: &Path) -> bool {

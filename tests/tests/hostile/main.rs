@@ -54,7 +54,7 @@ enum Misdeed {
     FloodsUnknownMessages,
     FloodsFetches,
     FloodsStreamsAndDatagrams,
-    FloodsPings,
+    FloodsPongs,
     SendsText,
     SendsAHugeMessage,
 }
@@ -79,7 +79,7 @@ const MISDEEDS: [(Misdeed, CloseReason); 14] = [
 const QUIC_MISDEEDS: &[(Misdeed, CloseReason)] = &[(Misdeed::FloodsStreamsAndDatagrams, TimedOut)];
 
 const WEBSOCKET_MISDEEDS: &[(Misdeed, CloseReason)] = &[
-    (Misdeed::FloodsPings, Flooding),
+    (Misdeed::FloodsPongs, Flooding),
     (Misdeed::SendsText, ProtocolError),
     (Misdeed::SendsAHugeMessage, ProtocolError),
 ];
@@ -140,8 +140,8 @@ async fn commit(misdeed: Misdeed, door: &Door, seed: u64) -> Raw {
             let fetch = encoded(&ClientMessage::Fetch { id: AssetId::default(), offset: u64::MAX });
             sending(door.join(&name, PASSWORD).await, &fetch.repeat(100)).await
         }
-        Misdeed::FloodsPings => {
-            sending_messages(door.connect().await, Message::Ping(vec![0; 125].into()), 50_000).await
+        Misdeed::FloodsPongs => {
+            sending_messages(door.connect().await, Message::Pong(vec![0; 125].into()), 50_000).await
         }
         Misdeed::SendsText => sending_messages(greeted().await, Message::text("hello"), 1).await,
         Misdeed::SendsAHugeMessage => sending(greeted().await, &[0; 20_000]).await,

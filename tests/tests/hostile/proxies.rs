@@ -42,16 +42,16 @@ async fn behind_a_named_proxy_each_player_has_an_address_of_its_own() {
 async fn behind_an_unnamed_proxy_nobody_is_local_or_escapes_the_limits_or_shares_a_ban() {
     let (server, door) =
         Door::start(Setup::empty_world().set("network.connections_per_address", 2), Transport::WebSocket);
-    let ann = through_a_proxy(&door, None).join("ann", "").await;
+    let _ann = through_a_proxy(&door, None).join("ann", "").await;
     let _bea = through_a_proxy(&door, Some("192.0.2.1")).join("bea", "").await;
     assert_eq!(through_a_proxy(&door, Some("192.0.2.2")).connect().await.closed().await.0, Busy);
-    let _local = door.join("cal", "").await;
+    let local = door.join("cal", "").await;
     assert!(address_of(&server, "cal").starts_with("127.0.0.1:"));
 
     assert!(server.try_ctl("ban 0.0.0.0:0").stderr.contains("http.proxies"));
-    server.ctl_lines("ban ann\nban 127.0.0.1\n");
-    assert_eq!(ann.closed().await.0, Banned);
-    assert_eq!(address_of(&server, "bea"), "0.0.0.0:0");
+    server.ctl("ban 127.0.0.1");
+    assert_eq!(local.closed().await.0, Banned);
+    assert_eq!(["ann", "bea"].map(|name| address_of(&server, name)), ["0.0.0.0:0"; 2]);
 }
 
 #[tokio::test]

@@ -27,6 +27,13 @@ pub struct Packet {
     pub datagram: Option<Vec<u8>>,
 }
 
+impl Packet {
+    /// One with no datagram.
+    pub fn new(epoch: u64, stream: Vec<u8>) -> Self {
+        Self { epoch, stream, datagram: None }
+    }
+}
+
 /// Numbers a client's frames and holds them until they are sent.
 #[derive(Debug)]
 pub(crate) struct Outbox {

@@ -9,6 +9,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::clients::is_forwarded;
 use super::{Peer, problem};
 use crate::settings::LiveSettings;
 use crate::settings::secret::Secret;
@@ -32,6 +33,24 @@ pub(super) async fn require_own_site(State(settings): State<LiveSettings>, reque
     let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host));
     if !text(&request, header::ORIGIN).is_none_or(is_own) {
         return problem(StatusCode::FORBIDDEN, "requests from other sites are refused");
+    }
+    next.run(request).await
+}
+
+/// A tunnel that is pointed at this listener to share the game must not share the rest. An operator who means to put
+/// a proxy here has named its host.
+pub(super) async fn refuse_stray_proxies(
+    State(settings): State<LiveSettings>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let is_nearby =
+        request.extensions().get::<Peer>().is_some_and(|peer| peer.address.ip().to_canonical().is_loopback());
+    if is_nearby && is_forwarded(request.headers()) && settings.get().http.allowed_hosts.is_empty() {
+        return problem(
+            StatusCode::FORBIDDEN,
+            "this is refused through a proxy until http.allowed_hosts names its host",
+        );
     }
     next.run(request).await
 }

@@ -9,13 +9,15 @@ use std::time::Duration;
 use axum::{Extension, Router};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::io::{AsyncWriteExt, copy, sink};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, copy, sink};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
 
 use crate::limits::{
     HTTP_CONNECTION_AGE_MAX, HTTP_CONNECTIONS_MAX, HTTP_CONNECTIONS_PER_ADDRESS_MAX, HTTP_HEAD_TIMEOUT,
+    PUBLIC_CONNECTIONS_MAX,
 };
 use crate::net::Occupancy;
 
@@ -34,14 +36,24 @@ pub(super) struct Peer {
     pub(super) has_shown_token: Arc<AtomicBool>,
 }
 
-pub(crate) fn spawn(listener: std::net::TcpListener, routes: Router) -> std::io::Result<()> {
+pub(crate) enum Audience {
+    Operator,
+    /// With the means to speak HTTPS, if it is to.
+    Players(Option<TlsAcceptor>),
+}
+
+pub(crate) fn spawn(listener: std::net::TcpListener, routes: Router, audience: Audience) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
-    tokio::spawn(accept(TcpListener::from_std(listener)?, routes));
+    tokio::spawn(accept(TcpListener::from_std(listener)?, routes, audience));
     Ok(())
 }
 
-async fn accept(listener: TcpListener, routes: Router) {
-    let [local, remote, refusals] = [(); 3].map(|()| Arc::new(Semaphore::new(HTTP_CONNECTIONS_MAX)));
+async fn accept(listener: TcpListener, routes: Router, audience: Audience) {
+    let (limit, tls) = match audience {
+        Audience::Operator => (HTTP_CONNECTIONS_MAX, None),
+        Audience::Players(tls) => (PUBLIC_CONNECTIONS_MAX, tls),
+    };
+    let [local, remote, refusals] = [(); 3].map(|()| Arc::new(Semaphore::new(limit)));
     let occupancy = Occupancy::default();
     loop {
         let Ok((stream, address)) = listener.accept().await else {
@@ -53,7 +65,8 @@ async fn accept(listener: TcpListener, routes: Router) {
         let places = if address.ip().to_canonical().is_loopback() { &local } else { &remote };
         let place = Arc::clone(places).try_acquire_owned().ok();
         if let Some(place) = place.zip(occupancy.enter(address.ip(), HTTP_CONNECTIONS_PER_ADDRESS_MAX)) {
-            let serving = serve(stream, Peer { address, local: here, has_shown_token: Arc::default() }, routes.clone());
+            let peer = Peer { address, local: here, has_shown_token: Arc::default() };
+            let serving = open(stream, tls.clone(), peer, routes.clone());
             tokio::spawn(async move { (serving.await, place) });
         } else if let Ok(place) = Arc::clone(&refusals).try_acquire_owned() {
             tokio::spawn(async move { (timeout(LINGER, refuse(stream)).await, place) });
@@ -61,9 +74,16 @@ async fn accept(listener: TcpListener, routes: Router) {
     }
 }
 
-async fn serve(stream: TcpStream, peer: Peer, routes: Router) {
+async fn open(stream: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, routes: Router) {
     stream.set_nodelay(true).ok();
-    let service = TowerToHyperService::new(routes.layer(Extension(peer.clone())));
+    let Some(tls) = tls else { return serve(stream, peer, routes).await };
+    if let Ok(Ok(stream)) = timeout(HTTP_HEAD_TIMEOUT, tls.accept(stream)).await {
+        serve(stream, peer, routes).await;
+    }
+}
+
+async fn serve(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, peer: Peer, routes: Router) {
+    let service = TowerToHyperService::new(Router::new().fallback_service(routes).layer(Extension(peer.clone())));
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HTTP_HEAD_TIMEOUT);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());

@@ -3,11 +3,14 @@
 mod api;
 mod clients;
 mod feed;
+mod front;
 mod guard;
 mod history;
+pub(crate) mod https;
 mod join;
 mod listener;
 mod map;
+mod own_page;
 mod pages;
 mod people;
 mod probes;
@@ -25,24 +28,17 @@ use serde::Serialize;
 use serde_json::json;
 
 pub(crate) use self::api::{CTL_AGENT, Commands, Results};
+pub(crate) use self::front::Front;
 use self::listener::Peer;
-pub(crate) use self::listener::spawn;
+pub(crate) use self::listener::{Audience, spawn};
 pub(crate) use self::probes::probe_routes;
 use super::console::Console;
 use crate::limits::HTTP_BODY_BYTES_MAX;
-use crate::net::Reception;
 use crate::net::access::Gate;
 use crate::settings::LiveSettings;
 use crate::settings::secret::Secret;
 use crate::storage::Store;
 use crate::tick::TickHandle;
-
-/// All that the public listener has, so that a proxy in front of it cannot expose anything of the operator's by mistake.
-pub(crate) fn game_routes(reception: Arc<Reception>) -> Router {
-    pages::game_routes()
-        .merge(join::routes(reception.tick.clone(), reception.info.clone()))
-        .merge(socket::routes(reception))
-}
 
 /// The console and the map, for whoever has the token.
 pub(crate) fn operator_routes(
@@ -60,7 +56,8 @@ pub(crate) fn operator_routes(
         .merge(history::routes(store, gate))
         .route_layer(middleware::from_fn_with_state(token.clone(), guard::require_token))
         .merge(pages::admin_routes(token))
-        .route_layer(middleware::from_fn_with_state(settings, guard::require_own_site))
+        .route_layer(middleware::from_fn_with_state(settings.clone(), guard::require_own_site))
+        .route_layer(middleware::from_fn_with_state(settings, guard::refuse_stray_proxies))
         .layer(DefaultBodyLimit::max(HTTP_BODY_BYTES_MAX))
 }
 

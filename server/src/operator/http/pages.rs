@@ -1,5 +1,7 @@
 //! The pages that are compiled in. None of their files holds any data.
 
+use std::path::Path;
+
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
@@ -14,23 +16,32 @@ static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 
 /// A page runs and shows only its own files, and its scripts cannot turn text into markup.
 macro_rules! policy {
-    ($connect_to:literal) => {
+    ($rest:literal) => {
         concat!(
-            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; base-uri 'none'; ",
+            "default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; ",
             "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'; ",
-            "connect-src ",
-            $connect_to
+            $rest
         )
     };
 }
 
-/// WebTransport counts as `https:`. The game's host may be an IPv6 address, which a policy cannot name.
-const GAME_POLICY: &str = policy!("'self' https:");
-const ADMIN_POLICY: &str = policy!("'self'");
+/// WebTransport counts as `https:`, and linked worlds can be anywhere. Assets arrive as bytes, and are shown as blobs.
+const GAME_POLICY: &str = policy!("img-src 'self' data: blob:; media-src blob:; connect-src 'self' https: ws: wss:");
+const ADMIN_POLICY: &str = policy!("img-src 'self' data: blob:; connect-src 'self'");
+
+/// The JavaScript client, which a mod's own page or one on another site imports from here.
+const PACKAGE: &str = "coldflame";
+
+pub(super) fn content_type(path: &Path) -> String {
+    let kind = mime_guess::from_path(path).first_or_octet_stream();
+    if kind.type_() == "text" { format!("{kind}; charset=utf-8") } else { kind.to_string() }
+}
 
 fn respond(file: &'static File<'_>, policy: &'static str) -> Response {
-    let content_type = mime_guess::from_path(file.path()).first_or_octet_stream();
-    let charset = if content_type.type_() == "text" { "; charset=utf-8" } else { "" };
+    respond_with(file.path(), file.contents(), policy)
+}
+
+fn respond_with(path: &Path, body: impl IntoResponse, policy: &'static str) -> Response {
     let headers = [
         (header::CONTENT_SECURITY_POLICY, policy),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -38,7 +49,7 @@ fn respond(file: &'static File<'_>, policy: &'static str) -> Response {
         // After an upgrade, a page must not be made of two releases' modules.
         (header::CACHE_CONTROL, "no-cache"),
     ];
-    ([(header::CONTENT_TYPE, format!("{content_type}{charset}"))], headers, file.contents()).into_response()
+    ([(header::CONTENT_TYPE, content_type(path))], headers, body).into_response()
 }
 
 fn page(path: &str, policy: &'static str) -> Response {
@@ -59,7 +70,20 @@ fn file_routes(is_admin: bool, policy: &'static str) -> Router {
 }
 
 pub(super) fn game_routes() -> Router {
-    file_routes(false, GAME_POLICY).route("/", get(async || page("game/page.html", GAME_POLICY)))
+    let mut routes = file_routes(false, GAME_POLICY);
+    for file in WEB.get_dir(PACKAGE).into_iter().flat_map(files_in) {
+        let for_any_site = async move || ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], respond(file, GAME_POLICY));
+        routes = routes.route(&format!("/{}", file.path().display()), get(for_any_site));
+    }
+    routes
+}
+
+pub(super) fn game_page() -> &'static str {
+    WEB.get_file("game/page.html").and_then(File::contents_utf8).unwrap_or_default()
+}
+
+pub(super) fn respond_with_game_page(html: String) -> Response {
+    respond_with(Path::new("page.html"), html, GAME_POLICY)
 }
 
 pub(super) fn admin_routes(token: &Secret) -> Router {

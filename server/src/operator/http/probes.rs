@@ -1,20 +1,23 @@
 //! The routes that supervisors and Prometheus ask.
 
-use axum::Router;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
+use axum::{Router, middleware};
 
+use super::guard;
 use crate::operator::shutdown::Shutdown;
+use crate::settings::LiveSettings;
 use crate::storage::Store;
 use crate::tick::TickHandle;
 
-pub(crate) fn probe_routes(tick: &TickHandle, shutdown: Shutdown, store: Store) -> Router {
+pub(crate) fn probe_routes(tick: &TickHandle, shutdown: Shutdown, store: Store, settings: LiveSettings) -> Router {
     Router::new()
+        .route("/metrics", get(metrics).with_state((tick.clone(), store)))
+        .route_layer(middleware::from_fn_with_state(settings, guard::refuse_stray_proxies))
         .route("/healthz", get(health).with_state(tick.clone()))
         .route("/readyz", get(readiness).with_state((tick.clone(), shutdown)))
-        .route("/metrics", get(metrics).with_state((tick.clone(), store)))
 }
 
 async fn health(State(tick): State<TickHandle>) -> (StatusCode, &'static str) {
