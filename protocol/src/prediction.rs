@@ -4,7 +4,7 @@
 //! are expected in that tick, and then [step](Walker::step). A refused action is answered too, and so drops out.
 
 use crate::collision::{Body, Step, Surroundings};
-use crate::component::{Clock, Cooldowns, Dash, Facing, Flight};
+use crate::component::{Attachment, Clock, Cooldowns, Dash, Facing, Flight};
 use crate::schema::{ActionSchema, DashSchema, LaunchSchema, Schema};
 use crate::{Action, Entity, Heading, Kind, Obstacle, Position, Replica, Value};
 
@@ -60,9 +60,10 @@ impl Walker {
     /// The entity as it is in the last frame.
     pub fn of(replica: &Replica, entity: &Entity) -> Self {
         let placement = entity.motion.at(replica.tick());
+        let is_carried = entity.components.get::<Attachment>().is_some();
         Self {
             position: placement.position,
-            speed: placement.speed,
+            speed: if is_carried { 0 } else { placement.speed },
             heading: placement.heading,
             facing: entity.components.get().map(|Facing(facing)| facing),
             dash: entity.components.get(),
@@ -127,7 +128,8 @@ impl Replica {
             for other in self.entities().filter(|other| other.id != walker.id) {
                 let body = self.body(other);
                 let gives_way = own.pushes && other.motion.at(self.tick()).speed > 0;
-                if body.blocks && own.meets(body.layers) && !gives_way {
+                let is_carried = other.components.get().is_some_and(|Attachment { to, .. }| to == walker.id);
+                if body.blocks && own.meets(body.layers) && !gives_way && !is_carried && !self.has_tag(other, "dead") {
                     all.push(Obstacle { position: self.position(other), radius: body.radius });
                 }
             }

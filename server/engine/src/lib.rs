@@ -38,7 +38,7 @@ mod tick;
 pub mod travel;
 mod world;
 
-pub use self::command::{Command, CommandError, Done, Grammar, Target, TypedCommand, Usage, Verb};
+pub use self::command::{Command, CommandError, Done, Grammar, Screen, Target, TypedCommand, Usage, Verb};
 pub use self::random::Random;
 #[doc(hidden)]
 pub use self::restore::{RestorePlan, RestoreScope, Restored, Things};
@@ -50,6 +50,7 @@ pub use self::text::{ParseError, Words};
 pub use self::tick::{Prepared, Preparer};
 pub use self::world::TileChange;
 pub use self::world::interface;
+pub use self::world::mechanic::perform::as_seen;
 pub use self::world::mechanic::{
     Act, Action, Apply, Argument, Component, Cost, End, Failure, Fault, Field, Game, Handler,
 };

@@ -12,8 +12,7 @@ pub(crate) const CONTENT_NAMES_MAX: usize = NAMES_MAX + 80;
 /// The longest name of a prefab, tag or label, in bytes.
 pub const NAME_BYTES_MAX: usize = 128;
 
-/// The longest step of a tick, in thousandths of a unit: 240 units a second. A view is then 8 ticks deep.
-pub const STEP_MAX: u32 = 8000;
+pub use coldflame_protocol::limits::STEP_MAX;
 
 /// The farthest that a player is sure to see, in thousandths of a unit. A zone can have less.
 pub const VIEW_RADIUS_MAX: u32 = 64_000;
@@ -70,6 +69,28 @@ pub(crate) const FREE_SQUARE_RINGS_MAX: i32 = 64;
 
 /// The longest side of a door, in thousandths of a unit. Each cell near one lists it.
 pub(crate) const DOOR_SIDE_MAX: u32 = 512_000;
+
+// Bodies
+
+/// How early a client's action may be for its cooldown, as the one before may have been that late on its way.
+pub const COOLDOWN_SLACK_TICKS: u64 = 4;
+
+/// The longest dash. Each of its ticks is sent to all who see it.
+pub const DASH_TICKS_MAX: u16 = 300;
+
+/// The longest ray, in thousandths of a unit: as far as any player sees.
+pub const RAY_LENGTH_MAX: u32 = 96_000;
+
+/// The farthest that an area reaches from its entity, and the most corners that it has. It is searched in every tick.
+pub const AREA_REACH_MAX: u32 = 256_000;
+/// See [`AREA_REACH_MAX`].
+pub const AREA_CORNERS_MAX: usize = 256;
+
+/// The farthest that something is attached from its carrier, in thousandths of a unit, so that both are seen together.
+pub const ATTACHMENT_OFFSET_MAX: u32 = 16_000;
+
+/// How many of the bodies that it has gone through a projectile remembers, so as not to hit them again.
+pub(crate) const PASSED_MAX: usize = 64;
 
 // Mechanics and mods
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use coldflame_engine::{Command, Entity};
+use coldflame_engine::{Command, Entity, as_seen};
 use coldflame_protocol::{Action, Heading, TICKS_PER_SECOND, Value};
 
 use crate::limits::VIEW_LAG_SLACK_TICKS;
@@ -46,7 +46,7 @@ impl Host {
             Action::Chat(text) => return Some(Command::Chat { player: player.into(), text }),
             Action::Do { name, target, arguments } => {
                 let arguments = target.map(Value::from).into_iter().chain(arguments).collect();
-                return Some(Command::Do { player: player.into(), action: name, arguments });
+                return Some(as_seen(&self.world, player, name, arguments, lag_ticks));
             }
             Action::Use(target) => ("use", Some(target)),
             Action::Inspect(target) => ("inspect", Some(target)),

@@ -54,6 +54,10 @@ declare extern type Entity with
 	holder: Entity?
 	--- A flame's torch, or a torch's vault.
 	parent: Entity?
+	--- Who launched it, if it is a projectile. That one may have gone since.
+	launcher: Entity?
+	--- What it is attached to.
+	attached_to: Entity?
 	--- Where a torch's switch stands.
 	is_on: boolean?
 	--- A torch's mode: "normal", "stuck-on", "stuck-off" or "broken".
@@ -120,6 +124,38 @@ declare extern type Entity with
 	function go_to(self, x: number, z: number): ()
 	--- Sets its speed, up to 240 and rounded to 0.03, or with nil goes back to its prefab's.
 	function set_speed(self, speed: number?): ()
+
+	--- Launches one of that prefab from its place towards a point, or else the way that it faces.
+	function launch(self, prefab: string, x: number?, z: number?): Entity
+	--- Sends a projectile towards another point, at that speed or at its prefab's.
+	function redirect(self, x: number, z: number, speed: number?): ()
+	--- Has it move towards a point in place of its walk, for up to 10 seconds. Gives false for what is held, attached,
+	--- in flight or an obstacle, which stays as it is.
+	function dash(self, x: number, z: number, speed: number, seconds: number): boolean
+	--- The same, away from the point.
+	function knock_back(self, x: number, z: number, speed: number, seconds: number): boolean
+	--- Turns it towards a point, or with none has it face the way that it goes again.
+	function face(self, x: number?, z: number?): ()
+	--- The x and z of one unit the way that it faces. One that is not turned and not moving faces east.
+	function facing(self): (number, number)
+	--- Has it go wherever another does, at that offset, until it is detached or the other leaves the ground.
+	function attach(self, to: Entity, x: number?, z: number?): ()
+	--- Puts it down where its carrier is, if it is attached.
+	function detach(self): ()
+	--- The time until it can do that action again.
+	function cooldown(self, action: string): number
+	--- Sets that time.
+	function set_cooldown(self, action: string, seconds: number): ()
+	--- Follows a line from it to a point, or for `range` that way, up to the first solid tile or body. `hits` names the
+	--- layers that count. In a player's action, bodies are where that player saw them.
+	function ray(self, x: number, z: number, options: { range: number?, hits: { string }? }?): Ray
+	--- Whether no opaque tile is between it and an entity, or a point.
+	function can_see(self, other_or_x: Entity | number, z: number?): boolean
+	--- Gives an area a `radius`, a `width` and a `height`, or the `points` of a polygon, as a map's object has them. Nil
+	--- goes back to its prefab's shape.
+	function set_area(self, shape: any): ()
+	--- The bodies that are in an area, oldest first.
+	function inside(self): { Entity }
 
 	--- Hurts a creature or player, as a blow would. One blow does at most 4,294,967 points. An attacker does not hurt
 	--- its allies, unless the zone has `friendly_fire`.
@@ -434,12 +470,38 @@ export type ActionOptions = {
 	reach: number?,
 	--- The dead can do it too, and so can spectators.
 	when_dead: boolean?,
+	--- Its target can be behind a wall.
+	through_walls: boolean?,
 	--- What else it takes, in order.
 	arguments: { Argument }?,
+	--- The key or button that does it, or several: "R", "Space", "Mouse1", "PadA". Players can change it.
+	key: (string | { string })?,
+	--- It is done again and again while its key is held.
+	repeats: boolean?,
+	--- The time before a player can do it again.
+	cooldown: number?,
+	--- The player dashes towards its first point.
+	dash: { speed: number, seconds: number }?,
+	--- The player launches one of this prefab at its first point. Its function gets that after the arguments.
+	launch: string?,
 	--- What has to hold for it to be offered, and done. Fields are the target's, unless a need says otherwise.
 	needs: { Need }?,
 	--- A slip would do harm, so no plain click does it, and menus list it last.
 	careful: boolean?,
+}
+
+--- Where `entity:ray` ended.
+export type Ray = {
+	--- Eastwards.
+	x: number,
+	--- Southwards.
+	z: number,
+	--- How far it got.
+	distance: number,
+	--- Whether something stopped it.
+	has_hit: boolean,
+	--- That, unless it was a solid tile or the edge.
+	entity: Entity?,
 }
 
 --- An argument of an action. The server checks it before the action is called.

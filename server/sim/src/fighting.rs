@@ -12,7 +12,7 @@ use coldflame_engine::{
     Target, Timer, TraceLine, TypedCommand, Verb, World, motion, numbered, numbers, players, teams,
 };
 use coldflame_protocol::component::{self, Ranges};
-use coldflame_protocol::{Components, EntityId, Event, Position, Refusal, TICKS_PER_SECOND, Value, crosses_wall};
+use coldflame_protocol::{Components, EntityId, Event, Position, Refusal, TICKS_PER_SECOND, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::{brains, coach, corpses, followers};
@@ -245,21 +245,12 @@ fn attack(world: &mut World, Act { player, target, seen_at, .. }: Act<'_>) -> Re
 
 /// Whether a blow would reach the victim, were it at that place.
 pub(crate) fn check_reach(world: &World, attacker: &Entity, victim: &Entity, place: Position) -> Result<(), Refusal> {
-    let (from, reach) = (attacker.position(), reach(world, attacker));
-    if !attacker.location().is_within(reach, victim.zone().at(place)) {
+    if !attacker.location().is_within(reach(world, attacker), victim.zone().at(place)) {
         return Err(Refusal::TooFar);
-    } else if world.is_still() || !world.numbers::<Numbers>().walls_stop_blows {
-        return Ok(());
     }
-    // From rim to rim, so that a piece of a wall can be struck, and can strike.
-    let radius = |entity| world.obstacle(entity).map_or(0, |obstacle| obstacle.radius.into());
-    let start = motion::part_way(from, place, radius(attacker));
-    let end = motion::part_way(place, start, radius(victim));
-    if crosses_wall(start, end, &world.obstacles_around(attacker.location(), reach)) {
-        Err(Refusal::Blocked)
-    } else {
-        Ok(())
-    }
+    let is_blocked =
+        world.numbers::<Numbers>().walls_stop_blows && motion::is_walled_off(world, attacker, victim, place);
+    if is_blocked { Err(Refusal::Blocked) } else { Ok(()) }
 }
 
 /// Strikes one blow, if the target is in reach, or was where the attacker saw it, and the last blow is long enough ago.

@@ -1,6 +1,7 @@
 //! Runs Coldflame and its peers back to back, and prints each figure beside its target. `docs/performance.md` has the
 //! method. It needs Linux and two cores, and nothing else should be running.
 
+mod action;
 mod bare_quinn;
 mod cluster;
 mod history;
@@ -58,6 +59,8 @@ enum Group {
     Stalls,
     /// A mod's call against bare mlua, and what the survival mod costs
     Mods,
+    /// Thousands of projectiles in flight
+    Action,
     /// A mod's store of a million keys
     Store,
     /// Walls, 250 zones, and making an instance
@@ -130,6 +133,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Stalls, stalls::measure),
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
+        (Group::Action, action::measure),
         (Group::Store, store::measure),
         (Group::Places, places::measure),
         (Group::Paths, paths::measure),

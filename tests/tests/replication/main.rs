@@ -2,6 +2,7 @@
 //!
 //! `SIMULATOR_SEEDS=0..5000 cargo test --release --workspace --test replication random_play` runs more seeds.
 
+mod action;
 mod arena;
 mod chaos;
 mod client;

@@ -114,6 +114,17 @@ impl Verb {
     }
 }
 
+/// What a client was showing when its player acted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Screen {
+    /// How far it was behind the last tick that had ended.
+    pub lag_ticks: u32,
+    /// Where it had the action's target, if that has moved since.
+    pub target_at: Option<Position>,
+}
+
+saved!(Screen { 1: lag_ticks, 2: target_at });
+
 /// A change to the world. It parses from, and displays as, a line of a scenario without the tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -159,6 +170,8 @@ pub enum Command {
     /// A player does a mechanic's action. Its target, if it has one, is the first argument. If the player is given by
     /// name, arguments can be words as they were typed.
     Do { player: Target, action: String, arguments: Vec<Value> },
+    /// The same from a client, to be judged by what that showed.
+    DoAsSeen { player: Target, action: String, arguments: Vec<Value>, screen: Screen },
     /// Runs a mechanic's console command, with the rest of its line.
     Run { name: String, rest: String },
     /// Switches a mechanic or mod on or off. Its state stays.
@@ -210,6 +223,7 @@ saved!(enum Command {
     40: CreateZone { 1: preset, 2: name },
     41: RemoveZone { 1: name },
     42: SetTile { 1: layer, 2: position, 3: tile, 4: zone },
+    50: DoAsSeen { 1: player, 2: action, 3: arguments, 4: screen },
 } else save_registered);
 
 /// The numbers of the commands above, which no mechanic can take.
@@ -247,6 +261,7 @@ impl Command {
             Self::Walk { player, .. }
             | Self::Act { player, .. }
             | Self::Do { player, .. }
+            | Self::DoAsSeen { player, .. }
             | Self::Chat { player, .. } => Some(player),
             Self::Typed(command) => command.actor(),
             _ => None,

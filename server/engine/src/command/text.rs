@@ -77,7 +77,7 @@ impl fmt::Display for Command {
             }
             Self::Typed(command) => command.to_string(),
             Self::Chat { player, text } => format!("chat {player} {}", word(text)),
-            Self::Do { player, action, arguments } => {
+            Self::Do { player, action, arguments } | Self::DoAsSeen { player, action, arguments, .. } => {
                 let words =
                     [format!("do {player}"), word(action)].into_iter().chain(arguments.iter().map(argument_word));
                 Vec::from_iter(words).join(" ")

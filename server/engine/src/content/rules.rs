@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Table, Value};
 
 use super::{Count, Decimal, Reach, Seconds};
+use crate::limits::REWIND_SECONDS_MAX;
 
 /// Declares a struct of numbers, each under its section and key in `[rules]`, and with its default.
 ///
@@ -42,6 +43,7 @@ macro_rules! numbers {
 numbers!(pub(crate) EngineNumbers {
     players.reach: Reach = Decimal::whole(4),
     players.silence_seconds: Seconds = Decimal(1500) => Decimal(0),
+    players.rewind_seconds: Decimal<REWIND_SECONDS_MAX> = Decimal(400) => Decimal(0),
     paths.steps_per_tick: Count<0, 1_000_000> = Count(4096) => Count(0),
     chat.seconds_per_line: Seconds = Decimal::whole(2),
     chat.burst: Count<1, 100> = Count(3),

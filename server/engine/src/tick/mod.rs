@@ -42,7 +42,7 @@ impl World {
     /// Ends the tick whose commands have been applied, and says what it did.
     pub fn advance(&mut self) -> Changes {
         let near_doors = doors::approaching(self);
-        motion::walk_everyone(self);
+        motion::move_everything(self);
         doors::admit(self, near_doors);
         spectators::follow(self);
         sleep::settle(self);
@@ -53,6 +53,7 @@ impl World {
             self.react(EntityId::WORLD, Moment::AfterTimers);
             self.store.state_mut().time += 1;
         }
+        motion::follow_all(self);
         stacks::settle(self);
         let mut changes = self.take_changes();
         calls::end_tick(self, &mut changes);

@@ -59,7 +59,10 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
         Command::Act { verb, player, target, seen_at } => {
             return perform::by_verb(world, *verb, player, target.as_ref(), *seen_at);
         }
-        Command::Do { player, action, arguments } => return perform::by_name(world, player, action, arguments),
+        Command::Do { player, action, arguments } => return perform::by_name(world, player, action, arguments, None),
+        Command::DoAsSeen { player, action, arguments, screen } => {
+            return perform::by_name(world, player, action, arguments, Some(*screen));
+        }
         Command::Run { name, rest } => return perform::run_command(world, name, rest),
         Command::Typed(typed) => {
             let known = world.index.active.commands.iter().find(|known| known.number == typed.number());

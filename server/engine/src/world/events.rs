@@ -55,6 +55,9 @@ pub const EVENTS: &[EventType] = &[
     EventType::asked("chat", "player, text", "a player is about to say something"),
     EventType::told("path_arrived", "entity", "it has got to where `go_to` sent it"),
     EventType::told("path_failed", "entity", "it has no way to there, and goes as near as it can"),
+    EventType::asked("hit", "entity, other", "it has run into a body, or with no other into a solid tile or the edge"),
+    EventType::told("enter", "area, entity", "a body has come into an area"),
+    EventType::told("exit", "area, entity", "it has left that area, and may be gone"),
     EventType::told(RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
 ];
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, RemovalCause};
 
 use super::World;
+use super::motion::parts::is_of_the_ground;
 use super::zones::moving;
 use crate::limits::{HELD_MAX, HOLDING_DEPTH_MAX};
 use crate::state::{Entity, Location};
@@ -33,7 +34,10 @@ pub(crate) fn with_contents<'a>(world: &'a World, holder: &'a Entity) -> impl It
 
 pub(crate) fn hand_over(world: &mut World, id: EntityId, to: EntityId) -> Result<(), String> {
     let (item, carrier) = world.entity(id).zip(world.carrier(to)).ok_or("one of the two has gone")?;
-    if !item.components.typed().is_empty() || item.parent.is_some() || !item.children.is_empty() {
+    if item.components.typed().iter().any(|each| !is_of_the_ground(each.number()))
+        || item.parent.is_some()
+        || !item.children.is_empty()
+    {
         let name = world.prefab_name(item);
         return Err(format!("a {name} cannot be held: only things can, to which no built-in rule applies"));
     }
@@ -64,6 +68,7 @@ pub(crate) fn relocate(world: &mut World, id: EntityId, holder: Option<EntityId>
     let mut entity = Entity { heading: None, stride: None, asleep: false, ..Arc::unwrap_or_clone(entity) };
     entity.set_location(place);
     entity.sparse_mut().holder = holder;
+    entity.components.retain(|number| !is_of_the_ground(number));
     moving::land(world, &mut entity);
     world.insert(Arc::new(entity));
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use coldflame_protocol::{EntityId, Obstacle};
 
 use super::mechanic::{Typed, lifecycle};
+use super::motion::body::{self, Bodies};
 use super::{World, zones};
 use crate::command::Grammar;
 use crate::content::Prefab;
@@ -31,6 +32,7 @@ pub(crate) struct Index {
     /// What searches for a way have cost since this tick's walk.
     pub(crate) search_steps: u32,
     pub(crate) walkers: BTreeSet<EntityId>,
+    pub(crate) bodies: Bodies,
     /// Those that may have to fall asleep or wake in the next step 2.
     pub(crate) sleep_candidates: Vec<EntityId>,
     pub(crate) asleep: usize,
@@ -56,6 +58,7 @@ impl Index {
         self.add_contents(entity);
         self.by_prefab[usize::from(entity.prefab.0)].insert(id);
         self.walkers.extend(entity.heading.or(entity.stride).map(|_| id));
+        self.bodies.note(entity);
         self.asleep += usize::from(entity.asleep);
         self.labels.extend(entity.label.clone().map(|label| (label, id)));
         if let Some(player) = entity.get::<Player>() {
@@ -153,6 +156,7 @@ pub(crate) fn take_content(world: &mut World) {
     };
     world.index.prefabs = world.prefab_names().iter().map(in_force).collect();
     world.index.by_prefab.resize_with(world.index.prefabs.len(), BTreeSet::new);
+    body::take_content(world);
     zones::layout::lay_out_all(world);
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use coldflame_protocol::limits::NAME_CHARS_MAX;
-use coldflame_protocol::{EntityId, PrefabId, Refusal};
+use coldflame_protocol::{EntityId, Position, PrefabId, Refusal};
 
 use super::mechanic::{End, Moment};
 use super::zones::{self, moving};
@@ -12,10 +12,29 @@ use crate::command::Target;
 use crate::state::{Entity, Location, Player, Sight, Zone, ZoneId};
 use crate::text::{is_plain, quoted};
 
-/// Checks that the target is at most so far from the entity.
+/// Checks that the target is at most so far from the entity, with no wall between them.
 pub fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) -> Result<(), Refusal> {
     let (actor, target) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
-    if actor.location().is_within(reach, target.location()) { Ok(()) } else { Err(Refusal::TooFar) }
+    check_reach_at(world, actor, (target, target.position), reach, true)
+}
+
+/// The same, were the target at that place in its zone.
+pub(crate) fn check_reach_at(
+    world: &World,
+    actor: &Entity,
+    (target, place): (&Entity, Position),
+    reach: u32,
+    stops_at_walls: bool,
+) -> Result<(), Refusal> {
+    if !actor.location().is_within(reach, target.zone.at(place)) {
+        return Err(Refusal::TooFar);
+    }
+    let minds_walls = stops_at_walls && !world.source().is_first_revision();
+    if minds_walls && super::motion::is_walled_off(world, actor, target, place) {
+        Err(Refusal::Blocked)
+    } else {
+        Ok(())
+    }
 }
 
 /// A place at which a player can appear in a zone.

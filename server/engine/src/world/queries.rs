@@ -212,7 +212,7 @@ impl World {
     /// Where the entity is, and how it got there in the last tick.
     #[inline]
     pub fn placement(&self, entity: &Entity) -> Placement {
-        Placement { position: entity.position, speed: self.step(entity), heading: entity.stride }
+        super::motion::parts::placement(self, entity)
     }
 
     /// The entity as an obstacle, if it is one.

@@ -47,8 +47,14 @@ const INDEX: &str = "local methods, property = ...
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let methods = Library { lua, table: lua.create_table()? };
-    let of_others =
-        [super::looks::methods, super::sight::methods, super::interface::methods, rules::methods, zone::methods];
+    let of_others = [
+        super::bodies::methods,
+        super::looks::methods,
+        super::sight::methods,
+        super::interface::methods,
+        rules::methods,
+        zone::methods,
+    ];
     for add in [being, timers, moving, showing].into_iter().chain(of_others) {
         add(&methods)?;
     }
@@ -103,6 +109,8 @@ properties!(|world, entity| {
     "is_walking" => world.placement(entity).heading.is_some(),
     "holder" => entity.holder().map(Handle),
     "parent" => entity.parent().map(Handle),
+    "launcher" => coldflame_engine::motion::launcher(entity).map(Handle),
+    "attached_to" => coldflame_engine::motion::attached_to(entity).map(Handle),
     "status" => world.status(entity.id()),
 });
 

@@ -1,5 +1,6 @@
 //! The API that mods see. `coldflame.d.luau` documents each function, and a test holds the two together.
 
+mod bodies;
 mod component;
 mod entity;
 mod interface;

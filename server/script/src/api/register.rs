@@ -7,8 +7,8 @@ use coldflame_protocol::{EntityId, Fields, Kind, Value};
 use mlua::{AnyUserData, Error, Function, MetaMethod, Table, UserData, UserDataMethods, Variadic};
 use serde::Deserialize;
 
-use super::Library;
 use super::component::ComponentRef;
+use super::{Library, bodies};
 use crate::convert::{Handle, Plain, from_lua, options, thousandths, ticks};
 use crate::errors;
 use crate::limits::{CALL, COMMAND, SETUP};
@@ -134,7 +134,51 @@ struct ActionOptions {
     #[serde(rename = "needs")]
     _needs: serde_json::Value,
     careful: bool,
+    through_walls: bool,
+    key: Option<KeyOptions>,
+    repeats: bool,
+    cooldown: f64,
+    dash: Option<DashOptions>,
+    launch: Option<String>,
     when_dead: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "the name of a key, or a list of them")]
+enum KeyOptions {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DashOptions {
+    speed: f64,
+    seconds: f64,
+}
+
+impl ActionOptions {
+    /// Adds all that a client needs to give it a key and to predict it.
+    fn add_input(&self, mut action: Action) -> mlua::Result<Action> {
+        let keys = match &self.key {
+            Some(KeyOptions::One(key)) => std::slice::from_ref(key),
+            Some(KeyOptions::Several(keys)) => keys,
+            None => &[],
+        };
+        for key in keys {
+            action = action.key(key).map_err(Error::runtime)?;
+        }
+        if self.repeats {
+            action = action.repeats();
+        }
+        if let Some(DashOptions { speed, seconds }) = self.dash {
+            action = action.dash(bodies::step(speed)?, bodies::dash_ticks(seconds)?);
+        }
+        if let Some(prefab) = &self.launch {
+            action = action.launch(prefab);
+        }
+        Ok(action.cooldown(ticks(self.cooldown)?))
+    }
 }
 
 #[derive(Deserialize)]
@@ -175,7 +219,7 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
         _ => return Err(Error::runtime("an action needs a name, perhaps a table of options, and a function")),
     };
     let has_target = component.is_some() || wanted.tag.is_some() || wanted.held || wanted.reach.is_some();
-    let mut action = Action::new(&name).in_menu(&wanted.label, &wanted.group, &wanted.description);
+    let mut action = wanted.add_input(Action::new(&name).in_menu(&wanted.label, &wanted.group, &wanted.description))?;
     if let Some(component) = component {
         action = action.on_component(component);
     }
@@ -193,6 +237,9 @@ pub(super) fn action(component: Option<&str>, (name, second, third): ActionArgum
     }
     if wanted.when_dead {
         action = action.when_dead();
+    }
+    if wanted.through_walls {
+        action = action.through_walls();
     }
     if wanted.held {
         action = action.on_held();

@@ -69,7 +69,7 @@ impl<'a> Answer<'a> {
             return handle(world, self.player, call, event, closed);
         }
         let done = match node.get("action").as_text() {
-            Some(action) => perform::by_name(world, who, action, &[])?,
+            Some(action) => perform::by_name(world, who, action, &[], None)?,
             None => Done::default(),
         };
         if let Some(name) = closed {

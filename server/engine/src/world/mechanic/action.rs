@@ -1,9 +1,9 @@
 //! What a mechanic says of an action: its target and its arguments.
 
-use coldflame_protocol::schema::{ActionSchema, ArgumentSchema, TargetSchema};
+use coldflame_protocol::schema::{ActionSchema, ArgumentSchema, DashSchema, TargetSchema};
 use coldflame_protocol::{EntityId, Kind, Position, Value};
 
-use crate::limits::{ARGUMENTS_MAX, REACH_MAX};
+use crate::limits::{ARGUMENTS_MAX, DASH_TICKS_MAX, REACH_MAX, STEP_MAX};
 use crate::text::check_name;
 
 /// Something that players can do. Without a target or arguments, it is done by its name alone.
@@ -12,6 +12,7 @@ use crate::text::check_name;
 pub struct Action {
     pub(super) schema: ActionSchema,
     pub(super) reach: Option<u32>,
+    pub(super) stops_at_walls: bool,
 }
 
 /// An argument of an action.
@@ -79,7 +80,7 @@ impl Action {
     pub fn new(name: &str) -> Self {
         let mut schema = ActionSchema::default();
         schema.name = name.to_owned();
-        Self { schema, reach: None }
+        Self { schema, reach: None, stops_at_walls: true }
     }
 
     fn target(&mut self) -> &mut TargetSchema {
@@ -113,6 +114,41 @@ impl Action {
     /// A player who is [hindered](super::Rule::hindrance) can do it too.
     pub fn when_dead(mut self) -> Self {
         self.schema.when_dead = true;
+        self
+    }
+
+    /// Its target can be behind a wall.
+    pub fn through_walls(self) -> Self {
+        Self { stops_at_walls: false, ..self }
+    }
+
+    /// Adds a key or a button that does it, such as `R`, `Space`, `Mouse1` or `PadA`.
+    pub fn key(mut self, name: &str) -> Result<Self, String> {
+        self.schema.keys.push(super::keys::spelled_out(name)?);
+        Ok(self)
+    }
+
+    /// Clients do it again and again while its key is held.
+    pub fn repeats(mut self) -> Self {
+        self.schema.repeats = true;
+        self
+    }
+
+    /// Once a player has done it, that player is refused it for so many ticks.
+    pub fn cooldown(mut self, ticks: u32) -> Self {
+        self.schema.cooldown = (ticks > 0).then_some(ticks);
+        self
+    }
+
+    /// The player dashes towards its first point, by `speed` in each of so many ticks.
+    pub fn dash(mut self, speed: u16, ticks: u16) -> Self {
+        self.schema.dash = Some(DashSchema { speed, ticks });
+        self
+    }
+
+    /// The player launches one of this prefab at its first point. The handler gets that as a last argument.
+    pub fn launch(mut self, prefab: &str) -> Self {
+        self.schema.launch.get_or_insert_default().prefab = prefab.to_owned();
         self
     }
 
@@ -165,6 +201,14 @@ impl Action {
         let is_plain = |kind| matches!(kind, Kind::Boolean | Kind::Number | Kind::Text | Kind::Entity | Kind::Point);
         if arguments.len() > ARGUMENTS_MAX || !arguments.iter().all(|argument| is_plain(argument.kind)) {
             return Err(format!("can take up to {ARGUMENTS_MAX} booleans, numbers, texts, entities and points"));
+        }
+        let is_possible =
+            |dash: DashSchema| u32::from(dash.speed) <= STEP_MAX && (1..=DASH_TICKS_MAX).contains(&dash.ticks);
+        if !self.schema.dash.is_none_or(is_possible) {
+            return Err(format!(
+                "can dash for 1 to {DASH_TICKS_MAX} ticks, by up to {} units in each",
+                STEP_MAX / 1000
+            ));
         }
         if self.reach.is_some_and(|reach| reach > REACH_MAX) {
             return Err(format!("can reach at most {} units", REACH_MAX / 1000));

@@ -121,6 +121,8 @@ pub(crate) struct Calls {
     pub(crate) ending: Vec<(&'static str, EntityId)>,
     /// The player whose action is being carried out.
     pub(crate) actor: Option<EntityId>,
+    /// How far that player's screen was behind.
+    pub(crate) lag_ticks: u32,
 }
 
 impl Calls {

@@ -4,6 +4,7 @@ mod action;
 pub(crate) mod calls;
 pub(crate) mod component;
 mod game;
+mod keys;
 pub(crate) mod lifecycle;
 pub(crate) mod perform;
 mod registry;

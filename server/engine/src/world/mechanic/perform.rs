@@ -3,15 +3,16 @@
 use std::slice::Iter;
 use std::sync::Arc;
 
-use coldflame_protocol::schema::{ArgumentSchema, TargetSchema};
+use coldflame_protocol::schema::{ActionSchema, ArgumentSchema, TargetSchema};
 use coldflame_protocol::{EntityId, Fields, Kind, Position, Refusal, Value};
 
 use super::{Act, Action, Occasion, calls};
-use crate::command::{CommandError, Done, Target, Verb};
+use crate::command::{Command, CommandError, Done, Screen, Target, Verb};
+use crate::limits::COOLDOWN_SLACK_TICKS;
 use crate::state::Entity;
 use crate::text::{line_for_players, quoted, suggestion};
 use crate::world::zones::doors;
-use crate::world::{World, chat, interface, link, players, sight};
+use crate::world::{World, chat, interface, link, motion, players, sight};
 
 /// One action's values, which are words if someone typed them. A client's mistake is a refusal; a typist's is explained.
 struct Given<'a> {
@@ -104,7 +105,13 @@ impl Given<'_> {
 }
 
 /// Does an action by name. Its target, if it has one, is the first of `values`.
-pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Value]) -> Result<Done, CommandError> {
+pub(crate) fn by_name(
+    world: &mut World,
+    who: &Target,
+    name: &str,
+    values: &[Value],
+    screen: Option<Screen>,
+) -> Result<Done, CommandError> {
     if let Some(outcome) = interface::press::answer(world, who, name, values) {
         return outcome;
     }
@@ -126,7 +133,7 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
         let fits = |action: &Action| action.schema.target.as_ref().is_some_and(|wanted| given.fits(id, wanted));
         (chosen, target) = (namesakes.iter().find(|(action, _)| fits(action)).ok_or(Refusal::WrongKind)?, Some(id));
         if !given.is_held(id) {
-            players::check_reach(world, player, id, chosen.0.reach.unwrap_or(world.reach()))?;
+            check_reach(world, &chosen.0, player, id, screen.and_then(|screen| screen.target_at))?;
         }
     }
     let ((action, hook), mut arguments) = (chosen, vec![Value::from(player)]);
@@ -143,11 +150,53 @@ pub(crate) fn by_name(world: &mut World, who: &Target, name: &str, values: &[Val
         return Err(CommandError::Declined("that is switched off for now".into()));
     }
     interface::check_needs(world, &action.schema.needs, player, target)?;
+    check_cooldown(world, &action.schema, player, screen.is_some())?;
     ask_first(world, player, name, target)?;
     let target = world.entity(target.unwrap_or(player)).ok_or(Refusal::Gone)?.id;
     world.record(name.to_owned(), Some(player), target, |world| in_words(world, player, target, &arguments[1..]));
-    let answer = calls::call(world, hook, Occasion::Deferrable, target, &arguments)?;
-    Ok(Done { text: answer.as_text().map(line_for_players), ..Done::default() })
+    world.calls.lag_ticks = screen.map_or(0, |screen| screen.lag_ticks);
+    // Within the call, so that a refusal takes the cooldown, the dash and the launch back.
+    let answer = calls::call_with(world, hook, Occasion::Deferrable, target, |game| {
+        let launched = game.change(|world| motion::set_off(world, player, &action.schema, &arguments[1..]))?;
+        arguments.extend(launched.map(Value::from));
+        (hook.run)(game, target, &arguments)
+    });
+    world.calls.lag_ticks = 0;
+    Ok(Done { text: answer?.as_text().map(line_for_players), ..Done::default() })
+}
+
+/// The target can be in reach where it is, or where the player saw it.
+fn check_reach(
+    world: &World,
+    action: &Action,
+    player: EntityId,
+    target: EntityId,
+    seen_at: Option<Position>,
+) -> Result<(), Refusal> {
+    let (player, target) = world.entity(player).zip(world.entity(target)).ok_or(Refusal::Gone)?;
+    let reach = action.reach.unwrap_or(world.reach());
+    let check = |place| players::check_reach_at(world, player, (target, place), reach, action.stops_at_walls);
+    check(target.position).or_else(|refusal| check(seen_at.ok_or(refusal)?))
+}
+
+fn check_cooldown(world: &World, action: &ActionSchema, player: EntityId, is_remote: bool) -> Result<(), CommandError> {
+    let left = world.entity(player).map_or(0, |player| motion::cooldown(world, player, &action.name));
+    let slack = if is_remote { COOLDOWN_SLACK_TICKS } else { 0 };
+    if left > slack { Err(Refusal::Cooldown.into()) } else { Ok(()) }
+}
+
+/// The command for a client's action by name, whose screen is so many ticks behind the last that has ended. That counts
+/// as far as the rules allow, and goes into the journal only if it can matter.
+pub fn as_seen(world: &World, player: EntityId, action: String, arguments: Vec<Value>, lag_ticks: u64) -> Command {
+    let lag_ticks = lag_ticks.min(motion::rewind_ticks(world).into()) as u32;
+    let namesakes = world.registry.actions.get(&*action).map_or(&[][..], Vec::as_slice);
+    let target = arguments.first().filter(|_| namesakes.iter().any(|(each, _)| each.schema.target.is_some()));
+    let target_at = target.and_then(|target| motion::seen_at(world, target.as_entity()?, lag_ticks));
+    let has_cooldown = namesakes.iter().any(|(each, _)| each.schema.cooldown.is_some());
+    if target_at.is_none() && !has_cooldown && !world.index.bodies.keeps_trails() {
+        return Command::Do { player: player.into(), action, arguments };
+    }
+    Command::DoAsSeen { player: player.into(), action, arguments, screen: Screen { lag_ticks, target_at } }
 }
 
 /// Does an action in its short form.

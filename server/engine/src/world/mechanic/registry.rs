@@ -85,6 +85,7 @@ impl Registry {
             registry.mechanics.push(mechanic);
         }
         registry.check_components_are_known()?;
+        crate::world::motion::body::describe(&registry.catalog, &mut schema)?;
         interface::publish(&registry, &mut schema.interface)?;
         for component in &mut registry.components {
             let mut targets = schema.actions.iter().filter_map(|action| action.target.as_ref()?.component.as_deref());

@@ -37,7 +37,7 @@ impl fmt::Debug for Mechanics {
 /// The engine alone.
 impl Default for Mechanics {
     fn default() -> Self {
-        let mut engine = Mechanic::new("(engine)")
+        let mut engine = motion::parts::register(Mechanic::new("(engine)"))
             .unlisted()
             .typed::<Player>("player", Journey::Kept)
             .typed::<Sight>("sight", Journey::Renewed)

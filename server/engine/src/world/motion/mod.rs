@@ -1,19 +1,39 @@
-//! Walking and teleporting.
+//! All that moves: walking and teleporting here, and bodies, projectiles and areas in the modules.
 
+mod area;
+mod attachment;
+pub(crate) mod body;
+mod crowd;
+mod flight;
+mod jostle;
+mod lines;
+pub(crate) mod parts;
 mod past;
+mod recovery;
 pub mod route;
 pub mod searches;
 
 use std::borrow::Cow;
 
 use coldflame_protocol::collision::{self, Surroundings};
+use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS};
 
-pub(crate) use self::past::{Past, position_at};
+pub use self::area::{Shape, inside, is_area, set_area};
+pub(crate) use self::attachment::follow_all;
+pub use self::attachment::{attach, attached_to, detach};
+pub use self::flight::{launch, launcher, redirect};
+use self::jostle::walker;
+pub use self::jostle::{Aim, dash, face, facing};
+pub use self::lines::{Ray, can_see, cast_ray, is_walled_off};
+use self::parts::{Dashing, Flying, Trail};
+pub(crate) use self::past::{Past, position_at, rewind_ticks, seen_at};
+pub(crate) use self::recovery::set_off;
+pub use self::recovery::{check_action, cooldown, set_cooldown};
 use super::mechanic::Moment;
 use super::{Timer, World, holding, index, sleep, zones};
-use crate::limits::SHORT_STEP_MAX;
-use crate::state::{Cell, Entity, Location, Sight};
+use crate::limits::{SHORT_STEP_MAX, STEP_MAX};
+use crate::state::{Cell, Entity, Location, Sight, Zone};
 
 pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(world, id, None));
 
@@ -31,7 +51,7 @@ pub fn steer(world: &mut World, id: EntityId, heading: Option<Heading>) {
 }
 
 pub(super) fn can_walk(world: &World, entity: &Entity) -> bool {
-    world.hindrance(entity.id).is_none()
+    world.hindrance(entity.id).is_none() && !entity.has::<Flying>()
 }
 
 /// Steers the entity, and stops it after so many ticks.
@@ -119,6 +139,7 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
             entity.set_location(to);
             world.index.residents.add(entity);
         }
+        break_off(world, id);
         change_cell(world, id, from, to);
         sleep::look_around(world, id);
     }
@@ -127,12 +148,58 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
     }
 }
 
+/// The entity has jumped, so it did not come the way that it was going, and nothing can hit it where it was.
+fn break_off(world: &mut World, id: EntityId) {
+    if let Some(flying) = world.get_mut::<Flying>(id) {
+        flying.straight_ticks = 0;
+    }
+    if world.get::<Trail>(id).is_some() {
+        world.set::<Trail>(id, None);
+    }
+    if world.get::<Dashing>(id).is_some() {
+        world.set::<Dashing>(id, None);
+    }
+}
+
+/// Whether something can have got from one place to the other in a tick, without a teleport.
+fn is_one_step(from: Location, to: Location) -> bool {
+    from.is_within(STEP_MAX + STEP_MAX / 8, to)
+}
+
+/// Moves the entity by a step that is not its own.
+fn displace(world: &mut World, id: EntityId, to: Position) {
+    let Some(entity) = world.entity(id).filter(|entity| entity.position != to) else { return };
+    let leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(to));
+    let step = Move::new(world, entity, None, to);
+    take_step(world, Move { stride: entity.stride, is_news: true, leaves_view_stale, ..step });
+}
+
+/// A tick's motion: walkers, what they carry, projectiles, and then the areas that any of them entered.
+pub(crate) fn move_everything(world: &mut World) {
+    if !world.is_paused() {
+        crowd::age_trails(world);
+    }
+    let mut walkers = Vec::from_iter(world.index.walkers.iter().copied());
+    let jostlers = jostle::take_from(world, &mut walkers);
+    walk_all(world, &walkers);
+    let hits = Vec::from_iter(jostlers.into_iter().filter_map(|id| Some((id, jostle::take_turn(world, id)?))));
+    follow_all(world);
+    for (id, other) in hits {
+        if other.is_none_or(|other| world.entity(other).is_some()) {
+            world.ask("hit", id, &mut [other.into()]).ok();
+        }
+    }
+    flight::fly_all(world);
+    if !world.is_paused() && !world.index.bodies.areas.is_empty() {
+        area::watch_all(world);
+    }
+}
+
 /// No step depends on another, so a batch of walkers is found, then planned for, then moved. Most of the time goes to
 /// fetching them from memory: in short loops the processor fetches many at once, and a batch then stays in its cache.
-pub(crate) fn walk_everyone(world: &mut World) {
+fn walk_all(world: &mut World, ids: &[EntityId]) {
     const BATCH: usize = 64;
     world.index.search_steps = 0;
-    let ids: Vec<EntityId> = world.index.walkers.iter().copied().collect();
     if world.index.grid.has_forgotten_obstacles() && !world.is_still() {
         let cells =
             Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.location())));
@@ -142,7 +209,7 @@ pub(crate) fn walk_everyone(world: &mut World) {
         let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
         let stopping: Vec<EntityId> =
             walkers.iter().filter(|entity| entity.heading.is_none()).map(|entity| entity.id).collect();
-        let mut steps: Vec<Step> = walkers.iter().map(|entity| plan_step(world, entity)).collect();
+        let mut steps: Vec<Move> = walkers.iter().map(|entity| plan_step(world, entity)).collect();
         for (entity, step) in walkers.into_iter().zip(&mut steps) {
             step.leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(step.to));
         }
@@ -154,7 +221,7 @@ pub(crate) fn walk_everyone(world: &mut World) {
 }
 
 /// One walker's move in one tick.
-struct Step {
+struct Move {
     id: EntityId,
     speed: u16,
     to: Position,
@@ -166,36 +233,59 @@ struct Step {
     leaves_view_stale: bool,
 }
 
-fn plan_step(world: &World, entity: &Entity) -> Step {
-    let (from, speed, edge) = (entity.position, world.step(entity), world.edge(entity.zone));
-    let (mut stride, mut to) = (entity.heading.filter(|_| !world.is_paused()), from);
-    let (mut deflected, mut is_cut_short) = (false, false);
-    if let Some(heading) = stride {
-        let (x, z) = heading.step(speed.into());
-        let straight_on = from.offset(x, z, edge);
-        let obstacles =
-            if world.is_still() { Default::default() } else { obstacles_in_reach(world, entity.location(), speed) };
-        let length = if is_fast(speed) { route::up_to_corner(entity, speed) } else { speed };
-        let around = Surroundings { edge, tiles: world.tiles(entity.zone), obstacles: &obstacles };
-        let is_plain = obstacles.is_empty() && around.tiles.is_none() && length == speed;
-        to = if is_plain { straight_on } else { around.walk(from, heading, length, WALKER_RADIUS) };
-        deflected = to != straight_on && to != from;
-        is_cut_short = straight_on != from.offset(x, z, u32::MAX);
-        // Pushing against something is standing still, which costs clients nothing.
-        stride = stride.filter(|_| to != from);
+impl Move {
+    /// The move of an entity that meant to walk that way, and has got to that place.
+    #[inline]
+    fn new(world: &World, entity: &Entity, heading: Option<Heading>, to: Position) -> Self {
+        Self::judged(entity, world.step(entity), world.edge(entity.zone), heading, |_| to)
     }
-    Step {
-        id: entity.id,
-        speed,
-        to,
-        stride,
-        is_news: deflected || stride != entity.stride,
-        is_cut_short,
-        leaves_view_stale: false,
+
+    /// `walk` is given where a straight walk would end.
+    #[inline]
+    fn judged(
+        entity: &Entity,
+        speed: u16,
+        edge: u32,
+        heading: Option<Heading>,
+        walk: impl FnOnce(Position) -> Position,
+    ) -> Self {
+        let (from, (x, z)) = (entity.position, heading.map_or((0, 0), |heading| heading.step(speed.into())));
+        let straight_on = from.offset(x, z, edge);
+        let to = walk(straight_on);
+        // Pushing against something is standing still, which costs clients nothing.
+        let stride = heading.filter(|_| to != from);
+        Self {
+            id: entity.id,
+            speed,
+            to,
+            stride,
+            is_news: to != straight_on && to != from || stride != entity.stride,
+            is_cut_short: straight_on != from.offset(x, z, u32::MAX),
+            leaves_view_stale: false,
+        }
     }
 }
 
-fn take_step(world: &mut World, Step { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale }: Step) {
+fn plan_step(world: &World, entity: &Entity) -> Move {
+    let (from, speed, zone) = (entity.position, world.step(entity), world.zone(entity.zone));
+    let (edge, tiles) = (zone.map_or(COORDINATE_MAX as u32, Zone::edge), zone.and_then(Zone::tiles));
+    let heading = entity.heading.filter(|_| !world.is_paused());
+    Move::judged(entity, speed, edge, heading, |straight_on| {
+        let Some(heading) = heading else { return from };
+        let mut around = Surroundings { edge, tiles, obstacles: &[] };
+        let pace = around.pace(from, speed);
+        let obstacles =
+            if world.is_still() { Cow::default() } else { obstacles_in_reach(world, entity.location(), pace) };
+        let length = if is_fast(speed) { route::up_to_corner(entity, speed) } else { speed };
+        around.obstacles = &obstacles;
+        let is_plain = obstacles.is_empty() && tiles.is_none() && length == speed;
+        if is_plain { straight_on } else { around.walk(from, heading, length, WALKER_RADIUS) }
+    })
+}
+
+#[inline]
+fn take_step(world: &mut World, Move { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale }: Move) {
+    crowd::begin_trail(world, id);
     let Some(entity) = world.store.entity_mut(id) else { return };
     let (zone, from) = (entity.zone, std::mem::replace(&mut entity.position, to));
     let heading = std::mem::replace(&mut entity.stride, stride);

@@ -131,5 +131,9 @@ fn assign(
         // Both were checked as the content was read.
         world.add_component(id, component).and_then(|()| world.write_field(id, component, name, value)).ok();
     }
+    if !object.outline.is_empty() && was.is_none_or(|was| was.outline != object.outline) {
+        // Only an area takes the shape, and one that is beyond the limits keeps its prefab's.
+        motion::set_area(world, id, Some(motion::Shape::Polygon(object.outline.clone()))).ok();
+    }
     doors::draw(world, id, object, door);
 }

@@ -1,0 +1,66 @@
+//! Entities that go wherever another does, and are seen there.
+
+use coldflame_protocol::EntityId;
+use coldflame_protocol::collision::Step;
+
+use super::parts::{Attached, Dashing, Flying};
+use super::{displace, teleport, walk_for};
+use crate::limits::ATTACHMENT_OFFSET_MAX;
+use crate::state::Entity;
+use crate::world::World;
+
+/// Attaches the entity to another. A projectile then stops being one, and lasts.
+pub fn attach(world: &mut World, id: EntityId, to: EntityId, offset: Step) -> Result<(), String> {
+    let on_the_ground = |id| world.entity(id).filter(|entity| entity.holder().is_none());
+    let (entity, carrier) = on_the_ground(id).zip(on_the_ground(to)).ok_or("both have to be on the ground")?;
+    // That also rules out loops.
+    if id == to || carrier.has::<Attached>() {
+        return Err("nothing can be attached to itself, nor to something that is attached".into());
+    } else if world.obstacle(entity).is_some() {
+        return Err("an obstacle cannot be attached; give it a `body` that `blocks` in place of its `radius`".into());
+    } else if offset.length() > ATTACHMENT_OFFSET_MAX {
+        return Err(format!("something can be attached at most {} units away", ATTACHMENT_OFFSET_MAX / 1000));
+    }
+    let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
+    walk_for(world, id, None, None);
+    world.set::<Flying>(id, None);
+    world.set::<Dashing>(id, None);
+    world.set(id, Some(Attached { to, offset }));
+    teleport(world, id, place);
+    Ok(())
+}
+
+/// Leaves it where its carrier is, as its own place may be inside a wall.
+pub fn detach(world: &mut World, id: EntityId) {
+    let Some(to) = world.entity(id).and_then(attached_to) else { return };
+    world.set::<Attached>(id, None);
+    if let Some(place) = world.carrier(to).map(Entity::location) {
+        teleport(world, id, place);
+    }
+}
+
+/// What the entity is attached to.
+pub fn attached_to(entity: &Entity) -> Option<EntityId> {
+    entity.get::<Attached>().map(|attached| attached.to)
+}
+
+/// Brings each to its carrier. One whose carrier has left the ground stays where it is.
+pub(crate) fn follow_all(world: &mut World) {
+    for id in Vec::from_iter(world.entities_with::<Attached>()) {
+        let Some((from, &Attached { to, offset })) = world.entity(id).map(Entity::location).zip(world.get(id)) else {
+            continue;
+        };
+        let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none()) else {
+            world.set::<Attached>(id, None);
+            continue;
+        };
+        let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
+        // Its placement follows the carrier's, which can change while neither moves.
+        world.touched.extend((!carrier.asleep).then_some(id));
+        if super::is_one_step(from, place) {
+            displace(world, id, place.position);
+        } else {
+            teleport(world, id, place);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Projectiles and dashes through the real host: what they cost, what clients predict, and whether shots land.
+
+use coldflame_protocol::collision::{Step, Surroundings, sweep_circle};
+use coldflame_protocol::component::{Flight, Launched};
+use coldflame_protocol::prediction::{Intent, Walker};
+use coldflame_protocol::{Action, Change, Heading, Kind, Position, Value};
+use coldflame_sim::content::{ContentFile, Drawing, Rules};
+use coldflame_sim::door::{self, Argument, Component, Game, Mechanic};
+use coldflame_sim::{Callbacks, Content, World, motion};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use crate::arena::Arena;
+use crate::link::Faults;
+
+const CONTENT: &str = "
+worlds.field = { size = 200, mechanics = [] }
+worlds.house = { map = 'house.tmx', mechanics = [] }
+[prefabs]
+archer = { player = true, speed = 6, components = { score = {} } }
+arrow = { speed = 45, body = { radius = 0.1, life = 0.9 } }
+ball = { speed = 200, body = { radius = 0.1, contact = 'bounce' } }
+crate = { body = { radius = 0.8, blocks = true } }
+post = { radius = 0.6 }
+flag = {}";
+
+fn scene(preset: &str, delay_ticks: u64) -> Arena {
+    let aimed = |name| door::Action::new(name).argument(Argument::new("at", Kind::Point));
+    let rules = Mechanic::new("duel")
+        .component(Component::new("score").public("hits", 0))
+        .action(aimed("shoot").launch("arrow").cooldown(15), |_, _| Ok(()))
+        .action(aimed("throw").launch("ball"), |_, _| Ok(()))
+        .action(aimed("dash").dash(800, 8), |_, _| Ok(()))
+        .action(aimed("carry"), |game, act| {
+            let flag = game.spawn("flag", Position::default())?;
+            game.change(|world| motion::attach(world, flag, act.player, Step { x: 0, z: -500 }))
+        })
+        .listener("hit", |game: &mut Game<'_>, _, other: &[Value]| {
+            let Some(id) = other[0].as_entity().filter(|id| game.get(*id, "score", "hits").is_ok()) else {
+                return Ok(());
+            };
+            game.set(id, "score", "hits", game.number(id, "score", "hits")? + 1.0)
+        });
+    let map = Drawing::sketch(&["....#...", ".@..#.#.", "........", ",,..#...", ",,..~..#"]);
+    let file = ContentFile::new("duel.toml", CONTENT).with_asset("house.tmx", map.asset());
+    let content = Content::new(&Rules::default(), vec![file]).unwrap();
+    let world = World::new(content, Callbacks::default().with_mechanic(rules), preset, 1).unwrap();
+    let (copy, mut arena) = (world.fork(), Arena::new(world));
+    arena.replayed = Some(copy());
+    for name in ["ann", "bob"] {
+        arena.join(name, "", Faults { delay_ticks, ..Faults::default() });
+    }
+    arena.catch_up();
+    arena
+}
+
+fn aimed(name: &str, at: Position) -> Action {
+    Action::Do { name: name.into(), target: None, arguments: vec![at.into()] }
+}
+
+#[test]
+fn a_straight_flight_is_told_once_and_exactly() {
+    let mut arena = scene("field", 0);
+    arena.command("teleport bob 0 9");
+    let shot = arena.act(0, aimed("shoot", Position { x: 30_000, z: 123 }));
+    arena.answer(0, shot).unwrap();
+    let Launched(arrow) = arena.clients[0].replica.private().get().unwrap();
+    assert_eq!(arena.clients[0].replica.ready_tick("shoot"), arena.world().tick() + 14);
+    for _ in 0..20 {
+        arena.tick();
+        let (client, is_news) =
+            (&arena.clients[0], |change: &Change| matches!(change, Change::Moved(_) | Change::Updated { .. }));
+        let shown = client.replica.entity(arrow).unwrap().position_at(arena.world().tick() - 1);
+        assert_eq!(shown, arena.world().entity(arrow).unwrap().position());
+        assert!(!client.changes.iter().any(is_news), "{:?}", client.changes);
+    }
+}
+
+/// Bob's client is of the kind that offers no features, and the oracle holds both to the world in every tick.
+#[test]
+fn prediction_gives_the_servers_steps_and_every_replica_holds() {
+    let (mut arena, mut random) = (scene("house", 0), StdRng::seed_from_u64(1));
+    ["spawn _ crate 5 5", "spawn _ post 12 7"].into_iter().for_each(|line| arena.command(line));
+    arena.act(1, aimed("carry", Position::default()));
+    let past = arena.world().snapshot().encode();
+    for round in 0..60 {
+        let at = Position { x: random.random_range(0..16_000), z: random.random_range(0..10_000) };
+        arena.act(1, aimed(["throw", "dash", "shoot"][round % 3], at));
+        match round % 20 {
+            9 => arena.command("pause"),
+            19 => arena.roll_back(&past),
+            _ => {}
+        }
+        arena.run(3);
+        arena.command("resume");
+        let stop = arena.act(0, Action::Stop);
+        arena.answer(0, stop).unwrap();
+
+        let replica = arena.clients[0].replica.clone();
+        let player = replica.player().unwrap();
+        let (mut walker, obstacles) = (Walker::of(&replica, player), replica.obstacles_for(player));
+        let around = Surroundings { edge: replica.edge(), tiles: replica.tiles(), obstacles: &obstacles };
+        let actions = [Action::Walk(Heading(random.random())), aimed("dash", at)];
+        for action in actions.into_iter().take(1 + round % 2) {
+            walker.obey(Intent::of(&action, replica.schema()).unwrap());
+            arena.act(0, action);
+        }
+        for _ in 0..15 {
+            arena.tick();
+            walker.step(&around);
+            assert_eq!(walker.position, arena.world().entity(player.id).unwrap().position(), "round {round}");
+        }
+    }
+    assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
+}
+
+/// The round trip is 200 ms. Bob dodges at random, and Ann aims anywhere near where he is heading on her screen.
+#[test]
+fn shots_that_hit_on_the_screen_hit_on_the_server() {
+    let (mut arena, mut random) = (scene("field", 3), StdRng::seed_from_u64(2));
+    let bob = arena.world().account("bob").unwrap();
+    let hits =
+        |arena: &Arena| arena.world().components(bob).find(|(name, _)| *name == "score").unwrap().1["hits"].clone();
+    let (mut on_screen, mut on_both) = (0, 0);
+    for _ in 0..80 {
+        arena.command("teleport bob 9 0");
+        arena.act(1, Action::Walk(Heading(if random.random() { 64 } else { 192 })));
+        arena.run(8);
+        arena.act(1, Action::Walk(Heading(random.random())));
+        let shown = |arena: &Arena, tick| arena.clients[0].replica.entity(bob).unwrap().position_at(tick);
+        let (replica, before) = (&arena.clients[0].replica, hits(&arena));
+        let (tick, launch) = (replica.tick(), replica.schema().actions[0].launch.clone().unwrap());
+        let at = shown(&arena, tick + 5) + Step { x: 0, z: random.random_range(-700..700) };
+        let flight: Flight = Walker::of(replica, replica.player().unwrap()).launch(Some(at), &launch, tick + 1);
+        let (mut earlier, mut is_hit) = (shown(&arena, tick), false);
+        arena.act_showing(0, aimed("shoot", at), Some(tick));
+        for tick in tick + 1..tick + 20 {
+            // So that every tick has a frame.
+            arena.command("announce run");
+            while arena.clients[0].replica.tick() < tick {
+                arena.tick();
+                arena.command("announce run");
+            }
+            let later = shown(&arena, tick);
+            let closing = Step { x: flight.step.x - (later.x - earlier.x), z: flight.step.z - (later.z - earlier.z) };
+            is_hit |= sweep_circle(flight.at(tick - 1), closing, earlier, 600).is_some();
+            earlier = later;
+        }
+        on_screen += u32::from(is_hit);
+        on_both += u32::from(is_hit && hits(&arena) != before);
+    }
+    println!("{on_both} of {on_screen}");
+    assert!(on_screen >= 30 && on_both * 100 >= on_screen * 95, "{on_both} of {on_screen}");
+    assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
+}
