@@ -3,14 +3,13 @@
 import { joined, utf8 } from "../protocol/codec.js";
 import { PREAMBLE } from "../protocol/messages.js";
 
-/** @import { Receiver, Transport } from "./transport.js" */
+/** @import { Receiver } from "./transport.js" */
 
 const [CONTROL, VIEW, NEW_VIEW] = [0, 1, 2];
 /** A close code is this plus the protocol's reason. */
 const FIRST_CLOSE_CODE = 4000;
 const NORMAL_CLOSURE = 1000;
 
-/** @implements {Transport} */
 export class SocketTransport {
   name = /** @type {const} */ ("WebSocket");
   #url;

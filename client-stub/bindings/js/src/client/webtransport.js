@@ -5,9 +5,8 @@ import { PREAMBLE } from "../protocol/messages.js";
 import { DATAGRAM_BLAME_MS } from "./limits.js";
 
 /** @import { Endpoint } from "./address.js" */
-/** @import { Receiver, Transport } from "./transport.js" */
+/** @import { Receiver } from "./transport.js" */
 
-/** @implements {Transport} */
 export class QuicTransport {
   name = /** @type {const} */ ("WebTransport");
   /** Some browsers are said to drop a session whose datagrams are read. */
