@@ -122,7 +122,7 @@ test("on a phone, one thumb walks while the other aims", async (t) => {
 test("a right click reaches a player in front of a torch, and a double click on a button walks nobody", async (t) => {
   const server = await Server.start(t);
   const page = await joinGame(t, browser, server, { name: "ann" });
-  await server.command("join bob", "teleport bob 5 0.3", "spawn t torch 5 0");
+  await server.command("join bob", "teleport bob 5 0.3", "spawn t vault_torch 5 0");
   const bob = await sees(page, "Bob is there", (entity) => named("bob")(entity) && entity.x === 5);
   await until("he is drawn there", () =>
     inPage(page, ({ scene }, id) => Math.abs(scene.sprites.get(id).at.x - 5000) < 50, bob.id),

@@ -151,7 +151,7 @@ export class Scene {
     if (record.kind === "schema") for (const sprite of this.sprites.values()) sprite.show(sprite.entity, schema);
     if (!("entity" in record)) return;
     const [sprite, entity] = [this.sprites.get(record.entity), this.replica.entities.get(record.entity)];
-    if (entity && ["enter", "update", "patch"].includes(record.kind)) {
+    if (entity && ["enter", "update", "patch", "splice"].includes(record.kind)) {
       if (sprite) return sprite.show(entity, schema);
       const isNew = !isFirst && distance(entity.motion, this.focus?.at ?? entity.motion) < NEW_DISTANCE;
       this.sprites.set(entity.id, Object.assign(new Sprite(entity, nowMs, schema), { isNew }));

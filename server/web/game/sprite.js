@@ -5,6 +5,7 @@ import { chance, clamp } from "../art/pen.js";
 import { lengthOf } from "../art/pictures.js";
 import { NO_LOOK, resolveLook } from "../coldflame/protocol/looks.js";
 import { distance } from "../coldflame/protocol/motion.js";
+import { TICKS_PER_SECOND, UNIT } from "../coldflame/protocol/vocabulary.js";
 
 /** @import { LookSchema } from "../coldflame/protocol/looks.js" */
 /** @import { Look, Pose } from "../art/looks.js" */
@@ -139,8 +140,9 @@ export class Sprite {
    */
   advance(to, elapsedMs) {
     const [covered, ease] = [distance(this.at, to), 1 - Math.exp(-elapsedMs / 70)];
-    // Two units a second: slower than anything walks, faster than most corrections.
-    const isWalking = covered > 2 * elapsedMs;
+    // Two units a second is faster than most corrections. What is slower than that may wade at a third of its speed.
+    const ownSpeed = (this.entity.motion.speed * TICKS_PER_SECOND) / UNIT;
+    const isWalking = covered > Math.min(2, ownSpeed / 4 || 2) * elapsedMs;
     const { facing, flight } = this.entity.components;
     const way = facing ?? flight?.step ?? (isWalking && { x: to.x - this.at.x, z: to.z - this.at.z });
     if (way) this.face(Math.atan2(way.z, way.x));
