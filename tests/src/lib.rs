@@ -28,12 +28,13 @@ mod postgres;
 mod process;
 mod ring;
 mod server;
+mod skirmish;
 
 use std::time::{Duration, Instant};
 
 pub use binaries::{Build, coldflame, stub};
 #[cfg(target_os = "linux")]
-pub use maps::busy_map;
+pub use maps::{busy_map, map_world};
 pub use memory::Memory;
 pub use mods::{repository_folder, survival_mod, survival_world, with_luau};
 pub use namespace::Namespace;
@@ -43,6 +44,7 @@ pub use process::{Finished, Process, run};
 pub use ring::Journeys;
 pub use rustix::process::Signal;
 pub use server::{Server, Setup};
+pub use skirmish::Skirmish;
 
 /// How long any one wait may take. Only a failing test gets there, so it allows for a very busy machine.
 pub const DEADLINE: Duration = Duration::from_secs(60);

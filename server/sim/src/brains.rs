@@ -194,6 +194,7 @@ fn choose_target<'a>(
     let is_fair_game = |target: &&Entity| {
         let is_on_players_side = target.is_player() || followers::leader(target).is_some();
         fighting::is_alive(target)
+            && !target.is_spectator()
             && !fighting::is_safe(world, target)
             && target.location().is_within(nature.leash.get(), anchor)
             && !teams::are_allies(world, creature, target)

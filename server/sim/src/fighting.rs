@@ -299,7 +299,7 @@ fn ask_about_damage(world: &mut World, id: EntityId, damage: u32, attacker: Opti
 
 /// Does damage with no blow, in thousandths of a point.
 pub fn hurt(world: &mut World, id: EntityId, damage: u32, attacker: Option<EntityId>) {
-    if world.entity(id).is_some_and(is_alive)
+    if world.entity(id).is_some_and(|entity| is_alive(entity) && !entity.is_spectator())
         && let Some(damage) = ask_about_damage(world, id, damage, attacker)
     {
         if let Some(attacker) = attacker {

@@ -117,7 +117,7 @@ fn start_draining(world: &mut World, id: EntityId) {
 
 /// Takes one second's loss.
 fn drain(world: &mut World, id: EntityId) {
-    let player = world.entity(id).filter(|player| !fighting::is_dead(player));
+    let player = world.entity(id).filter(|player| !fighting::is_dead(player) && !player.is_spectator());
     let loss = player.map_or(0, |player| loss_to_darkness(world, player) + loss_to_corpses(world, player));
     if loss > 0
         && let Some(sanity) = world.get_mut::<Sanity>(id)

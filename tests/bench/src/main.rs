@@ -17,6 +17,7 @@ mod released;
 mod replication;
 mod replicon;
 mod report;
+mod sight;
 mod stalls;
 mod store;
 mod thin;
@@ -61,6 +62,8 @@ enum Group {
     Mods,
     /// Thousands of projectiles in flight
     Action,
+    /// The bytes of tiles, and what line of sight costs
+    Sight,
     /// A mod's store of a million keys
     Store,
     /// Walls, 250 zones, and making an instance
@@ -134,6 +137,7 @@ fn main() -> anyhow::Result<()> {
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
         (Group::Action, action::measure),
+        (Group::Sight, sight::measure),
         (Group::Store, store::measure),
         (Group::Places, places::measure),
         (Group::Paths, paths::measure),

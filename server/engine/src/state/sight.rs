@@ -19,6 +19,14 @@ pub(crate) struct Audience {
 
 numbered!(Audience = 56 { 1: is_limited, 2: players, 3: teams, 4: through_walls });
 
+impl Audience {
+    /// Whether it lists that player or that team.
+    pub(crate) fn has(&self, player: Option<&str>, team: Option<&str>) -> bool {
+        let has = |list: &[String], name: Option<&str>| list.iter().any(|listed| Some(listed.as_str()) == name);
+        has(&self.players, player) || has(&self.teams, team)
+    }
+}
+
 /// A player who has no body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Spectator {

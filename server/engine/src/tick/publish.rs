@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::command::Target;
 use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
 use crate::world::mechanic::Visibility;
+use crate::world::sight::team_fields;
 use crate::world::{World, appearance, holding, interface, players, spectators, teams};
 
 impl World {
@@ -85,7 +86,8 @@ impl World {
         spectators::describe_to_player(player, out);
         appearance::describe_to_player(self, player, out);
         if !self.registry.components.is_empty() {
-            self.describe_fields(player, &[Visibility::Owner], true, out);
+            self.describe_fields(player, &[Visibility::Owner, Visibility::Team], true, out);
+            team_fields::describe_to_player(self, player, out);
             if let Some(zone) = self.table().zones.get(&player.zone.0) {
                 self.describe_fields(zone, &[Visibility::Public], true, out);
             }
@@ -94,7 +96,7 @@ impl World {
         if !player.held().is_empty() {
             for held in holding::with_contents(self, player).skip(1) {
                 out.push_held(held.id, held.prefab, held.holder().unwrap_or(player.id), &held.tags);
-                self.describe_fields(held, &[Visibility::Public, Visibility::Owner], true, out);
+                self.describe_fields(held, &[Visibility::Public, Visibility::Owner, Visibility::Team], true, out);
             }
         }
     }

@@ -52,7 +52,9 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<Done, Co
         Command::Forget { name } => players::forget(world, name)?,
         Command::Walk { player, heading } => {
             let player = world.find_player(player)?;
-            world.hindrance(player).map_or(Ok(()), Err)?;
+            if !world.entity(player).is_some_and(Entity::is_spectator) {
+                world.hindrance(player).map_or(Ok(()), Err)?;
+            }
             motion::steer(world, player, *heading);
         }
         Command::Chat { player, text } => chat::say(world, world.find_player(player)?, text)?,

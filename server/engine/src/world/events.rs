@@ -88,7 +88,8 @@ impl World {
     /// Why the entity can neither walk nor act.
     pub fn hindrance(&self, id: EntityId) -> Option<Refusal> {
         let entity = self.entity(id)?;
-        self.rules().iter().find_map(|rule| rule.hindrance(entity))
+        let as_spectator = entity.is_spectator().then_some(Refusal::Dead);
+        as_spectator.or_else(|| self.rules().iter().find_map(|rule| rule.hindrance(entity)))
     }
 
     /// What the rules tell a player who inspects the entity.

@@ -109,7 +109,10 @@ impl World {
         for (definition, instance) in self.instances(entity) {
             let fields = || definition.fields.iter().enumerate().filter(|(_, field)| shown.contains(&field.visibility));
             let is_for_owners = fields().next().is_none()
-                && definition.fields.iter().any(|field| field.visibility == Visibility::Owner)
+                && definition
+                    .fields
+                    .iter()
+                    .any(|field| matches!(field.visibility, Visibility::Owner | Visibility::Team))
                 && !definition.is_targeted;
             let has_news = if shown.contains(&Visibility::Public) { !is_for_owners } else { fields().next().is_some() };
             if let Some(number) = definition.number.filter(|_| has_news) {

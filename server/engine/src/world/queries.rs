@@ -87,7 +87,7 @@ impl World {
     pub fn entities_within(&self, distance: u32, centre: Location) -> impl Iterator<Item = &Entity> {
         Cell::around(centre, distance)
             .flat_map(|cell| self.entities_in(cell))
-            .filter(move |entity| entity.location().is_within(distance, centre))
+            .filter(move |entity| entity.location().is_within(distance, centre) && !entity.is_spectator())
     }
 
     /// The entity on the ground that holds this one, or else this one.

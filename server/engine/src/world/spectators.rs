@@ -3,7 +3,7 @@
 use coldflame_protocol::{Components, EntityId, component};
 
 use super::mechanic::{Failure, Game};
-use super::{World, motion, sight};
+use super::{World, motion, sight, zones};
 use crate::save::Numbered;
 use crate::state::{Entity, Spectator};
 
@@ -33,16 +33,20 @@ impl Game<'_> {
         self.set_spectator(player, Some(Spectator { following }))
     }
 
-    /// Gives the player its body back, where it is.
+    /// Gives the player its body back, where it is or on the nearest free tile.
     pub fn stop_spectating(&mut self, player: EntityId) -> Result<(), Failure> {
         self.set_spectator(player, None)
     }
 
     fn set_spectator(&mut self, player: EntityId, spectator: Option<Spectator>) -> Result<(), Failure> {
+        let has_body = spectator.is_none();
         self.change_a("a player", (player, |_, entity| entity.is_player()), |world| {
             world.set(player, spectator);
             sight::touch_family(world, player);
             catch_up(world, player);
+            if has_body {
+                zones::moving::free_from_walls(world, player);
+            }
         })
     }
 }

@@ -6,6 +6,7 @@ use coldflame_engine::{Cell, Changes, Entity, View, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::{EntityId, RemovalCause};
 
+use super::mirror::Difference;
 use super::viewer::{Delta, Viewer};
 use super::{Replicator, ViewerId, on_the_ground, tell};
 
@@ -79,9 +80,36 @@ impl Replicator {
     }
 
     fn send_removal(&mut self, id: EntityId, cause: RemovalCause) {
-        if let Some(cell) = self.mirror.forget(id) {
+        if let Some((cell, had_team_fields)) = self.mirror.forget(id) {
+            if had_team_fields {
+                self.team_news.extend(self.mirror.viewers(cell));
+            }
             let record = Record::Remove { id, cause };
             tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |viewer| viewer.forgets(id));
+        }
+    }
+
+    fn note_team_news(&mut self, difference: &Difference, cell: Cell) {
+        let before = difference.cell_before;
+        if difference.is_team_news || difference.has_team_fields && before != Some(cell) {
+            for &watcher in before.into_iter().chain([cell]).flat_map(|cell| self.mirror.viewers(cell)) {
+                let view = &self.viewers[watcher.0].view;
+                if difference.is_team_news || before.is_some_and(|before| view.contains(before)) != view.contains(cell)
+                {
+                    self.team_news.push(watcher);
+                }
+            }
+        }
+    }
+
+    /// To all but the `unsettled`, whose private state is about to be brought up to date anyway.
+    pub(super) fn send_team_news(&mut self, world: &World, unsettled: &[(ViewerId, View)]) {
+        self.team_news.sort_unstable_by_key(|id| id.0);
+        self.team_news.dedup();
+        for id in self.team_news.drain(..) {
+            if unsettled.binary_search_by_key(&id.0, |(other, _)| other.0).is_err() {
+                self.viewers[id.0].update_private(world, &self.common, &mut self.components, &mut self.patch);
+            }
         }
     }
 
@@ -92,6 +120,7 @@ impl Replicator {
         let (id, cell) = (entity.id(), Cell::of(entity.location()));
         world.public_components(entity, &mut self.components);
         let difference = self.mirror.update(world, entity, &self.components, tick);
+        self.note_team_news(&difference, cell);
         let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
         if let Some(before) = difference.cell_before {
             let stays = |viewer: &Viewer| before == cell || viewer.view.contains(cell);

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
+use coldflame_engine::sight::TeamFields;
 use coldflame_engine::{Cell, Entity, Location, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::message::Features;
@@ -18,6 +19,7 @@ struct Published {
     cell: Cell,
     motion: Motion,
     components: Components,
+    team_fields: Option<Box<TeamFields>>,
     traffic: Traffic,
 }
 
@@ -80,6 +82,9 @@ pub(super) struct Difference {
     pub(super) components: Option<(Components, Vec<u8>)>,
     /// The shortest record that puts clients' idea of its motion right.
     pub(super) motion: Option<Record<'static>>,
+    /// Whether it has fields for a team, and whether those or who gets them have changed.
+    pub(super) has_team_fields: bool,
+    pub(super) is_team_news: bool,
 }
 
 #[derive(Default)]
@@ -93,11 +98,16 @@ impl Mirror {
     pub(super) fn update(&mut self, world: &World, entity: &Entity, components: &Components, tick: u64) -> Difference {
         let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.location()));
         let placed = Motion::new(placement, tick, world.edge(entity.zone()));
+        let team_fields = TeamFields::of(world, entity).map(Box::new);
+        let has_team_fields = team_fields.is_some();
         let Some(known) = self.entities.get_mut(&id) else {
             let (components, traffic) = (components.clone(), Traffic::default());
-            self.entities.insert(id, Published { prefab: entity.prefab(), cell, motion: placed, components, traffic });
+            self.entities.insert(
+                id,
+                Published { prefab: entity.prefab(), cell, motion: placed, components, team_fields, traffic },
+            );
             self.add_member(cell, id);
-            return Difference::default();
+            return Difference { has_team_fields, ..Difference::default() };
         };
         let motion = (known.motion.at(tick) != placement).then(|| {
             let is_a_turn = known.motion.turned(placement.heading, tick).at(tick) == placement;
@@ -113,7 +123,8 @@ impl Mirror {
             // Its place may be the same, but the edge is another.
             known.motion = placed;
         }
-        let difference = Difference { cell_before: Some(before), components, motion };
+        let is_team_news = std::mem::replace(&mut known.team_fields, team_fields) != known.team_fields;
+        let difference = Difference { cell_before: Some(before), components, motion, has_team_fields, is_team_news };
         known.traffic.count(tick, &difference);
         if before != cell {
             self.take_member(before, id);
@@ -155,11 +166,11 @@ impl Mirror {
         self.entities.get(&id).map(|known| known.prefab)
     }
 
-    /// Gives the cell that the entity was in, if any clients saw it.
-    pub(super) fn forget(&mut self, id: EntityId) -> Option<Cell> {
-        let cell = self.entities.remove(&id)?.cell;
+    /// Gives the cell that the entity was in, if any clients saw it, and whether it had fields for a team.
+    pub(super) fn forget(&mut self, id: EntityId) -> Option<(Cell, bool)> {
+        let Published { cell, team_fields, .. } = self.entities.remove(&id)?;
         self.take_member(cell, id);
-        Some(cell)
+        Some((cell, team_fields.is_some()))
     }
 
     pub(super) fn enter_record(&self, id: EntityId, tick: u64) -> Option<Record<'_>> {

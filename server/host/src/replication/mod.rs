@@ -63,6 +63,8 @@ pub(crate) struct Replicator {
     audit: Audit,
     chunks: ChunkCache,
     sight: Sight,
+    /// Those who may be due other fields of their team in this tick.
+    team_news: Vec<ViewerId>,
     record: EncodedRecord,
     components: Components,
     patch: Vec<u8>,
@@ -81,6 +83,7 @@ impl Replicator {
             audit: Audit::default(),
             chunks: ChunkCache::default(),
             sight: Sight::default(),
+            team_news: Vec::new(),
             record: EncodedRecord::default(),
             components: Components::default(),
             patch: Vec::new(),
@@ -178,6 +181,7 @@ impl Replicator {
         self.review_sight(world, changes);
         self.send_changes(world, changes);
         self.check_cells_of_fresh_views(world, &gains, changes.tick);
+        self.send_team_news(world, &gains);
         for (id, gained) in gains {
             self.add_gained_cells(world, id, gained, changes.tick);
         }

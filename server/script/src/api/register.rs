@@ -92,9 +92,13 @@ fn component(component: &str, groups: Option<Table>) -> mlua::Result<ComponentRe
         let visibility = match &*group {
             "public" => Visibility::Public,
             "owner" => Visibility::Owner,
+            "team" => Visibility::Team,
             "server" => Visibility::Server,
             _ => {
-                return Err(Error::runtime(format!("fields go under public, owner or server, not {}", quoted(&group))));
+                return Err(Error::runtime(format!(
+                    "fields go under public, team, owner or server, not {}",
+                    quoted(&group)
+                )));
             }
         };
         for entry in members.pairs() {

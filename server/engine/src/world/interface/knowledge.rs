@@ -6,6 +6,7 @@ use coldflame_protocol::{BUILT_IN_COMPONENTS, Components, EntityId, Refusal, Val
 use crate::command::CommandError;
 use crate::state::Entity;
 use crate::world::mechanic::{Visibility, perform};
+use crate::world::sight::team_fields;
 use crate::world::{World, holding};
 
 pub(super) struct Knowledge<'a> {
@@ -45,8 +46,13 @@ impl Source for Knowledge<'_> {
             return sent.built_in(component)?.remove(field);
         }
         let field = world.registry.find_component(component)?.field(field).ok()?;
-        let is_sent =
-            field.visibility != Visibility::Server && (field.visibility != Visibility::Owner || self.owns(id));
+        let is_a_mate = |entity| team_fields::is_told(world, self.player, entity);
+        let is_sent = match field.visibility {
+            Visibility::Public => true,
+            Visibility::Owner => self.owns(id),
+            Visibility::Team => self.owns(id) || world.entity(id).is_some_and(is_a_mate),
+            Visibility::Server => false,
+        };
         is_sent.then_some(world.instance(world.subject(id).ok()?, component)?.read(field).clone())
     }
 

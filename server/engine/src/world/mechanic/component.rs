@@ -17,6 +17,8 @@ pub enum Visibility {
     Public,
     /// The player who is or holds the entity.
     Owner,
+    /// That player, and the players of its team who have it in view.
+    Team,
     /// No client.
     Server,
 }
@@ -166,6 +168,11 @@ impl Component {
         self.field(Field::new(name, Visibility::Owner, default))
     }
 
+    /// Adds a field that that player and its team are sent.
+    pub fn team(self, name: &str, default: impl Into<Value>) -> Self {
+        self.field(Field::new(name, Visibility::Team, default))
+    }
+
     /// Adds a field that no client is sent.
     pub fn server(self, name: &str, default: impl Into<Value>) -> Self {
         self.field(Field::new(name, Visibility::Server, default))
@@ -222,7 +229,7 @@ impl Definition {
         for field in self.fields.iter().filter(|field| field.visibility != Visibility::Server) {
             let mut shown = FieldSchema::default();
             (shown.name, shown.kind, shown.label) = (field.name.to_string(), field.default.kind(), field.label.clone());
-            (shown.owner_only, shown.max) = (field.visibility == Visibility::Owner, field.max);
+            (shown.owner_only, shown.max) = (field.visibility != Visibility::Public, field.max);
             shown.rank = field.rank;
             schema.fields.push(shown);
         }

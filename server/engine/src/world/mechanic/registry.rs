@@ -27,6 +27,7 @@ pub(crate) struct Registry {
     pub(crate) typed: Typed,
     pub(crate) components: Vec<Definition>,
     component_places: FxHashMap<Arc<str>, usize>,
+    pub(crate) has_team_fields: bool,
     /// The components and fields that count stacks.
     pub(crate) counters: Vec<(Arc<str>, Arc<str>)>,
     pub(crate) actions: BTreeMap<Arc<str>, Vec<(Action, Hook)>>,
@@ -66,6 +67,7 @@ impl Registry {
             typed,
             components: Vec::new(),
             component_places: FxHashMap::default(),
+            has_team_fields: false,
             counters: Vec::new(),
             actions: BTreeMap::new(),
             timers: BTreeMap::new(),
@@ -133,6 +135,7 @@ impl Registry {
                 return Err(format!("the component {} is registered already", quoted(&definition.name)));
             }
             self.find_counters(&mut definition);
+            self.has_team_fields |= definition.fields.iter().any(|field| field.visibility == Visibility::Team);
             self.components.push(definition);
         }
         for (action, hook) in actions {

@@ -27,7 +27,17 @@ pub(super) fn walker(world: &World, entity: &Entity) -> Walker {
 
 /// Whether it can move by itself or be moved, rather than fly, be carried or stand for good.
 pub(super) fn is_free(world: &World, entity: &Entity) -> bool {
-    !entity.has::<Flying>() && !entity.has::<Attached>() && world.obstacle(entity).is_none()
+    !entity.has::<Flying>()
+        && !entity.has::<Attached>()
+        && entity.watching().is_none()
+        && world.obstacle(entity).is_none()
+}
+
+/// How far the entity's dash takes it in the next so many ticks, if nothing is in the way.
+pub(crate) fn dash_ahead(entity: &Entity, ticks: u32) -> Option<Step> {
+    let Dashing { step, ticks: left } = entity.get()?;
+    let ticks = ticks.min(*left) as i32;
+    Some(Step { x: step.x * ticks, z: step.z * ticks })
 }
 
 /// Takes those out of a sorted list of walkers that are this module's to move, and adds those that only dash.

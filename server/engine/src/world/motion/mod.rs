@@ -23,6 +23,7 @@ pub use self::area::{Shape, inside, is_area, set_area};
 pub(crate) use self::attachment::follow_all;
 pub use self::attachment::{attach, attached_to, detach};
 pub use self::flight::{launch, launcher, redirect};
+pub(crate) use self::jostle::dash_ahead;
 use self::jostle::walker;
 pub use self::jostle::{Aim, dash, face, facing};
 pub use self::lines::{Ray, can_see, cast_ray, is_walled_off};

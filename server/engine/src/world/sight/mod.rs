@@ -3,14 +3,17 @@
 //! A client shows its own player ahead of the server, and sight is not worked out anew in every tick. So both the one
 //! who looks and what is looked at count as being a few steps to either side, and nobody pops in late round a corner.
 
+mod audience;
+pub(crate) mod team_fields;
+
 use coldflame_protocol::collision::{self, Step};
 use coldflame_protocol::tiles::Tiles;
 use coldflame_protocol::{EntityId, Position, WALKER_RADIUS};
 
-use super::World;
-use super::mechanic::{Failure, Game};
-use super::teams;
-use crate::limits::AUDIENCE_MAX;
+pub(super) use self::audience::touch_family;
+pub use self::team_fields::TeamFields;
+use super::{World, motion, teams};
+use crate::limits::FAMILY_DEPTH_MAX;
 use crate::state::{Audience, Cell, Entity, Location, Spectator, ZoneId};
 
 /// For so many ticks an answer holds, for those that do not [outrun](Figure::pace) it.
@@ -70,7 +73,7 @@ impl<'a> Figure<'a> {
         if !is_behind_walls && limited_by.is_none() {
             return None;
         }
-        let step = u32::from(world.step(entity));
+        let step = u32::from(world.placement(entity).speed);
         let pace = step.min(PACE_MAX);
         let radius = world.obstacle(entity).map_or(WALKER_RADIUS, |obstacle| obstacle.radius);
         let margin = (step == pace || entity.is_player()).then(|| u32::from(radius) + pace * REVIEW_TICKS as u32);
@@ -96,6 +99,7 @@ impl<'a> Eye<'a> {
         let following = player.get::<Spectator>().map(|spectator| spectator.following);
         let followed = following.flatten().and_then(|id| world.carrier(id));
         let subject = followed.filter(|followed| followed.zone == player.zone).unwrap_or(player);
+        let walls = walls(world, subject.zone).filter(|_| following != Some(None));
         Self {
             player: player.id,
             subject: subject.id,
@@ -103,8 +107,11 @@ impl<'a> Eye<'a> {
             team: teams::of(world, if subject.is_player() { subject } else { player }),
             location: subject.location(),
             margin: u32::from(world.step(subject)).min(PACE_MAX) * (REVIEW_TICKS as u32 + LEAD_TICKS),
-            ahead: None,
-            walls: walls(world, subject.zone).filter(|_| following != Some(None)),
+            ahead: walls.and_then(|walls| {
+                let dash = motion::dash_ahead(subject, REVIEW_TICKS as u32 + LEAD_TICKS)?;
+                Some(up_to_wall(walls, subject.position, dash))
+            }),
+            walls,
         }
     }
 
@@ -114,7 +121,8 @@ impl<'a> Eye<'a> {
         if is_own(figure.id) {
             return true;
         }
-        if figure.limited_by.is_some_and(|(owner, audience)| !is_own(owner) && !self.is_in(audience)) {
+        let is_listed = |audience: &Audience| self.names.into_iter().any(|name| audience.has(name, self.team));
+        if figure.limited_by.is_some_and(|(owner, audience)| !is_own(owner) && !is_listed(audience)) {
             return false;
         }
         let is_team_mate = self.team.is_some() && self.team == figure.team;
@@ -124,11 +132,6 @@ impl<'a> Eye<'a> {
     /// Whether it may see what happens there.
     pub fn sees_place(&self, position: Position) -> bool {
         self.has_line_to(position, Some(WALKER_RADIUS.into()))
-    }
-
-    fn is_in(&self, audience: &Audience) -> bool {
-        let has = |list: &[String], name: Option<&str>| list.iter().any(|listed| Some(listed.as_str()) == name);
-        self.names.into_iter().any(|name| has(&audience.players, name)) || has(&audience.teams, self.team)
     }
 
     /// Looks straight on, and then along each side of the two margins, which is the way that opens first at a corner.
@@ -164,8 +167,9 @@ pub fn walls(world: &World, zone: ZoneId) -> Option<&Tiles> {
 /// The nearest of the entity and what it belongs to that is shown only to some.
 #[inline]
 fn limit<'a>(world: &'a World, entity: &'a Entity) -> Option<(EntityId, &'a Audience)> {
-    let mut family = std::iter::successors(Some(entity), |member| world.entity(member.parent?));
-    family.find_map(|member| {
+    let owner = |member: &&Entity| world.entity(member.parent.or_else(|| motion::attached_to(member))?);
+    // Counted, as a parent can be attached to its own child.
+    std::iter::successors(Some(entity), owner).take(FAMILY_DEPTH_MAX + 2).find_map(|member| {
         let audience = if member.is_spectator() { Some(&NOBODY) } else { member.get::<Audience>() };
         Some((member.id, audience.filter(|audience| audience.is_limited)?))
     })
@@ -176,58 +180,4 @@ pub fn sees(world: &World, player: &Entity, entity: &Entity) -> bool {
     entity.holder().is_none()
         && player.view().is_some_and(|view| view.contains(Cell::of(entity.location())))
         && Figure::of(world, entity).is_none_or(|figure| Eye::of(world, player).sees(&figure))
-}
-
-/// Says that who sees the entity, and so its children, may have changed.
-pub(super) fn touch_family(world: &mut World, id: EntityId) {
-    let mut family = vec![id];
-    while let Some(id) = family.pop() {
-        world.touch(id);
-        let children = world.entity(id).into_iter().flat_map(|entity| &entity.children);
-        family.extend(children.filter(|child| world.entity(**child).is_some_and(|child| child.parent == Some(id))));
-    }
-}
-
-impl Game<'_> {
-    /// Shows the entity and its children only to these players and teams. A player always sees itself.
-    pub fn show_to(&mut self, id: EntityId, players: &[EntityId], teams: &[String]) -> Result<(), Failure> {
-        if players.len() + teams.len() > AUDIENCE_MAX {
-            return Err(
-                format!("an entity can be shown to at most {AUDIENCE_MAX} players and teams; use a team").into()
-            );
-        }
-        teams.iter().try_for_each(|team| crate::text::check_name(team))?;
-        let name = |id: &EntityId| {
-            let entity = self.world().entity(*id).ok_or_else(|| format!("entity {id} has gone"))?;
-            let no_player = || format!("a {} is not a player", self.world().prefab_name(entity));
-            entity.is_player().then(|| entity.player_name().unwrap_or_default().to_owned()).ok_or_else(no_player)
-        };
-        let players = players.iter().map(name).collect::<Result<_, String>>()?;
-        self.edit_audience(id, |audience| {
-            *audience = Audience { is_limited: true, players, teams: teams.to_vec(), ..*audience };
-        })
-    }
-
-    /// Undoes [`show_to`](Self::show_to).
-    pub fn show_to_all(&mut self, id: EntityId) -> Result<(), Failure> {
-        self.edit_audience(id, |audience| {
-            *audience = Audience { through_walls: audience.through_walls, ..Audience::default() }
-        })
-    }
-
-    /// Says whether those who may see the entity do so even where a wall is in the way.
-    pub fn show_through_walls(&mut self, id: EntityId, is_shown: bool) -> Result<(), Failure> {
-        self.edit_audience(id, |audience| audience.through_walls = is_shown)
-    }
-
-    fn edit_audience(&mut self, id: EntityId, change: impl FnOnce(&mut Audience)) -> Result<(), Failure> {
-        self.change(|world| {
-            let entity = world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?;
-            let mut audience = entity.get::<Audience>().cloned().unwrap_or_default();
-            change(&mut audience);
-            world.set(id, (audience != Audience::default()).then_some(audience));
-            touch_family(world, id);
-            Ok(())
-        })
-    }
 }
