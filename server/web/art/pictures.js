@@ -17,9 +17,12 @@ const PIXEL_ART_MAX = 64;
 const FPS_DEFAULT = 8;
 /** A mod that fades a tint makes a new colour each tick. */
 const CELLS_KEPT = 512;
+const LOOKS_KEPT = 1024;
 
 /** @type {WeakMap<LookSchema, Look>} */
 const looks = new WeakMap();
+/** @type {Map<string, Look>} By their JSON. Each zone brings the schema anew, and nothing should blink then. */
+const known = new Map();
 /** @type {Assets | undefined} */
 let assets;
 
@@ -38,10 +41,11 @@ export function hasPicture(schema) {
  * @param {Look} fallback Shown if the picture cannot be.
  */
 export function pictured(schema, fallback) {
-  let look = looks.get(schema);
+  let look = looks.get(schema) ?? known.get(JSON.stringify(schema));
   if (!look) {
     const made = (look = { width: fallback.width, height: fallback.height, body() {} });
-    looks.set(schema, made);
+    if (known.size >= LOOKS_KEPT) known.clear();
+    known.set(JSON.stringify(schema), made);
     load(schema).then(
       (raster) => Object.assign(made, lookFrom(schema, raster)),
       (error) => {
@@ -50,6 +54,7 @@ export function pictured(schema, fallback) {
       },
     );
   }
+  looks.set(schema, look);
   return look;
 }
 
