@@ -235,3 +235,13 @@ pub(crate) const SEARCHES_BYTES_MAX: usize = 16 << 20;
 
 /// The most players and teams that one entity is shown to by name. Each viewer is looked for in the list.
 pub const AUDIENCE_MAX: usize = 64;
+
+/// The most biomes of a generated terrain, each of which is a row of its picture.
+pub(crate) const BIOMES_MAX: usize = 64;
+
+/// The most noises, and the most rules, of a terrain. Each is worked out for every square.
+pub(crate) const NOISES_MAX: usize = 8;
+pub(crate) const TERRAIN_RULES_MAX: usize = 64;
+
+/// The most places that a terrain's roads join. The work grows with the square of it.
+pub(crate) const ROAD_STOPS_MAX: u32 = 256;

@@ -294,6 +294,12 @@ declare extern type Zone with
 	function set_tile(self, layer: string, x: number, z: number, tile: (number | string)?): ()
 	--- Puts back the tile that the map has there.
 	function reset_tile(self, layer: string, x: number, z: number): ()
+	--- The biome at that place. On a drawn map, it is the class of the lowest layer's tile.
+	function biome(self, x: number, z: number): string?
+	--- Smooth noise from its seed, between 0 and 1, with features `scale` units across. Each name gives another.
+	function noise(self, name: string, x: number, z: number, scale: number, octaves: number?): number
+	--- Generates its terrain: a character for each tile, from the one at x and z on. Those not in `legend` stay as they are.
+	function paint(self, x: number, z: number, rows: { string }, legend: { [string]: string }): ()
 	--- Its map's objects, or those of one class.
 	function objects(self, class: string?): { MapObject }
 	--- Shows the effect of that name, from `[effects]`, at a place.

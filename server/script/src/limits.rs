@@ -67,3 +67,6 @@ pub(crate) const PARSER_STACK_BYTES: usize = 256 << 20;
 
 /// The steps that each square of a search for a way is charged. A call can then search all of a map of 100 by 100.
 pub(crate) const SQUARE_STEPS: u64 = 4;
+
+/// The squares of generated terrain that are charged one step. A call can then make a zone of 400 by 400 of them.
+pub(crate) const SQUARES_PER_STEP: u64 = 2;

@@ -33,7 +33,9 @@ impl Content {
     pub fn built_in_files() -> Vec<ContentFile> {
         vec![
             ContentFile::new("prefabs.toml", include_str!("../config/prefabs.toml")),
-            ContentFile::new("worlds.toml", include_str!("../config/worlds.toml")),
+            ContentFile::new("worlds.toml", include_str!("../config/worlds.toml"))
+                .with_asset("terrain/island.svg", Asset::new(*include_bytes!("../config/terrain/island.svg")))
+                .with_asset("terrain/caves.svg", Asset::new(*include_bytes!("../config/terrain/caves.svg"))),
         ]
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use coldflame_fuzz::{PLAY, busy_world};
+use coldflame_fuzz::{MAP_FILES, PLAY, busy_world};
 use coldflame_protocol::frame::{FrameBuilder, Record};
 use coldflame_protocol::{self as protocol, Components, EntityId, Placement, PrefabId, ViewHeader};
 use coldflame_sim::{Snapshot, encode_commands};
@@ -63,6 +63,10 @@ fn mod_folder(name: &str, scenario: &str) -> String {
 }
 
 fn main() {
+    for map in ["finite.tmx", "finite.tmj", "infinite.tmx"] {
+        let files = [map].into_iter().chain(MAP_FILES).map(|name| fs::read(format!("maps/{name}")).expect(name));
+        seed("map", Vec::from_iter(files).join(&0));
+    }
     for (name, scenario) in [("boss", "phases"), ("scoreboard", "kills"), ("last-standing", "round")] {
         seed("mod_folder", mod_folder(name, scenario));
     }

@@ -22,6 +22,9 @@ pub const PLAY: &[&str] = &[
     "leave bob",
 ];
 
+/// The files that follow a map in an input of the target `map`.
+pub const MAP_FILES: [&str; 3] = ["tiles.tsx", "crate.tx", "tiles.svg"];
+
 /// A small world in the middle of [`PLAY`].
 pub fn busy_world() -> World {
     let mut world = World::new(Content::built_in(), Callbacks::default(), "empty", 1).expect("it is built in");

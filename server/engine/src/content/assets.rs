@@ -8,6 +8,7 @@ use coldflame_protocol::AssetId;
 use sha2::{Digest, Sha256};
 
 use super::Drawing;
+use super::terrain::Generated;
 use crate::save::{Decoder, Encoder, LoadError, Saved};
 
 /// A file of the content that is not its text.
@@ -116,7 +117,11 @@ impl fmt::Debug for Assets {
 ///
 /// An id stands for its bytes, so what is in the store decides whether a world loads, and never what it does.
 #[derive(Clone, Debug, Default)]
-pub struct AssetStore(Arc<Mutex<Assets>>);
+pub struct AssetStore {
+    assets: Arc<Mutex<Assets>>,
+    /// Saves name these too, by their presets and seeds.
+    pub(super) generated: Generated,
+}
 
 impl AssetStore {
     /// Adds one.
@@ -151,6 +156,6 @@ impl AssetStore {
     }
 
     fn lock(&self) -> MutexGuard<'_, Assets> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.assets.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::grounds::Grounds;
 use super::looks::{self, Library};
 use super::rules::AnyNumbers;
 use super::tables::{self, File};
+use super::terrain::Recipe;
 use super::{AssetStore, Assets, Map};
 use super::{ContentFile, EngineNumbers, FileError, Key, KeyType, Literals, Mistake, Mod, Name, Number, Numbers};
 use super::{NumbersType, Prefab, Preset, Rules, Source, parse_toml};
@@ -41,8 +43,7 @@ pub struct Catalog {
     presets: BTreeMap<String, Preset>,
     pub(crate) library: Library,
     mods: Vec<Mod>,
-    /// By their presets' names.
-    maps: BTreeMap<String, Arc<Map>>,
+    pub(crate) grounds: Grounds,
     assets: Assets,
     /// Each file's tables that are in force.
     files: Vec<(ContentFile, File)>,
@@ -79,29 +80,26 @@ impl Catalog {
         }
         catalog.library = Library::of(catalog.files.iter().map(|(_, file)| file), &catalog);
         catalog.check_files(|file| catalog.check(file, rules))?;
-        catalog.read_assets(source)?;
+        catalog.grounds = Grounds::read(&catalog.files, &|class| catalog.prefabs.contains_key(class), store)?;
+        let of_mods = catalog.mods.iter().flat_map(|each| each.assets().map(|(_, asset)| asset));
+        for asset in source.assets().chain(of_mods).chain(catalog.grounds.assets()) {
+            catalog.assets.insert(asset);
+        }
         Ok(catalog)
     }
 
-    fn read_assets(&mut self, source: &Source) -> Result<(), FileError> {
-        let of_mods = self.mods.iter().flat_map(|each| each.assets().map(|(_, asset)| asset));
-        source.assets().chain(of_mods).for_each(|asset| self.assets.insert(asset));
-        for (written, file) in &self.files {
-            for (name, preset) in &file.worlds {
-                let Some(path) = &preset.map else { continue };
-                let map = Map::drawn(written, path.get_ref(), preset, &|class| self.prefabs.contains_key(class));
-                let map =
-                    map.map_err(|why| written.locate((path.clone(), format!("{}: {why}", quoted(path.get_ref())))))?;
-                self.assets.insert(&map.sheet);
-                self.maps.insert(name.get_ref().clone(), Arc::new(map));
-            }
-        }
-        Ok(())
+    /// The map that a zone of this preset and seed starts from, unless the preset has none.
+    pub fn map(&self, preset: &str, seed: u64) -> Option<Arc<Map>> {
+        self.grounds.map(preset, seed, None)
     }
 
-    /// The map that a zone of this preset and seed starts from, unless the preset has none.
-    pub fn map(&self, preset: &str, _seed: u64) -> Option<Arc<Map>> {
-        self.maps.get(preset).cloned()
+    pub(crate) fn recipe(&self, preset: &str) -> Option<&Recipe> {
+        self.grounds.recipe(preset)
+    }
+
+    /// How many squares have to be generated for a zone of this preset.
+    pub fn squares_to_generate(&self, preset: &str) -> u64 {
+        self.recipe(preset).map_or(0, |recipe| u64::from(recipe.grid.width) * u64::from(recipe.grid.height))
     }
 
     /// Its pictures, sounds, maps and the maps' sheets.

@@ -121,7 +121,8 @@ impl Catalog {
             let hint = suggestion(zone.get_ref(), self.preset_names());
             require(self.preset(zone.get_ref()).is_some(), zone, &format!("is not a preset{hint}"))?;
         }
-        require(preset.size.is_some() || preset.scatter.is_empty(), name, "needs a `size` to scatter things over")?;
+        let has_bounds = preset.size.is_some() || preset.map.is_some();
+        require(has_bounds || preset.scatter.is_empty(), name, "needs a `size` to scatter things over")?;
         for place in preset.place.iter().chain(&preset.linked) {
             let inside = preset.size.is_none_or(|size| place.x.0.abs().max(place.z.0.abs()) <= size.0 / 2);
             require(inside, &place.prefab, "is placed beyond the world's edge")?;

@@ -11,6 +11,7 @@ use toml::de::DeValue;
 use super::looks::{Camera, Controls, Effect, Look, Sound};
 use super::map::Solid;
 use super::numbers::{Coordinate, Count, Decimal, Reach, Seconds};
+use super::terrain::TerrainTable;
 use super::{Key, Keys, Rules, Schema, Table};
 use crate::text::{FileError, TomlFile};
 
@@ -209,6 +210,7 @@ pub struct Preset {
     pub(crate) map: Option<Name>,
     pub(crate) tile_size: Option<Decimal<64>>,
     pub(crate) solid: Solid,
+    pub(crate) terrain: Option<TerrainTable>,
     pub(crate) still: bool,
     pub(crate) character: Option<Name>,
     pub(crate) characters: Vec<Name>,
@@ -234,7 +236,7 @@ pub struct Preset {
 impl Preset {
     /// Whether its map comes from a seed.
     pub fn is_generated(&self) -> bool {
-        false
+        self.terrain.is_some()
     }
 }
 
@@ -261,4 +263,7 @@ pub(crate) struct Scatter {
     pub(crate) clearing: Reach,
     #[serde(default)]
     pub(crate) beyond: Decimal<1_000_000>,
+    /// The biomes, or the classes of tiles, that it is put on.
+    #[serde(default)]
+    pub(crate) on: Vec<Name>,
 }

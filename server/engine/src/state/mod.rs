@@ -130,9 +130,21 @@ pub(crate) struct Terrain {
     pub(crate) left_out: Vec<String>,
     /// That of its generated terrain. The main zone has one only if its preset had such terrain when it was made.
     pub(crate) seed: Option<u64>,
+    /// What mods have made of its generated terrain.
+    pub(crate) painting: Option<Arc<crate::content::Painting>>,
 }
 
-saved!(Terrain { 1: preset, 2: edge, 3: living, 4: spawn_spread, 5: character, 6: being_made, 7: left_out, 8: seed });
+saved!(Terrain {
+    1: preset,
+    2: edge,
+    3: living,
+    4: spawn_spread,
+    5: character,
+    6: being_made,
+    7: left_out,
+    8: seed,
+    9: painting
+});
 
 /// What a world keeps of a mechanic that has a version or has failed, even once that is taken away.
 #[derive(Clone, Debug, Default, PartialEq)]

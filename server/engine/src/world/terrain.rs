@@ -4,20 +4,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::limits::COORDINATE_MAX;
-use coldflame_protocol::{Position, WALKER_RADIUS};
+use coldflame_protocol::{Position, WALKER_RADIUS, collision};
 use rustc_hash::FxHashMap;
 
 use super::World;
 use super::mechanic::Moment;
-use crate::content::{Catalog, Place, Scatter};
-use crate::state::{Terrain, ZoneId};
+use crate::content::{Catalog, Map, Place, Scatter};
+use crate::state::{Terrain, Zone, ZoneId};
 use crate::text::quoted;
 
 /// Scattered things try this many places, and then take the last: a crowded world is better than an endless search.
 const TRIES: usize = 30;
 
-/// The ground that is kept clear around the spawn point.
+/// On a map, the places that are tried for each thing, on average. Those that find none are left out.
+const TRIES_ON_A_MAP: u64 = 200;
+
+/// The ground that is kept clear around the spawn point, and around each start of a drawn map.
 const SPAWN_CLEARING: u32 = 10_000;
+const START_CLEARING: u32 = 2000;
 
 pub(crate) fn of_preset(catalog: &Catalog, name: &str) -> Result<Terrain, String> {
     let preset = catalog.preset(name).ok_or_else(|| {
@@ -27,6 +31,7 @@ pub(crate) fn of_preset(catalog: &Catalog, name: &str) -> Result<Terrain, String
     Ok(Terrain {
         left_out: Vec::new(),
         seed: None,
+        painting: None,
         preset: name.to_owned(),
         edge: preset.size.map_or(COORDINATE_MAX as u32, |size| size.get() / 2),
         living: !preset.still,
@@ -41,11 +46,19 @@ pub(crate) fn populate(world: &mut World, zone: ZoneId) {
     let registry = Arc::clone(&world.registry);
     let Some(preset) = world.zone(zone).and_then(|zone| registry.catalog.preset(zone.preset())) else { return };
     let mut clearings = Clearings::default();
-    if !world.is_still() {
-        clearings.add(Position::default(), SPAWN_CLEARING);
+    let map = world.zone(zone).and_then(Zone::map).cloned();
+    match &map {
+        Some(map) if !preset.is_generated() => map.starts().iter().for_each(|at| clearings.add(*at, START_CLEARING)),
+        _ if world.is_still() => {}
+        _ => clearings.add(Position::default(), SPAWN_CLEARING),
     }
     preset.place.iter().for_each(|place| clearings.add(put(world, zone, place), place.clearing.get()));
-    preset.scatter.iter().for_each(|scatter| strew(world, zone, scatter, &mut clearings));
+    for scatter in &preset.scatter {
+        match &map {
+            Some(map) => strew_on(world, zone, map, scatter, &mut clearings),
+            None => strew(world, zone, scatter, &mut clearings),
+        }
+    }
 }
 
 pub(crate) fn put(world: &mut World, zone: ZoneId, place: &Place) -> Position {
@@ -75,6 +88,37 @@ fn strew(world: &mut World, zone: ZoneId, scatter: &Scatter, clearings: &mut Cle
         }
         world.spawn(prefab, zone.at(position), |_| {});
         clearings.add(position, clearing);
+    }
+}
+
+fn strew_on(world: &mut World, zone: ZoneId, map: &Map, scatter: &Scatter, clearings: &mut Clearings) {
+    let Some(prefab) = world.prefab_named(scatter.prefab.get_ref()) else { return };
+    let (clearing, radius) = (scatter.clearing.get(), world.index.prefabs[usize::from(prefab.0)].radius);
+    let margin = radius.map_or(0, |radius| radius.get()) + 2 * u32::from(WALKER_RADIUS);
+    let (tiles, grid) = (map.tiles(), map.tiles().grid());
+    let belongs = |position: Position| {
+        let kinds = (0..map.layers().len()).filter_map(|layer| map.kind(tiles.tile(layer, grid.square_at(position))));
+        let mut classes = kinds.map(|kind| &kind.class);
+        scatter.on.is_empty() || classes.any(|class| scatter.on.iter().any(|name| name.get_ref() == class))
+    };
+    let mut left = scatter.count.0;
+    for _ in 0..(u64::from(left) + 10) * TRIES_ON_A_MAP {
+        if left == 0 {
+            return;
+        }
+        let mut along =
+            |squares: u16| world.random().below(u64::from(squares) * u64::from(grid.tile_size.get())) as i64;
+        let position = grid.origin.offset(along(grid.width), along(grid.height), u32::MAX);
+        if belongs(position)
+            && !map.starts().iter().any(|start| position.is_nearer_than(scatter.beyond.get(), *start))
+            && !clearings.overlap(position, clearing)
+            && world.is_clear(zone.at(position), margin)
+            && collision::fits(tiles, position, clearing as u16)
+        {
+            world.spawn(prefab, zone.at(position), |_| {});
+            clearings.add(position, clearing);
+            left -= 1;
+        }
     }
 }
 

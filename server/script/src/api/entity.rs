@@ -54,6 +54,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
         super::interface::methods,
         rules::methods,
         zone::methods,
+        super::terrain::methods,
     ];
     for add in [being, timers, moving, showing].into_iter().chain(of_others) {
         add(&methods)?;

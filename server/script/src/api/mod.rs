@@ -9,6 +9,7 @@ mod register;
 mod rules;
 mod sight;
 mod store;
+mod terrain;
 mod world;
 mod zone;
 

@@ -12,7 +12,7 @@ use super::component::size;
 use super::world::{find_in, handles, is_clear, spawn};
 use super::{Library, Mistake, charge};
 use crate::convert::{Handle, options, position, to_lua, whole};
-use crate::limits::{SPAWN_STEPS, SQUARE_STEPS, TILE_STEPS, ZONE_ENTITY_STEPS};
+use crate::limits::{SPAWN_STEPS, SQUARE_STEPS, SQUARES_PER_STEP, TILE_STEPS, ZONE_ENTITY_STEPS};
 
 pub(super) fn existing_zone<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Zone, Mistake> {
     let why = match game.world().entity(id) {
@@ -22,12 +22,12 @@ pub(super) fn existing_zone<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a 
     Ok(game.world().zone(ZoneId(id)).ok_or_else(|| why.to_owned())?)
 }
 
-fn place(game: &Game<'_>, id: EntityId, x: f64, z: f64) -> Result<Location, Mistake> {
+pub(super) fn place(game: &Game<'_>, id: EntityId, x: f64, z: f64) -> Result<Location, Mistake> {
     existing_zone(game, id)?;
     Ok(ZoneId(id).at(position(x, z, u32::MAX)?))
 }
 
-fn map<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Map, Mistake> {
+pub(super) fn map<'a>(game: &'a Game<'_>, id: EntityId) -> Result<&'a Map, Mistake> {
     existing_zone(game, id)?;
     Ok(zones::tiles::map(game.world(), ZoneId(id))?)
 }
@@ -68,6 +68,7 @@ pub(super) fn install(game: &Library<'_>) -> mlua::Result<()> {
         let wanted = options(&wanted)?;
         // First, so that one which is too large for a call is refused before it is made.
         charge(lua, SPAWN_STEPS + zones::entities_in_new(game.world(), &preset) as u64 * ZONE_ENTITY_STEPS)?;
+        charge(lua, game.world().catalog().squares_to_generate(&preset) / SQUARES_PER_STEP)?;
         Ok(Handle(game.change(|world| zones::create(world, &preset, wanted))?.0))
     })
 }

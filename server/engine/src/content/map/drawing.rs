@@ -118,10 +118,11 @@ impl Layer {
         Self { name: name.into(), properties, runs: out.into_writer().into() }
     }
 
-    /// Each tile with how often it repeats, by rows.
-    pub(super) fn runs(&self) -> impl Iterator<Item = (Tile, usize)> {
+    /// Its tiles, by rows.
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         let mut input = minicbor::Decoder::new(&self.runs);
-        std::iter::from_fn(move || Some((Tile(input.u32().ok()?), input.u32().ok()? as usize)))
+        let run = move || Some(std::iter::repeat_n(Tile(input.u32().ok()?), input.u32().ok()? as usize));
+        std::iter::from_fn(run).flatten()
     }
 }
 

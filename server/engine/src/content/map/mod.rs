@@ -19,7 +19,7 @@ use crate::limits::TILE_SIZE_MIN;
 use crate::text::{Thousandths, quoted, suggestion};
 
 /// The side of a square where a preset gives none.
-const TILE_SIZE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
+const TILE_SIZE: u32 = 2000;
 
 /// A map as a preset takes it. Its zones share it, and keep only what play has changed.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub struct Map {
 impl Map {
     /// What a preset with no other key makes of a drawing.
     pub fn plain(drawing: Drawing) -> Result<Self, String> {
-        Self::new(drawing, &Preset::default(), Position::default(), &|_| false)
+        Self::for_preset(drawing, &Preset::default(), &|_| false)
     }
 
     /// The map that a preset in `file` names by `path`.
@@ -51,26 +51,26 @@ impl Map {
     ) -> Result<Self, String> {
         let asset = assets::at_path(&file.assets, path).ok_or("the content has no such map")?;
         let bytes = asset.bytes().ok_or_else(|| format!("its asset {} is missing or damaged", asset.id()))?;
-        let drawing = Drawing::decode(bytes).map_err(|error| error.to_string())?;
-        Self::new(drawing, preset, Position::default(), is_a_prefab)
+        Self::for_preset(Drawing::decode(bytes).map_err(|error| error.to_string())?, preset, is_a_prefab)
     }
 
-    /// `origin` is its top left corner. Objects whose class `is_a_prefab` become entities, so its sheet leaves them out.
-    fn new(
+    fn for_preset(drawing: Drawing, preset: &Preset, is_a_prefab: &dyn Fn(&str) -> bool) -> Result<Self, String> {
+        Drawing::check_size(drawing.width.into(), drawing.height.into(), drawing.layers.len())?;
+        let (width, height) = (drawing.width as u16, drawing.height as u16);
+        let grid = Grid { origin: Position::default(), tile_size: tile_size(preset)?, width, height };
+        Self::new(drawing, grid, &preset.solid, is_a_prefab)
+    }
+
+    /// Objects whose class `is_a_prefab` become entities, so its sheet leaves them out.
+    pub(super) fn new(
         mut drawing: Drawing,
-        preset: &Preset,
-        origin: Position,
+        grid: Grid,
+        solid: &Solid,
         is_a_prefab: &dyn Fn(&str) -> bool,
     ) -> Result<Self, String> {
-        Drawing::check_size(drawing.width.into(), drawing.height.into(), drawing.layers.len())?;
-        if tile_size(preset).get() < TILE_SIZE_MIN {
-            return Err(format!("its preset's `tile_size` has to be at least {}", Thousandths(TILE_SIZE_MIN.into())));
-        }
-        let grid =
-            Grid { origin, tile_size: tile_size(preset), width: drawing.width as u16, height: drawing.height as u16 };
         let mut objects = std::mem::take(&mut drawing.objects);
         objects.iter_mut().for_each(|object| put_on(grid, object));
-        let footings = Footings::new(&drawing, &objects, grid, &preset.solid)?;
+        let footings = Footings::new(&drawing, &objects, grid, solid)?;
         let tiles = lay(&drawing.layers, &footings);
         let is_a_start = |object: &&MapObject| is_named(&object.class, "start");
         let mut starts = Vec::from_iter(objects.iter().filter(is_a_start).map(|object| object.position));
@@ -167,8 +167,10 @@ impl Map {
     }
 }
 
-fn tile_size(preset: &Preset) -> NonZeroU32 {
-    preset.tile_size.and_then(|size| NonZeroU32::new(size.get())).unwrap_or(TILE_SIZE)
+pub(super) fn tile_size(preset: &Preset) -> Result<NonZeroU32, String> {
+    let size = NonZeroU32::new(preset.tile_size.map_or(TILE_SIZE, |size| size.get()));
+    let too_small = || format!("the `tile_size` has to be at least {}", Thousandths(TILE_SIZE_MIN.into()));
+    size.filter(|size| size.get() >= TILE_SIZE_MIN).ok_or_else(too_small)
 }
 
 /// Turns an object's lengths from the drawing's into the world's.
@@ -187,8 +189,7 @@ fn put_on(grid: Grid, object: &mut MapObject) {
 fn lay(layers: &[Layer], footings: &Footings) -> Tiles {
     let mut tiles = footings.bare().clone();
     let (width, (columns, rows)) = (usize::from(tiles.grid().width), tiles.grid().size_in_chunks());
-    let unpack = |layer| Layer::runs(layer).flat_map(|(tile, count)| std::iter::repeat_n(tile, count));
-    let (mut layers, mut last) = (Vec::from_iter(layers.iter().map(unpack)), Arc::<Chunk>::default());
+    let (mut layers, mut last) = (Vec::from_iter(layers.iter().map(Layer::tiles)), Arc::<Chunk>::default());
     for row in 0..rows {
         let ids = (0..columns).map(|column| ChunkId { column, row });
         let mut chunks = Vec::from_iter(ids.clone().filter_map(|id| Some(Chunk::clone(tiles.chunk(id)?))));

@@ -18,7 +18,7 @@ fn ids(world: &World) -> Vec<ZoneId> {
 /// A zone that was made before its preset had generated terrain has no seed, and stays as it is.
 fn map_of(catalog: &Catalog, zone: &Zone) -> Option<Arc<Map>> {
     let is_generated = catalog.preset(zone.preset())?.is_generated();
-    catalog.map(zone.preset(), if is_generated { zone.seed()? } else { 0 })
+    catalog.grounds.map(zone.preset(), if is_generated { zone.seed()? } else { 0 }, zone.terrain.painting.as_deref())
 }
 
 pub(crate) fn lay_out_all(world: &mut World) {
@@ -36,9 +36,11 @@ pub(super) fn lay_out(world: &mut World, id: ZoneId) {
             (Some(map), Some(earlier)) if Arc::ptr_eq(map, earlier) => zone.tiles().cloned(),
             (map, _) => map.as_ref().map(|map| with_changes(map, &zone.ground)),
         };
+        // The name and the darkness of a terrain go with it.
+        let is_as_preset = map.is_some() || !preset.is_generated();
         Layout {
-            label: preset.label.clone(),
-            light: preset.light.map(|light| (light.get() / 10) as u8),
+            label: if is_as_preset { preset.label.clone() } else { String::new() },
+            light: preset.light.filter(|_| is_as_preset).map(|light| (light.get() / 10) as u8),
             view_radius: preset.view_radius.map(|radius| radius.get()),
             line_of_sight: preset.line_of_sight,
             map,

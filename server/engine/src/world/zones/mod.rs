@@ -4,6 +4,7 @@ pub(crate) mod doors;
 pub(crate) mod layout;
 pub(crate) mod moving;
 pub(crate) mod objects;
+mod painting;
 mod residents;
 pub mod tiles;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::{EntityId, RemovalCause};
 
+pub use self::painting::paint;
 pub(crate) use self::residents::Residents;
 use super::{EventType, Timer, World, terrain};
 use crate::limits::{EMPTY_ZONE_TICKS, ENTITIES_MAX, ZONES_MAX};
