@@ -26,6 +26,14 @@ export function tidiedLine(typed) {
 }
 
 /**
+ * Text with no more marks on a letter than any script puts there. Dozens would be drawn far outside their line.
+ * @param {string} text
+ */
+export function unstacked(text) {
+  return text.replace(/([\p{Mn}\p{Me}]{4})[\p{Mn}\p{Me}\p{Cf}]*[\p{Mn}\p{Me}]/gu, "$1");
+}
+
+/**
  * Counts characters as the server does, where `length` would count an emoji twice.
  * @param {string} text
  */

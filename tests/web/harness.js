@@ -176,9 +176,9 @@ export function shows(page, selector, text) {
 export async function joinGame(t, browser, server, query, device) {
   const page = await newPage(t, browser, device);
   await page.goto(`${server.pageUrl}/?${new URLSearchParams(query)}`);
-  await shows(page, "#player-name", query.name);
-  // A newcomer is shown the help.
-  await page.getByRole("button", { name: "Close" }).click();
+  await page.locator("#hud").waitFor();
+  // A newcomer is shown the help, unless the game has hidden it.
+  if (await page.locator("#help").isVisible()) await page.locator("#help").getByLabel("Close").click();
   return page;
 }
 
@@ -249,7 +249,11 @@ export async function assertRoomy(page) {
   ]) {
     await page.setViewportSize({ width, height });
     await page.waitForFunction((width) => innerWidth === width, width);
-    const panels = await boxesOf("#hud > :not(#messages, #tip):visible, #messages > :visible");
+    const panels = await boxesOf("#hud :is(.ui-panel, #messages > *, #chat-log, #chat-form, #tools):visible");
+    // On these screens a window lies over the panels.
+    for (const { left, top, right, bottom } of await boxesOf("#hud .ui-window:visible")) {
+      assert.ok(left >= 0 && top >= 0 && right <= width && bottom <= height, `a window sticks out at ${width}`);
+    }
     for (const [index, a] of panels.entries()) {
       assert.ok(a.left >= 0 && a.top >= 0 && a.right <= width && a.bottom <= height, `#${a.id} sticks out at ${width}`);
       for (const b of panels.slice(index + 1)) {

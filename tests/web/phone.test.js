@@ -33,7 +33,7 @@ testNearAndFar("fingers zoom without walking, inspect, use and walk", async (t, 
   await server.command("spawn _ vault_torch 3 -3");
   const page = await joinGame(t, browser, server, { name: "ann" }, PHONE);
   await page.getByRole("button", { name: "Help" }).tap();
-  await shows(page, "#help dl:visible", "press and hold");
+  await shows(page, "#help", "press and hold");
   await page.getByRole("button", { name: "Close" }).tap();
   const [touch, scale] = [await fingersOn(page), () => inPage(page, ({ renderer }) => renderer.camera.scale)];
 

@@ -184,7 +184,7 @@ test("on a phone: the bag, recipes, menus and every kind of argument", async (t)
   assert.deepEqual(await session.nextDone(), ["eat", HONEY]);
 
   await tap(CRATE);
-  await shows(page, "#menu", "Goods: Wax (1), Jar of honey (4)");
+  await shows(page, "#menu", "Goods: wax (1), Jar of honey (4)");
   await press(page, "Put");
   await page.getByLabel("Item").selectOption("Wax");
   await press(page, "Put");

@@ -21,7 +21,7 @@ for (const [where, device] of [
       if (!(await page.locator("#actions").isVisible())) await press("Craft");
       await page.locator("#actions button", { hasText: recipe }).click();
     };
-    const showsWhatWasMade = () => page.locator("#sheet").waitFor({ state: device.hasTouch ? "hidden" : "visible" });
+    const showsWhatWasMade = () => page.locator("#actions").waitFor({ state: device.hasTouch ? "hidden" : "visible" });
     const gather = async (prefab, times) => {
       for (let done = 0; done < times; done++) {
         const [all, bag] = [await entitiesOf(page), await page.textContent("#bag")];
@@ -53,7 +53,7 @@ for (const [where, device] of [
     await until("the dark has bitten bob", async () => (await server.command("inspect bob")).health < 150);
     await server.command("time day");
     await shows(page, "#phase", "Day");
-    assert.equal(await page.textContent("#health-value"), "150");
+    assert.equal(await page.textContent("#health span"), "150");
     assert.doesNotMatch(await page.textContent("#chat-log"), /stirs in the dark/);
     assert.match(await page.textContent("#own-fields"), /Food\d+(?![\d.])/);
     assert.equal((await countsOf(page)).divergences, 0);

@@ -17,6 +17,7 @@ local Food = game.component("food", {
 		heals = game.field({ default = 0, label = "Heals" }),
 	},
 })
+local Fallen = game.component("fallen", { server = { x = 0, z = 0, rots_at = 0 } })
 local Lamp = game.component("lamp", { server = { radius = 6 } })
 local Weapon = game.component("weapon", { server = { multiplier = 1 } })
 
@@ -78,6 +79,15 @@ local function brave_the_dark(player: Entity, phase: string)
 	end
 end
 
+--- The map of where a player fell goes once they are back there, or their things have rotted.
+local function find_the_way(player: Entity)
+	local fallen = Fallen:of(player)
+	if fallen and (game.time() > fallen.rots_at or (player.x - fallen.x) ^ 2 + (player.z - fallen.z) ^ 2 < 36) then
+		Fallen:remove(player)
+		player:hide("fell")
+	end
+end
+
 Body:timer("pulse", function(player)
 	player:after(PULSE_SECONDS, "pulse")
 	local phase = game.phase()
@@ -85,6 +95,7 @@ Body:timer("pulse", function(player)
 	if player.is_alive then
 		hunger(player)
 		brave_the_dark(player, phase)
+		find_the_way(player)
 	end
 end)
 
@@ -134,6 +145,16 @@ Body:on("death", function(player)
 	if #player:held() > 0 then
 		player:tell("What you carried lies where you fell, for a while.")
 		Items.spill(player)
+		local ui = game.ui
+		player:show(
+			"fell",
+			ui.panel({
+				at = "top-right",
+				ui.text({ "Where you fell", style = "small" }),
+				ui.minimap({ size = 110, ui.mark({ "Your things", x = player.x, z = player.z, colour = "#ff6b5c" }) }),
+			})
+		)
+		Fallen:add(player, { x = player.x, z = player.z, rots_at = game.time() + game.settings.rot_seconds })
 	end
 end)
 

@@ -66,7 +66,7 @@ function Building.put_up(prefab: string, player: Entity): string?
 end
 
 -- Only its builder takes a thing down quickly, so that others have time to defend it.
-Structure:action("knock_down", function(structure: Entity, player: Entity): string?
+Structure:action("knock_down", { careful = true }, function(structure: Entity, player: Entity): string?
 	local builder = Builder:of(player)
 	if not (builder and table.find(builder.built, structure)) then
 		if player:time_left("catch_breath") then

@@ -1,8 +1,10 @@
 --!strict
--- A line under a newcomer's health that says what to do next. It hears only events that any mod could listen to.
+-- A line at the top of a newcomer's screen that says what to do next. It hears only events that any mod could listen to.
 
 local Guide = game.component("guide", { owner = { hint = game.field({ default = "", label = "Next" }) } })
 local Learned = game.component("learned", { server = { deeds = game.field({ type = "map" }) } })
+
+game.show("guide", game.ui.panel({ at = "top", game.ui.text({ "Next: ", game.ui.bind("guide.hint") }) }))
 
 local LESSONS = {
 	{ deed = "gather log", hint = "Click or tap a tree to gather logs." },
@@ -23,7 +25,8 @@ local function advise(player: Entity)
 	end
 	if Guide:of(player) then
 		Guide:remove(player)
-		player:tell("Keep logs for your fire, and stay in its light at night. Hounds have meat, and a vault a lantern.")
+		player:tell("Keep logs for your fire, and stay in its light at night. A vault's puzzle earns a lantern.")
+		player:tell("Keep away from hound dens until you have followers: hounds hunt in packs. Pigmen can be recruited.")
 	end
 end
 

@@ -1,7 +1,7 @@
 // What is written over the scene: names, health and speech. Its lengths are CSS pixels, whatever the zoom.
 
 import { INK } from "../art/pen.js";
-import { directionOf } from "../text.js";
+import { directionOf, unstacked } from "../text.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Sprite } from "./sprite.js" */
@@ -63,9 +63,9 @@ export function drawFigure(context, text, colour) {
 function drawOutlined(context, text, colour, font) {
   Object.assign(context, { font, textAlign: "center", lineJoin: "round", lineWidth: 3, strokeStyle: INK });
   context.direction = directionOf(text);
-  context.strokeText(text, 0, 0);
+  context.strokeText(unstacked(text), 0, 0);
   context.fillStyle = colour;
-  context.fillText(text, 0, 0);
+  context.fillText(unstacked(text), 0, 0);
 }
 
 /**
@@ -86,7 +86,7 @@ function drawBar(context, share, width) {
  */
 function drawBubble(context, text) {
   Object.assign(context, { font: `13px ${FAMILY}`, textAlign: "center", direction: directionOf(text) });
-  const lines = wrapped(context, text);
+  const lines = wrapped(context, unstacked(text));
   const width = Math.max(...lines.map((line) => context.measureText(line).width)) + 18;
   const height = lines.length * LINE_HEIGHT + 10;
   context.beginPath();

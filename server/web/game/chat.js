@@ -3,7 +3,7 @@
 import { colourOf } from "../art/pen.js";
 import { appendLine, button, byId, element, inputById, setText } from "../dom.js";
 import { CHAT_CHARS_MAX } from "../coldflame/protocol/vocabulary.js";
-import { lengthOf, tidiedLine } from "../text.js";
+import { lengthOf, tidiedLine, unstacked } from "../text.js";
 
 /** @import { Client } from "../coldflame/client/client.js" */
 /** @import { Notice } from "../coldflame/protocol/records.js" */
@@ -14,6 +14,7 @@ const WARNING_CHARS = 20;
 
 export class Chat {
   #client;
+  #owner = "";
   #input = inputById("chat-input");
 
   /** @param {Client} client */
@@ -35,11 +36,17 @@ export class Chat {
     this.#input.focus();
   }
 
+  /** @param {string} name Whose log it is from now on. What another was told in private goes. */
+  belongTo(name) {
+    if (name !== this.#owner) byId("chat-log").replaceChildren();
+    this.#owner = name;
+  }
+
   /** @param {Notice} line */
   add({ notice, from, text }) {
-    const speaker = element("bdi", "speaker", from);
+    const speaker = element("bdi", "speaker", unstacked(from));
     speaker.style.setProperty("--coat", colourOf(from));
-    this.#append(element("li", notice === "chat" ? "" : "announcement", speaker, element("bdi", "", text)));
+    this.#append(element("li", notice === "chat" ? "" : "announcement", speaker, element("bdi", "", unstacked(text))));
   }
 
   /**

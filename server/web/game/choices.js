@@ -1,5 +1,6 @@
 // What the player can do: the built-in actions and the schema's, as one kind of choice.
 
+import { offerOf } from "../coldflame/protocol/bindings.js";
 import { spelledOut } from "./wording.js";
 
 /** @import { Action } from "../coldflame/protocol/messages.js" */
@@ -11,6 +12,7 @@ import { spelledOut } from "./wording.js";
  * @property {string} label
  * @property {Action} action Without its arguments, if it takes any.
  * @property {ActionSchema} [schema]
+ * @property {string} [why] Why it is greyed out, if it is.
  * @property {{entity: number, range: number}} [reach] What the player must first be near to, and how near.
  */
 
@@ -29,14 +31,21 @@ export function choicesFor(replica, thing) {
   );
   // Of those that share a name, the server does the first.
   const distinct = fitting.filter((schema) => schema === fitting.find(({ name }) => name === schema.name));
-  const added = distinct.map((schema) => ({
-    label: schema.label || spelledOut(schema.name),
-    action: /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] }),
-    schema,
-    reach: thing && schema.target && !schema.target.held ? { entity: thing.id, range: schema.target.reach } : undefined,
-  }));
-  return thing && "motion" in thing ? [...added, ...builtInChoicesFor(replica, thing)] : added;
+  const added = distinct.flatMap((schema) => {
+    const { hidden, why } = offerOf(replica, schema.needs, thing?.id ?? replica.private.you ?? -1);
+    const action = /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] });
+    const reach = thing && schema.target?.held === false ? { entity: thing.id, range: schema.target.reach } : undefined;
+    return hidden ? [] : { label: schema.label || spelledOut(schema.name), action, schema, reach, why };
+  });
+  const all = thing && "motion" in thing ? [...added, ...builtInChoicesFor(replica, thing)] : added;
+  return [...all.filter((choice) => !isCareful(choice)), ...all.filter(isCareful)];
 }
+
+/** @param {Choice} choice */
+const isCareful = ({ schema }) => Boolean(schema?.careful);
+
+/** @param {Choice} choice */
+const needsAForm = ({ schema }) => Boolean(schema?.arguments.some(({ optional }) => !optional));
 
 /**
  * What a plain click offers. Nobody wants a menu in a fight, or to strike a friend, or to be stopped by a crowd.
@@ -46,7 +55,10 @@ export function choicesFor(replica, thing) {
 export function likelyChoicesFor(replica, entity) {
   const { tags, components } = entity;
   if (tags.includes("player") || components.leader !== undefined) return [];
-  const choices = choicesFor(replica, entity);
+  const harmless = choicesFor(replica, entity).filter((choice) => !isCareful(choice));
+  // What can be done at once comes before what is greyed out or has a form. The rest is in the thing's menu.
+  const ready = harmless.filter((choice) => choice.why === undefined && !needsAForm(choice));
+  const choices = ready.some((choice) => !isAttack(choice)) ? ready : harmless;
   if (tags.includes("recruitable")) return choices.filter((choice) => !isAttack(choice));
   return tags.includes("hostile") && choices.some(isAttack) ? choices.filter(isAttack) : choices;
 }

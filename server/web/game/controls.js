@@ -98,7 +98,9 @@ export class Controls {
     const { client, scene } = this.#game;
     const { down, up } = this.#gamepads.poll();
     for (const button of up) this.#up(button);
-    for (const button of down) if (!this.#options.offer(button) && !this.#isInWindow()) this.#down(button);
+    for (const button of down) {
+      if (!this.#options.offer(button) && !this.#game.hud.screen.takesButton(button)) this.#down(button);
+    }
     if (!scene.me) return;
     this.#steer();
     this.#triggers.advance(nowMs);
@@ -109,7 +111,7 @@ export class Controls {
 
   /** A gamepad works the window that has the focus, and not the player. */
   #isInWindow() {
-    return this.#game.menu.isOpen || Boolean(document.activeElement?.closest("dialog, [role=dialog]"));
+    return this.#game.menu.isOpen || Boolean(document.activeElement?.closest("#hud"));
   }
 
   /** Follows a pointer that is held down, and gives what a click would act on. */
@@ -145,7 +147,7 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const { scene, hud, chat, menu } = this.#game;
+    const { scene, chat, menu } = this.#game;
     // A key that is still held must not type into a field that has got the focus since, nor send its form.
     if (event.repeat && (this.#keys.has(event.code) || event.key === "Enter")) event.preventDefault();
     if (!scene.me || event.repeat || event.defaultPrevented || isTyping(event)) return;
@@ -157,7 +159,6 @@ export class Controls {
     if (isOnButton && (event.key === "Enter" || (event.key === " " && this.#isInWindow()))) return;
     if (event.key === "Enter") chat.start();
     else if (event.key === "Escape" && menu.isOpen) menu.close();
-    else if (event.key === "Escape") hud.closeSheet();
     else if (!this.#down(event.code)) return;
     event.preventDefault();
   }
@@ -262,7 +263,7 @@ export class Controls {
    */
   #offer(entity, [choice, ...others], at) {
     const { pilot, menu } = this.#game;
-    if (others.length > 0) menu.open(entity, at);
+    if (others.length > 0 || choice.why !== undefined) menu.open(entity, at);
     else if (choice.schema?.arguments.some(({ optional }) => !optional)) menu.choose(choice, at);
     else pilot.send(choice);
   }

@@ -1,27 +1,16 @@
 // The fields of mechanics' components, as players read them.
 
+import { countOf, labelOf } from "../coldflame/protocol/bindings.js";
 import { WORLD } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
-import { prefabTitle, spelledOut, titleOf } from "./wording.js";
+import { spelledOut, titleOf } from "./wording.js";
 
 /** @import { Replica, Thing } from "../coldflame/protocol/replica.js" */
 /** @import { Value } from "../coldflame/protocol/values.js" */
 
-/** @typedef {{label: string, text: string, share?: number}} Reading With a share, it is best shown as a meter. */
+/** @typedef {{field: string, label: string, text: string, value: Value, max: number | null}} Reading */
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
-/** A meter this long shows whole numbers, as health does. */
-const WHOLE_METER_MIN = 100;
-
-/**
- * The size of a stack, or 1.
- * @param {Replica} replica
- * @param {number} id
- */
-export function countOf(replica, id) {
-  const counts = [...replica.componentsOf(id).values()].map((fields) => fields.get("count"));
-  return counts.find((count) => typeof count === "number") ?? 1;
-}
 
 /**
  * @param {Replica} replica
@@ -43,18 +32,23 @@ export function readingsOf(replica, id) {
   const isStackable = id !== WORLD && id !== replica.me?.id;
   return replica.schema.components.flatMap(({ name: component, fields }) => {
     const labelled = fields.filter(({ label }) => label);
-    return (labelled.length > 0 ? labelled : fields).flatMap(({ name, label, max }) => {
-      const value = components.get(component)?.get(name);
+    const readings = (labelled.length > 0 ? labelled : fields).flatMap(({ name, label, max, rank = Infinity }) => {
+      const value = components.get(component)?.get(name) ?? null;
+      const text = valueText(replica, value);
       // The size of a stack is in its title.
-      if (value === undefined || (name === "count" && isStackable)) return [];
-      const reading = { label: label || spelledOut(name), text: valueText(replica, value) };
-      if (!max || typeof value !== "number") return reading;
+      if (text === "" || (name === "count" && isStackable)) return [];
+      const field = `${component}.${name}`;
       return {
-        ...reading,
-        share: value / max,
-        ...(max >= WHOLE_METER_MIN && { text: NUMBERS.format(Math.ceil(value)) }),
+        field,
+        label: label || spelledOut(name),
+        text,
+        value,
+        max: typeof value === "number" ? max : null,
+        rank,
       };
     });
+    // In the order that the mod wrote them, where that is known, and else by what the player reads.
+    return readings.sort((a, b) => a.rank - b.rank || a.label.localeCompare(b.label, "en"));
   });
 }
 
@@ -65,7 +59,7 @@ export function readingsOf(replica, id) {
  */
 function valueText(replica, shown) {
   const value = /** @type {Value} */ (shown);
-  if (value === null) return "none";
+  if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return NUMBERS.format(value);
   if (typeof value === "string") return isolated(value);
@@ -76,15 +70,15 @@ function valueText(replica, shown) {
   const items = Array.isArray(value)
     ? value.map((item) => valueText(replica, item))
     : Array.from(value, ([key, item]) => entryText(replica, key, item));
-  return items.join(", ") || "none";
+  return items.filter(Boolean).join(", ");
 }
 
 /**
- * A map's keys are often prefabs, and its values their counts.
+ * A map's key stays as it is, as it may be a player's name, unless it names a look that has a label.
  * @param {Replica} replica
  * @param {string} key
  * @param {unknown} value
  */
 export function entryText(replica, key, value) {
-  return `${isolated(prefabTitle(replica, key))} (${valueText(replica, value)})`;
+  return `${isolated(labelOf(replica, key))} (${valueText(replica, value)})`;
 }

@@ -1,67 +1,70 @@
-// The page around the canvas: gauges, the day, messages, and the sheets that buttons open.
+// The page around the canvas: the game's trees, the page's own, and its messages.
 
-import { byId, element, setText } from "../dom.js";
-import { timeOfDay } from "../coldflame/protocol/components.js";
-import { TICKS_PER_SECOND, UNIT, WORLD } from "../coldflame/protocol/vocabulary.js";
-import { readingsOf } from "./fields.js";
-import { vaultHint } from "./vault.js";
-import { spelledOut, titleOf } from "./wording.js";
+import { stacksOf } from "../coldflame/protocol/bindings.js";
+import { windowsOf } from "../coldflame/protocol/interface.js";
+import { byId, setText } from "../dom.js";
+import { helpWindow } from "./help.js";
+import { builtInPanels } from "./panels.js";
+import { applyColours } from "./theme.js";
+import { Labels } from "./ui/labels.js";
+import { drawMinimap } from "./ui/minimap.js";
+import { Screen } from "./ui/screen.js";
+import { prefabTitle } from "./wording.js";
 
 /** @import { Client } from "../coldflame/client/client.js" */
-/** @import { Clock, Gauge } from "../coldflame/protocol/components.js" */
-/** @import { Reading } from "./fields.js" */
+/** @import { Replica } from "../coldflame/protocol/replica.js" */
+/** @import { Menu } from "./menu.js" */
+/** @import { Renderer } from "./renderer.js" */
+/** @import { Scene } from "./scene.js" */
 
-/** Each has a section of that id, and a button. One is open at a time. */
-const SHEETS = ["help", "actions"];
+const HELP = "(help)";
 const HELP_SEEN_KEY = "coldflame.help-seen";
 const TOAST_MS = 3000;
 
 export class Hud {
-  #client;
+  #game;
+  #labels;
   #interruption = "";
   #toastTimer = 0;
+  #hasGreeted = false;
+  /** @type {{replica?: Replica, totals: Map<string, number>}} What the player held, by prefab. */
+  #held = { totals: new Map() };
 
-  /** @param {Client} client */
-  constructor(client) {
-    this.#client = client;
-    for (const sheet of SHEETS) byId(`${sheet}-button`).addEventListener("click", () => this.toggleSheet(sheet));
-    byId("close-sheet").addEventListener("click", () => this.closeSheet());
+  /** @param {{client: Client, scene: Scene, renderer: Renderer, menu: Menu}} game */
+  constructor(game) {
+    const { client, renderer, menu } = (this.#game = game);
+    this.screen = new Screen(client, {
+      toast: (text) => this.toast(text),
+      drawMap: (canvas, node) => drawMinimap(canvas, node, client.replica, renderer),
+    });
+    this.#labels = new Labels(this.screen.host);
+    menu.host = this.screen.host;
   }
 
-  /** Opens the help for somebody who has never closed it. */
-  greet() {
-    this.#showSheet(localStorage.getItem(HELP_SEEN_KEY) ? null : "help");
-  }
-
-  /** Shows the state of the player and of the connection. */
+  /** Shows the state of the game and of the connection. */
   refresh() {
-    const { replica, counts, transport = "Offline", roundTripMs, isLive, isSilent } = this.#client;
-    const { me, private: state } = replica;
+    const { client, scene, renderer, menu } = this.#game;
+    const { replica } = client;
+    const { me } = replica;
     if (!me) return;
-    setText(byId("player-name"), titleOf(replica, me));
-    showGauge("health", me.components.health);
-    showGauge("sanity", state.sanity);
-    showReadings(byId("own-fields"), readingsOf(replica, me.id));
-    showReadings(byId("world-fields"), readingsOf(replica, WORLD));
-    showDay(state.clock, replica.tick);
+    const [{ hide, colours }, windows] = [replica.schema.interface, windowsOf(replica)];
+    const isWanted = (/** @type {string} */ name) => !hide.includes(name) && !windows.some(({ key }) => key === name);
+    applyColours(colours);
+    byId("chat-form").hidden = byId("chat-log").hidden = !isWanted("chat");
     byId("whistle").hidden = !me.tags.includes("coach");
     byId("whistle").ariaPressed = String(me.tags.includes("coaching"));
-    const followers = [...replica.entities.values()].filter(({ components }) => components.leader === me.id).length;
-    setText(byId("followers"), followers > 0 ? `${followers} follower${followers === 1 ? "" : "s"}` : "");
-    const diverged = counts.divergences > 0 ? ` · ${counts.divergences} diverged` : "";
-    const reduced = replica.horizon === null ? "" : " · slow link: far things are left out";
-    const link = `${transport} · ${Math.round(roundTripMs)} ms`;
-    setText(byId("link"), `${link} · ${counts.checksumsVerified} checksums verified${diverged}${reduced}`);
-    if (isLive) this.#interruption = "";
-    const banners = [
-      this.#interruption,
-      (!isLive || isSilent) && "Waiting for the server…",
-      state.clock?.paused && "The world is paused.",
-      me.tags.includes("dead") && "You have fallen. You will be back at the spawn point in a moment.",
-    ];
-    setText(byId("banner"), banners.find(Boolean) || "");
-    byId("leave").hidden = !this.#interruption;
-    setText(byId("hint"), vaultHint(replica, me));
+    const help = helpWindow(replica, me, isWanted("help"), () => localStorage.setItem(HELP_SEEN_KEY, "yes"));
+    this.screen.show([...builtInPanels(replica, me, menu, isWanted), help, ...windows]);
+    if (!this.#hasGreeted && isWanted("help") && !localStorage.getItem(HELP_SEEN_KEY)) this.screen.toggle(HELP, true);
+    this.#hasGreeted = true;
+    this.#labels.refresh(scene, renderer.camera);
+    this.#showLink();
+    this.#showGains(replica);
+  }
+
+  /** Moves the labels with their entities. It comes after each drawn frame. */
+  placeLabels() {
+    this.#labels.place(this.#game.scene, this.#game.renderer.camera);
   }
 
   /** @param {string} text Shown until the next view begins. */
@@ -76,29 +79,16 @@ export class Hud {
     this.#toastTimer = setTimeout(() => setText(byId("toast"), ""), TOAST_MS);
   }
 
-  /** @param {string} sheet */
+  /** @param {"help" | "actions"} sheet */
   toggleSheet(sheet) {
-    if (byId(sheet).hidden && byId(`${sheet}-button`).hidden) return;
     localStorage.setItem(HELP_SEEN_KEY, "yes");
-    this.#showSheet(byId(sheet).hidden ? sheet : null);
+    this.screen.toggle(sheet === "help" ? HELP : sheet);
   }
 
-  closeSheet() {
-    for (const sheet of SHEETS) if (!byId(sheet).hidden) this.toggleSheet(sheet);
-  }
-
-  /** Closes the sheet if it hides the player, as it does on a phone. */
+  /** Shuts the list of actions if it hides the player, as it does on a phone. */
   revealPlayer() {
-    if (document.elementFromPoint(innerWidth / 2, innerHeight / 2)?.closest("#sheet")) this.closeSheet();
-  }
-
-  /** @param {string | null} shown */
-  #showSheet(shown) {
-    byId("sheet").hidden = shown === null;
-    for (const sheet of SHEETS) {
-      byId(sheet).hidden = sheet !== shown;
-      byId(`${sheet}-button`).ariaExpanded = String(sheet === shown);
-    }
+    const isHidden = document.elementFromPoint(innerWidth / 2, innerHeight / 2)?.closest("#actions");
+    if (isHidden) this.screen.toggle("actions", false);
   }
 
   /**
@@ -111,50 +101,37 @@ export class Hud {
     setText(tip, text);
     if (at) tip.style.translate = `calc(${at.clientX}px - 50%) ${at.clientY + 20}px`;
   }
-}
 
-/**
- * @param {HTMLElement} list
- * @param {Reading[]} readings
- */
-function showReadings(list, readings) {
-  while (list.childElementCount > readings.length) list.lastElementChild?.remove();
-  while (list.childElementCount < readings.length) {
-    list.append(element("label", "", element("bdi"), element("progress"), element("span")));
+  #showLink() {
+    const { replica, counts, roundTripMs, transport, isSilent, isLive } = this.#game.client;
+    const diverged = counts.divergences > 0 ? ` · ${counts.divergences} diverged` : "";
+    const reduced = replica.horizon === null ? "" : " · slow link: far things are left out";
+    const verified = `${counts.checksumsVerified} checksums verified`;
+    setText(byId("link"), `${transport} · ${Math.round(roundTripMs ?? 0)} ms · ${verified}${diverged}${reduced}`);
+    if (isLive) this.#interruption = "";
+    const banners = [
+      this.#interruption,
+      (!isLive || isSilent) && "Waiting for the server…",
+      replica.private.clock?.paused && "The world is paused.",
+    ];
+    setText(byId("banner"), banners.find(Boolean) || "");
+    byId("leave").hidden = !this.#interruption;
   }
-  readings.forEach(({ label, text, share }, index) => {
-    const [name, meter, value] = /** @type {HTMLCollectionOf<HTMLElement>} */ (list.children[index].children);
-    setText(name, label);
-    Object.assign(meter, { hidden: share === undefined, value: share ?? 0 });
-    setText(value, text);
-  });
-}
 
-/**
- * @param {string} id
- * @param {Gauge} [gauge]
- */
-function showGauge(id, gauge) {
-  byId(`${id}-gauge`).hidden = !gauge;
-  if (!gauge) return;
-  Object.assign(byId(id), { max: gauge.max || 1, value: gauge.current });
-  setText(byId(`${id}-value`), String(Math.ceil(gauge.current / UNIT)));
-}
-
-/**
- * @param {Clock | undefined} clock
- * @param {number} tick
- */
-function showDay(clock, tick) {
-  const length = clock ? clock.daylight + clock.dusk + clock.night : 0;
-  byId("time").hidden = length === 0;
-  if (!clock || length === 0) return;
-  const { phase, elapsed } = timeOfDay(clock, tick);
-  const ends = { day: clock.daylight, dusk: clock.daylight + clock.dusk, night: length };
-  for (const [name, ticks] of Object.entries({ dusk: ends.day, night: ends.dusk, now: elapsed })) {
-    byId("dial").style.setProperty(`--${name}`, `${Math.round((360 * ticks) / length)}deg`);
+  /** @param {Replica} replica */
+  #showGains(replica) {
+    const { scene } = this.#game;
+    /** @type {Map<string, number>} */
+    const totals = new Map();
+    for (const { prefab, count } of stacksOf(replica, "")) totals.set(prefab, (totals.get(prefab) ?? 0) + count);
+    const gains = [...totals].flatMap(([prefab, total]) => {
+      const gain = total - (this.#held.totals.get(prefab) ?? 0);
+      return gain > 0 ? `+${gain} ${prefabTitle(replica, prefab)}` : [];
+    });
+    if (gains.length > 0 && replica === this.#held.replica && scene.me) {
+      const [text, height] = [gains.join(", "), scene.me.look.height + 6];
+      scene.addEffect({ kind: "number", text, colour: "#9df0b0", height }, scene.me.at, performance.now());
+    }
+    this.#held = { replica, totals };
   }
-  const left = Math.ceil((ends[phase] - elapsed) / TICKS_PER_SECOND);
-  setText(byId("phase"), spelledOut(phase));
-  setText(byId("phase-left"), `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left`);
 }

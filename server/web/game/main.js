@@ -4,10 +4,9 @@ import { useAssets } from "../art/pictures.js";
 import { keepKey, loadKey } from "../coldflame/client/browser.js";
 import { backoffMs } from "../coldflame/client/limits.js";
 import { Client, fetchServerInfo } from "../coldflame/index.js";
+import { CLOSE, DRAG, PRESS } from "../coldflame/protocol/interface.js";
 import { byId } from "../dom.js";
 import { tidied } from "../text.js";
-import { Bag } from "./bag.js";
-import { showCatalogue } from "./catalogue.js";
 import { Chat } from "./chat.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
@@ -19,6 +18,7 @@ import { showPlace } from "./place.js";
 import { Renderer } from "./renderer.js";
 import { Scene } from "./scene.js";
 import { Speakers } from "./speakers.js";
+import { applyColours } from "./theme.js";
 import * as wording from "./wording.js";
 
 /** @import { Action } from "../coldflame/protocol/messages.js" */
@@ -32,7 +32,6 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
 export const client = new Client(location.href);
 client.on("frame", (frame, isFirst) => {
   scene.follow(client.replica, frame, performance.now());
-  if (isFirst || frame.records.some(({ kind }) => kind === "schema")) showCatalogue(client.replica, menu);
   if (!isFirst) return;
   pilot.forgetHeading();
   if (client.replica.me) lobby.remember(client.replica.me.prefab);
@@ -58,15 +57,10 @@ export const scene = new Scene(client.prediction, speakers);
 export const renderer = new Renderer(canvas, client.assets);
 const stillLife = backdrop();
 const lobby = new Lobby(client.page);
-const hud = new Hud(client);
 const pilot = new Pilot(client, scene);
 const chat = new Chat(client);
 const menu = new Menu(client, (choice) => pilot.send(choice));
-const bag = new Bag(menu, (text) => {
-  const { me } = scene;
-  if (me)
-    scene.addEffect({ kind: "number", text, colour: "#9df0b0", height: me.look.height + 6 }, me.at, performance.now());
-});
+const hud = new Hud({ client, scene, renderer, menu });
 const controls = new Controls(canvas, { client, scene, pilot, renderer, hud, chat, menu, speakers });
 /** @type {Application} */
 let application = { name: "", character: "", password: "" };
@@ -81,10 +75,10 @@ function show(next) {
 }
 
 function refresh() {
+  if (shown !== scene) return;
   hud.refresh();
   menu.refresh();
   showPlace(client.replica.zone?.label ?? "", scene.focus ? renderer.terrain.biomeAt(scene.focus.at) : "");
-  bag.refresh(client.replica);
 }
 
 /**
@@ -95,7 +89,10 @@ function heed({ refusal, reason, status = "" }, action) {
   if (refusal === undefined) {
     if (action.kind === "inspect") menu.addStatus(action.entity, status);
     else if (status) hud.toast(wording.sentence(status));
-    if (action.kind === "do") scene.showHandling(action.target, performance.now());
+    if (action.kind === "whistle") hud.toast(wording.whistleText(client.replica.me?.tags.includes("coaching")));
+    // An answer to a window is no deed of the player's body, and shows at once.
+    if (action.kind === "do" && [PRESS, DRAG, CLOSE].includes(action.name)) refresh();
+    else if (action.kind === "do") scene.showHandling(action.target, performance.now());
     if (action.kind === "do" && action.target === null) hud.revealPlayer();
   } else if (action.kind === "walk" || action.kind === "stop") {
     pilot.forgetHeading();
@@ -120,6 +117,7 @@ function draw() {
   pilot.advance(nowMs, elapsedMs);
   shown.advance(nowMs, elapsedMs);
   renderer.draw(shown, nowMs, controls.point());
+  hud.placeLabels();
 }
 
 async function awaitServer() {
@@ -136,7 +134,7 @@ async function run() {
   const [server, query] = [await awaitServer(), new URLSearchParams(location.search)];
   const transport = TRANSPORTS.find((name) => name.toLowerCase() === query.get("transport")?.toLowerCase());
   lobby.offer(server, query);
-  hud.greet();
+  applyColours(server.colours);
   const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
   // A ticket carries the name. It comes in the fragment, which a browser sends to no server.
   let ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
@@ -145,6 +143,7 @@ async function run() {
   application = isReady ? linked : await lobby.ask("", { mayTakeKeys: true });
   for (;;) {
     lobby.showJoining();
+    chat.belongTo(application.name);
     // A refusal is told as any other ending is.
     await client.join({ ...application, ticket, transport, retry: true }).catch(() => {});
     const ending = await client.closed;
@@ -153,6 +152,7 @@ async function run() {
     history.replaceState(null, "", location.pathname);
     scene.clear();
     menu.close();
+    hud.screen.clear();
     show(stillLife);
     // An invitation works once, and after that the player joins by name.
     if (ending.reason === "bad-ticket") ticket = "";

@@ -1,16 +1,23 @@
 // The card that opens on a thing: what it is, and what can be done with it.
 
-import { button, byId, element, setText } from "../dom.js";
+import { byId, setText } from "../dom.js";
 import { argumentForm } from "./arguments.js";
 import { choicesFor } from "./choices.js";
 import { readingsOf, stackTitle } from "./fields.js";
+import { View } from "./ui/view.js";
 import { factsOf } from "./wording.js";
 
 /** @import { Client } from "../coldflame/client/client.js" */
+/** @import { Node } from "../coldflame/protocol/interface.js" */
 /** @import { Thing } from "../coldflame/protocol/replica.js" */
 /** @import { Choice } from "./choices.js" */
+/** @import { Host } from "./ui/view.js" */
 
 /** @typedef {{clientX: number, clientY: number}} Place */
+/**
+ * @typedef {{id: number | null, heading: string, status: string, at: Place, form?: Node[]}} Subject
+ *   With no id, it has a heading. Without a form, it lists what can be done.
+ */
 
 /** Between the card and the window's edge, or the pointer. */
 const MARGIN_PX = 8;
@@ -19,8 +26,12 @@ export class Menu {
   #client;
   #onChoose;
   #card = byId("menu");
-  /** @type {{id: number | null, heading: string, status: string, at: Place} | null} With no id, it has a heading. */
+  /** @type {Subject | null} */
   #subject = null;
+  /** @type {View | undefined} */
+  #view;
+  /** @type {Host | undefined} Set by whoever lays out the page. */
+  host;
 
   /**
    * @param {Client} client
@@ -46,8 +57,7 @@ export class Menu {
    * @param {Place} at
    */
   open(thing, at) {
-    const buttons = choicesFor(this.#client.replica, thing).map((choice) => this.buttonFor(choice, at));
-    this.#show({ id: thing.id, heading: "", status: "", at }, buttons);
+    this.#show({ id: thing.id, heading: "", status: "", at });
     this.#card.focus();
     if ("motion" in thing) this.#client.act({ kind: "inspect", entity: thing.id });
   }
@@ -55,11 +65,13 @@ export class Menu {
   /**
    * @param {Choice} choice
    * @param {Place} [at] Where to ask for its arguments, if not at the button.
+   * @returns {Node}
    */
   buttonFor(choice, at) {
-    const made = button(element("bdi", "", choice.label), () => this.choose(choice, at ?? placeOf(made)));
-    if (choice.schema?.description) made.append(element("small", "", choice.schema.description));
-    return Object.assign(made, { className: "choice" });
+    const { action, label, schema, why } = choice;
+    const run = (/** @type {HTMLElement} */ button) => this.choose(choice, at ?? placeOf(button));
+    const [key, style] = [schema?.name ?? `(${action.kind} ${label})`, schema?.careful ? "danger" : "choice"];
+    return { kind: "button", key, text: label, tip: schema?.description, disabled: why, style, run, children: [] };
   }
 
   /**
@@ -76,7 +88,9 @@ export class Menu {
     const { action, schema, label } = choice;
     if (action.kind !== "do" || !schema?.arguments.length) return finish(choice);
     const form = argumentForm(this.#client.replica, choice, finish);
-    this.#show({ id: action.target, heading: label, status: "", at }, [element("small", "", schema.description), form]);
+    const help = { kind: "text", key: "", text: schema.description, style: "small", children: [] };
+    const piece = { kind: "piece", key: "", element: form, children: [] };
+    this.#show({ id: action.target, heading: label, status: "", at, form: [help, piece] });
     return /** @type {HTMLElement} */ (form.elements[0]).focus();
   }
 
@@ -94,7 +108,7 @@ export class Menu {
 
   refresh() {
     if (!this.#subject) return;
-    const [{ replica }, { id, heading, status, at }] = [this.#client, this.#subject];
+    const [{ replica }, { id, heading, status, at, form }] = [this.#client, this.#subject];
     const thing = replica.thing(id ?? -1);
     if (id !== null && !thing) {
       this.close();
@@ -104,6 +118,10 @@ export class Menu {
     const readings = thing ? readingsOf(replica, thing.id).map(({ label, text }) => `${label}: ${text}`) : [];
     setText(byId("menu-title"), thing ? stackTitle(replica, thing) : heading);
     setText(byId("menu-facts"), [...facts, ...readings].join("\n"));
+    const children = form ?? choicesFor(replica, thing).map((choice) => this.buttonFor(choice, at));
+    const node = { kind: "column", key: "", children };
+    if (this.#view) this.#view.update(node);
+    else if (this.host) byId("menu-choices").replaceChildren((this.#view = new View(node, this.host)).element);
     const { offsetWidth: width, offsetHeight: height, style } = this.#card;
     const left = Math.min(at.clientX + MARGIN_PX, innerWidth - width - MARGIN_PX);
     const fitsBelow = at.clientY + height + 2 * MARGIN_PX < innerHeight;
@@ -111,13 +129,9 @@ export class Menu {
     style.translate = `${Math.max(MARGIN_PX, left)}px ${Math.max(MARGIN_PX, top)}px`;
   }
 
-  /**
-   * @param {{id: number | null, heading: string, status: string, at: Place}} subject
-   * @param {HTMLElement[]} controls
-   */
-  #show(subject, controls) {
-    [this.#subject, this.#card.hidden] = [subject, false];
-    byId("menu-choices").replaceChildren(...controls);
+  /** @param {Subject} subject */
+  #show(subject) {
+    [this.#subject, this.#card.hidden, this.#view] = [subject, false, undefined];
     this.refresh();
   }
 }

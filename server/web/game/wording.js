@@ -76,6 +76,7 @@ const TOLD_BY_SERVER = new Set([
 /** With these the words are a detail. With the rest they only repeat ours. */
 const WITH_DETAIL = new Set(["unreachable", "wrong-version", "protocol-error"]);
 
+export const COACHING = "followers near you hit twice as hard, and other players gain sanity";
 export const NO_STORAGE = "This browser cannot keep the key that owns your name. Let this site store data.";
 
 /** @param {string} key `SOME_KEY` or `some_key`. */
@@ -100,6 +101,11 @@ export function sentence(text) {
 /** @param {string} key Or, from a mod, the words themselves. */
 export function speechText(key) {
   return SPEECH.get(key) ?? (/^[A-Z0-9]+(_[A-Z0-9]+)+$/.test(key) ? spelledOut(key) : key);
+}
+
+/** @param {boolean} [isCoaching] */
+export function whistleText(isCoaching) {
+  return isCoaching ? `You are coaching: ${COACHING}.` : "You have stopped coaching.";
 }
 
 /** @param {string | number} refusal */

@@ -3,6 +3,7 @@
 export { fetchServerInfo, isEncrypted } from "./client/address.js";
 export { Client } from "./client/client.js";
 export { ConnectionError } from "./client/connection.js";
+export { nodesOf } from "./protocol/interface.js";
 export { TICKS_PER_SECOND, UNIT, WORLD } from "./protocol/vocabulary.js";
 
 /**
@@ -10,6 +11,7 @@ export { TICKS_PER_SECOND, UNIT, WORLD } from "./protocol/vocabulary.js";
  * @typedef {import("./client/client.js").ClientEvents} ClientEvents
  * @typedef {import("./client/client.js").Outcome} Outcome
  * @typedef {import("./client/describe.js").EntityState} EntityState
+ * @typedef {import("./protocol/interface.js").Node} InterfaceNode
  * @typedef {import("./client/session.js").Ending} Ending
  * @typedef {import("./client/wire-client.js").JoinOptions} JoinOptions
  */

@@ -7,6 +7,7 @@ import { ANSWER_TIMEOUT_MS } from "./limits.js";
  * @typedef {object} ServerInfo What `join.json` says.
  * @property {string} name The server's.
  * @property {string} title The game's.
+ * @property {Record<string, string>} [colours] A mod's own: `panel`, `text` and `accent`.
  * @property {string | null} words A mod's own, for the join screen.
  * @property {number} players
  * @property {number} max_players

@@ -1,10 +1,13 @@
 // The client as a game's own front end uses it: lengths in units, and state in plain objects.
 
 import { resolveLook } from "../protocol/looks.js";
+import { offerOf } from "../protocol/bindings.js";
+import { closing, dragging, labelsOf, pressing, windowsOf } from "../protocol/interface.js";
 import { CHUNK_SIDE, UNIT } from "../protocol/vocabulary.js";
 import { describeComponents, describeEntity, describeEvent } from "./describe.js";
 import { WireClient } from "./wire-client.js";
 
+/** @import { Inputs, Node } from "../protocol/interface.js" */
 /** @import { Action } from "../protocol/messages.js" */
 /** @import { Point } from "../protocol/motion.js" */
 /** @import { ArgumentSchema } from "../protocol/schema.js" */
@@ -184,6 +187,52 @@ export class Client extends WireClient {
     const target = schema?.target ? idOf(/** @type {Target} */ (values.shift())) : null;
     const args = values.map((value, index) => argumentOf(value, schema?.arguments[index]));
     return this.outcome({ kind: "do", name, target, arguments: args });
+  }
+
+  /** The windows and panels that the player is shown now, as trees with their bindings read. */
+  windows() {
+    return windowsOf(this.replica);
+  }
+
+  /** The labels in view, each with the id that it is `over`. */
+  labels() {
+    return labelsOf(this.replica);
+  }
+
+  /**
+   * Whether one of `replica.schema.actions` is hidden from the player, or else why it is greyed out, if it is.
+   * @param {import("../protocol/schema.js").ActionSchema} action
+   * @param {Target} [target]
+   */
+  offer({ needs }, target) {
+    return offerOf(this.replica, needs, idOf(target ?? this.replica.private.you ?? 0));
+  }
+
+  /**
+   * Presses a button, an item or an input of one of `windows()`.
+   * @param {Node} window
+   * @param {Node} node
+   * @param {Inputs} [inputs] What the window's inputs hold, by their keys.
+   */
+  press(window, node, inputs) {
+    return this.outcome(pressing(window, node, inputs));
+  }
+
+  /**
+   * Drops an item of one window on a grid or an item of another, or of the same.
+   * @param {Node} source
+   * @param {Node} item
+   * @param {Node} window
+   * @param {Node} onto
+   * @param {Inputs} [inputs]
+   */
+  drag(source, item, window, onto, inputs) {
+    return this.outcome(dragging(source, item, window, onto, inputs));
+  }
+
+  /** @param {Node} window */
+  closeWindow(window) {
+    return this.outcome(closing(window));
   }
 
   /**

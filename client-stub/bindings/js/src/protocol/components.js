@@ -17,6 +17,7 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @typedef {{paused: boolean, reference: number, daylight: number, dusk: number, night: number}} Clock
  * @typedef {{of?: number, component: number, values: Map<number, Value>}} Fields By their numbers in the schema.
  * @typedef {{id: number, prefab: number, holder: number, tags: number[]}} Holding
+ * @typedef {{name: string, component?: string | null, nodes: Record<string, any>[]}} Tree Its nodes, parents first.
  * @typedef {{origin: Point, step: Point, since: number}} Flight It was at its origin at the end of the tick `since`.
  * @typedef {{name: string, label: string, light: number | null, grid: Grid | null, sheet: string | null}} Zone
  *   Its light is in hundredths, or null if it follows the day. Its sheet is the asset that says how to draw its tiles.
@@ -48,6 +49,7 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {number} [launched]
  * @property {Fields[]} [fields]
  * @property {Holding[]} [held]
+ * @property {Tree[]} [trees]
  */
 
 /** @type {Record<number, ((fields: Reader) => Components) | undefined>} */
@@ -103,7 +105,7 @@ const READERS = {
 };
 
 /** A list can have many of these kinds. */
-const [FIELDS, PRIVATE_FIELDS, HELD] = [128, 129, 130];
+const [FIELDS, PRIVATE_FIELDS, HELD, TREE] = [128, 129, 130, 140];
 
 /** @param {Uint8Array} bytes */
 export function decodeComponents(bytes) {
@@ -114,6 +116,7 @@ export function decodeComponents(bytes) {
     if (kind === FIELDS) (components.fields ??= []).push(readFields(fields));
     else if (kind === PRIVATE_FIELDS) (components.fields ??= []).push({ of: fields.uint(), ...readFields(fields) });
     else if (kind === HELD) (components.held ??= []).push(readHolding(fields));
+    else if (kind === TREE) (components.trees ??= []).push(readTree(fields));
     else Object.assign(components, READERS[kind]?.(fields));
   }
   return components;
@@ -138,6 +141,20 @@ function readFields(fields) {
     }
   }
   return { component, values };
+}
+
+/** @param {Reader} fields */
+function readTree(fields) {
+  /** @type {(value: unknown) => any} As in the schema's JSON, where trees can also be. */
+  const unmapped = (value) => {
+    if (value instanceof Map) return Object.fromEntries(Array.from(value, ([key, item]) => [key, unmapped(item)]));
+    return Array.isArray(value) ? value.map(unmapped) : value;
+  };
+  fields.uint();
+  /** @type {Tree} */
+  const tree = { name: fields.text(), nodes: [] };
+  while (!fields.isDone) tree.nodes.push(unmapped(readValue(fields)) ?? {});
+  return tree;
 }
 
 /** @param {Reader} fields */

@@ -7,7 +7,8 @@ import { WALKER_RADIUS } from "./motion.js";
 /** @import { EffectSchema, SoundSchema } from "./looks.js" */
 
 /**
- * @typedef {{name: string, kind: string, owner_only: boolean, label: string, max: number | null}} FieldSchema
+ * @typedef {{name: string, kind: string, owner_only: boolean, label: string, max: number | null,
+ *   rank?: number}} FieldSchema
  * @typedef {{name: string, fields: FieldSchema[]}} ComponentSchema
  * @typedef {{component: string | null, tag: string | null, held: boolean, reach: number}} TargetSchema
  * @typedef {{name: string, kind: string, optional: boolean, held: boolean, choices: string[],
@@ -17,10 +18,13 @@ import { WALKER_RADIUS } from "./motion.js";
  * @typedef {{prefab: string, speed: number, ticks: number, body: Body}} LaunchSchema
  * @typedef {{name: string, label: string, description: string, group: string, target: TargetSchema | null,
  *   arguments: ArgumentSchema[], keys: string[], repeats: boolean, cooldown: number | null, dash: DashSchema | null,
- *   launch: LaunchSchema | null}} ActionSchema
+ *   launch: LaunchSchema | null, needs?: Record<string, any>[], careful?: boolean}} ActionSchema
+ * @typedef {{title: string, welcome: string, colours: Record<string, string>, hide: string[],
+ *   windows: import("./components.js").Tree[]}} InterfaceSchema
  * @typedef {import("./looks.js").LookSchema} LookSchema
  * @typedef {{components: ComponentSchema[], actions: ActionSchema[], looks: Map<string, LookSchema>,
- *   sounds: Map<string, SoundSchema>, effects: Map<string, EffectSchema>, bodies: Map<string, Body>}} Schema
+ *   sounds: Map<string, SoundSchema>, effects: Map<string, EffectSchema>, bodies: Map<string, Body>,
+ *   interface: InterfaceSchema}} Schema
  */
 
 const FIELD = { name: "", kind: "unknown", owner_only: false, label: "", max: null };
@@ -46,8 +50,9 @@ export const PLAIN_BODY = {
 export function readSchema(json) {
   try {
     /** @type {{components?: Partial<ComponentSchema>[], actions?: Partial<ActionSchema>[], looks?: object,
-     *   sounds?: object, effects?: object, bodies?: object}} */
-    const { components = [], actions = [], looks = {}, sounds = {}, effects = {}, bodies = {} } = JSON.parse(json);
+     *   sounds?: object, effects?: object, bodies?: object, interface?: Partial<InterfaceSchema>}} */
+    const given = JSON.parse(json);
+    const { components = [], actions = [], looks = {}, sounds = {}, effects = {}, bodies = {} } = given;
     return {
       components: components.map(({ name = "", fields = [] }) => ({
         name,
@@ -65,6 +70,7 @@ export function readSchema(json) {
       bodies: new Map(Object.entries(bodies).map(([prefab, body]) => [prefab, { ...PLAIN_BODY, ...body }])),
       sounds: new Map(Object.entries(sounds)),
       effects: new Map(Object.entries(effects)),
+      interface: { title: "", welcome: "", colours: {}, hide: [], windows: [], ...given.interface },
     };
   } catch {
     throw new ProtocolError("the schema cannot be read");
