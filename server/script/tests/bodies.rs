@@ -107,7 +107,7 @@ fn an_arrow_hits_a_player_or_a_wall_and_does_not_last() {
     let mut game = hall("spawn ann archer 3 3; spawn bob archer 15 3; do ann shoot 9 3");
     assert_eq!(game.log_after(15), "hit arrow bob, ");
     assert_eq!(game.with_it("return it('arrow').x // 0.1"), "143");
-    game.run("tag bob friend; do ann shoot 9 3");
+    game.run("tag bob friend on; do ann shoot 9 3");
     assert_eq!(game.log_after(30), "hit arrow -, ", "a listener that refuses lets it fly on");
     assert_eq!(game.with_it("return it('arrow') == nil"), "true");
 }
@@ -213,7 +213,13 @@ fn what_is_attached_goes_along_until_its_carrier_leaves() {
     game.with_it("it('flag'):attach(it('ann'), 0, -1)");
     game.tick(9);
     assert_eq!(game.place("flag"), [5.0, 2.0]);
-    assert!(game.with_it("it('ann'):attach(it('flag'))").contains("something that is attached"));
+    assert_eq!(game.with_it("return (pcall(it('ann').attach, it('ann'), it('flag')))"), "false");
+    game.run("spawn hat chest 9 9");
+    game.with_it("it('hat'):attach(it('ann')) local away = game.create_zone('hall') it('ann'):teleport(3, 3, away)");
+    game.with_it("local away = it('ann').zone it('ann'):teleport(3, 3, game.zone('main')) away:remove()");
+    game.run("teleport hat 9 9");
+    game.tick(1);
+    assert_eq!(game.place("hat"), [9.0, 9.0], "a teleport of its own detaches it");
     game.run("teleport ann 25 9");
     game.tick(1);
     game.run("leave ann");

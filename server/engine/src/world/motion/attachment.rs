@@ -3,10 +3,10 @@
 use coldflame_protocol::EntityId;
 use coldflame_protocol::collision::Step;
 
-use super::parts::{Attached, Dashing, Flying};
+use super::parts::{Attached, Flying};
 use super::{displace, teleport, walk_for};
-use crate::limits::ATTACHMENT_OFFSET_MAX;
-use crate::state::Entity;
+use crate::limits::{ATTACHMENT_OFFSET_MAX, STEP_MAX};
+use crate::state::{Entity, Location};
 use crate::world::World;
 
 /// Attaches the entity to another. A projectile then stops being one, and lasts.
@@ -24,10 +24,14 @@ pub fn attach(world: &mut World, id: EntityId, to: EntityId, offset: Step) -> Re
     let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
     walk_for(world, id, None, None);
     world.set::<Flying>(id, None);
-    world.set::<Dashing>(id, None);
-    world.set(id, Some(Attached { to, offset }));
-    teleport(world, id, place);
+    jump(world, id, Attached { to, offset }, place);
     Ok(())
+}
+
+/// A teleport alone would detach it.
+fn jump(world: &mut World, id: EntityId, attached: Attached, place: Location) {
+    teleport(world, id, place);
+    world.set(id, Some(attached));
 }
 
 /// Leaves it where its carrier is, as its own place may be inside a wall.
@@ -44,23 +48,34 @@ pub fn attached_to(entity: &Entity) -> Option<EntityId> {
     entity.get::<Attached>().map(|attached| attached.to)
 }
 
-/// Brings each to its carrier. One whose carrier has left the ground stays where it is.
+/// Brings each to its carrier.
 pub(crate) fn follow_all(world: &mut World) {
     for id in Vec::from_iter(world.entities_with::<Attached>()) {
-        let Some((from, &Attached { to, offset })) = world.entity(id).map(Entity::location).zip(world.get(id)) else {
-            continue;
-        };
-        let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none()) else {
-            world.set::<Attached>(id, None);
-            continue;
-        };
-        let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
-        // Its placement follows the carrier's, which can change while neither moves.
-        world.touched.extend((!carrier.asleep).then_some(id));
-        if super::is_one_step(from, place) {
-            displace(world, id, place.position);
-        } else {
-            teleport(world, id, place);
-        }
+        follow(world, id);
+    }
+}
+
+/// The carrier has left a zone, which may be removed before the tick ends.
+pub(super) fn bring_along(world: &mut World, carrier: EntityId) {
+    let is_carried = |id: &EntityId| world.entity(*id).and_then(attached_to) == Some(carrier);
+    for id in Vec::from_iter(world.entities_with::<Attached>().filter(is_carried)) {
+        follow(world, id);
+    }
+}
+
+/// One whose carrier has left the ground stays where it is.
+fn follow(world: &mut World, id: EntityId) {
+    let Some((entity, &Attached { to, offset })) = world.entity(id).zip(world.get(id)) else { return };
+    let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none()) else {
+        return world.set::<Attached>(id, None);
+    };
+    let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
+    let is_one_step = entity.location().is_within(STEP_MAX + STEP_MAX / 8, place);
+    // Its placement follows the carrier's, which can change while neither moves.
+    world.touched.extend((!entity.asleep).then_some(id));
+    if is_one_step {
+        displace(world, id, place.position);
+    } else {
+        jump(world, id, Attached { to, offset }, place);
     }
 }

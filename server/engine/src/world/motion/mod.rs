@@ -27,13 +27,14 @@ pub(crate) use self::jostle::dash_ahead;
 use self::jostle::walker;
 pub use self::jostle::{Aim, dash, face, facing};
 pub use self::lines::{Ray, can_see, cast_ray, is_walled_off};
-use self::parts::{Dashing, Flying, Trail};
+use self::parts::{Attached, Dashing, Flying, Trail};
 pub(crate) use self::past::{Past, position_at, rewind_ticks, seen_at};
 pub(crate) use self::recovery::set_off;
 pub use self::recovery::{check_action, cooldown, set_cooldown};
 use super::mechanic::Moment;
 use super::{Timer, World, holding, index, sleep, zones};
-use crate::limits::{SHORT_STEP_MAX, STEP_MAX};
+use crate::limits::SHORT_STEP_MAX;
+use crate::save::Numbered;
 use crate::state::{Cell, Entity, Location, Sight, Zone};
 
 pub(super) const ARRIVE: Timer = Timer::new(19, "arrive", |world, id| steer(world, id, None));
@@ -145,6 +146,7 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
         sleep::look_around(world, id);
     }
     if origin.zone != zone {
+        attachment::bring_along(world, id);
         zones::moving::arrive(world, id, origin);
     }
 }
@@ -154,17 +156,15 @@ fn break_off(world: &mut World, id: EntityId) {
     if let Some(flying) = world.get_mut::<Flying>(id) {
         flying.straight_ticks = 0;
     }
-    if world.get::<Trail>(id).is_some() {
-        world.set::<Trail>(id, None);
-    }
-    if world.get::<Dashing>(id).is_some() {
-        world.set::<Dashing>(id, None);
-    }
+    take_away::<Trail>(world, id);
+    take_away::<Dashing>(world, id);
+    take_away::<Attached>(world, id);
 }
 
-/// Whether something can have got from one place to the other in a tick, without a teleport.
-fn is_one_step(from: Location, to: Location) -> bool {
-    from.is_within(STEP_MAX + STEP_MAX / 8, to)
+fn take_away<T: Numbered>(world: &mut World, id: EntityId) {
+    if world.get::<T>(id).is_some() {
+        world.set::<T>(id, None);
+    }
 }
 
 /// Moves the entity by a step that is not its own.
@@ -181,6 +181,13 @@ pub(crate) fn move_everything(world: &mut World) {
         crowd::age_trails(world);
     }
     let mut walkers = Vec::from_iter(world.index.walkers.iter().copied());
+    world.index.search_steps = 0;
+    if world.index.grid.has_forgotten_obstacles() && !world.is_still() {
+        let places = walkers.iter().filter_map(|id| world.entity(*id)).map(Entity::location);
+        for cell in Vec::from_iter(places.map(Cell::of)) {
+            index::refresh_obstacles(world, cell);
+        }
+    }
     let jostlers = jostle::take_from(world, &mut walkers);
     walk_all(world, &walkers);
     let hits = Vec::from_iter(jostlers.into_iter().filter_map(|id| Some((id, jostle::take_turn(world, id)?))));
@@ -200,12 +207,6 @@ pub(crate) fn move_everything(world: &mut World) {
 /// fetching them from memory: in short loops the processor fetches many at once, and a batch then stays in its cache.
 fn walk_all(world: &mut World, ids: &[EntityId]) {
     const BATCH: usize = 64;
-    world.index.search_steps = 0;
-    if world.index.grid.has_forgotten_obstacles() && !world.is_still() {
-        let cells =
-            Vec::from_iter(ids.iter().filter_map(|id| world.entity(*id)).map(|entity| Cell::of(entity.location())));
-        cells.into_iter().for_each(|cell| index::refresh_obstacles(world, cell));
-    }
     for batch in ids.chunks(BATCH) {
         let walkers: Vec<&Entity> = batch.iter().filter_map(|id| world.entity(*id)).collect();
         let stopping: Vec<EntityId> =
