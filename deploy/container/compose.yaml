@@ -22,6 +22,7 @@ services:
       COLDFLAME_BACKUP_TARGET_DIR: /backups
     ports:
       - 11999:11999/udp
+      # For players in a browser: 443:443 with http.domain, or 11997:11997 with http.public_listen = "[::]:11997".
       - 127.0.0.1:11998:11998
     volumes:
       - world:/data

@@ -27,17 +27,17 @@ impl Schedule {
     }
 }
 
-fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
+pub fn start(preset: &str, send_rate: u32) -> anyhow::Result<Server> {
     let setup = Setup::default_world().set("content.survival", false);
     on_core(0, || setup.set("world.preset", preset).set("network.send_rate", send_rate).start())
 }
 
 pub fn swarm(server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
-    swarm_of(Build::Today, server, clients, seconds, more)
+    swarm_of(|line| server.stub(line), clients, seconds, more)
 }
 
-fn swarm_of(build: Build, server: &Server, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
-    let mut command = server.stub_of(build, &format!("swarm --json --clients {clients} --for {seconds}s {more}"));
+fn swarm_of(stub: impl Fn(&str) -> Command, clients: u32, seconds: u64, more: &str) -> anyhow::Result<Child> {
+    let mut command = stub(&format!("swarm --json --clients {clients} --for {seconds}s {more}"));
     Ok(on_core(1, || command.stdout(Stdio::piped()).spawn())??)
 }
 
@@ -77,8 +77,18 @@ pub struct Load {
 }
 
 pub fn load(server: &Server, bots: Build, clients: u32, schedule: Schedule) -> anyhow::Result<Load> {
+    load_with(server, |line| server.stub_of(bots, line), clients, schedule)
+}
+
+/// `stub` makes the swarm's command from its line.
+pub fn load_with(
+    server: &Server,
+    stub: impl Fn(&str) -> Command,
+    clients: u32,
+    schedule: Schedule,
+) -> anyhow::Result<Load> {
     let (first, started) = (server.status(), Instant::now());
-    let bots = swarm_of(bots, server, clients, schedule.seconds(), "")?;
+    let bots = swarm_of(stub, clients, schedule.seconds(), "")?;
     sleep(schedule.settle);
     let (core_share, send_rate) = core_share(server.process.id(), || lowest_send_rate(server, schedule.window))?;
     let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());

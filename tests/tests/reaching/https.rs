@@ -75,7 +75,7 @@ fn an_authority_that_is_away_is_logged_and_stops_nothing() {
 #[test]
 #[ignore = "needs Debian's pebble; .ci/acme runs it"]
 fn a_certificate_comes_from_an_authority_outlasts_a_restart_and_is_renewed() {
-    const VALID_SECONDS: u32 = 30;
+    const VALID_SECONDS: u32 = 45;
     let ([directory, management, dns, dns_management, listener], [own, own_key]) = (free_addresses(), self_signed());
     let config = json!({ "pebble": {
         "listenAddress": directory, "managementListenAddress": management,

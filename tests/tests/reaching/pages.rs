@@ -6,7 +6,7 @@ use super::*;
 
 #[test]
 fn any_site_and_any_chat_program_can_see_what_the_game_is_and_how_full() {
-    let code = r#"ui.configure({ title = '<Valley> & "Co"', welcome = "Mind the goats." })"#;
+    let code = r#"game.ui.configure({ title = '<Valley> & "Co"', welcome = "Mind the goats." })"#;
     let server = with_a_mod(code).set("server.max_players", 8).start();
     let _ann = server.join("ann");
     let how_to_join = || serde_json::from_str::<Value>(body(&get(server.http, "/join.json"))).unwrap();
