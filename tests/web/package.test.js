@@ -59,12 +59,12 @@ test("the types take that example, and find mistakes", async () => {
 test("entities have the fields that dump prints", async (t) => {
   const survival = JSON.stringify([join(ROOT, "config/mods/survival")]);
   const server = await Server.start(t, { "content.mods": survival });
-  await server.command("spawn _ vault_torch 1 1", "spawn _ pigman 9 9", "spawn _ rock -5 2", "spawn _ berry_bush 3 3");
+  await server.command("spawn _ vault_torch 1 1", "spawn _ pigman 9 9", "spawn _ rock -5 2", "spawn _ log 3 3");
   const client = await connect(t, server, { name: "ann", key: "2".repeat(64) });
   assert.deepEqual(await client.use(client.entities().find(ofPrefab("vault_torch"))), { done: true });
-  const bush = client.entities().find(ofPrefab("berry_bush"));
+  const log = client.entities().find(ofPrefab("log"));
   await server.command(`teleport ${client.me.id} 3 2`);
-  assert.equal((await client.do("pick", bush)).done, true);
+  assert.equal((await client.do("pick_up", log)).done, true);
   await server.command("pause");
   await until("the pause is seen", () => client.replica.private.clock.paused);
   const entities = client.entities();

@@ -136,7 +136,7 @@ export class Shots {
     const body = bodyOf(this.#replica, entity);
     const hasBody = entity.motion.speed > 0 || this.#replica.schema.bodies.has(entity.prefab);
     const isMet = hasBody && !flight && !attachment && hits & body.layers && !entity.tags.includes("dead");
-    return isMet && contact !== "pass" && body.contact !== "pass" ? { kind: "body", radius: body.radius } : null;
+    return isMet && contact !== "pass" ? { kind: "body", radius: body.radius } : null;
   }
 }
 
