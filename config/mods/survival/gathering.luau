@@ -65,8 +65,13 @@ game.on("solved", function(vault: Entity)
 	end
 end)
 
---- Nothing is planted on an obstacle, on a vault's floor, or where a player or a creature stands.
+local BARREN = { "shallows", "sand", "road", "bridge", "pool" }
+
+--- Nothing is planted on barren ground, an obstacle or a vault's floor, or where a player or a creature stands.
 local function plant(prefab: string, x: number, z: number)
+	if table.find(BARREN, assert(game.zone("main")):biome(x, z) or "") then
+		return
+	end
 	local is_free = game.is_clear(x, z, 2) and #game.find({ x = x, z = z, radius = 2 }) == 0
 	if is_free and #game.find({ x = x, z = z, radius = 10, tag = "vault" }) == 0 then
 		game.spawn(prefab, x, z)

@@ -232,7 +232,8 @@ fn labels_are_for_all_or_for_one_and_needs_are_enforced() {
 fn one_changed_label_in_a_window_of_200_costs_at_most_40_bytes() {
     let mut game = fair();
     let mut show = |changed: usize| {
-        let rows = format!("for i = 1, 200 do rows[i] = `Label {{i}}: {{if i == {changed} then 'sold out' else 10}}` end");
+        let rows =
+            format!("for i = 1, 200 do rows[i] = `Label {{i}}: {{if i == {changed} then 'sold out' else 10}}` end");
         let code = format!("local rows = {{}} {rows} game.entity('ann'):show('long', game.ui.window(rows))");
         assert!(!game.eval(&code).starts_with("error"));
         game.tick(1);
