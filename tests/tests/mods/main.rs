@@ -5,6 +5,7 @@ mod faults;
 mod folders;
 mod guide;
 mod loading;
+mod maps;
 mod tools;
 
 use coldflame_tests::{Finished, Server, Setup, coldflame, run};
