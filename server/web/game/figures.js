@@ -16,8 +16,8 @@ const ERODE_SECONDS = 2;
  * @param {Sprite | undefined} me
  * @param {number} slant
  */
-export function hides({ at, look, layer }, me, slant) {
-  if (!me || look.height < 40 || layer < 0) return false;
+export function hides({ at, look, layer, style }, me, slant) {
+  if (!me || look.height < 40 || layer < 0 || style.flat) return false;
   const ahead = (at.z - me.at.z) * slant * PEN_LENGTH;
   return ahead > 0 && ahead < look.height - 8 && Math.abs(at.x - me.at.x) * PEN_LENGTH < look.width + 2;
 }
