@@ -15,7 +15,7 @@ declare extern type Entity with
 	z: number
 	--- The zone that it is in.
 	zone: Zone
-	--- Its own team, else its prefab's, else that of its holder, its leader or its parent.
+	--- Its own team, else its prefab's, else that of its holder, leader, parent or launcher.
 	team: string?
 	--- The name of its prefab.
 	prefab: string

@@ -27,6 +27,9 @@ pub(crate) struct SearchFlags {
     /// Only those within the radius of a place
     #[arg(long, num_args = 3, value_names = ["X", "Z", "RADIUS"], allow_negative_numbers = true)]
     near: Vec<String>,
+    /// Only those in this zone; for `restore`, the zone of the area
+    #[arg(long, value_name = "ZONE")]
+    zone: Option<String>,
     /// Only these kinds, such as use or chat,death
     #[arg(long, value_name = "KIND")]
     what: Vec<String>,
@@ -50,7 +53,7 @@ pub(crate) struct SearchFlags {
 impl SearchFlags {
     /// Hands them on, as words of the console's line.
     pub(crate) fn add_to(self, mut words: Vec<String>) -> anyhow::Result<Vec<String>> {
-        let Self { player, near, what, since, until, limit, dry_run, remake } = self;
+        let Self { player, near, zone, what, since, until, limit, dry_run, remake } = self;
         let flags = [
             ("--player", player),
             ("--what", what),
@@ -64,6 +67,11 @@ impl SearchFlags {
                 add_flag(&mut words, "history", flag)?;
                 words.extend_from_slice(given);
             }
+        }
+        if let Some(zone) = zone {
+            let is_a_restore = words.first().is_some_and(|verb| verb.eq_ignore_ascii_case("restore"));
+            add_flag(&mut words, if is_a_restore { "restore" } else { "history" }, "--zone")?;
+            words.push(zone);
         }
         for (flag, is_given) in [("--dry-run", dry_run), ("--remake", remake)] {
             if is_given {

@@ -64,6 +64,19 @@ const bolt = {
   },
 };
 
+/**
+ * A door with no picture only marks its place, as the map usually draws it.
+ * @type {Look}
+ */
+const threshold = {
+  width: 8,
+  height: 4,
+  depth: 4,
+  floor(pen) {
+    pen.oval(0, 0, 8, 4, "#fff3c440");
+  },
+};
+
 const BY_PREFAB = new Map(
   Object.entries({
     pigman,
@@ -134,6 +147,7 @@ function drawingOf(kind, { tags, components, motion }) {
   if (tags.includes("FX")) return flame;
   if (tags.includes("vault")) return vault;
   if (tags.includes("portal")) return kind === "stairs" ? stairs : sinkhole;
+  if (tags.includes("door")) return threshold;
   const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
   if (known) return known;
   if (components.flight) return bolt;

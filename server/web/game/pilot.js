@@ -64,7 +64,8 @@ export class Pilot {
 
   /** @param {Errand} errand */
   send(errand) {
-    if ("action" in errand && !errand.reach) {
+    // The dead cannot walk up to anything, and the server says whether they may do it from where they lie.
+    if ("action" in errand && (!errand.reach || this.#scene.replica.me?.tags.includes("dead"))) {
       this.#client.act(errand.action);
       return;
     }

@@ -51,6 +51,31 @@ fn light_a_torch(server: &Server) -> (Player, Player, EntityId) {
 }
 
 #[test]
+fn zones_are_listed_searched_and_restored_and_outlast_a_crash() {
+    let mut server = start();
+    server.ctl_lines("zone create empty cellar\nspawn here rock 1 1\nspawn there rock 1 1 cellar");
+    let moment = server.status()["tick"].clone();
+    let mut ann = server.join("ann");
+    server.ctl_lines("remove here\nremove there\nteleport ann 1 1 cellar\nspawn _ tree 5 5 cellar");
+    ann.wait_for_prefab("tree");
+
+    assert_eq!(column(&server.ctl_json("history --what zone --zone cellar"), "player"), ["ann"]);
+    for (flags, zone) in [("", "main"), ("--zone cellar", "cellar")] {
+        let zones = column(&server.ctl_json(&format!("history --near 1 1 0.5 {flags}")), "zone");
+        assert!(zones.len() >= 2 && zones.iter().all(|each| each == zone), "{zones:?}");
+    }
+    let undo = server.ctl_json(&format!("restore 1 1 2 {moment} --zone cellar"))["undo"].clone();
+    assert!(undo.as_str().unwrap().starts_with("restore --zone cellar 1 1 2"), "{undo}");
+
+    server.kill();
+    server.restart();
+    assert_eq!(column(&server.ctl_json("zones"), "name"), ["main", "cellar"]);
+    assert_eq!(column(&server.ctl_json("entities rock"), "zone"), ["cellar"]);
+    server.ctl(undo.as_str().unwrap());
+    assert_eq!(server.ctl_json("entities rock"), json!([]));
+}
+
+#[test]
 fn history_says_who_did_what_where_and_a_rollback_to_it_lands_before() {
     let mut server = start();
     let (mut ann, bob, torch) = light_a_torch(&server);

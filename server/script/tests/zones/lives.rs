@@ -75,6 +75,14 @@ fn followers_and_what_is_held_come_along_and_are_saved_from_a_zone_that_goes() {
 }
 
 #[test]
+fn what_is_attached_is_not_lost_with_the_zone_that_its_carrier_leaves() {
+    let mut game = Design::new("", PRACTISE).play();
+    game.run("do ann practise; eval local ann = game.entity('ann') ann.zone:find({ prefab = 'crate' })[1]:attach(ann)");
+    game.run("do ann finish");
+    assert_eq!(game.eval("#game.find({ prefab = 'crate' })"), "2");
+}
+
+#[test]
 fn a_zone_goes_only_when_it_is_empty_and_does_not_last() {
     let mut game = Design::new("[worlds.brief]\nempty_seconds = 2", "").play();
     game.run("eval game.create_zone('brief', { name = 'kept' }) game.create_zone('brief'):set_lasts(true)");

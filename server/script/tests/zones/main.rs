@@ -7,6 +7,7 @@ mod lives;
 mod support;
 mod teams;
 mod tiles;
+mod travel;
 
 use coldflame_protocol::{Position, Value};
 use coldflame_sim::World;

@@ -125,7 +125,9 @@ pub fn remove(world: &mut World, zone: ZoneId) -> Result<(), String> {
     check_is_another(world, zone, "be removed")?;
     world.notify_of_end("zone_removed", zone.0, Default::default);
     // Listeners can leave things behind, as loot is. Once the zone has gone they cannot, so the second clearing ends.
-    for id in world.index.residents.of(zone).entities.clone() {
+    // Players go first, and take along what is theirs.
+    let population = world.index.residents.of(zone);
+    for id in Vec::from_iter(population.players.iter().chain(&population.entities).copied()) {
         clear_away(world, zone, id);
     }
     world.store.state_mut().zones.remove(zone);

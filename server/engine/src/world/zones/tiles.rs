@@ -8,7 +8,7 @@ use crate::limits::{TILE_CHANGES_MAX, TILE_EVENTS_PER_TICK_MAX};
 use crate::state::{Entity, Location, TileEdit, ZoneId};
 use crate::text::{Thousandths, quoted};
 use crate::world::mechanic::Playback;
-use crate::world::{HistoryEvent, TileChange, World};
+use crate::world::{HistoryEvent, TileChange, World, motion};
 
 /// A zone's map, or why it has none.
 pub fn map(world: &World, zone: ZoneId) -> Result<&Map, String> {
@@ -91,7 +91,9 @@ pub(crate) fn put(world: &mut World, edit: &TileEdit) {
 fn clear_square(world: &mut World, zone: ZoneId, square: Square) {
     let Some(grid) = world.tiles(zone).map(|tiles| tiles.grid()) else { return };
     let nearby = world.entities_within(grid.tile_size.get(), zone.at(grid.centre(square)));
-    let walkers = nearby.filter(|it| grid.square_at(it.position) == square && (it.is_player() || world.step(it) > 0));
+    let is_carried_on = |it: &Entity| motion::launcher(it).or(motion::attached_to(it)).is_some();
+    let is_a_walker = |it: &Entity| it.is_player() || world.step(it) > 0 && !is_carried_on(it);
+    let walkers = nearby.filter(|it| grid.square_at(it.position) == square && is_a_walker(it));
     for id in Vec::from_iter(walkers.map(Entity::id)) {
         moving::free_from_walls(world, id);
     }
