@@ -213,7 +213,6 @@ fn what_is_attached_goes_along_until_its_carrier_leaves() {
     game.with_it("it('flag'):attach(it('ann'), 0, -1)");
     game.tick(9);
     assert_eq!(game.place("flag"), [5.0, 2.0]);
-    assert_eq!(game.with_it("return (pcall(it('ann').attach, it('ann'), it('flag')))"), "false");
     game.run("spawn hat chest 9 9");
     game.with_it("it('hat'):attach(it('ann')) local away = game.create_zone('hall') it('ann'):teleport(3, 3, away)");
     game.with_it("local away = it('ann').zone it('ann'):teleport(3, 3, game.zone('main')) away:remove()");
@@ -225,6 +224,8 @@ fn what_is_attached_goes_along_until_its_carrier_leaves() {
     game.run("leave ann");
     game.tick(1);
     assert_eq!((game.place("flag"), &*game.with_it("return it('flag').attached_to == nil")), ([25.2, 8.0], "true"));
+    let refusal = game.with_it("it('hat'):attach(it('flag')) it('flag'):attach(it('hat'))");
+    assert!(refusal.contains("something that is attached"), "{refusal}");
 }
 
 #[test]
