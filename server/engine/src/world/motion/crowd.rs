@@ -103,7 +103,9 @@ impl Course {
     fn meets(&self, other: &Member<'_>) -> Option<Impact> {
         let (earlier, later) = (other.at(self.lag_ticks.saturating_add(1)), other.at(self.lag_ticks));
         let walked = Step::between(earlier, later);
-        let grace = if self.lag_ticks > 0 { walked.x.unsigned_abs() + walked.z.unsigned_abs() } else { 0 };
+        let stride = if self.lag_ticks > 0 { walked.x.unsigned_abs() + walked.z.unsigned_abs() } else { 0 };
+        // A ray can be up to a tick behind the screen. A flight is drawn in step with it, to the nearest tick.
+        let grace = if self.takes_time { stride / 2 } else { stride };
         let (centre, walked) = if self.takes_time { (earlier, walked) } else { (later, Step::NONE) };
         // As the other sees it, so that two fast bodies cannot skip each other.
         let closing = Step { x: self.step.x - walked.x, z: self.step.z - walked.z };
