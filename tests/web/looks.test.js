@@ -18,6 +18,7 @@ const WAV = Buffer.concat([
 const FILES = {
   "hero.png": strip(8, [WHITE, GREEN, (x) => (x < 4 ? RED : BLUE), YELLOW, GREY]),
   "rug.png": png(8, 8, () => BLUE),
+  "needle.png": png(8, 8, (x) => (x < 4 ? BLUE : RED)),
   "thud.wav": WAV,
   "world.toml": `
     [worlds.stage]
@@ -40,6 +41,8 @@ const FILES = {
 
     [prefabs.rug]
     look = { picture = "rug.png", height = 8, flat = true }
+    [prefabs.needle]
+    look = { picture = "needle.png", height = 4, turns = true }
     [looks.ghost]
     picture = "rug.png"
 
@@ -100,6 +103,31 @@ test("a sheet is animated by direction and state, and a mod changes the look", a
   await toAnn(server, 'set_look({ like = "ghost" })');
   await figure(page, "she has another picture", [0, 1], BLUE);
   assert.equal((await countsOf(page)).divergences, 0);
+});
+
+test("what is attached is drawn on its carrier and turns as it faces, and a spectator's camera follows", async (t) => {
+  const server = await startMod(t, FILES);
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  const needle = 'game.find({ prefab = "needle" })[1]';
+  await server.command("teleport ann 0 0", "spawn n needle 5 0", `eval ${needle}:face(5, 9)`);
+  await drawn(page, "the needle's point, to the south", [5, 1.5], RED);
+  await drawn(page, "its other end", [5, -1.5], BLUE);
+  await server.command(`eval ${needle}:attach(game.players()[1], -5, 0)`);
+  await page.keyboard.down("d");
+  await until("she has walked", () => inPage(page, ({ scene }) => scene.me.at.x > 2000));
+  await figure(page, "the needle has kept up", [-5, -1], RED);
+  await page.keyboard.up("d");
+
+  await server.command(
+    "remove n",
+    "join bob",
+    "teleport bob 30 0",
+    "eval game.players()[1]:spectate(game.players()[2])",
+  );
+  const isOnBob = ({ renderer, scene }) =>
+    scene.me.isHidden && Math.abs(renderer.camera.toPixel({ x: 30000, z: 0 }).x - innerWidth / 2) < 2;
+  await until("the camera is on Bob", () => inPage(page, isOnBob));
+  await drawn(page, "Bob", [30, -1], WHITE);
 });
 
 test("effects show and are heard where they are, and the music, the camera and the volume can be set", async (t) => {

@@ -105,7 +105,7 @@ export function lookOf(entity, schema) {
   const isStack = components.fields?.some(({ component }) =>
     schema?.components[component]?.fields.some(({ name }) => name === "count"),
   );
-  const drawn = isStack && !components.radius && !components.health ? bundle(kind) : drawingOf(kind, entity);
+  const drawn = isStack && !components.radius && !components.health ? bundle(kind) : drawingOf(kind, entity, schema);
   const brought = [components.restyle?.like ?? prefab, prefab, kind]
     .map((name) => schema?.looks.get(name))
     .find(hasPicture);
@@ -139,9 +139,10 @@ export function itemLookOf(prefab, schema) {
 /**
  * @param {string} kind
  * @param {Entity} entity
+ * @param {Schema} [schema]
  * @returns {Look}
  */
-function drawingOf(kind, { tags, components, motion }) {
+function drawingOf(kind, { tags, components, motion }, schema) {
   if (tags.includes("player")) return tags.includes("coach") ? coach : traveller;
   if (components.torch) return torch;
   if (tags.includes("FX")) return flame;
@@ -150,7 +151,8 @@ function drawingOf(kind, { tags, components, motion }) {
   if (tags.includes("door")) return threshold;
   const known = BY_PREFAB.get(kind) ?? (tags.includes("boat") ? boat : undefined);
   if (known) return known;
-  if (components.flight) return bolt;
+  const contact = schema?.bodies.get(kind)?.contact;
+  if (components.flight || (motion.speed > 0 && (contact === "stop" || contact === "bounce"))) return bolt;
   if (components.health || tags.includes("corpse") || motion.speed > 0) {
     const might = clamp(Math.log10((components.health?.max ?? 1) / (100 * UNIT)) / 2);
     return stranger(kind, {

@@ -48,7 +48,7 @@ export function coveredFlames(sprites, slant) {
  */
 export function drawFootprint(pen, sprite, pose, me, isPointedAt) {
   const { look, entity, style } = sprite;
-  const { light, leader, attachment } = entity.components;
+  const { light, leader } = entity.components;
   if (light) {
     // By night the ground takes the flame's colour rather than showing its own.
     const [radius, strength] = [light.radius * PEN_LENGTH * (1.3 + 1.4 * pose.darkness), 0.4 + 0.15 * pose.darkness];
@@ -59,9 +59,8 @@ export function drawFootprint(pen, sprite, pose, me, isPointedAt) {
   if (!look.body) return;
   // A sheet's frame has room around the figure.
   const width = look.animations?.size ? 0.7 * look.width : look.width;
-  const hasShadow = style.shadow ?? !(style.flat || look.turns || attachment);
   const shade = 0.26 * (style.opacity ?? 1) * clamp(1 - pose.fading / ERODE_SECONDS);
-  if (hasShadow) pen.spot(1, 0.6, width, width * 0.42, rgba([16, 34, 36], shade));
+  if (sprite.castsShadow) pen.spot(1, 0.6, width, width * 0.42, rgba([16, 34, 36], shade));
   const beat = (pose.seconds * 0.8) % 1;
   if (sprite.has("coaching")) pen.ring(10 + 14 * beat, rgba(GOLD, 1 - beat), 1.2);
   if (isPointedAt) pen.ring(look.width + 3, "#ffffff", 0.8);

@@ -160,9 +160,7 @@ export class Scene {
     } else if (sprite && record.kind === "event") {
       this.#play(sprite, record.event, nowMs);
     } else if (sprite?.look.body && record.kind === "remove" && record.cause !== "eroded") {
-      if (!sprite.isHidden && sprite.style.shadow !== false && !sprite.style.flat && !sprite.entity.components.flight) {
-        this.addEffect({ kind: "puff" }, sprite.at, nowMs);
-      }
+      if (sprite.castsShadow && !sprite.isHidden) this.addEffect({ kind: "puff" }, sprite.at, nowMs);
     }
   }
 

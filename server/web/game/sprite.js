@@ -73,6 +73,10 @@ export class Sprite {
     this.look = scaled(lookOf(entity, schema), this.style.scale ?? 1);
   }
 
+  get castsShadow() {
+    return this.style.shadow ?? !(this.style.flat || this.look.turns || this.entity.components.attachment);
+  }
+
   get layer() {
     return this.style.layer ?? (this.style.flat ? -1 : 0);
   }
