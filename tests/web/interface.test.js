@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { PHONE, Server, assertRoomy, countsOf, joinGame, launchBrowser, shows, until } from "./harness.js";
+import { PHONE, Server, assertRoomy, countsOf, inPage, joinGame, launchBrowser, shows, until } from "./harness.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -130,4 +130,12 @@ test("a gamepad answers a question, steps a number and closes a window", async (
   await shows(page, "#at-top-right", "Coins: 1");
   await press(B);
   await shop.waitFor({ state: "detached" });
+});
+
+test("the Rust client reads the same trees as the page does", async (t) => {
+  const { server, page } = await play(t);
+  const bob = server.stub("play", "--name", "bob");
+  for (const tree of await inPage(page, ({ client }) => [...client.windows(), ...client.labels()])) {
+    assert.deepEqual((await bob.sees(tree.key, ({ type, name }) => type === "shown" && name === tree.key)).tree, tree);
+  }
 });

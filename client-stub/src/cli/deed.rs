@@ -107,10 +107,10 @@ fn value(argument: &ArgumentSchema, word: &str, replica: &Replica) -> Result<Val
 
 /// Words between spaces, or in double quotes.
 #[derive(Clone, Copy)]
-struct Words<'a>(&'a str);
+pub struct Words<'a>(pub &'a str);
 
 impl Words<'_> {
-    fn next(&mut self) -> Result<Option<String>, String> {
+    pub fn next(&mut self) -> Result<Option<String>, String> {
         let text = self.0.trim_start();
         let (word, rest) = match text.strip_prefix('"') {
             Some(inside) => inside.split_once('"').ok_or("a quote is not closed")?,

@@ -12,6 +12,7 @@ mod play;
 mod swarm;
 mod target;
 mod watch;
+mod windows;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

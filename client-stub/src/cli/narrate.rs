@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::describe::{
     Fields, degrees, differences, fields, label, label_of, object, place, setting, state, traits, whole,
 };
-use crate::{added, output};
+use crate::{added, output, windows};
 
 /// One thing to say, in both forms.
 pub struct Line {
@@ -36,7 +36,7 @@ impl Line {
         self
     }
 
-    fn detail_if(self, is_detail: bool) -> Self {
+    pub fn detail_if(self, is_detail: bool) -> Self {
         Self { is_detail, ..self }
     }
 }
@@ -48,11 +48,12 @@ pub struct Narrator {
     time_of_day: (Option<&'static str>, bool),
     /// What was last said of each entity's added components, as a replica can only name those of the present.
     added: BTreeMap<EntityId, Fields>,
+    shown: windows::Shown,
 }
 
 impl Narrator {
     pub fn new(json: bool, all: bool) -> Self {
-        Self { json, all, time_of_day: (None, false), added: BTreeMap::new() }
+        Self { json, all, time_of_day: (None, false), added: BTreeMap::new(), shown: windows::Shown::default() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -91,6 +92,7 @@ impl Narrator {
                     let lines = [changed(replica, change, frame), self.updated(replica, change)];
                     lines.into_iter().flatten().try_for_each(|line| self.say(replica, line))?;
                 }
+                self.shown.news(replica).into_iter().try_for_each(|line| self.say(replica, line))?;
                 self.new_time_of_day(replica)
             }
             _ => None,

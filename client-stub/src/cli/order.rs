@@ -7,8 +7,8 @@ use coldflame_stub::protocol::limits::COORDINATE_MAX;
 use coldflame_stub::protocol::{Action, EntityId, Heading, Position, Replica, UNIT};
 
 use crate::args::duration;
-use crate::deed;
 use crate::target::{farthest_first, nearest};
+use crate::{deed, windows};
 
 const HELP: &str = "\
 walk DIRECTION    north, south-east, ..., n, se, ..., or degrees (0 is east, along +x; 90 is south, along +z)
@@ -21,6 +21,10 @@ attack TARGET     strike one blow
 recruit TARGET    make it a follower
 whistle           start or stop coaching
 do ACTION ...     one of the actions that the server adds, with its target and arguments
+windows           list the game's windows, panels and labels
+press WINDOW NODE [INPUT VALUE]...  a button or an item, by its text or its <key>
+drag WINDOW ITEM WINDOW NODE  drop an item on a grid or on another item
+close WINDOW      close a window
 say TEXT          chat to all players
 wait TIME         such as 500ms or 10s
 look [KIND]       list what is in view, the nearest last; or only what is of that kind
@@ -54,6 +58,7 @@ pub enum Order {
     Approach(EntityId),
     Wait(Duration),
     Look(Vec<EntityId>),
+    Windows,
     Help,
     Quit,
 }
@@ -64,6 +69,13 @@ impl Order {
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (verb, rest) = (verb.to_lowercase(), rest.trim());
         let target = || nearest(rest, replica, |_| true);
+        let misuse = || {
+            let usage = HELP.lines().find(|usage| usage.split(' ').next() == Some(&verb));
+            match usage.and_then(|usage| usage.split_once("  ")) {
+                Some((usage, _)) => format!("write it as `{usage}`"),
+                None => format!("there is no action {verb:?}; `help` lists them"),
+            }
+        };
         Ok(Some(match (verb.as_str(), rest.is_empty()) {
             _ if verb.is_empty() || verb.starts_with('#') => return Ok(None),
             ("walk", false) => Self::Act(Action::Walk(heading(rest)?)),
@@ -79,18 +91,14 @@ impl Order {
             }
             ("whistle", true) => Self::Act(Action::Whistle),
             ("do", false) => Self::Act(deed::parse(rest, replica)?),
+            ("windows", true) => Self::Windows,
+            ("press" | "drag" | "close", _) => Self::Act(windows::parse(&verb, rest, replica)?.ok_or_else(misuse)?),
             ("say" | "chat", false) => Self::Act(Action::Chat(rest.into())),
             ("wait", false) => Self::Wait(duration(rest)?),
             ("look", _) => Self::Look(farthest_first(rest, replica).iter().map(|entity| entity.id).collect()),
             ("help" | "?", _) => Self::Help,
             ("quit" | "exit", true) => Self::Quit,
-            _ => {
-                let usage = HELP.lines().find(|usage| usage.split(' ').next() == Some(&verb));
-                return Err(match usage.and_then(|usage| usage.split_once("  ")) {
-                    Some((usage, _)) => format!("write it as `{usage}`"),
-                    None => format!("there is no action {verb:?}; `help` lists them"),
-                });
-            }
+            _ => return Err(misuse()),
         }))
     }
 }

@@ -16,7 +16,7 @@ use crate::journey::{Goal, Journey, Progress};
 use crate::narrate::{Line, Narrator, answered};
 use crate::order::{Order, help};
 use crate::watch::visit;
-use crate::{describe, output};
+use crate::{describe, output, windows};
 
 /// Far more than any order needs. The rest of a longer line is skipped.
 const LINE_BYTES_MAX: u64 = 4096;
@@ -119,6 +119,12 @@ impl Player<'_> {
                         .say(replica, Line::about("look", replica, entity, &describe::state(replica, entity)))?;
                 }
                 return Ok(true);
+            }
+            Order::Windows => {
+                return windows::all(replica)
+                    .into_iter()
+                    .try_for_each(|line| self.narrator.say(replica, line))
+                    .map(|()| true);
             }
             Order::Help if self.narrator.is_json() => {
                 return self

@@ -157,6 +157,34 @@ fn a_press_is_refused_if_its_meaning_changed_on_the_way() {
 }
 
 #[test]
+fn a_button_with_no_key_can_be_pressed_while_lines_above_it_come_and_go() {
+    let mut game = fair();
+    let show = |game: &mut Game, above: &str| {
+        let button = "game.ui.button({ 'Go', on_press = { 'note', 'went' } })";
+        game.eval(&format!("game.entity('ann'):show('w', game.ui.window({{ {above} {button} }}))"));
+        game.tick(1);
+    };
+    show(&mut game, "");
+    let shown = window(&game, "ann", "w").unwrap();
+    show(&mut game, "'News',");
+    assert_eq!(send(&mut game, "ann", shown.press(shown.find_named("Go").unwrap(), &Fields::new())), "");
+    assert_eq!(last(&mut game), "went");
+}
+
+#[test]
+fn a_players_own_tree_replaces_the_zones_and_that_the_worlds() {
+    let mut game = fair();
+    game.eval("game.show('sign', game.ui.panel('World'))");
+    game.eval("local room = game.create_zone('empty') room:show('sign', game.ui.panel('Room')) game.entity('bob'):teleport(0, 0, room)");
+    game.tick(1);
+    assert_eq!([lines(&game, "ann", "sign"), lines(&game, "bob", "sign")], ["World", "Room"]);
+    game.eval("game.entity('bob').zone:show('sign', game.ui.panel('Full'))");
+    assert!(game.tick(1).touched.contains(&id(&game, "bob")));
+    game.eval("game.entity('bob'):show('sign', game.ui.panel('Mine'))");
+    assert_eq!(lines(&game, "bob", "sign"), "Mine");
+}
+
+#[test]
 fn a_window_is_state_like_any_other() {
     let mut game = fair();
     let (shop, before) = (lines(&game, "ann", "shop"), game.0.snapshot());

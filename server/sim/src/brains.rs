@@ -122,6 +122,8 @@ enum Plan {
     Chase(EntityId, Position),
     GoTo(Position),
     Stand,
+    /// Stand by this leader.
+    Heel(EntityId),
     Wander,
 }
 
@@ -136,13 +138,18 @@ fn think(world: &mut World, id: EntityId) {
     match plan {
         Plan::GoTo(_) | Plan::Stand | Plan::Wander if is_sent => {}
         Plan::Chase(_, to) | Plan::GoTo(to) if route::is_enabled(world) => route::pursue(world, id, to),
-        Plan::Strike(target) if world.numbers::<fighting::Numbers>().packs_spread => take_place(world, id, target),
+        Plan::Strike(target) if world.numbers::<fighting::Numbers>().packs_spread => {
+            take_place(world, id, target, fighting::reach, self::target);
+        }
+        Plan::Heel(leader) if world.numbers::<followers::Numbers>().spread => {
+            take_place(world, id, leader, |_, _| HEEL, followers::leader);
+        }
         _ => {
             let random = world.random();
             let heading = match plan {
                 Plan::Chase(..) | Plan::GoTo(_) if is_blocked => Some(random.heading()),
                 Plan::Chase(_, to) | Plan::GoTo(to) => Some(Heading::towards(from, to)),
-                Plan::Strike(_) | Plan::Stand => None,
+                Plan::Strike(_) | Plan::Stand | Plan::Heel(_) => None,
                 Plan::Wander if walking.is_some() => walking.filter(|_| random.below(STOP_ODDS) != 0),
                 Plan::Wander => (random.below(START_ODDS) == 0).then(|| random.heading()),
             };
@@ -177,6 +184,7 @@ fn plan(world: &World, creature: &Entity) -> Option<Plan> {
         creature.location().is_within(range, anchor) && !(leader.is_some() && route::has_corner_ahead(creature));
     Some(match (is_near, leader) {
         (false, _) => Plan::GoTo(anchor.position),
+        (true, Some(Some(leader))) if leader.zone() == creature.zone() => Plan::Heel(leader.id()),
         (true, Some(_)) => Plan::Stand,
         (true, None) => Plan::Wander,
     })
@@ -211,22 +219,25 @@ fn choose_target<'a>(
     })
 }
 
-/// Has a creature that is in reach of its target stand, or step round it if another has that spot.
-fn take_place(world: &mut World, id: EntityId, target: EntityId) {
+/// Whom a creature stands round, as its target or as its leader.
+type Centre = fn(&Entity) -> Option<EntityId>;
+
+/// Has a creature that is in reach of its target or leader stand, or step round that if another has the spot.
+fn take_place(world: &mut World, id: EntityId, target: EntityId, reach: fn(&World, &Entity) -> u32, centre: Centre) {
     let Some((creature, target)) = world.entity(id).zip(world.entity(target)) else { return };
-    let reach = fighting::reach(world, creature);
+    let reach = reach(world, creature);
     if route::destination(creature).is_some_and(|place| place.is_within(reach, target.position())) {
         return;
     }
-    match better_place(world, creature, target, reach) {
+    match better_place(world, creature, target, reach, centre) {
         Some(place) => route::walk_to(world, id, place),
         None => motion::walk_for(world, id, None, None),
     }
 }
 
-fn better_place(world: &World, creature: &Entity, target: &Entity, reach: u32) -> Option<Position> {
+fn better_place(world: &World, creature: &Entity, target: &Entity, reach: u32, centre: Centre) -> Option<Position> {
     let pack = world.entities_within(reach + ELBOW_ROOM, target.location());
-    let others = pack.filter(|other| other.id() != creature.id() && self::target(other) == Some(target.id()));
+    let others = pack.filter(|other| other.id() != creature.id() && centre(other) == Some(target.id()));
     let taken: Vec<Position> =
         others.take(NEIGHBOURS_MAX).map(|other| route::destination(other).unwrap_or(other.position())).collect();
     let is_free = |place: Position| !taken.iter().any(|other| place.is_nearer_than(ELBOW_ROOM, *other));

@@ -32,9 +32,10 @@ pub(crate) fn mechanic() -> Mechanic {
         .rule(&Followers)
 }
 
-numbers!(Numbers {
+numbers!(pub(crate) Numbers {
     followers.limit: Count<0, 1000> = Count(5),
     followers.catch_up_distance: Reach = Decimal::whole(24),
+    followers.spread: bool = true => false,
     followers.wait_seconds: Seconds = Decimal::whole(7 * 24 * 3600),
     followers.waiting_limit: Count<0, 1_000_000> = Count(2000) => Count(0),
 });

@@ -204,3 +204,21 @@ fn only_so_many_followers_wait_and_those_who_have_waited_longest_go_first() {
         assert!(game.has("own") && game.has(&format!("pig{first_kept}_4")));
     }
 }
+
+#[test]
+fn followers_stand_apart_round_their_leader() {
+    let least_gap = |rules| {
+        let pigs = String::from_iter((0..5).map(|pig| format!("spawn pig{pig} pigman 12 0; follow pig{pig} ann;")));
+        let mut game = meadow(rules, &format!("join ann; {pigs}"));
+        game.tick(12 * SECOND);
+        let pigs = Vec::from_iter(game.all("pigman").iter().map(|id| game.world.entity(*id).unwrap()));
+        assert!(
+            pigs.iter()
+                .all(|pig| pig.heading().is_none() && pig.position().is_within(3000, game.get("ann").position()))
+        );
+        let pairs = (0..pigs.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
+        pairs.map(|(one, other)| pigs[one].position().distance_squared(pigs[other].position()).isqrt()).min().unwrap()
+    };
+    assert!(least_gap("") >= 1000);
+    assert!(least_gap("followers.spread = false") < 1000);
+}

@@ -31,13 +31,16 @@ export function choicesFor(replica, thing) {
   );
   // Of those that share a name, the server does the first.
   const distinct = fitting.filter((schema) => schema === fitting.find(({ name }) => name === schema.name));
+  const isOut = replica.me?.tags.includes("dead") || replica.private.spectator !== undefined;
   const added = distinct.flatMap((schema) => {
     const { hidden, why } = offerOf(replica, schema.needs, thing?.id ?? replica.private.you ?? -1);
     const action = /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] });
     const reach = thing && schema.target?.held === false ? { entity: thing.id, range: schema.target.reach } : undefined;
-    return hidden ? [] : { label: schema.label || spelledOut(schema.name), action, schema, reach, why };
+    return hidden || (isOut && !schema.when_dead)
+      ? []
+      : { label: schema.label || spelledOut(schema.name), action, schema, reach, why };
   });
-  const all = thing && "motion" in thing ? [...added, ...builtInChoicesFor(replica, thing)] : added;
+  const all = thing && "motion" in thing && !isOut ? [...added, ...builtInChoicesFor(replica, thing)] : added;
   return [...all.filter((choice) => !isCareful(choice)), ...all.filter(isCareful)];
 }
 
@@ -87,6 +90,7 @@ function builtInChoicesFor(replica, { id, tags, components }) {
   return [
     components.torch && choice("Use", "use", interact),
     tags.includes("portal") && choice("Travel", "use", interact),
+    tags.includes("door") && choice("Enter", "use", interact),
     isFree && tags.includes("recruitable") && choice("Recruit", "recruit", interact),
     isFree && tags.includes("creature") && choice("Attack", "attack", attack),
   ].flatMap((each) => each || []);

@@ -23,7 +23,7 @@ const REFUSALS = table({
   unseen: "You cannot see that from here.",
   "wrong-kind": "You cannot do that to it.",
   "too-fast": "Not so fast.",
-  dead: "You have fallen, and will be back in a moment.",
+  dead: "You have fallen.",
   "too-many-followers": "You have all the followers that you can lead.",
   taken: "That one follows somebody else.",
   "too-long": "That is too long to send.",

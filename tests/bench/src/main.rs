@@ -4,6 +4,7 @@
 mod action;
 mod bare_quinn;
 mod cluster;
+mod face;
 mod history;
 mod large_world;
 mod machine;
@@ -66,6 +67,8 @@ enum Group {
     Sight,
     /// A mod's store of a million keys
     Store,
+    /// The bytes of a changed label in a mod's window
+    Face,
     /// Walls, 250 zones, and making an instance
     Places,
     /// Walkers in a maze that changes
@@ -139,6 +142,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Action, action::measure),
         (Group::Sight, sight::measure),
         (Group::Store, store::measure),
+        (Group::Face, face::measure),
         (Group::Places, places::measure),
         (Group::Paths, paths::measure),
         (Group::Cpu, network::against_bare_quinn),

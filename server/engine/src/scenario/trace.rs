@@ -160,7 +160,13 @@ impl Trace {
         // A binding can change what a player is shown, though the player has not been touched.
         let touched = changes.touched.iter().filter_map(|id| world.entity(*id)).filter(|entity| !entity.is_player());
         for entity in touched.chain(world.players()) {
-            self.print_interface(entity.id, outlines(world, entity));
+            // What a mod always shows only repeats fields, which are printed already. `expect` still finds it.
+            let mut trees = outlines(world, entity);
+            let standing = &interface::schema(world).windows;
+            trees.retain(|name, _| {
+                interface::is_shown(world, entity.id, name) || standing.iter().all(|tree| tree.name != *name)
+            });
+            self.print_interface(entity.id, trees);
         }
         for notice in changes.notices.iter().filter(|notice| notice.from.is_empty()) {
             self.lines.push(format!("{} told {}", self.word_for(&notice.to.unwrap_or_default().into()), notice.text));

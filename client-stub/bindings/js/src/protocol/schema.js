@@ -18,7 +18,8 @@ import { WALKER_RADIUS } from "./motion.js";
  * @typedef {{prefab: string, speed: number, ticks: number, body: Body}} LaunchSchema
  * @typedef {{name: string, label: string, description: string, group: string, target: TargetSchema | null,
  *   arguments: ArgumentSchema[], keys: string[], repeats: boolean, cooldown: number | null, dash: DashSchema | null,
- *   launch: LaunchSchema | null, needs?: Record<string, any>[], careful?: boolean}} ActionSchema
+ *   launch: LaunchSchema | null, needs?: Record<string, any>[], careful?: boolean,
+ *   when_dead?: boolean}} ActionSchema
  * @typedef {{title: string, welcome: string, colours: Record<string, string>, hide: string[],
  *   windows: import("./components.js").Tree[]}} InterfaceSchema
  * @typedef {import("./looks.js").LookSchema} LookSchema

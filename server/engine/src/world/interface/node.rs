@@ -1,6 +1,6 @@
 //! The kinds of node, their properties, and a tree that has been checked against those.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use coldflame_protocol::interface::{DEPTH_MAX, properties};
@@ -138,7 +138,7 @@ impl Tree {
             return Err(format!("a {} has to be in a window, a panel or a label", self.kind));
         }
         let (mut nodes, mut keys, mut inputs) = (Vec::with_capacity(self.size), BTreeSet::new(), 0);
-        let mut waiting = vec![(self, 0)];
+        let (mut waiting, mut buttons) = (vec![(self, 0)], BTreeMap::new());
         while let Some((tree, depth)) = waiting.pop() {
             waiting.extend(tree.children.iter().rev().map(|child| (child, depth + 1)));
             if let Some(key) = tree.properties.get("key").and_then(Value::as_text).filter(|key| !keys.insert(*key)) {
@@ -149,6 +149,15 @@ impl Tree {
             }
             inputs += usize::from(tree.kind == "input");
             let mut node = Fields::clone(&tree.properties);
+            if tree.kind == "button" && !node.contains_key("key") {
+                // Named for what it does, a button keeps its stamp and the focus while lines above it come and go.
+                let call = node
+                    .get("on_press")
+                    .and_then(|call| if let Value::List(call) = call { call.first() } else { None });
+                let does = call.or(node.get("action")).and_then(Value::as_text).unwrap_or_default().to_owned();
+                let count = buttons.entry(does.clone()).and_modify(|count| *count += 1).or_insert(1);
+                node.insert("key".to_owned(), format!("{does}%%{count}").into());
+            }
             node.extend([("kind".to_owned(), tree.kind.into()), ("depth".to_owned(), Value::from(depth))]);
             nodes.push(node);
         }
@@ -198,7 +207,7 @@ fn admit(wanted: Type, value: Value) -> Result<Value, String> {
         (Key, Value::Number(number)) => number.to_string().into(),
         (Key, Value::Entity(id)) => id.to_string().into(),
         (Key, Value::Text(key)) if (1..=NAME_BYTES_MAX).contains(&key.len()) => {
-            // Those two are for the keys that clients make up.
+            // Those are for the keys that are made up for nodes with none.
             key.replace('%', "%25").replace('~', "%7E").replace('/', "%2F").into()
         }
         (Colour, Value::Text(colour)) if is_colour(&colour) => Value::Text(colour),

@@ -217,6 +217,8 @@ fn bag(source: &dyn Source) -> Option<Node> {
 
 fn check_near(world: &World, player: EntityId, root: &Fields) -> Result<(), Refusal> {
     let Some(near) = root.get("near").and_then(Value::as_entity) else { return Ok(()) };
+    // A window that is near something stands for being there, as the dead are not.
+    world.hindrance(player).map_or(Ok(()), Err)?;
     let range = root.get("range").and_then(Value::as_number).unwrap_or(RANGE);
     players::check_reach(world, player, world.carrier(near).ok_or(Refusal::Gone)?.id, (range * 1000.0) as u32)
 }
