@@ -118,7 +118,7 @@ testNearAndFar("a name is counted in characters, tidied, and never cut", async (
 
 test("the page rides through a session that stalls", async (t) => {
   const server = await Server.start(t);
-  const page = await joinGame(t, browser, server, { name: "ann" });
+  const page = await joinGame(t, browser, server, { name: "ann", transport: "webtransport" });
   // As when a browser stops giving the server credit: nothing more is read, and nothing fails.
   await inPage(page, ({ client }) => {
     const { read } = ReadableStreamDefaultReader.prototype;
@@ -144,7 +144,7 @@ test("the page does without datagrams if reading them ends a session", async (t)
       },
     });
   });
-  await page.goto(`${server.pageUrl}/?name=ann`);
+  await page.goto(`${server.pageUrl}/?name=ann&transport=webtransport`);
   await until("checksums are verified", async () => (await countsOf(page)).checksumsVerified > 1);
 });
 

@@ -65,10 +65,11 @@ test("entities have the fields that dump prints", async (t) => {
   const log = client.entities().find(ofPrefab("log"));
   await server.command(`teleport ${client.me.id} 3 2`);
   assert.equal((await client.do("pick_up", log)).done, true);
+  await until("the torch burns", () => client.entities().some((entity) => entity.light));
   await server.command("pause");
   await until("the pause is seen", () => client.replica.private.clock.paused);
   const entities = client.entities();
-  assert.ok(client.me.held.length > 0 && entities.some((entity) => entity.light));
+  assert.ok(client.me.held.length > 0);
   await client.close();
 
   const keys = join(server.folder, "keys/keys");
@@ -82,7 +83,10 @@ test("entities have the fields that dump prints", async (t) => {
 test("a refusal, a wrong address and a restart", async (t) => {
   const server = await Server.start(t, { "server.password": "sesame" });
   await assert.rejects(connect(t, server, { name: "ann" }), { reason: "wrong-password", isTemporary: false });
-  await assert.rejects(Client.connect(`${server.url}/nowhere`, { name: "ann" }), { reason: "unreachable" });
+  await assert.rejects(Client.connect(`${server.url}/nowhere`, { name: "ann" }), {
+    reason: "unreachable",
+    text: /answered 4/,
+  });
   const client = await connect(t, server, { name: "ann", password: "sesame" });
   assert.equal((await fetchServerInfo(server.url)).players, 1);
   assert.deepEqual(await client.do("fly"), { done: false, refusal: "unsupported" });

@@ -40,6 +40,8 @@ export function enter(id, prefab, [x, z], ...components) {
 /** Runs in the page, in place of the browser's own. */
 function replaceWebTransport() {
   const stream = (first) => new ReadableStream({ start: (controller) => first && controller.enqueue(first) });
+  // Or a busy machine would make the page fall back to the real server.
+  globalThis.WebSocket = undefined;
   globalThis.WebTransport = class {
     closed = new Promise(() => {});
     close = () => {};

@@ -50,8 +50,12 @@ export function pageOf(link) {
  * @returns {Promise<ServerInfo>}
  */
 export async function fetchServerInfo(link) {
+  const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   const url = new URL("join.json", pageOf(link));
-  const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
+  const response = await fetch(url, { cache: "no-store", signal }).catch((error) => {
+    // Node gives the cause. A browser hides it.
+    throw new Error(`${url} did not answer${error.cause?.code ? `: ${error.cause.code}` : ""}`, { cause: error });
+  });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const info = await response.json().catch(() => null);
   if (typeof info?.certificate_hash !== "string") throw new Error(`${url} is not from a Coldflame server`);

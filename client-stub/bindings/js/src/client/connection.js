@@ -72,6 +72,9 @@ export class Connection {
       if (hasView) [lostAtMs, hops, retries] = [performance.now(), 0, true];
       // The stream has every frame too.
       if (transport instanceof QuicTransport && transport.brokeAfterDatagrams) options.readsDatagrams = false;
+      // Some networks pass QUIC's small packets and drop its full ones.
+      const isQuicInVain = transport instanceof QuicTransport && !hasView && ending.reason === "lost";
+      options.only = transports.only ?? (isQuicInVain ? "WebSocket" : undefined);
       // The world that could not be reached sends the character back, if it is asked through the first one.
       const wasOnTheWay = endpoint !== undefined && hops <= HOPS_MAX;
       endpoint = next;
@@ -100,11 +103,15 @@ export class Connection {
    */
   async #visit(credentials, options, endpoint) {
     const { signal } = this.#leaving;
-    endpoint ??= await within(ANSWER_TIMEOUT_MS, signal, fetchEndpoint(this.#page));
-    if (!endpoint) return { reason: "unreachable", text: `${this.#page}join.json` };
-    const transport = await openTransport(endpoint, options, signal).catch((/** @type {Error} */ error) => error);
-    if (transport instanceof Error) return { reason: "unreachable", text: transport.message };
-    this.session = new Session(transport, endpoint, credentials, this.#listener);
+    /** @param {Error} error */
+    const unreachable = (error) => ({ reason: "unreachable", text: error.message });
+    // The request has a shorter limit of its own, and then says what failed.
+    const found =
+      endpoint ?? (await within(2 * ANSWER_TIMEOUT_MS, signal, fetchEndpoint(this.#page).catch(unreachable)));
+    if (!found || "reason" in found) return found ?? { reason: "unreachable", text: this.#page.host };
+    const transport = await openTransport(found, options, signal).catch(unreachable);
+    if ("reason" in transport) return transport;
+    this.session = new Session(transport, found, credentials, this.#listener);
     if (signal.aborted) this.session.leave();
     return this.session.ended;
   }

@@ -1,5 +1,6 @@
 // The replica in plain objects, as `coldflame-stub` prints it in JSON. Lengths are in units, and health in points.
 
+import { flownTo } from "../protocol/motion.js";
 import { UNIT, WORLD } from "../protocol/vocabulary.js";
 
 /** @import { WorldEvent } from "../protocol/records.js" */
@@ -12,6 +13,7 @@ import { UNIT, WORLD } from "../protocol/vocabulary.js";
  * @typedef {object} EntityState
  * @property {number} id
  * @property {string} prefab
+ * @property {string} zone
  * @property {number} x
  * @property {number} z
  * @property {string[]} tags
@@ -43,10 +45,12 @@ import { UNIT, WORLD } from "../protocol/vocabulary.js";
  */
 export function describeEntity(replica, entity) {
   const { id, prefab, tags } = entity;
-  const { x, z, heading } = replica.placement(entity);
+  const { heading } = entity.motion;
+  const { flight } = entity.components;
+  const { x, z } = flight ? flownTo(flight, replica.tick) : replica.placement(entity);
   const { name, radius, parent, leader, health, torch, buff, light } = entity.components;
   /** @type {EntityState} */
-  const state = { id, prefab, x: x / UNIT, z: z / UNIT, tags: [...tags], ...torch };
+  const state = { id, prefab, zone: replica.zone.name, x: x / UNIT, z: z / UNIT, tags: [...tags], ...torch };
   if (heading !== null) state.heading = (heading * 360) / 256;
   if (name !== undefined) state.name = name;
   if (radius !== undefined) state.radius = radius / UNIT;

@@ -123,6 +123,8 @@ export class Session {
     } else if (message.kind === "pong") {
       this.roundTripMs = Math.max(0, performance.now() - message.token);
     } else if (message.kind === "asset") {
+      // On a thin link, frames may be waiting behind it.
+      this.#heardAtMs = performance.now();
       this.#listener.onAsset(message);
     }
   }

@@ -3,7 +3,7 @@
 // The server tests a shot against others as they were on the shooter's screen. So a shot keeps to the screen's ticks
 // for all of its flight, and stands in for the entity that the server makes of it, which is a round trip behind.
 
-import { between, plus, scaled } from "../protocol/motion.js";
+import { between, flownTo } from "../protocol/motion.js";
 import { sweep } from "../protocol/sweep.js";
 import { WALL, bodyOf } from "../protocol/walker.js";
 import { Glide } from "./smoothing.js";
@@ -144,8 +144,8 @@ export class Shots {
  * @param {Shot} shot
  * @param {number} tick
  */
-function place({ flight: { origin, step, since }, met, checkedUntil }, tick) {
-  return plus(origin, scaled(step, Math.max(0, (met ? Math.min(tick, checkedUntil) : tick) - since)));
+function place({ flight, met, checkedUntil }, tick) {
+  return flownTo(flight, met ? Math.min(tick, checkedUntil) : tick);
 }
 
 /**

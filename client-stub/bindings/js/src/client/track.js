@@ -1,6 +1,6 @@
 // Where another entity was at the tick on the screen: between what frames have said, or else beyond the last.
 
-import { between, distance, mixed, plus, positionAt, scaled } from "../protocol/motion.js";
+import { between, distance, flownTo, mixed, plus, positionAt, scaled } from "../protocol/motion.js";
 import { sweep } from "../protocol/sweep.js";
 import { WALL, bodyOf } from "../protocol/walker.js";
 import { GLIDE_DISTANCE_MAX } from "./limits.js";
@@ -84,7 +84,7 @@ export class Track {
  * @returns {Point}
  */
 function along({ tick: start, motion, flight, dash }, tick, edge) {
-  if (flight) return plus(flight.origin, scaled(flight.step, Math.max(0, tick - flight.since)));
+  if (flight) return flownTo(flight, tick);
   if (!dash) return positionAt(motion, tick, edge);
   return plus(positionAt(motion, start, edge), scaled(dash.step, Math.min(tick - start, dash.ticks)));
 }

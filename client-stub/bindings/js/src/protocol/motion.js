@@ -1,6 +1,7 @@
 // Points, moves and straight walks, in the same whole numbers as the server's.
 
 /** @import { Placement } from "./codec.js" */
+/** @import { Flight } from "./components.js" */
 
 /**
  * @typedef {{x: number, z: number}} Point
@@ -63,6 +64,15 @@ export function positionAt({ x, z, speed, heading, tick: start }, tick, edge) {
   if (heading === null) return { x, z };
   const each = step(heading, speed);
   return clamped({ x: x + each.x * (tick - start), z: z + each.z * (tick - start) }, edge);
+}
+
+/**
+ * Where a flight is at a tick, if it has met nothing.
+ * @param {Flight} flight
+ * @param {number} tick
+ */
+export function flownTo({ origin, step: each, since }, tick) {
+  return plus(origin, scaled(each, Math.max(0, tick - since)));
 }
 
 /**

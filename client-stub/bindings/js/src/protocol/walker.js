@@ -40,8 +40,8 @@ export function bodyOf(replica, entity) {
  */
 export function walkerOf(replica, entity) {
   const { x, z, speed, heading } = replica.placement(entity);
-  const { facing, dash } = entity.components;
-  return { at: { x, z }, speed, heading, facing, dash, radius: bodyOf(replica, entity).radius };
+  const [{ facing, dash, attachment }, { radius }] = [entity.components, bodyOf(replica, entity)];
+  return { at: { x, z }, speed: attachment ? 0 : speed, heading, facing, dash, radius };
 }
 
 /**
@@ -57,9 +57,10 @@ export function surroundingsOf(replica, player) {
   const obstacles = [];
   for (const other of replica.entities.values()) {
     if (other === player) continue;
-    const [{ radius }, body] = [other.components, bodyOf(replica, other)];
+    const [{ radius, attachment }, body] = [other.components, bodyOf(replica, other)];
     if (radius !== undefined && hits & WALL) obstacles.push({ ...replica.placement(other), radius });
-    const givesWay = own.pushes && other.motion.speed > 0;
+    const givesWay =
+      (own.pushes && other.motion.speed > 0) || attachment?.to === player.id || other.tags.includes("dead");
     if (body.blocks && hits & body.layers && !givesWay) {
       obstacles.push({ ...replica.placement(other), radius: body.radius });
     }
