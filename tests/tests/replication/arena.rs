@@ -68,7 +68,10 @@ impl Arena {
     pub fn join(&mut self, name: &str, character: &str, faults: Faults) {
         let with_patches = Features::SCHEMA.with(Features::DENSE_TURNS).with(Features::LATE_ANSWERS);
         let turns = [Features::ALL, Features::default(), with_patches, Features::default()];
-        let features = turns[self.last_session as usize % turns.len()];
+        self.join_offering(name, character, faults, turns[self.last_session as usize % turns.len()]);
+    }
+
+    pub fn join_offering(&mut self, name: &str, character: &str, faults: Faults, features: Features) {
         self.last_session += 1;
         let (session, mut applicant) = (SessionId(self.last_session), Applicant::new(name, character));
         applicant.features = features;
@@ -129,7 +132,8 @@ impl Arena {
             let (session, player) = players.next().expect("a client has no session");
             assert_eq!(session, client.session);
             if self.has_oracle {
-                client.expect(world.tick() - 1, Picture::of_world(world, player, client.features));
+                let picture = Picture::of_world(world, player, client.features, &mut client.sightings);
+                client.expect(world.tick() - 1, picture);
             }
             client.receive(self.now);
         }

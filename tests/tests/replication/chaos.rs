@@ -57,7 +57,7 @@ pub fn run(seed: u64) -> u64 {
             5 => arena.prepare(reload(&mut random)),
             6 => arena.command("pause"),
             7..=26 => arena.command("resume"),
-            27..=70 => join(&mut arena, &mut random),
+            27..=70 => join(&mut arena, &["wilson", "wolfgang"], &mut random),
             71 => arena.config.pause_when_empty ^= true,
             72 => arena.config.send_rate = *[30, 15, 5].choose(&mut random).unwrap(),
             73 => arena.command(&format!("leave {}", NAMES.choose(&mut random).unwrap())),
@@ -78,7 +78,7 @@ pub fn run(seed: u64) -> u64 {
     arena.frames_of_the_gone + arena.clients.iter().map(|client| client.frames).sum::<u64>()
 }
 
-fn join(arena: &mut Arena, random: &mut StdRng) {
+pub fn join(arena: &mut Arena, characters: &[&str], random: &mut StdRng) {
     let name = *NAMES.choose(random).unwrap();
     if arena.clients.iter().all(|client| client.name != name) || random.random_bool(0.05) {
         let faults = Faults {
@@ -89,7 +89,7 @@ fn join(arena: &mut Arena, random: &mut StdRng) {
             stall: 0.02,
             bytes_per_second: *[0, 0, 3000, 6000].choose(random).unwrap(),
         };
-        arena.join(name, ["wilson", "wolfgang"].choose(random).unwrap(), faults);
+        arena.join(name, characters.choose(random).unwrap(), faults);
         arena.clients.last_mut().unwrap().link.write_every_ticks = random.random_range(1..=3);
     }
 }

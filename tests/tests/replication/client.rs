@@ -8,7 +8,7 @@ use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Change, EntityId, Frame, FrameQueue, Replica};
 
 use crate::link::{Arrival, Link};
-use crate::oracle::Picture;
+use crate::oracle::{Picture, Sightings};
 
 pub struct Client {
     pub name: String,
@@ -23,7 +23,10 @@ pub struct Client {
     pub frames: u64,
     /// What the groups of those frames came to.
     pub frame_bytes: usize,
+    /// Those groups.
+    pub received: Vec<Vec<u8>>,
     pub last_frame_number: u64,
+    pub sightings: Sightings,
     queue: FrameQueue,
     stream_epoch: u64,
     /// What it should see at each tick that it has not reached yet.
@@ -51,6 +54,8 @@ impl Client {
             heard: Vec::new(),
             frames,
             frame_bytes: 0,
+            received: Vec::new(),
+            sightings: Sightings::default(),
             last_frame_number,
             queue,
             stream_epoch,
@@ -107,6 +112,9 @@ impl Client {
                 Record::Patch { .. } | Record::PrivatePatch { .. } => reads_schema && !reads_splices,
                 Record::Splice { .. } | Record::PrivateSplice { .. } => reads_splices,
                 Record::Update { .. } | Record::Private { .. } => !reads_schema || frame.fresh,
+                Record::Chunk { .. } | Record::Square(_) | Record::TileChecksum(_) => {
+                    self.features.contains(Features::TILES)
+                }
                 _ => true,
             };
             assert!(fits, "{record:?} for a client that offers {:?}", self.features);
@@ -124,6 +132,10 @@ impl Client {
         }
         self.assert_is_in_its_dialect(frame);
         self.frame_bytes += frame.groups.len();
+        if let Some(picture) = &at_this_frame {
+            self.received.push(frame.groups.clone());
+            picture.assert_gives_nothing_away(frame);
+        }
         let first_change = self.changes.len();
         let applied = self.replica.apply(frame, &mut self.changes);
         at_this_frame.iter().for_each(|picture| picture.assert_matches(&self.replica, frame.tick));

@@ -7,6 +7,7 @@ mod arena;
 mod chaos;
 mod client;
 mod corners;
+mod keep;
 mod latency;
 mod lingering;
 mod link;
@@ -15,20 +16,33 @@ mod mechanic;
 mod messages;
 mod oracle;
 mod over_quic;
+mod places;
+mod prediction;
 mod scores;
 mod sessions;
+mod sight;
 mod survival;
 mod thin;
+mod tiles;
 
 use std::panic::catch_unwind;
 
 #[test]
 fn random_play_on_bad_links_keeps_every_replica_right() {
+    run_seeds(chaos::run);
+}
+
+#[test]
+fn random_play_among_zones_and_walls_does_too() {
+    run_seeds(places::run);
+}
+
+fn run_seeds(run: fn(u64) -> u64) {
     let seeds = std::env::var("SIMULATOR_SEEDS").unwrap_or_else(|_| "0..12".into());
     let (first, end) = seeds.split_once("..").expect("SIMULATOR_SEEDS is FIRST..END");
     let mut frames = 0;
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
-        frames += catch_unwind(|| chaos::run(seed))
+        frames += catch_unwind(|| run(seed))
             .unwrap_or_else(|_| panic!("seed {seed} failed; repeat it with SIMULATOR_SEEDS={seed}..{}", seed + 1));
     }
     println!("{frames} frames were compared");
