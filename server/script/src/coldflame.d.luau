@@ -201,7 +201,7 @@ declare extern type Entity with
 	function is_shown_to(self, player: Entity): boolean
 	--- Takes a player's body away. The spectator follows that entity and sees what it does, or with nil moves freely.
 	function spectate(self, followed: Entity?): ()
-	--- Gives a spectator its body back, where it is.
+	--- Gives a spectator its body back, where it is or on the nearest free tile.
 	function stop_spectating(self): ()
 	--- Sends one player a line of text.
 	function tell(self, text: string): ()
@@ -441,6 +441,8 @@ export type Fields = {
 	public: { [string]: any }?,
 	--- Sent to the player who is or holds the entity.
 	owner: { [string]: any }?,
+	--- Sent to that player, and to the players of its team who have it in view.
+	team: { [string]: any }?,
 	--- Sent to nobody.
 	server: { [string]: any }?,
 }
