@@ -253,19 +253,20 @@ test("prefabs that the page has never heard of are drawn", async (t) => {
   }
 });
 
-test("the page says when there is no WebTransport, when the game is out of reach, and when it is kicked", async (t) => {
+test("the page does without WebTransport, and says when the game is out of reach and when it is kicked", async (t) => {
   const server = await Server.start(t);
   const old = await newPage(t, browser);
   await old.addInitScript(() => delete globalThis.WebTransport);
-  await old.goto(server.url);
-  await shows(old, "#lobby-message", "no WebTransport");
+  await old.goto(`${server.url}/?name=bob`);
+  await shows(old, "#link", "WebSocket");
+  await old.close();
 
   const page = await newPage(t, browser);
   const invitation = await (await fetch(`${server.url}/join.json`)).json();
   await page.route("**/join.json", (route) =>
     route.fulfill({ json: { ...invitation, certificate_hash: "00".repeat(32) } }),
   );
-  await page.goto(`${server.url}/?name=ann`);
+  await page.goto(`${server.url}/?name=ann&transport=webtransport`);
   await shows(page, "#lobby-message", `out of reach (UDP ${server.game})`);
   await page.unrouteAll();
   await shows(page, "#player-name", "ann");
