@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { countsOf, inPage, joinGame, launchBrowser, say, shows, until } from "./harness.js";
+import { Server, countsOf, inPage, joinGame, launchBrowser, say, shows, until } from "./harness.js";
 import { startFarServer, testNearAndFar } from "./links.js";
 
 const browser = await launchBrowser();
@@ -100,4 +100,17 @@ testNearAndFar("no line is lost or repeated while the view starts afresh", async
   await shows(page, "#chat-log li", new RegExp(`${said.at(-1)}$`));
   assert.deepEqual(await heard(page), said);
   assert.equal((await countsOf(page)).divergences, 1);
+});
+
+test("what one name was told is not shown to the next, and heaped marks are thinned", async (t) => {
+  const server = await Server.start(t);
+  const page = await joinGame(t, browser, server, { name: "ann" });
+  await server.command(`eval game.entity("ann"):tell("A secret${"\u0301".repeat(40)}")`);
+  await shows(page, "#chat-log", "A secret");
+  assert.equal(await page.textContent("#chat-log"), `A secret${"\u0301".repeat(4)}`);
+  await server.command("kick ann");
+  await page.fill("#name", "bob");
+  await page.getByRole("button", { name: "Join" }).click();
+  await shows(page, "#player-name", "bob");
+  assert.doesNotMatch(await page.textContent("#chat-log"), /secret/);
 });

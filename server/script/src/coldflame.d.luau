@@ -308,6 +308,8 @@ declare extern type Zone with
 	function show(self, name: string, node: Node): ()
 	--- Takes that away.
 	function hide(self, name: string): ()
+	--- Whether something of that name has been shown here, and not hidden since.
+	function is_shown(self, name: string): boolean
 	--- Sets a timer, which ends with the zone.
 	function after(self, seconds: number, timer: string): ()
 	--- Cancels its timers of that name.

@@ -112,7 +112,11 @@ function timeOfDayNode({ private: { clock }, tick }) {
  */
 function hint(replica, me) {
   const text = me.tags.includes("dead") ? "You have fallen." : vaultHint(replica, me);
-  return node("panel", { key: "hint", id: "hint", at: "top" }, text && node("text", { text, colour: "#8fe3ff" }));
+  return node(
+    "panel",
+    { key: "hint", id: "hint", at: "top", isNews: true },
+    text && node("text", { text, colour: "#8fe3ff" }),
+  );
 }
 
 /**

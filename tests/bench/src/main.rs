@@ -23,6 +23,7 @@ mod stalls;
 mod store;
 mod thin;
 mod village;
+mod websocket;
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -75,6 +76,8 @@ enum Group {
     Paths,
     /// Against bare quinn and plain UDP
     Cpu,
+    /// 500 clients on WebSocket against 500 on QUIC
+    Websocket,
     /// 1,000 real clients
     Thousand,
     /// Crowds, playing bots, restarts, an idle server and 5 % loss
@@ -146,6 +149,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Places, places::measure),
         (Group::Paths, paths::measure),
         (Group::Cpu, network::against_bare_quinn),
+        (Group::Websocket, websocket::measure),
         (Group::Thousand, network::a_thousand_clients),
         (Group::Thin, thin::measure),
         (Group::Capacity, network::two_thousand_clients),

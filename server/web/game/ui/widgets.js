@@ -69,7 +69,8 @@ function box({ node: { kind }, view }) {
     content,
     update(node) {
       setText(title, node.title ?? "");
-      made.ariaLabel = node.title || node.button || node.key;
+      made.ariaLabel = node.title || node.button || node.key.replace(/[()]/g, "");
+      made.ariaLive = node.isNews ? "polite" : null;
       close.hidden = node.closable === false && !node.button;
       header.hidden = !node.title && (kind !== "window" || close.hidden);
       made.style.setProperty("--width", node.width > 0 ? `${node.width}px` : null);
@@ -114,7 +115,7 @@ function grid() {
     },
     update(node) {
       setText(caption, node.text ?? "");
-      made.ariaLabel = node.text || node.key;
+      made.ariaLabel = node.text || null;
       made.classList.toggle("takes-drops", Boolean(node.on_drop));
       content.style.maxWidth = node.columns > 0 ? `calc(${node.columns} * (var(--cell) + 4px))` : "";
     },
