@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { SAMPLE_RATE, synthesise } from "../../server/web/game/synth.js";
-import { countsOf, inPage, joinGame, launchBrowser, until } from "./harness.js";
-import { BLUE, GREEN, GREY, RED, WHITE, YELLOW, drawn, png, startMod, strip } from "./studio.js";
+import { countsOf, inPage, joinGame, launchBrowser, shows, until } from "./harness.js";
+import { BLUE, GREEN, GREY, RED, WHITE, YELLOW, drawn, placeOf, png, startMod, strip } from "./studio.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -96,8 +96,11 @@ test("a sheet is animated by direction and state, and a mod changes the look", a
   await server.command("teleport ann 0 0", "spawn rug rug 0 1");
   await drawn(page, "the rug", [3, 1], BLUE);
   await figure(page, "she stands on the rug", [0, 1], WHITE);
-  await server.command('eval game.find({ prefab = "rug" })[1]:set_look({ layer = 1 })');
+  await server.command('eval game.find({ prefab = "rug" })[1]:set_look({ layer = 1, label = "Flying carpet" })');
   await figure(page, "the rug is over her", [0, 1], BLUE);
+  const { x, y } = await placeOf(page, 3, 1);
+  await page.mouse.move(x, y);
+  await shows(page, "#tip", "Flying carpet");
   await server.command("remove rug");
   await figure(page, "the rug has gone", [0, 1], WHITE);
   await toAnn(server, 'set_look({ like = "ghost" })');

@@ -1,5 +1,6 @@
 // The page's words for the protocol's codes.
 
+import { resolveLook } from "../coldflame/protocol/looks.js";
 import { UNIT } from "../coldflame/protocol/vocabulary.js";
 import { isolated } from "../text.js";
 
@@ -135,6 +136,8 @@ export function prefabTitle({ schema }, prefab) {
 export function titleOf(replica, thing) {
   const { prefab, tags } = thing;
   if ("components" in thing && thing.components.name) return thing.components.name;
+  const changed = "components" in thing && thing.components.restyle && resolveLook(replica.schema, thing).label;
+  if (changed) return changed;
   const isCorpse = tags.includes("corpse") && prefab.endsWith("corpse") && !replica.schema.looks.get(prefab)?.label;
   return isCorpse ? `${prefabTitle(replica, prefab.replace(/corpse$/, ""))} corpse` : prefabTitle(replica, prefab);
 }
