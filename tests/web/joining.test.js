@@ -5,7 +5,19 @@ import { generateKeyPairSync } from "node:crypto";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { Server, countsOf, inPage, joinGame, launchBrowser, named, newPage, sees, shows, until } from "./harness.js";
+import {
+  RANGE,
+  Server,
+  countsOf,
+  inPage,
+  joinGame,
+  launchBrowser,
+  named,
+  newPage,
+  sees,
+  shows,
+  until,
+} from "./harness.js";
 import { testNearAndFar } from "./links.js";
 
 const browser = await launchBrowser();
@@ -216,4 +228,15 @@ test("a player whose invitation is refused can go on by name", async (t) => {
   await page.fill("#name", "cy");
   await join(page);
   await shows(page, "#player-name", "cy");
+});
+
+test("the form has the game's title, its words and how many play", async (t) => {
+  const server = await Server.start(t, { ...RANGE, "server.max_players": 7 });
+  const page = await newPage(t, browser);
+  await page.goto(server.url);
+  await shows(page, "#server-name", "The range");
+  await shows(page, "#server-words", "Mind the mud.");
+  await shows(page, "#server-players", "0 of 7 playing");
+  server.stub("play", "--name", "bob");
+  await shows(page, "#server-players", "1 of 7 playing");
 });

@@ -100,7 +100,7 @@ test("a refusal, a wrong address and a restart", async (t) => {
   assert.equal((await client.closed).reason, "kicked");
 });
 
-test("on a map: tiles, assets that are fetched once, a shot, and the server's very steps", async (t) => {
+test("on a map: tiles, assets that are fetched once, a shot, a panel, and the server's very steps", async (t) => {
   const server = await Server.start(t, RANGE);
   const counts = [];
   for (const name of ["bob", "ann"]) {
@@ -125,6 +125,10 @@ test("on a map: tiles, assets that are fetched once, a shot, and the server's ve
   assert.ok(client.launches().length === 1 && client.cooldown("sling") > 0);
   assert.deepEqual(await shot, { done: true });
   await until("it hits", () => client.component(client.me, "tally").hits === 1);
+  const panel = client.windows().find(({ key }) => key === "tally");
+  assert.equal(panel.children[0].text, "Hits: 1");
+  assert.deepEqual(await client.press(panel, panel.children[1]), { done: true });
+  assert.equal(client.component(client.me, "tally").hits, 0);
 
   // Through the mud, along a wall and into the corner. Each frame is held against the forecast from the one before.
   const { PlayerForecast } = await import(pathToFileURL(join(folder, "node_modules/coldflame/src/client/player.js")));
@@ -165,6 +169,8 @@ test("the canvas example plays from another origin, and a second visit fetches n
   };
   assert.deepEqual(await visit(), { fetched: 2, cached: 0 });
   assert.deepEqual(await visit(), { fetched: 0, cached: 2 });
+  const served = await page.evaluate(`import("${server.url}/coldflame/index.js").then(Object.keys)`);
+  assert.ok(served.includes("Client"), "the server's own copy can be imported from here too");
   await page.keyboard.down("ArrowRight");
   await server.stub("watch", "--name", "bob").sees("bea walks", (line) => line.name === "bea" && line.x > 8);
 });

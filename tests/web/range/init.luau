@@ -12,3 +12,10 @@ Stone:on("hit", function(stone, other)
 	end
 	stone:remove()
 end)
+
+local ui = game.ui
+ui.configure({ title = "The range", welcome = "Mind the mud." })
+game.show("tally", ui.panel({ at = "top-right", ui.text({ "Hits: ", ui.bind("tally.hits") }), ui.button({ "Reset", on_press = "reset" }) }))
+ui.on("reset", function(player)
+	Tally:of(player).hits = 0
+end)
