@@ -7,8 +7,8 @@ use coldflame_host::{Config, Host, Input, Start};
 use coldflame_sim::content::{ContentFile, ModSource};
 
 use crate::mods::world_with;
-use crate::report::{Report, Target};
 use crate::replication::join;
+use crate::report::{Report, Target};
 
 /// It shows the whole window anew each time, as a mod's author would.
 const STALL: &str = r#"
@@ -38,14 +38,19 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     };
     let (whole, mut worst) = (sell(0)?, 0);
     for sold in 1..=LABELS {
-        let bytes = sell(sold)?;
-        ensure!(bytes > 0, "the change was not sent");
-        worst = worst.max(bytes);
-        sell(0)?;
+        // Once a second a frame also has a checksum, which is no cost of the label's.
+        let [first, _, second, _] = [sell(sold)?, sell(0)?, sell(sold)?, sell(0)?];
+        ensure!(first.min(second) > 0, "the change was not sent");
+        worst = worst.max(first.min(second));
     }
-    let microseconds = time.as_secs_f64() * 1e6 / f64::from(2 * LABELS + 1);
+    let microseconds = time.as_secs_f64() * 1e6 / f64::from(4 * LABELS + 1);
     report.add("window_bytes", "a window of 200 labels: bytes", whole as f64, Target::None);
-    report.add("label_bytes", "one changed label in it: bytes of the frame, at most", worst as f64, Target::AtMost(40.0));
+    report.add(
+        "label_bytes",
+        "one changed label in it: bytes of the frame, at most",
+        worst as f64,
+        Target::AtMost(40.0),
+    );
     report.add("window_tick_us", "a tick that builds, shows and sends it: µs", microseconds, Target::None);
     Ok(())
 }
