@@ -47,10 +47,10 @@ fn a_seed_gives_the_same_ground_in_every_release() {
     let fingerprint = |preset| {
         let world = built_in(preset, 1);
         let tiles = map(&world).tiles();
-        let all = squares(tiles).flat_map(|square| (0..4).flat_map(move |it| tiles.tile(it, square).0.to_le_bytes()));
+        let all = squares(tiles).flat_map(|square| (0..5).flat_map(move |it| tiles.tile(it, square).0.to_le_bytes()));
         Snapshot::hash_of(&Vec::from_iter(all))
     };
-    assert_eq!(["default", "caves"].map(fingerprint), [0x6853_c8d5_cc64_6fe3, 0x401b_8a06_b095_64a4]);
+    assert_eq!(["default", "caves"].map(fingerprint), [0x6aec_e867_1c23_e37c, 0xe133_e457_c253_2ded]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn the_caves_are_dark_and_all_of_their_floor_is_joined() {
         }
         assert_eq!(open.len(), 0, "seed {seed}");
         assert!(world.entities().all(|entity| !tiles.footing_at(entity.position()).solid), "seed {seed}");
-        assert_eq!(world.zone(ZoneId::MAIN).unwrap().light(), Some(25));
+        assert_eq!(world.zone(ZoneId::MAIN).unwrap().light(), Some(35));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Biomes as tiles.
 //!
-//! The layer `Ground` has each square's own. Wherever biomes meet, three layers of edges lie over it, shifted by half a
-//! square, so that each of their tiles joins the centres of four squares: one fills that, and two draw the higher biomes.
+//! The layer `Ground` has each square's own. Wherever biomes meet, four layers of edges lie over it, shifted by half a
+//! square, so that each of their tiles joins the centres of four squares: one fills that, and the rest draw higher biomes.
 
 use coldflame_protocol::tiles::{Square, Tile};
 use coldflame_protocol::{Fields, Position};
@@ -12,7 +12,7 @@ use super::noise::mix;
 use super::table::Table;
 use crate::content::{Asset, Drawing, IdRange, Layer, MapObject, TileKind};
 
-const LAYERS: [&str; 4] = ["Ground", "Edges 1", "Edges 2", "Edges 3"];
+const LAYERS: [&str; 5] = ["Ground", "Edges 1", "Edges 2", "Edges 3", "Edges 4"];
 
 /// A biome's row has its plain tile, then an edge for each set of corners, and from here on tiles to vary it.
 const FIRST_VARIANT: u32 = 16;
@@ -50,9 +50,6 @@ pub(super) fn drawing(table: &Table, land: &Land, seed: u64, sheet: &Asset) -> D
             let mut present = here.to_vec();
             present.sort_unstable();
             present.dedup();
-            if present.len() == LAYERS.len() {
-                present.remove(1);
-            }
             for (layer, biome) in layers[1..].iter_mut().zip(present) {
                 layer[index] = tile(biome, (0..4).filter(|bit| here[*bit] >= biome).map(|bit| 1 << bit).sum());
             }
