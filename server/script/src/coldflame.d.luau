@@ -317,7 +317,7 @@ declare extern type Zone with
 	--- The time until its next timer of that name, if one is running.
 	function time_left(self, timer: string): number?
 	--- As `entity:emit`.
-	function emit(self, event: string, ...any): string?
+	function emit(self, event: string, ...: any): string?
 	--- As `entity:record`.
 	function record(self, what: string, text: string?): ()
 end

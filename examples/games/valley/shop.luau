@@ -1,0 +1,103 @@
+--!strict
+-- Tom sells seeds and buys what is grown. The window is built once: needs and bindings keep it up to date.
+local bag = require("./bag")
+local goods = require("./goods")
+local leaderboard = require("./leaderboard")
+
+local ui = game.ui
+
+type Ware = { kind: string, price: number }
+
+local SOLD: { Ware } = {
+	{ kind = "turnip_seeds", price = 2 },
+	{ kind = "carrot_seeds", price = 5 },
+	{ kind = "pumpkin_seeds", price = 12 },
+}
+local BOUGHT: { Ware } = {
+	{ kind = "turnip", price = 5 },
+	{ kind = "carrot", price = 14 },
+	{ kind = "pumpkin", price = 40 },
+	{ kind = "mushroom", price = 3 },
+}
+local CHARITY_SECONDS = 5 * 60
+
+local for_sale, wanted = {}, {}
+for _, ware in SOLD do
+	table.insert(
+		for_sale,
+		ui.button({
+			`Buy {goods.describe(ware.kind, 1)} for {ware.price}`,
+			picture = ware.kind,
+			on_press = { "buy", ware.kind, ware.price },
+			needs = { { holds = "coin", at_least = ware.price, why = "too few coins" } },
+		})
+	)
+end
+for _, ware in BOUGHT do
+	table.insert(
+		wanted,
+		ui.button({
+			"Sell ",
+			ui.held(ware.kind),
+			` for {ware.price} each`,
+			key = `sell_{ware.kind}`,
+			picture = ware.kind,
+			on_press = { "sell", ware.kind, ware.price },
+			needs = { { holds = ware.kind } },
+		})
+	)
+end
+
+-- Nobody is stuck for good with no seeds and no coins.
+local function help_out(player: Entity)
+	if
+		goods.count(player, "coin") < SOLD[1].price
+		and not bag.has_seeds(player)
+		and not player:time_left("charity")
+	then
+		goods.give(player, SOLD[1].kind, 2)
+		player:tell("Tom slips you two turnip seeds.")
+		player:after(CHARITY_SECONDS, "charity")
+	end
+end
+
+game.timer("charity", function() end)
+
+ui.on("open_shop", function(player: Entity, keeper: Entity)
+	help_out(player)
+	player:show(
+		"shop",
+		ui.window({
+			title = "Tom's shop",
+			near = keeper,
+			width = 520,
+			ui.row({ ui.picture({ "coin", size = 24 }), ui.text({ "You have ", ui.held("coin"), " coins" }) }),
+			ui.row({
+				align = "start",
+				ui.column({ grow = true, for_sale }),
+				ui.column({ grow = true, wanted, ui.text({ "Tom buys crops and mushrooms.", style = "small" }) }),
+			}),
+		})
+	)
+end)
+
+-- The prices are the handlers' values, which stay on the server.
+ui.on("buy", function(player: Entity, kind: string, price: number): string?
+	if not goods.take(player, "coin", price) then
+		return "too few coins"
+	end
+	goods.give(player, kind, 1)
+	player:sound("coins")
+	return nil
+end)
+
+ui.on("sell", function(player: Entity, kind: string, price: number)
+	local count = goods.count(player, kind)
+	goods.take(player, kind, count)
+	goods.give(player, "coin", count * price)
+	leaderboard.credit(player, count * price)
+	player:float(`+{count * price}`, "#ffd24e")
+	player:sound("coins")
+end)
+
+return { KEEPER = "tom" }
