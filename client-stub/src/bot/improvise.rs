@@ -1,7 +1,7 @@
 //! Doing any action of the schema, with no idea of what it means.
 
 use coldflame_protocol::schema::{ActionSchema, ArgumentSchema, TargetSchema};
-use coldflame_protocol::{Action, Entity, EntityId, Kind, Value};
+use coldflame_protocol::{Action, Entity, EntityId, Kind, Position, Value};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
@@ -13,6 +13,9 @@ const CANDIDATES_MAX: usize = 48;
 
 /// It takes one of so many that fit, or it would keep to a tree that has nothing left.
 const TARGETS_MAX: usize = 3;
+
+/// How far off its aim can be on each axis, in thousandths.
+const SHAKE: i64 = 1500;
 
 const WORDS: [&str; 6] = ["a", "hello", "north", "red", "Two words", "é👋"];
 
@@ -35,6 +38,11 @@ pub(super) fn plan(sight: &Sight<'_>, wanted: Option<&str>, may_walk: bool, dice
     actions.into_iter().find_map(|action| stage.plan(action, dice))
 }
 
+/// Where a hand that aims at the place ends up.
+pub(super) fn near(place: Position, sight: &Sight<'_>, dice: &mut SmallRng) -> Position {
+    place.offset(dice.random_range(-SHAKE..=SHAKE), dice.random_range(-SHAKE..=SHAKE), sight.replica.edge())
+}
+
 /// What there is to act on.
 struct Stage<'a> {
     sight: &'a Sight<'a>,
@@ -52,6 +60,7 @@ impl Stage<'_> {
                 (Some(id), (!wanted.held).then_some((id, wanted.reach)))
             }
         };
+        self.sight.can_do(action, target).then_some(())?;
         let mut arguments = Vec::new();
         for argument in &action.arguments {
             let value = self.argument(argument, target, dice);
@@ -90,6 +99,10 @@ impl Stage<'_> {
             // Most are counts or offsets, and a few should be what a mod does not expect.
             Kind::Number if dice.random_ratio(3, 4) => dice.random_range(1..=5_i32).into(),
             Kind::Number => (f64::from(dice.random_range(-40..=200_i32)) / 2.0).into(),
+            Kind::Point => {
+                let mark = self.sight.mark().map_or(self.sight.here, |mark| self.sight.position(mark));
+                near(mark, self.sight, dice).into()
+            }
             Kind::Entity if wanted.held => replica.held().choose(dice)?.id.into(),
             Kind::Entity => self.near.iter().take(TARGETS_MAX).choose(dice).unwrap_or(&self.sight.me).id.into(),
             Kind::Text if !wanted.choices.is_empty() => wanted.choices.choose(dice)?.as_str().into(),

@@ -55,6 +55,16 @@ impl Mix {
         self.0.iter().any(|(activity, _)| activity == wanted)
     }
 
+    /// Whether bots do that action of the schema.
+    pub(super) fn allows(&self, action: &str) -> bool {
+        self.has(&Activity::Do(None)) || self.actions().any(|name| name == action)
+    }
+
+    /// Whether they press what mods show them, without which they might never get to a mod's actions.
+    pub(super) fn presses(&self) -> bool {
+        self.0.iter().any(|(activity, _)| matches!(activity, Activity::Do(_)))
+    }
+
     /// One of those that suit a world with this schema.
     pub(super) fn choose(&self, schema: &Schema, dice: &mut SmallRng) -> Activity {
         self.choose_among(dice, |activity| activity.suits(schema)).unwrap_or(Activity::Explore)

@@ -12,6 +12,7 @@
 //! # Ok::<(), coldflame_stub::Error>(())
 //! ```
 
+mod hands;
 mod improvise;
 mod legs;
 mod mix;
@@ -28,6 +29,7 @@ use coldflame_protocol::{Action, Replica};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use hands::Hands;
 use mix::Activity;
 pub use mix::Mix;
 use play::Play;
@@ -45,6 +47,7 @@ pub struct Bot {
     is_coach: bool,
     stroll: Option<Stroll>,
     play: Play,
+    hands: Hands,
     wanderlust: Option<Wanderlust>,
     last_tick: u64,
     next_tick: u64,
@@ -56,7 +59,8 @@ impl Bot {
         let mut dice = SmallRng::seed_from_u64(seed);
         let first = mix.choose(&Schema::default(), &mut dice);
         let is_coach = first == Activity::Coach || (mix.has(&Activity::Coach) && dice.random_ratio(1, 3));
-        Self { dice, is_coach, stroll: None, play: Play::new(mix, first), wanderlust: None, last_tick: 0, next_tick: 0 }
+        let (hands, play) = (Hands::new(mix.clone()), Play::new(mix, first));
+        Self { dice, is_coach, stroll: None, play, hands, wanderlust: None, last_tick: 0, next_tick: 0 }
     }
 
     /// Has it go to the nearest portal that it has seen, and use that, after about so many ticks in each world.
@@ -68,6 +72,7 @@ impl Bot {
     /// Drops its plans, as it has to after an [`Update::Moved`](crate::Update::Moved).
     pub fn forget(&mut self) {
         self.play.forget();
+        self.hands.forget();
         self.wanderlust.iter_mut().for_each(|wanderlust| *wanderlust = Wanderlust::new(wanderlust.stay_ticks));
     }
 
@@ -104,10 +109,14 @@ impl Bot {
             (Some(sight), Some(stroll)) => stroll.turn(&sight, &mut self.dice, &mut actions),
             (Some(sight), None) => {
                 self.play.think(&sight, &mut self.dice, &mut actions);
+                actions.extend(self.hands.aim(&sight, &mut self.dice));
                 THOUGHT_TICKS
             }
             (None, _) => THOUGHT_TICKS,
         };
+        if self.stroll.is_none() {
+            actions.extend(self.hands.press(replica, tick, &mut self.dice));
+        }
         (self.last_tick, self.next_tick) = (tick, tick.saturating_add(pause_ticks));
         actions
     }

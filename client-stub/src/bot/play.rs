@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use coldflame_protocol::component::Torch;
+use coldflame_protocol::tiles::Tiles;
 use coldflame_protocol::{Action, Entity, EntityId, Heading, Position};
 use rand::Rng;
 use rand::rngs::SmallRng;
@@ -84,6 +85,15 @@ impl Turn<'_> {
     fn after(&self, ticks: u64) -> u64 {
         self.sight.tick.saturating_add(ticks)
     }
+}
+
+/// The place unless it is a wall, as all is beyond a small map. Then it is any open one that the bot knows of.
+fn open_ground(tiles: &Tiles, here: Position, place: Position, dice: &mut SmallRng) -> Position {
+    const TRIES: usize = 24;
+    const REACH: i64 = 60_000;
+    let anywhere = || here.offset(dice.random_range(-REACH..=REACH), dice.random_range(-REACH..=REACH), u32::MAX);
+    let mut places = std::iter::once(place).chain(std::iter::repeat_with(anywhere).take(TRIES));
+    places.find(|place| !tiles.footing_at(*place).solid).unwrap_or(here)
 }
 
 impl Play {
@@ -250,7 +260,8 @@ impl Play {
                 let heading =
                     if homewards { Heading::towards(here, Position::default()) } else { Heading(turn.dice.random()) };
                 let (x, z) = heading.step(turn.dice.random_range(20_000..80_000));
-                here.offset(x, z, replica.edge())
+                let place = here.offset(x, z, replica.edge());
+                replica.tiles().map_or(place, |tiles| open_ground(tiles, here, place, turn.dice))
             });
         self.waypoint = Some(waypoint);
         self.legs.go(waypoint, turn.sight, turn.dice, turn.actions);

@@ -1,7 +1,12 @@
 //! A replica from its player's point of view.
 
 use coldflame_protocol::component::{Health, Leader, Parent, Ranges, Torch};
-use coldflame_protocol::{Entity, Position, Replica, TorchMode};
+use coldflame_protocol::interface::Offer;
+use coldflame_protocol::schema::ActionSchema;
+use coldflame_protocol::{Entity, EntityId, Position, Replica, TorchMode, collision};
+
+/// About as far as a screen shows.
+const AIM_DISTANCE: u32 = 20_000;
 
 /// The most health, in thousandths, that a bot takes on without a band behind it.
 const FAIR_FIGHT_HEALTH: u32 = 500_000;
@@ -31,6 +36,23 @@ impl<'a> Sight<'a> {
     pub(super) fn nearest(&self, wanted: impl Fn(&Entity) -> bool) -> Option<&'a Entity> {
         let candidates = self.replica.entities().filter(|entity| wanted(entity));
         candidates.min_by_key(|entity| self.here.distance_squared(self.position(entity)))
+    }
+
+    /// Whether the action is offered, and its cooldown is over.
+    pub(super) fn can_do(&self, action: &ActionSchema, target: Option<EntityId>) -> bool {
+        self.replica.ready_tick(&action.name) <= self.tick && self.replica.offer(action, target) == Offer::Offered
+    }
+
+    /// The nearest other who is alive and in a clear line. Clients are not told who is a friend.
+    pub(super) fn mark(&self) -> Option<&'a Entity> {
+        self.nearest(|other| {
+            let there = self.position(other);
+            other.id != self.me.id
+                && self.here.is_within(AIM_DISTANCE, there)
+                && (self.replica.has_tag(other, "player") || self.replica.has_tag(other, "creature"))
+                && !self.replica.has_tag(other, "dead")
+                && self.replica.tiles().is_none_or(|tiles| collision::can_see(tiles, self.here, there))
+        })
     }
 
     pub(super) fn followers(&self) -> usize {
