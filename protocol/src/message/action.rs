@@ -39,7 +39,7 @@ pub enum Action {
 impl Action {
     /// Whether the server judges it by what was on the player's screen, and so is sent that tick with it.
     pub fn is_lag_compensated(&self) -> bool {
-        matches!(self, Self::Attack(_) | Self::Do { .. })
+        matches!(self, Self::Use(_) | Self::Attack(_) | Self::Recruit(_) | Self::Do { .. })
     }
 
     pub(super) fn encode(&self, out: &mut Vec<u8>) {

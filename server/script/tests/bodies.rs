@@ -33,6 +33,7 @@ ball = { speed = 30, body = { radius = 0.1, contact = 'bounce' } }
 lance = { speed = 240, body = { radius = 0.1, contact = 'pass' } }
 coin = { body = { radius = 0.5, contact = 'pass' } }
 gate = { body = { width = 0.2, height = 4, contact = 'pass' } }
+ox = { speed = 12, body = { radius = 1.4 } }
 post = { radius = 0.6 }
 chest = { tags = ['chest'] }";
 
@@ -300,4 +301,26 @@ fn mistakes_are_named_as_the_mod_loads() {
     {
         assert!(error(&PREFABS.replace(from, to), RULES).contains(words), "{to}");
     }
+}
+
+#[test]
+fn a_walker_that_is_teleported_into_a_wall_lands_beside_it() {
+    let mut game = hall("spawn ann archer 3 3; spawn bob ghost 3 3; teleport ann 20.6 5; teleport bob 20.6 5");
+    game.tick(1);
+    assert_eq!([game.place("ann"), game.place("bob")], [[19.0, 5.0], [20.6, 5.0]]);
+}
+
+#[test]
+fn a_wide_walker_goes_round_by_a_door_that_it_fits() {
+    let mut rows = ["..........#....."; 14];
+    (rows[0], rows[2]) = ("@.........#.....", "................");
+    rows[9..13].fill("................");
+    let source = a_mod("m", "", &[("init.luau", RULES), ("world.toml", PREFABS)]);
+    let source = source.with_asset("hall.tmx", Drawing::sketch(&rows).asset());
+    let mut game = Game(World::new(content(vec![source]), callbacks(), "hall", 1).unwrap());
+    game.run("spawn ann archer 1 1; spawn bo ox 13 5");
+    game.with_it("it('bo'):go_to(27, 5)");
+    game.tick(240);
+    let [x, z] = game.place("bo");
+    assert!((x - 27.0).hypot(z - 5.0) < 1.0, "{x} {z}");
 }

@@ -16,12 +16,16 @@ use crate::link::Faults;
 const CONTENT: &str = "
 worlds.field = { size = 200, mechanics = [] }
 worlds.house = { map = 'house.tmx', mechanics = [] }
+worlds.maze = { map = 'house.tmx', mechanics = [], line_of_sight = true }
+worlds.farm = { size = 200, mechanics = ['fighting', 'followers'], characters = ['archer'] }
 [prefabs]
+goat = { speed = 15, health = 9, recruitable = true }
 archer = { player = true, speed = 6, components = { score = {} } }
 arrow = { speed = 45, body = { radius = 0.1, life = 0.9 } }
 ball = { speed = 200, body = { radius = 0.1, contact = 'bounce' } }
 crate = { body = { radius = 0.8, blocks = true } }
 post = { radius = 0.6 }
+dart = { speed = 9, body = { radius = 0.1 } }
 flag = {}";
 
 fn scene(preset: &str, delay_ticks: u64) -> Arena {
@@ -30,6 +34,10 @@ fn scene(preset: &str, delay_ticks: u64) -> Arena {
         .component(Component::new("score").public("hits", 0))
         .action(aimed("shoot").launch("arrow").cooldown(15), |_, _| Ok(()))
         .action(aimed("throw").launch("ball"), |_, _| Ok(()))
+        .action(aimed("toss").launch("dart"), |_, _| Ok(()))
+        .action(aimed("shout"), |game, act| game.raise("enter", act.player, &[]).map(drop))
+        .listener("enter", |game: &mut Game<'_>, id, _: &[Value]| game.set(id, "score", "hits", 100))
+        .action(door::Action::new("scare").on_tag("recruitable"), |game, act| game.steer(act.target, Some(Heading(0))))
         .action(aimed("dash").dash(800, 8), |_, _| Ok(()))
         .action(aimed("carry"), |game, act| {
             let flag = game.spawn("flag", Position::default())?;
@@ -129,7 +137,10 @@ fn shots_that_hit_on_the_screen_hit_on_the_server() {
         arena.act(1, Action::Walk(Heading(random.random())));
         let shown = |arena: &Arena, tick| arena.clients[0].replica.entity(bob).unwrap().position_at(tick);
         let (replica, before) = (&arena.clients[0].replica, hits(&arena));
-        let (tick, launch) = (replica.tick(), replica.schema().actions[0].launch.clone().unwrap());
+        let (tick, launch) = (
+            replica.tick(),
+            replica.schema().actions.iter().find(|it| it.name == "shoot").unwrap().launch.clone().unwrap(),
+        );
         let at = shown(&arena, tick + 5) + Step { x: 0, z: random.random_range(-700..700) };
         let flight: Flight = Walker::of(replica, replica.player().unwrap()).launch(Some(at), &launch, tick + 1);
         let (mut earlier, mut is_hit) = (shown(&arena, tick), false);
@@ -151,5 +162,50 @@ fn shots_that_hit_on_the_screen_hit_on_the_server() {
     }
     println!("{on_both} of {on_screen}");
     assert!(on_screen >= 30 && on_both * 100 >= on_screen * 95, "{on_both} of {on_screen}");
+    assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
+}
+
+#[test]
+fn a_flight_from_behind_a_wall_does_not_say_where_it_began() {
+    let mut arena = scene("maze", 0);
+    ["teleport ann 7 9", "teleport bob 11 7"].into_iter().for_each(|line| arena.command(line));
+    arena.run(8);
+    let ann = arena.world().account("ann").unwrap();
+    let toss = arena.act(0, aimed("toss", Position::from_units(7, 0)));
+    arena.answer(0, toss).unwrap();
+    let Launched(dart) = arena.clients[0].replica.private().get().unwrap();
+    let mut origins = Vec::new();
+    for _ in 0..25 {
+        arena.tick();
+        let replica = &arena.clients[1].replica;
+        assert!(replica.entity(ann).is_none());
+        origins.extend(replica.entity(dart).and_then(|dart| dart.components.get()).map(|it: Flight| it.origin));
+    }
+    origins.dedup();
+    assert!(matches!(origins[..], [origin] if origin.z < 6000), "{origins:?}");
+    assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
+}
+
+#[test]
+fn a_mechanic_can_raise_an_event_of_its_own_that_is_named_as_a_bodys() {
+    let mut arena = scene("field", 0);
+    let shout = arena.act(0, aimed("shout", Position::default()));
+    arena.answer(0, shout).unwrap();
+    let mut components = arena.world().components(arena.world().account("ann").unwrap());
+    assert_eq!(components.find(|(name, _)| *name == "score").unwrap().1["hits"], 100.into());
+}
+
+#[test]
+fn a_follower_that_was_in_reach_on_the_screen_is_recruited() {
+    let mut arena = scene("farm", 3);
+    arena.command("spawn kid goat 3 0");
+    arena.run(10);
+    let (kid, seen) = (arena.world().find(&"kid".into()).unwrap().id(), arena.world().tick() - 1);
+    let bolt = arena.act(1, Action::Do { name: "scare".into(), target: Some(kid), arguments: Vec::new() });
+    arena.run(4);
+    let recruit = arena.act_showing(0, Action::Recruit(kid), Some(seen + 2));
+    arena.answer(1, bolt).unwrap();
+    arena.answer(0, recruit).unwrap();
+    assert!(arena.world().entity(kid).unwrap().position().x > 4500);
     assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
 }

@@ -117,7 +117,8 @@ impl Target {
 fn parse_verb(verb: Verb, words: &mut Words<'_>) -> Result<Command, ParseError> {
     let player = Target::read(words)?;
     let target = if verb.has_target { Some(Target::read(words)?) } else { None };
-    let seen_at = if verb.number_as_seen.is_some() && !words.is_empty() { Some(words.position()?) } else { None };
+    let seen_at =
+        if verb.has_target && verb != Verb::INSPECT && !words.is_empty() { Some(words.position()?) } else { None };
     Ok(Command::Act { verb, player, target, seen_at })
 }
 

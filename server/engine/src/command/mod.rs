@@ -93,7 +93,8 @@ pub struct Verb {
     pub number: u32,
     /// Whether it is done to an entity in the player's view.
     pub has_target: bool,
-    /// Set if it is judged by where the player saw its target, to what journals know it by when that was elsewhere.
+    /// Set if its rule says how far back the player may have seen its target, to what journals know it by when that was
+    /// elsewhere. Any other verb's [reach](crate::players::check_reach) goes back as far as a mod's action does.
     pub number_as_seen: Option<u32>,
 }
 
@@ -226,6 +227,9 @@ saved!(enum Command {
     50: DoAsSeen { 1: player, 2: action, 3: arguments, 4: screen },
 } else save_registered);
 
+/// What journals know a verb by whose target was seen elsewhere, unless it has a number of its own for that.
+pub(crate) const ACT_AS_SEEN: u32 = 51;
+
 /// The numbers of the commands above, which no mechanic can take.
 pub(crate) fn is_the_engines(number: u32) -> bool {
     matches!(number, 1..=6 | 8 | 16..=19 | 25..=33 | 35 | 37..=63)
@@ -236,6 +240,12 @@ impl Command {
     fn save_registered(&self, out: &mut Encoder) {
         open_pair(out, &[]);
         if let Self::Act { verb, player, target, seen_at } = self {
+            if seen_at.is_some() && verb.number_as_seen.is_none() {
+                ACT_AS_SEEN.save(out);
+                let verb_number = &verb.number;
+                saved!(@save out, 1: player, 2: target, 3: seen_at, 4: verb_number);
+                return;
+            }
             seen_at.and(verb.number_as_seen).unwrap_or(verb.number).save(out);
             saved!(@save out, 1: player, 2: target, 3: seen_at);
         } else if let Self::Typed(command) = self {

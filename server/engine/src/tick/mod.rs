@@ -94,7 +94,11 @@ impl World {
         lag_ticks: u64,
     ) -> Option<Command> {
         let &(verb, _) = self.index.active.verbs.iter().find(|(verb, _)| verb.name == name)?;
-        let seen_at = target.filter(|_| verb.number_as_seen.is_some()).and_then(|target| {
+        let seen_at = target.filter(|_| verb != Verb::INSPECT).and_then(|target| {
+            if verb.number_as_seen.is_none() {
+                let lag_ticks = lag_ticks.min(motion::rewind_ticks(self).into()) as u32;
+                return motion::seen_at(self, target, lag_ticks).filter(|_| !self.source().is_first_revision());
+            }
             let allowed = self.rules().iter().map(|rule| rule.rewind_ticks(self)).max()?;
             let then = motion::position_at(self, target, self.tick().saturating_sub(1 + lag_ticks.min(allowed)))?;
             (then != self.entity(target)?.position).then_some(then)

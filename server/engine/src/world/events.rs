@@ -22,17 +22,23 @@ pub struct EventType {
     pub when: &'static str,
     /// Whether a listener cancels it by refusing. If its first argument is an amount, one can also give another.
     pub can_cancel: bool,
+    /// Whether a mechanic can raise an event of its own by this name, as it could before the engine had one.
+    pub(crate) is_shared: bool,
 }
 
 impl EventType {
     /// One that listeners are told of.
     pub const fn told(name: &'static str, arguments: &'static str, when: &'static str) -> Self {
-        Self { name, arguments, when, can_cancel: false }
+        Self { name, arguments, when, can_cancel: false, is_shared: false }
     }
 
     /// One that they are asked about.
     pub const fn asked(name: &'static str, arguments: &'static str, when: &'static str) -> Self {
-        Self { name, arguments, when, can_cancel: true }
+        Self { name, arguments, when, can_cancel: true, is_shared: false }
+    }
+
+    pub(crate) const fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
     }
 }
 
@@ -53,11 +59,12 @@ pub const EVENTS: &[EventType] = &[
     EventType::asked("use", "entity, player", "a player is about to use something"),
     EventType::told("inspect", "entity, player", "a player asks for something's status"),
     EventType::asked("chat", "player, text", "a player is about to say something"),
-    EventType::told("path_arrived", "entity", "it has got to where `go_to` sent it"),
-    EventType::told("path_failed", "entity", "it has no way to there, and goes as near as it can"),
-    EventType::asked("hit", "entity, other", "it has run into a body, or with no other into a solid tile or the edge"),
-    EventType::told("enter", "area, entity", "a body has come into an area"),
-    EventType::told("exit", "area, entity", "it has left that area, and may be gone"),
+    EventType::told("path_arrived", "entity", "it has got to where `go_to` sent it").shared(),
+    EventType::told("path_failed", "entity", "it has no way to there, and goes as near as it can").shared(),
+    EventType::asked("hit", "entity, other", "it has run into a body, or with no other into a solid tile or the edge")
+        .shared(),
+    EventType::told("enter", "area, entity", "a body has come into an area").shared(),
+    EventType::told("exit", "area, entity", "it has left that area, and may be gone").shared(),
     EventType::told(RECOUNT, "entity", "a restore or a rollback has changed what it holds, without any action"),
 ];
 
@@ -145,13 +152,23 @@ impl World {
     /// replaces a first argument that is one. If one cannot be asked about what it could cancel, that does not happen.
     #[inline]
     pub fn ask(&mut self, event: &str, id: EntityId, arguments: &mut [Value]) -> Result<Value, Failure> {
-        if self.listens_to(event) { self.ask_listeners(event, id, arguments) } else { Ok(Value::Nothing) }
+        if !self.listens_to(event) {
+            return Ok(Value::Nothing);
+        }
+        // The last, as a rule's own event counts rather than a shared one of the engine's.
+        let built_in = self.events().iter().rfind(|known| known.name == event).copied();
+        self.ask_listeners(event, built_in, id, arguments)
     }
 
-    fn ask_listeners(&mut self, event: &str, id: EntityId, arguments: &mut [Value]) -> Result<Value, Failure> {
+    pub(crate) fn ask_listeners(
+        &mut self,
+        event: &str,
+        built_in: Option<EventType>,
+        id: EntityId,
+        arguments: &mut [Value],
+    ) -> Result<Value, Failure> {
         timers::catch_up_listeners(self, id);
         let (registry, mut outcome) = (Arc::clone(&self.registry), Ok(Value::Nothing));
-        let built_in = registry.typed.events.iter().find(|known| known.name == event);
         // A mechanic's own event may be mere news, which every listener has to get.
         let occasion = if built_in.is_some() { Occasion::Asked } else { Occasion::Immediate };
         for hook in registry.listeners.get(event).into_iter().flatten() {

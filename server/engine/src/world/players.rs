@@ -15,7 +15,10 @@ use crate::text::{is_plain, quoted};
 /// Checks that the target is at most so far from the entity, with no wall between them.
 pub fn check_reach(world: &World, id: EntityId, target: EntityId, reach: u32) -> Result<(), Refusal> {
     let (actor, target) = world.entity(id).zip(world.entity(target)).ok_or(Refusal::Gone)?;
-    check_reach_at(world, actor, (target, target.position), reach, true)
+    let check = |place| check_reach_at(world, actor, (target, place), reach, true);
+    // Within a player's action, its target is also in reach if it was so on the screen.
+    let seen = world.calls.seen.filter(|(seen, _)| *seen == target.id && world.actor() == Some(id));
+    check(target.position).or_else(|refusal| check(seen.ok_or(refusal)?.1))
 }
 
 /// The same, were the target at that place in its zone.

@@ -295,7 +295,7 @@ pub(super) fn check_own_event(event: &str, built_in: &[EventType]) -> Result<(),
 }
 
 pub(super) fn listener(component: Option<&str>, event: &str, run: Function) -> mlua::Result<()> {
-    let can_cancel = with_loading(|loading| match loading.events.iter().find(|known| known.name == event) {
+    let can_cancel = with_loading(|loading| match loading.events.iter().rfind(|known| known.name == event) {
         Some(built_in) => Ok(built_in.can_cancel),
         None => check_own_event(event, &loading.events).map(|()| true).map_err(Error::runtime),
     })??;

@@ -90,7 +90,8 @@ export class Prediction {
    * @returns {Action}
    */
   stamped(action, nowMs) {
-    if (action.kind !== "attack" && action.kind !== "do") return action;
+    const { kind } = action;
+    if (kind !== "use" && kind !== "attack" && kind !== "recruit" && kind !== "do") return action;
     return { ...action, tick: action.tick ?? Math.floor(this.shownTick(nowMs)) };
   }
 

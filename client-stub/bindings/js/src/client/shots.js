@@ -61,7 +61,8 @@ export class Shots {
     const latest = this.#all.findLast(({ number }) => answers.get(number));
     if (latest) {
       latest.entity = entities.get(state.launched ?? -1);
-      latest.lag = (latest.entity?.components.flight?.since ?? 0) - latest.flight.since;
+      // It was launched in this frame's tick, though its flight may be told from the end of that.
+      latest.lag = known - 1 - latest.flight.since;
     }
     this.#all = this.#all.filter((shot) => {
       const { entity, lag, number, met, checkedUntil } = shot;

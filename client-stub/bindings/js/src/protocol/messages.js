@@ -9,8 +9,8 @@ import { ASSET_PIECE_BYTES, CLOSE_REASONS, MESSAGE_BYTES_MAX, VERSION } from "./
 /**
  * @typedef {{kind: "walk", heading: number}
  *   | {kind: "stop" | "whistle"}
- *   | {kind: "use" | "inspect" | "recruit", entity: number}
- *   | {kind: "attack", entity: number, tick?: number}
+ *   | {kind: "inspect", entity: number}
+ *   | {kind: "use" | "attack" | "recruit", entity: number, tick?: number}
  *   | {kind: "chat", text: string}
  *   | {kind: "do", name: string, target: number | null, arguments: Argument[], tick?: number}} Action
  *

@@ -123,6 +123,8 @@ pub(crate) struct Calls {
     pub(crate) actor: Option<EntityId>,
     /// How far that player's screen was behind.
     pub(crate) lag_ticks: u32,
+    /// The target of that action, if the screen had it elsewhere, and where.
+    pub(crate) seen: Option<(EntityId, coldflame_protocol::Position)>,
 }
 
 impl Calls {

@@ -230,7 +230,11 @@ impl<'a> Game<'a> {
     /// Tells the listeners of a mechanic's own event, until one refuses. Gives that refusal, or why one failed.
     pub fn raise(&mut self, event: &str, id: EntityId, arguments: &[Value]) -> Result<Option<String>, Failure> {
         self.world().registry.check_own_event(event)?;
-        self.change(|world| Ok(world.ask(event, id, &mut arguments.to_vec()).err().map(|refusal| refusal.to_string())))
+        self.change(|world| {
+            let outcome =
+                world.listens_to(event).then(|| world.ask_listeners(event, None, id, &mut arguments.to_vec()));
+            Ok(outcome.and_then(Result::err).map(|refusal| refusal.to_string()))
+        })
     }
 
     /// Has `holder` hold the entity, which leaves the ground or its last holder. Teleporting it puts it down.

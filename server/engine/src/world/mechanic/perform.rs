@@ -215,7 +215,10 @@ pub(crate) fn by_verb(
         None => None,
     };
     ask_first(world, player, verb.name, target)?;
-    run(world, Act { player, target: target.unwrap_or(player), arguments: &[], seen_at })
+    world.calls.seen = target.zip(seen_at).filter(|_| verb.number_as_seen.is_none());
+    let outcome = run(world, Act { player, target: target.unwrap_or(player), arguments: &[], seen_at });
+    world.calls.seen = None;
+    outcome
 }
 
 pub(super) fn use_target(world: &mut World, Act { player, target, .. }: Act<'_>) -> Result<Done, CommandError> {

@@ -249,7 +249,7 @@ impl Registry {
     }
 
     pub(crate) fn check_own_event(&self, event: &str) -> Result<(), String> {
-        if self.typed.events.iter().any(|known| known.name == event) {
+        if self.typed.events.iter().any(|known| known.name == event && !known.is_shared) {
             return Err(format!("{} is an event of the built-in rules, which only they raise", quoted(event)));
         }
         Ok(())

@@ -116,6 +116,16 @@ impl Mechanics {
     fn decode_command(&self, input: &mut Decoder<'_>) -> Result<Command, LoadError> {
         let start = input.cbor.position();
         let number = save::variant_number(input)?;
+        if number == crate::command::ACT_AS_SEEN {
+            saved!(@load input, Act, 1: player, 2: target, 3: seen_at, 4: verb_number);
+            let verb_number: u32 = verb_number;
+            let mut verbs = self.list.iter().flat_map(|mechanic| &mechanic.typed.verbs);
+            if let Some(&(verb, _)) = verbs.find(|(verb, _)| verb.number == verb_number) {
+                let (target, seen_at) =
+                    (Option::or(target, Some(Saved::zero())), Option::or(seen_at, Some(Saved::zero())));
+                return Ok(Command::Act { verb, player, target, seen_at });
+            }
+        }
         for typed in self.list.iter().map(|mechanic| &mechanic.typed) {
             if let Some(command) = typed.commands.iter().find(|command| command.number == number) {
                 return (command.read)(input);

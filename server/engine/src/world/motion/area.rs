@@ -24,6 +24,21 @@ impl Shape {
         Self::Polygon([(-x, -z), (x, -z), (x, z), (-x, z)].map(|(x, z)| centre + Step { x, z }).into())
     }
 
+    /// Checks that an area at that place can have it.
+    pub(crate) fn check(&self, centre: Position) -> Result<(), String> {
+        let is_in_reach = match self {
+            Self::Circle(radius) => *radius <= AREA_REACH_MAX,
+            Self::Polygon(corners) if !(3..=AREA_CORNERS_MAX).contains(&corners.len()) => {
+                return Err(format!("a polygon has from 3 to {AREA_CORNERS_MAX} corners, not {}", corners.len()));
+            }
+            Self::Polygon(corners) => corners.iter().all(|corner| centre.is_within(AREA_REACH_MAX, *corner)),
+        };
+        if !is_in_reach {
+            return Err(format!("an area reaches at most {} units from its entity", AREA_REACH_MAX / 1000));
+        }
+        Ok(())
+    }
+
     fn of(world: &World, entity: &Entity) -> Option<Self> {
         let (build, centre) = (world.index.bodies.build(entity.prefab)?, entity.position);
         Some(match (entity.get::<Area>(), build.half_sides) {
@@ -92,16 +107,13 @@ pub fn set_area(world: &mut World, id: EntityId, shape: Option<Shape>) -> Result
     let entity = world.entity(id).filter(|entity| is_area(world, entity));
     let entity = entity.ok_or("only an area has a shape: give its prefab body = { contact = \"pass\" }")?;
     let mut area = Area { inside: inside(entity).to_vec(), ..Area::default() };
+    shape.as_ref().map_or(Ok(()), |shape| shape.check(entity.position))?;
     match shape {
         Some(Shape::Circle(radius)) => area.radius = Some(radius),
-        Some(Shape::Polygon(corners)) if (3..=AREA_CORNERS_MAX).contains(&corners.len()) => {
+        Some(Shape::Polygon(corners)) => {
             area.corners = corners.into_iter().map(|corner| Step::between(entity.position, corner)).collect();
         }
-        Some(Shape::Polygon(_)) => return Err(format!("a polygon has from 3 to {AREA_CORNERS_MAX} corners")),
         None => {}
-    }
-    if area.corners.iter().map(|corner| corner.length()).chain(area.radius).any(|reach| reach > AREA_REACH_MAX) {
-        return Err(format!("an area reaches at most {} units from its entity", AREA_REACH_MAX / 1000));
     }
     keep(world, id, area);
     Ok(())

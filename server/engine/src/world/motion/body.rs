@@ -31,6 +31,12 @@ pub(crate) struct BodyKey {
     life: Option<Decimal<60>>,
 }
 
+impl BodyKey {
+    pub(crate) fn is_area(&self) -> bool {
+        self.contact == Some(Contact::Pass)
+    }
+}
+
 impl Key for BodyKey {
     fn check(&self, checking: &Checking<'_>) -> Result<(), Mistake> {
         let (prefab, layers) = (checking.prefab, Layers::of(checking.catalog));
@@ -39,7 +45,7 @@ impl Key for BodyKey {
         checking.require(slides || !prefab.player, "is a player, whose `contact` can only be \"slide\"")?;
         let is_rectangle = self.width.is_some() && self.height.is_some() && self.radius.is_none();
         checking.require(
-            self.width.or(self.height).is_none() || is_rectangle && self.contact == Some(Contact::Pass),
+            self.width.or(self.height).is_none() || is_rectangle && self.is_area(),
             "can be a rectangle only as an area: with a `width`, a `height`, contact = \"pass\" and no `radius`",
         )?;
         for name in self.layers.iter().chain(&self.hits).flatten() {

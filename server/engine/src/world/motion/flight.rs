@@ -1,5 +1,7 @@
 //! Projectiles, and all else that stops, bounces or passes where a walker would slide.
 
+use std::collections::BTreeMap;
+
 use coldflame_protocol::collision::{Contact, Impact, Step};
 use coldflame_protocol::{EntityId, Position, RemovalCause};
 
@@ -7,9 +9,10 @@ use super::crowd::{Course, Crowd, begin_trail};
 use super::parts::{Attached, Flying};
 use super::{body, change_cell, walker};
 use crate::limits::{ENTITIES_MAX, PASSED_MAX};
-use crate::state::Entity;
-use crate::world::World;
+use crate::state::{Cell, Entity, View};
 use crate::world::mechanic::Failure;
+use crate::world::sight::{self, Eye, Figure};
+use crate::world::{World, teams, zones};
 
 /// Makes a projectile where the launcher is, aimed as [`Walker::aim`](coldflame_protocol::prediction::Walker::aim) says.
 pub fn launch(world: &mut World, launcher: EntityId, name: &str, at: Option<Position>) -> Result<EntityId, String> {
@@ -138,6 +141,37 @@ pub(super) fn fly_all(world: &mut World) {
     }
     for id in spent {
         world.remove(id, RemovalCause::Removed);
+    }
+    hide_origins(world, &ids);
+}
+
+/// Clients are told where a flight began, which is where its launcher stood. So as a projectile comes into the sight of
+/// a player who cannot see that place, its flight begins anew from where it is.
+fn hide_origins(world: &mut World, ids: &[EntityId]) {
+    let (mut eyes_by_zone, mut telltales) = (BTreeMap::new(), Vec::new());
+    for entity in ids.iter().filter_map(|id| world.entity(*id)) {
+        if sight::walls(world, entity.zone).is_none() {
+            continue;
+        }
+        let Some(flying) = entity.get::<Flying>().filter(|flying| flying.step != Step::NONE) else { continue };
+        let eyes = eyes_by_zone.entry(entity.zone).or_insert_with(|| {
+            let players = zones::players(world, entity.zone).into_iter();
+            Vec::from_iter(players.filter_map(|player| Some((player.view()?, Eye::of(world, player)))))
+        });
+        let (origin, figure) = (flying.origin(entity.position), Figure::of(world, entity));
+        let team = teams::of(world, entity);
+        let is_told_too_much = |(view, eye): &(&View, Eye<'_>)| {
+            view.contains(Cell::of(entity.location()))
+                && !eye.is_of(flying.launcher, team)
+                && figure.as_ref().is_none_or(|figure| eye.sees(figure))
+                && !(view.contains(Cell::of(entity.zone.at(origin))) && eye.sees_place(origin))
+        };
+        if origin != entity.position && eyes.iter().any(is_told_too_much) {
+            telltales.push((entity.id, flying.step));
+        }
+    }
+    for (id, step) in telltales {
+        turn(world, id, step);
     }
 }
 

@@ -15,7 +15,7 @@ pub mod searches;
 
 use std::borrow::Cow;
 
-use coldflame_protocol::collision::{self, Surroundings};
+use coldflame_protocol::collision::{self, Body, Surroundings};
 use coldflame_protocol::limits::COORDINATE_MAX;
 use coldflame_protocol::{EntityId, Heading, Obstacle, Placement, Position, WALKER_RADIUS};
 
@@ -113,13 +113,22 @@ pub(super) fn note_course(world: &mut World, id: EntityId) {
     }
 }
 
-/// Moves the entity and its children at once. One that is held is put down there.
+fn is_stopped_by_walls(world: &World, id: EntityId) -> bool {
+    world.entity(id).is_some_and(|entity| {
+        world.step(entity) > 0 && !entity.has::<Flying>() && world.index.bodies.own(entity).meets(Body::WALL)
+    })
+}
+
+/// Moves the entity and its children at once. One that is held is put down there. A walker could not get out of a wall,
+/// so it lands on the nearest free tile.
 pub fn teleport(world: &mut World, id: EntityId, to: Location) {
     if world.entity(id).and_then(Entity::holder).is_some() {
         return holding::relocate(world, id, None, to);
     }
     let Some(origin) = world.entity(id).map(Entity::location) else { return };
     let from = origin.position;
+    let is_solid = world.tiles(to.zone).is_some_and(|tiles| tiles.footing_at(to.position).solid);
+    let to = if is_solid && is_stopped_by_walls(world, id) { zones::moving::standing_room(world, to) } else { to };
     route::forget_corners(world, id);
     let Location { zone, position: to } = to;
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));

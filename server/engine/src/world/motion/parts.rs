@@ -33,6 +33,14 @@ pub(super) struct Flying {
     pub(super) passed: Vec<EntityId>,
 }
 
+impl Flying {
+    /// Where the straight line that has taken it there began.
+    pub(super) fn origin(&self, now: Position) -> Position {
+        let back = |part: i32| -i64::from(part) * i64::from(self.straight_ticks);
+        now.offset(back(self.step.x), back(self.step.z), u32::MAX)
+    }
+}
+
 numbered!(Flying = 48 { 1: step, 2: straight_ticks, 3: ticks_left, 4: launcher, 5: lag_ticks, 6: passed });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -107,10 +115,9 @@ pub(crate) fn is_of_the_ground(number: u32) -> bool {
 
 /// Its flight up to the end of `tick`, unless it is not under way.
 fn flight(world: &World, entity: &Entity, tick: u64) -> Option<Flight> {
-    let Flying { step, straight_ticks, .. } = *entity.get()?;
-    let back = |part: i32| -i64::from(part) * i64::from(straight_ticks);
-    let origin = entity.position.offset(back(step.x), back(step.z), u32::MAX);
-    let since = tick.saturating_sub(straight_ticks.into());
+    let flying = entity.get::<Flying>()?;
+    let (origin, step) = (flying.origin(entity.position), flying.step);
+    let since = tick.saturating_sub(flying.straight_ticks.into());
     (step != Step::NONE && !world.is_paused()).then_some(Flight { origin, step, since })
 }
 

@@ -7,9 +7,7 @@
 
 use coldflame_protocol::collision::Surroundings;
 use coldflame_protocol::way::Stretch;
-use coldflame_protocol::{
-    EntityId, Heading, Obstacle, Position, TICKS_PER_SECOND, UNIT, WALKER_RADIUS, Way, crosses_wall,
-};
+use coldflame_protocol::{EntityId, Heading, Obstacle, Position, TICKS_PER_SECOND, UNIT, Way, crosses_wall};
 
 use super::searches::{self, POLL_TICKS, with_ground};
 use crate::state::{Entity, Guide, Route};
@@ -170,13 +168,14 @@ fn has_steps_left(world: &World) -> bool {
 /// Whether a search of what is near would be wasted. A chase does not start one of the zone for each step of its prey.
 fn is_far(world: &World, entity: &Entity, route: &Route) -> bool {
     let is_beyond = !entity.position.is_within(Way::RANGE, route.goal) || !has_open_line(world, entity, route.goal);
-    route.is_awaited && is_beyond || searches::is_shared(world, entity.zone.at(route.goal), WALKER_RADIUS)
+    route.is_awaited && is_beyond || searches::is_shared(world, entity.zone.at(route.goal), radius(world, entity))
 }
 
 fn search_near(world: &mut World, id: EntityId, mut route: Route) {
     let Some(entity) = world.entity(id) else { return };
     let (from, margin) = (entity.location(), margin(pace(world, entity)));
-    let way = with_ground(world, from.zone, WALKER_RADIUS, |ground| Way::find(from.position, route.goal, ground));
+    let way =
+        with_ground(world, from.zone, radius(world, entity), |ground| Way::find(from.position, route.goal, ground));
     world.index.search_steps += SETUP_STEPS + world.obstacles_around(from, Way::RANGE).len() as u32 + way.steps;
     let is_fixed_goal = route.is_awaited || route.search_at > 0 && route.searched_for == route.goal;
     route.search_at = world.time() + u64::from(TICKS_PER_SECOND + way.steps / STEPS_PER_TICK_OF_REST);
@@ -200,14 +199,14 @@ fn search_near(world: &mut World, id: EntityId, mut route: Route) {
 fn follow_shared(world: &mut World, id: EntityId, mut route: Route) {
     let Some(entity) = world.entity(id) else { return };
     let (from, goal, margin) = (entity.position, entity.zone.at(route.goal), margin(pace(world, entity)));
-    let now = world.time();
+    let (now, radius) = (world.time(), radius(world, entity));
     if route.corners.is_empty() || is_stuck(entity) || now >= route.search_at {
         route.waits_since.get_or_insert(now);
     }
     route.searched_for = route.goal;
     if let Some(since) = route.waits_since.filter(|_| has_steps_left(world)) {
         world.index.search_steps += STRETCH_STEPS;
-        match searches::ask(world, from, goal, WALKER_RADIUS, since) {
+        match searches::ask(world, from, goal, radius, since) {
             Stretch::Corners(corners) => {
                 route.corners = corners.into_iter().rev().filter(|corner| !from.is_within(margin, *corner)).collect();
                 (route.waits_since, route.search_at) = (None, now + u64::from(TICKS_PER_SECOND));
@@ -273,6 +272,10 @@ fn finish(world: &mut World, id: EntityId, route: &Route, event: &str) {
     }
 }
 
+fn radius(world: &World, entity: &Entity) -> u16 {
+    world.index.bodies.own(entity).radius
+}
+
 /// A tick's walk on the ground that the entity is on.
 fn pace(world: &World, entity: &Entity) -> u16 {
     let around = Surroundings { edge: 0, tiles: world.tiles(entity.zone), obstacles: &[] };
@@ -305,7 +308,7 @@ fn is_blocked(world: &World, entity: &Entity, goal: Position) -> bool {
 /// Whether no tile is in the way for as far as a search of what is near would look.
 fn has_open_line(world: &World, entity: &Entity, goal: Position) -> bool {
     world.tiles(entity.zone).is_none()
-        || with_ground(world, entity.zone, WALKER_RADIUS, |ground| {
+        || with_ground(world, entity.zone, radius(world, entity), |ground| {
             ground.has_open_line(entity.position, motion::part_way(entity.position, goal, Way::RANGE))
         })
 }

@@ -129,6 +129,11 @@ impl<'a> Eye<'a> {
         !figure.is_behind_walls || is_team_mate || self.has_line_to(figure.position, figure.margin)
     }
 
+    /// Whether it is that entity's, or that of one of the team.
+    pub(crate) fn is_of(&self, id: EntityId, team: Option<&str>) -> bool {
+        id == self.subject || team.is_some() && team == self.team
+    }
+
     /// Whether it may see what happens there.
     pub fn sees_place(&self, position: Position) -> bool {
         self.has_line_to(position, Some(WALKER_RADIUS.into()))

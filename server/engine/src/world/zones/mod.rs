@@ -20,10 +20,10 @@ use crate::state::{Entity, Player, Terrain, Zone, ZoneId};
 use crate::text::{check_name, quoted};
 
 pub(crate) const EVENTS: &[EventType] = &[
-    EventType::told("enter_zone", "entity, earlier zone", "an entity has been moved to another zone"),
-    EventType::told("zone_created", "zone", "a zone has been made, with its entities"),
-    EventType::told("zone_emptied", "zone", "the last player has left a zone other than the main one"),
-    EventType::told("zone_removed", "zone", "a zone is about to be removed"),
+    EventType::told("enter_zone", "entity, earlier zone", "an entity has been moved to another zone").shared(),
+    EventType::told("zone_created", "zone", "a zone has been made, with its entities").shared(),
+    EventType::told("zone_emptied", "zone", "the last player has left a zone other than the main one").shared(),
+    EventType::told("zone_removed", "zone", "a zone is about to be removed").shared(),
 ];
 
 pub(crate) const EXPIRE: Timer = Timer::new(40, "expire", expire);

@@ -116,7 +116,7 @@ pub(crate) fn free_from_walls(world: &mut World, id: EntityId) {
 }
 
 /// The place itself unless it is in a wall, and then the nearest free square, or at worst the zone's spawn point.
-fn standing_room(world: &mut World, place: Location) -> Location {
+pub(crate) fn standing_room(world: &mut World, place: Location) -> Location {
     match world.tiles(place.zone).map_or(Some(place.position), |tiles| nearest_free(tiles, place.position)) {
         Some(position) => place.zone.at(position),
         None => players::spawn_point(world, place.zone),

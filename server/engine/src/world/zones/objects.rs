@@ -11,6 +11,7 @@ use crate::content::{Map, MapObject, Prefab};
 use crate::state::{Entity, Placed, ZoneId};
 use crate::text::quoted;
 use crate::world::mechanic::{Field, Registry};
+use crate::world::motion::body::BodyKey;
 use crate::world::{World, motion};
 
 /// Checks the objects of every drawn map against the components that mods have added.
@@ -35,6 +36,9 @@ fn check_object(registry: &Registry, prefab: &Prefab, object: &MapObject) -> Res
         if !refers_to_an_object(field, value) {
             field.admit(value.clone())?;
         }
+    }
+    if !object.outline.is_empty() && prefab.get::<BodyKey>().is_some_and(BodyKey::is_area) {
+        motion::Shape::Polygon(object.outline.clone()).check(object.position)?;
     }
     DoorKey::drawn(&door).map(drop)
 }
@@ -132,7 +136,7 @@ fn assign(
         world.add_component(id, component).and_then(|()| world.write_field(id, component, name, value)).ok();
     }
     if !object.outline.is_empty() && was.is_none_or(|was| was.outline != object.outline) {
-        // Only an area takes the shape, and one that is beyond the limits keeps its prefab's.
+        // Only an area takes the shape, which was checked as the content was read.
         motion::set_area(world, id, Some(motion::Shape::Polygon(object.outline.clone()))).ok();
     }
     doors::draw(world, id, object, door);
