@@ -4,10 +4,25 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { PHONE, Server, assertRoomy, countsOf, entitiesOf, joinGame, launchBrowser } from "./harness.js";
-import { named, pixelOf, sees, shows, until } from "./harness.js";
+import { inPage, named, sees, shows, until } from "./harness.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
+
+/** The pixel of the first of these entities that is on the screen, and that no tree or panel hides. */
+function firstInView(page, entities) {
+  const find = ({ scene, renderer }, ids) => {
+    for (const id of ids.filter((id) => scene.sprites.has(id))) {
+      const feet = renderer.camera.toPixel(scene.sprites.get(id).at);
+      const pixel = { x: feet.x, y: feet.y - renderer.camera.scale / 2 };
+      const isBare = document.elementFromPoint(pixel.x, pixel.y)?.tagName === "CANVAS";
+      if (isBare && renderer.spriteAt(pixel, scene)?.entity.id === id) return pixel;
+    }
+    return null;
+  };
+  const ids = entities.map(({ id }) => id);
+  return inPage(page, find, ids);
+}
 
 for (const [where, device] of [
   ["on a desktop", {}],
@@ -26,8 +41,8 @@ for (const [where, device] of [
       for (let done = 0; done < times; done++) {
         const [all, bag] = [await entitiesOf(page), await page.textContent("#bag")];
         const far = ({ x, z }, ann = all.find(named("ann"))) => Math.hypot(x - ann.x, z - ann.z);
-        const [nearest] = all.filter((each) => each.prefab === prefab).sort((a, b) => far(a) - far(b));
-        const { x, y } = await pixelOf(page, nearest.id);
+        const nearest = all.filter((each) => each.prefab === prefab).sort((a, b) => far(a) - far(b));
+        const { x, y } = await until(`a ${prefab} is in view`, () => firstInView(page, nearest));
         await (device.hasTouch ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
         await until(`the ${prefab} has yielded`, async () => (await page.textContent("#bag")) !== bag);
       }
