@@ -3,3 +3,9 @@ base: luau
 globals:
   game:
     any: true
+  # With no message, it is how typed Luau says that a value is not nil.
+  assert:
+    args:
+      - type: any
+      - type: string
+        required: false

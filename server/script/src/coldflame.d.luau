@@ -607,8 +607,8 @@ export type Node = { is_node: true }
 export type Need = {
 	--- A field that the player is sent, such as "purse.coins".
 	field: string?,
-	--- Whose field it is: an entity, `game.world` or "player".
-	of: (Entity | "player")?,
+	--- Whose field it is: an entity, a zone, `game.world` or "player".
+	of: (Entity | Zone | "player")?,
 	--- In place of a field: how many of this prefab the player holds.
 	holds: string?,
 	--- The value is this.
@@ -658,7 +658,7 @@ export type Interface = {
 	on: (name: string, run: (player: Entity, ...never) -> ...any) -> (),
 	--- Stands for a field such as "purse.coins", and follows it with no call. It is the viewer's own, or in a label that
 	--- of the entity below, unless `of` says otherwise.
-	bind: (field: string, of: (Entity | "player")?) -> any,
+	bind: (field: string, of: (Entity | Zone | "player")?) -> any,
 	--- Stands for what the player holds, or all of one prefab: a grid's items, or elsewhere their number.
 	held: (prefab: string?) -> any,
 	--- Stands for the minutes and seconds until a `game.time()`, or until the one in a bound field.
