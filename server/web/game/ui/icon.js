@@ -34,6 +34,6 @@ export class Icon {
     const { width, height, depth = 0 } = look;
     const [pen, wide] = [new Pen(contextOf(this.element)), (0.94 * side) / Math.max(2 * width, height + depth)];
     const feet = { x: side / 2, y: (side + (height - depth) * wide) / 2, wide };
-    pen.at(feet, () => look.body?.(pen, prop(0, name, [0, 0]).pose(0, {})));
+    pen.at(feet, () => look.body?.(pen, prop(0, name, [0, 0], [], {}, schema).pose(0, {})));
   }
 }

@@ -14,6 +14,8 @@ const LABELS_MAX = 120;
 const MARGIN_PX = 100;
 /** What a player's name takes, which the canvas draws. */
 const NAME_PX = 20;
+/** And the bar of one who is hurt. */
+const BAR_PX = 9;
 
 export class Labels {
   #host;
@@ -73,7 +75,8 @@ export class Labels {
       if (!sprite) continue;
       const { x, y } = camera.toPixel(sprite.at);
       const top = (y - (sprite.look.height * camera.scale) / 10) / camera.density;
-      const lift = sprite.entity.components.name ? NAME_PX : 4;
+      const { name, health } = sprite.entity.components;
+      const lift = (name ? NAME_PX : 4) + (health && health.current < health.max && !sprite.isDead ? BAR_PX : 0);
       element.style.translate = `calc(${x / camera.density}px - 50%) calc(${top - lift}px - 100%)`;
     }
   }
