@@ -171,7 +171,7 @@ impl RestorePlan {
         let mut undone = undo::undo(&self.trace, &present, self.remake);
         if let Some((then, centre, radius)) = &self.area {
             world.zone(centre.zone).ok_or("that zone has been removed since then, so only `rollback` can go back")?;
-            tiles::put_back(&mut undone.draft, then, *centre, *radius);
+            tiles::put_back(&mut undone, then, *centre, *radius, self.remake);
         }
         let mut patch = undone.draft.to_patch(character);
         if patch.entities.len() + patch.removed.len() > RESTORED_ENTITIES_MAX {

@@ -1,12 +1,13 @@
-//! Puts an area's tiles back. They cannot move, so comparing then with now is enough.
+//! Puts an area's tiles back. They cannot move, so it compares then with now.
 
 use coldflame_protocol::tiles::Square;
 
-use super::draft::Draft;
+use super::undo::Undone;
 use crate::state::{Location, Zone};
 
-/// `then` is the area's zone as it was at the moment.
-pub(super) fn put_back(draft: &mut Draft<'_>, then: &Zone, centre: Location, radius: u32) {
+/// `then` is the area's zone as it was at the moment. A tile whose yield is out of reach stays dug, unless it is remade.
+pub(super) fn put_back(undone: &mut Undone<'_>, then: &Zone, centre: Location, radius: u32, remake: bool) {
+    let Undone { draft, missing, spent_tiles, .. } = undone;
     let Some((now, map)) = draft.present.world.zone(centre.zone).and_then(|now| Some((now, now.map()?))) else {
         return;
     };
@@ -22,6 +23,15 @@ pub(super) fn put_back(draft: &mut Draft<'_>, then: &Zone, centre: Location, rad
                     .tiles
                     .insert((centre.zone, layer.clone(), square), then.ground.change(layer, square).map(renumbered));
             }
+        }
+    }
+    for (key, spent) in std::mem::take(spent_tiles) {
+        if draft.tiles.get(&key).copied().flatten() == spent {
+            continue;
+        }
+        *missing.entry("tile".into()).or_default() += 1;
+        if !remake {
+            draft.tiles.insert(key, spent);
         }
     }
 }

@@ -48,8 +48,9 @@ pub(super) struct Conversion {
     pub(super) members: Vec<(Mark, Change)>,
     /// The state of anything else that it changed.
     pub(super) others: Vec<Change>,
-    /// The tiles outside the scope that it changed.
+    /// The tiles that it changed outside the scope, and within it.
     pub(super) tiles: Vec<TileStep>,
+    pub(super) member_tiles: Vec<TileStep>,
     pub(super) used_up: Vec<Material>,
     /// Another restore has undone it since.
     pub(super) is_undone: bool,
@@ -67,6 +68,7 @@ impl Conversion {
             members: Vec::new(),
             others: Vec::new(),
             tiles: Vec::new(),
+            member_tiles: Vec::new(),
             used_up: Vec::new(),
             is_undone: false,
         }
@@ -219,8 +221,9 @@ impl Trace {
                 None => others.push(change.clone()),
             }
         }
-        let tiles = Vec::from_iter(step.tiles.iter().filter(|tile| !self.covers_tile(tile)).cloned());
-        is_in_scope |= tiles.len() < step.tiles.len();
+        let (member_tiles, tiles): (Vec<_>, Vec<_>) =
+            step.tiles.iter().cloned().partition(|tile| self.covers_tile(tile));
+        is_in_scope |= !member_tiles.is_empty();
         let blank = |kind, inputs| Conversion {
             inputs,
             is_a_restore,
@@ -264,7 +267,15 @@ impl Trace {
             *made.entry(of.entity.prefab.0).or_default() += count;
         }
         let is_in_scope = is_in_scope || yields_to_scope;
-        self.add_conversion(Conversion { made, is_in_scope, members, others, tiles, ..blank(kind, inputs) });
+        self.add_conversion(Conversion {
+            made,
+            is_in_scope,
+            members,
+            others,
+            tiles,
+            member_tiles,
+            ..blank(kind, inputs)
+        });
     }
 
     fn add_conversion(&mut self, conversion: Conversion) {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use coldflame_protocol::Value;
+use coldflame_protocol::tiles::Tile;
 
 use super::Accounts;
 use super::draft::{Draft, Present, component, is_unchanged, with_timers_moved};
@@ -10,7 +11,7 @@ use super::trace::{Conversion, Kind, Mark, Origin, Portion, Trace};
 use crate::state::Entity;
 use crate::world::World;
 use crate::world::mechanic::Journey;
-use crate::world::steps::{Change, Version, changed_components};
+use crate::world::steps::{Change, TileKey, Version, changed_components};
 
 /// A restore, worked out.
 pub(super) struct Undone<'a> {
@@ -18,6 +19,8 @@ pub(super) struct Undone<'a> {
     pub(super) accounts: Accounts,
     /// By prefab: what the scope had and cannot get back, or gets anew.
     pub(super) missing: BTreeMap<String, u64>,
+    /// The scope's tiles whose yield cannot be taken back, as the step that yielded it left them.
+    pub(super) spent_tiles: BTreeMap<TileKey, Option<Tile>>,
 }
 
 /// With `remake`, the scope gets all that it had, even what cannot be taken back.
@@ -86,7 +89,9 @@ pub(super) fn undo<'a>(trace: &Trace, present: &'a Present<'a>, remake: bool) ->
             put_back(&mut draft, trace, member, if remake { member.units() } else { found }, found == 0);
         }
     }
+    let mut spent_tiles = BTreeMap::new();
     for conversion in standing.into_iter().rev() {
+        spent_tiles.extend(conversion.member_tiles.iter().map(|tile| (tile.key.clone(), tile.after)));
         // What a member has yielded is missing from it, unless the member is missing as a whole.
         let is_whole = |(mark, change): &&(Mark, Change)| {
             reachable[*mark] > 0 && change.both().is_some_and(|it| it.0.count.is_none())
@@ -102,7 +107,7 @@ pub(super) fn undo<'a>(trace: &Trace, present: &'a Present<'a>, remake: bool) ->
     }
     draft.mend();
     accounts.new_ids = draft.new_ids;
-    Undone { draft, accounts, missing }
+    Undone { draft, accounts, missing, spent_tiles }
 }
 
 fn conversions(trace: &Trace) -> impl DoubleEndedIterator<Item = (Mark, &Conversion)> {
@@ -119,7 +124,7 @@ fn decide(trace: &Trace, present: &Present<'_>, remake: bool) -> (Vec<u64>, Vec<
         reachable[*mark] += count;
     }
     // Backwards: a step can be undone if all that it made can be had. Then so can its inputs.
-    let mut trial = Draft::new(present);
+    let (mut trial, mut spent_tiles) = (Draft::new(present), BTreeSet::new());
     for (mark, conversion) in conversions(trace).rev() {
         let has_lost_its_source = |(member, change): &(Mark, Change)| {
             reachable[*member] == 0 && !remake && change.before.as_ref().is_some_and(|it| it.count.is_none())
@@ -128,7 +133,12 @@ fn decide(trace: &Trace, present: &Present<'_>, remake: bool) -> (Vec<u64>, Vec<
             && conversion.kind != Kind::Journey
             && reachable[mark] >= conversion.made.values().sum()
             && !conversion.members.iter().any(has_lost_its_source)
+            && !conversion.member_tiles.iter().any(|tile| spent_tiles.contains(&tile.key))
             && try_to_revert(&mut trial, trace, conversion);
+        // What was built into a tile before is not given back either, as it is what has been dug out.
+        if !is_undone[mark] && !conversion.is_undone && !remake {
+            spent_tiles.extend(conversion.member_tiles.iter().map(|tile| &tile.key));
+        }
         for input in conversion.inputs.iter().filter(|_| is_undone[mark]) {
             match input.mark {
                 Some(mark) => reachable[mark] += input.count,

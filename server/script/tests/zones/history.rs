@@ -16,12 +16,22 @@ game.action('build', AT, function(player, at)
     player:held()[1]:remove()
     player.zone:set_tile('Walls', at.x, at.z, 'wall')
 end)
+local Purse = game.component('purse', { owner = { gold = 0 } })
+game.action('sell', function(player)
+    player:held()[1]:remove()
+    Purse:add(player).gold += 1
+end)
+game.action('spend', function(player) Purse:of(player).gold -= 1 end)
 ";
 
 /// Plays the lines, and then restores the scope to before them.
 fn restore(game: &mut Game, scope: RestoreScope, lines: &str) -> Result<Restored, String> {
+    restore_or_remake(game, scope, lines, false)
+}
+
+fn restore_or_remake(game: &mut Game, scope: RestoreScope, lines: &str, remake: bool) -> Result<Restored, String> {
     game.tick(1);
-    let plan = RestorePlan::new(&mut game.0, scope)?;
+    let plan = RestorePlan::new(&mut game.0, scope)?.remake(remake);
     game.run(lines);
     game.tick(1);
     let (command, restored) = plan.finish(&mut game.0)?;
@@ -62,6 +72,27 @@ fn an_area_gets_its_tiles_back_and_nothing_is_doubled() {
     assert_eq!(game.eval(solid), "true false false false");
     assert_eq!(game.eval("game.world:is_solid(13, 3), #game.entity('ann'):held()"), "false 2");
     assert!(restore(&mut game, area("a"), "zone remove a").unwrap_err().contains("has been removed since"));
+}
+
+#[test]
+fn a_tile_whose_yield_is_out_of_reach_stays_dug_unless_it_is_remade() {
+    let dig = "do ann dig 13 3; do ann sell; do ann spend; do ann dig 13 5";
+    let regrow = format!("{dig}; tile Walls 13 3 reset");
+    for (lines, remake) in [(dig, false), (&regrow, false), (dig, true)] {
+        let mut game = Design::new("", MINING).play();
+        let restored = restore_or_remake(&mut game, area("main"), lines, remake).unwrap();
+        assert_eq!(if remake { &restored.remade } else { &restored.left_out }["tile"], 1);
+        let state = game.eval("game.world:is_solid(13, 3), game.world:is_solid(13, 5), #game.entity('ann'):held()");
+        assert_eq!(state, format!("{remake} true 0"), "{lines}");
+    }
+}
+
+#[test]
+fn what_was_built_in_and_dug_out_and_spent_is_not_given_back() {
+    let mut game = Design::new("", MINING).play();
+    game.run("do ann dig 13 9");
+    restore(&mut game, area("main"), "do ann build 11 3; do ann dig 11 3; do ann sell; do ann spend").unwrap();
+    assert_eq!(game.eval("game.world:is_solid(11, 3), #game.entity('ann'):held()"), "false 0");
 }
 
 #[test]
