@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use coldflame_protocol::EntityId;
 
-use super::{World, motion};
+use super::World;
 use crate::limits::{FAMILY_DEPTH_MAX, HOLDING_DEPTH_MAX};
 use crate::state::{Attached, Entity, Written};
 use crate::text::check_name;
@@ -13,12 +13,10 @@ use crate::text::check_name;
 /// carried to linked worlds as any other is, and is sent to no client.
 const TEAM: (&str, &str) = ("(team)", "name");
 
-/// The entity's own team, else its prefab's, else that of what it belongs to: its holder, leader, parent or launcher.
+/// The entity's own team, else its prefab's, else that of what it belongs to: its holder, leader or parent.
 pub fn of<'a>(world: &'a World, entity: &'a Entity) -> Option<&'a str> {
-    let owner = |entity: &&'a Entity| {
-        let owner = entity.holder().or_else(|| world.leader_of(entity)).or(entity.parent);
-        world.entity(owner.or_else(|| motion::launcher(entity))?)
-    };
+    let owner =
+        |entity: &&'a Entity| world.entity(entity.holder().or_else(|| world.leader_of(entity)).or(entity.parent)?);
     let own = |entity: &'a Entity| match entity.written(TEAM.0, TEAM.1) {
         Some(name) => name.as_text(),
         None => world.prefab(entity).team.as_ref().map(|name| name.get_ref().as_str()),

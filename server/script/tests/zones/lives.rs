@@ -183,3 +183,19 @@ fn traces_show_zones_and_tiles() {
     let mut run = Run::new(scenario, content(Design::new("", "").mods()), callbacks()).unwrap();
     while run.next_tick().unwrap().is_some() {}
 }
+
+#[test]
+fn what_was_set_going_in_an_empty_zone_runs_to_its_end_and_then_nothing_happens_there() {
+    let toml = "[prefabs.cart]\nspeed = 4\n[prefabs.rat]\nspeed = 4\nhealth = 9\nbrain = {}";
+    let mut game = Design::new(toml, "game.timer('grow', function(it) it:add_tag('grown') end)").play();
+    game.run("zone create yard farm; teleport ann 3 3 farm; spawn cart cart 5 5 farm; spawn rat rat 7 7 farm");
+    game.run("eval game.entity('cart'):after(5, 'grow') game.entity('cart'):go_to(19, 5)");
+    game.tick(SECOND);
+    game.run("teleport ann 3 3 main");
+    game.tick(20 * SECOND);
+    assert_eq!(game.eval("game.entity('cart'):has_tag('grown'), game.entity('cart').x > 18"), "true true");
+    for _ in 0..20 * SECOND {
+        let touched = game.tick(1).touched;
+        assert!(touched.iter().filter_map(|id| game.0.entity(*id)).all(|it| it.zone() == Default::default()));
+    }
+}

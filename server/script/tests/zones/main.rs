@@ -3,6 +3,7 @@
 mod doors;
 mod history;
 mod lives;
+mod manual;
 #[path = "../support/mod.rs"]
 mod support;
 mod teams;

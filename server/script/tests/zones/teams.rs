@@ -13,6 +13,9 @@ speed = 4
 health = 500
 attack = { damage = 1, seconds = 1 }
 brain = { hunts_within = 10 }
+[prefabs.dart]
+speed = 30
+body = { radius = 0.1 }
 ";
 
 /// Ann and Bob are red and Cat is blue, side by side and no longer safe.
@@ -57,6 +60,22 @@ fn a_team_is_handed_down_found_and_saved() {
         "true false"
     );
     assert!(game.eval("game.entity('it'):set_team('')").contains("is not a name"));
+}
+
+#[test]
+fn a_projectile_is_in_its_launchers_team() {
+    let mut game = sides("field", "game.on('hit', function(dart, other) other:hurt(5, dart) dart:remove() end)");
+    game.run("teleport bob 5 0; teleport cat -5 0");
+    assert_eq!(game.eval("game.entity('ann'):launch('dart', 5, 0).team"), "red");
+    assert_eq!(game.eval("game.entity('ann'):launch('dart', -5, 0):is_ally(game.entity('cat'))"), "false");
+    game.until(2, |game| is_hurt(game, "cat"));
+    game.tick(SECOND);
+    assert_eq!(game.eval("#game.find({ prefab = 'dart' })"), "0");
+    assert!(!is_hurt(&game, "bob"));
+
+    // It keeps its side when its launcher has left.
+    game.run("eval game.entity('ann'):launch('dart', 0, 50); leave ann");
+    assert_eq!(game.eval("game.find({ prefab = 'dart' })[1].team"), "red");
 }
 
 #[test]

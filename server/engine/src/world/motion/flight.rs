@@ -28,7 +28,13 @@ pub fn launch(world: &mut World, launcher: EntityId, name: &str, at: Option<Posi
         lag_ticks: world.calls.lag_ticks,
         ..Flying::default()
     };
-    Ok(world.spawn(prefab, from.location(), |entity| entity.set(Some(flying))))
+    // It gets a team of its own, as its launcher may fall or leave while it flies.
+    let team = teams::of(world, from).map(str::to_owned);
+    let id = world.spawn(prefab, from.location(), |entity| entity.set(Some(flying)));
+    if team.is_some() && world.entity(id).is_some_and(|shot| teams::of(world, shot).is_none()) {
+        teams::set(world, id, team.as_deref())?;
+    }
+    Ok(id)
 }
 
 /// Who launched the entity, if it is a projectile. That one may have gone since.
