@@ -59,12 +59,14 @@ export function pictured(schema, fallback) {
 }
 
 /**
- * Its picture, or the first cell of its sheet, if it has one that can be shown.
+ * Its picture, or the first idle cell of its sheet, if it has one that can be shown.
  * @param {LookSchema} schema
  */
 export async function portraitOf(schema) {
   const raster = hasPicture(schema) ? await load(schema).catch(() => undefined) : undefined;
-  return raster && new Cells(raster, schema.frame ?? [raster.width, raster.height]).get(0, null);
+  const idle = schema.animations?.idle;
+  const cell = idle ? runOf(idle, "down", 1).run[0] : 0;
+  return raster && new Cells(raster, schema.frame ?? [raster.width, raster.height]).get(cell, null);
 }
 
 /** @param {LookSchema} schema */
