@@ -6,7 +6,7 @@ use std::process::Command;
 
 use coldflame_protocol::{Action, Change};
 use coldflame_stub::Options;
-use coldflame_tests::{Player, Process, coldflame, eventually, run};
+use coldflame_tests::{Player, Process, coldflame, eventually, repository_folder, run};
 
 const PAGE: &str = include_str!("../../../docs/make-your-own-game.md");
 
@@ -25,7 +25,7 @@ impl Reader {
         let program = PathBuf::from(coldflame([""; 0]).get_program());
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!("exec {line}")]).current_dir(&self.folder).env_clear();
-        shell.env("PATH", program.parent().unwrap());
+        shell.env("PATH", format!("{}:/usr/bin:/bin", program.parent().unwrap().display()));
         shell.envs([("COLDFLAME_NETWORK_LISTEN", "127.0.0.1:0"), ("COLDFLAME_HTTP_LISTEN", "127.0.0.1:0")]);
         if line.contains("--watch") {
             self.server.insert(Process::start(&mut shell)).wait_for_line("ready", |line| line.starts_with("ready "));
@@ -52,8 +52,9 @@ impl Reader {
 }
 
 #[test]
-fn the_page_leads_from_nothing_to_a_game_that_can_be_won() {
+fn the_page_leads_from_a_map_to_a_game_that_can_be_won() {
     let home = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(repository_folder("examples"), home.path().join("examples")).unwrap();
     let mut reader = Reader { folder: home.path().into(), server: None, last_output: String::new() };
     for (language, block) in PAGE.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
         match language {
@@ -68,13 +69,13 @@ fn the_page_leads_from_nothing_to_a_game_that_can_be_won() {
 
     // In the browser's place.
     let mut ann = reader.join(&home.path().join("identities"));
-    assert!(ann.replica().schema().looks["crystal"].picture.contains("<svg"));
-    reader.type_in("coldflame ctl teleport ann 1 0");
-    ann.wait_for_prefab("golem");
-    let placed = ann.all("crystal")[0];
-    let chip = Action::Do { name: "chip".into(), target: Some(placed), arguments: Vec::new() };
-    reader.type_in(r#"coldflame ctl eval 'game.component_named("pouch"):of(game.entity("ann")).shards = 4'"#);
-    assert_eq!(ann.act(chip), Ok(None));
+    let schema = ann.replica().schema();
+    assert!(["explorer", "hen"].iter().all(|look| schema.looks[*look].height.is_some()));
+    assert!(schema.actions.iter().any(|action| action.name == "catch" && action.keys == ["Space"]));
+    reader.type_in(r#"coldflame ctl eval 'game.component_named("basket"):of(game.entity("ann")).hens = 2'"#);
+    reader.type_in(r#"coldflame ctl eval 'game.find({ prefab = "hen" })[1]:attach(game.entity("ann"))'"#);
+    assert_eq!(ann.act(Action::Do { name: "catch".into(), target: None, arguments: Vec::new() }), Ok(None));
     ann.wait_for_change("the win", |change| matches!(change, Change::Notice { text, .. } if text.contains("ann wins")));
+    assert!(ann.replica().windows().iter().any(|window| window.outline().concat().contains("fast boots")));
     assert!(!reader.server.unwrap().log().contains("failed"));
 }
