@@ -1,5 +1,5 @@
 --!strict
--- The bar of goods at the bottom of the screen. Pressing seeds in it picks them for sowing.
+-- The goods in the corner of the screen. Pressing seeds in it picks them for sowing.
 local goods = require("./goods")
 
 local ui = game.ui
@@ -11,7 +11,7 @@ local CROPS: { [string]: string } =
 -- A tree with the name of a built-in panel replaces that.
 game.show(
 	"bag",
-	ui.panel({ at = "bottom", ui.grid({ key = "items", items = ui.held(), slots = 5, on_press = "pick" }) })
+	ui.panel({ at = "top-right", ui.grid({ key = "items", items = ui.held(), columns = 5, on_press = "pick" }) })
 )
 
 ui.on("pick", function(player: Entity, press: Press)

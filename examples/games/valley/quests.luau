@@ -25,7 +25,7 @@ local function entry(giver: string): Node
 		key = giver,
 		ui.row({
 			ui.picture({ quest.wants, size = 24 }),
-			ui.text({ quest.title, ": ", ui.held(quest.wants), ` of {quest.count}`, style = "strong" }),
+			ui.text({ quest.title, ": ", ui.held(quest.wants), ` of {quest.count}`, style = "strong", grow = true }),
 		}),
 		ui.text({ quest.hint, style = "small", needs = missing }),
 		ui.text({ `Take them to {story.people[giver].name}`, style = "small", colour = "#ffd24e", needs = enough }),
@@ -46,7 +46,7 @@ local function show(player: Entity)
 		if villager and status == "open" then
 			player:show(
 				`quest_{giver}`,
-				ui.label({ over = villager, ui.text({ "!", style = "heading", colour = "#ffd24e" }) })
+				ui.label({ over = villager, ui.picture({ "quest_mark", text = "Has a quest", size = 28 }) })
 			)
 		else
 			player:hide(`quest_{giver}`)

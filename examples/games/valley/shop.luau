@@ -6,46 +6,47 @@ local leaderboard = require("./leaderboard")
 
 local ui = game.ui
 
-type Ware = { kind: string, price: number }
+type Ware = { kind: string, label: string, price: number }
 
 local SOLD: { Ware } = {
-	{ kind = "turnip_seeds", price = 2 },
-	{ kind = "carrot_seeds", price = 5 },
-	{ kind = "pumpkin_seeds", price = 12 },
+	{ kind = "turnip_seeds", label = "Turnip seed", price = 2 },
+	{ kind = "carrot_seeds", label = "Carrot seed", price = 5 },
+	{ kind = "pumpkin_seeds", label = "Pumpkin seed", price = 12 },
 }
 local BOUGHT: { Ware } = {
-	{ kind = "turnip", price = 5 },
-	{ kind = "carrot", price = 14 },
-	{ kind = "pumpkin", price = 40 },
-	{ kind = "mushroom", price = 3 },
+	{ kind = "turnip", label = "Turnip", price = 5 },
+	{ kind = "carrot", label = "Carrot", price = 14 },
+	{ kind = "pumpkin", label = "Pumpkin", price = 40 },
+	{ kind = "mushroom", label = "Mushroom", price = 3 },
 }
 local CHARITY_SECONDS = 5 * 60
 
-local for_sale, wanted = {}, {}
-for _, ware in SOLD do
-	table.insert(
-		for_sale,
-		ui.button({
-			`Buy {goods.describe(ware.kind, 1)} for {ware.price}`,
-			picture = ware.kind,
-			on_press = { "buy", ware.kind, ware.price },
-			needs = { { holds = "coin", at_least = ware.price, why = "too few coins" } },
-		})
-	)
+local function buy_button(ware: Ware): Node
+	return ui.button({
+		`{ware.label}: {ware.price}`,
+		key = `buy_{ware.kind}`,
+		picture = ware.kind,
+		on_press = { "buy", ware.kind, ware.price },
+		needs = { { holds = "coin", at_least = ware.price, why = "too few coins" } },
+	})
 end
-for _, ware in BOUGHT do
-	table.insert(
-		wanted,
-		ui.button({
-			"Sell ",
-			ui.held(ware.kind),
-			` for {ware.price} each`,
-			key = `sell_{ware.kind}`,
-			picture = ware.kind,
-			on_press = { "sell", ware.kind, ware.price },
-			needs = { { holds = ware.kind } },
-		})
-	)
+
+local function sell_button(ware: Ware): Node
+	return ui.button({
+		`{ware.label}: {ware.price}`,
+		key = `sell_{ware.kind}`,
+		picture = ware.kind,
+		on_press = { "sell", ware.kind, ware.price },
+		needs = { { holds = ware.kind, why = "you have none" } },
+	})
+end
+
+local function shelf(wares: { Ware }, button: (Ware) -> Node): Node
+	local buttons = {}
+	for _, ware in wares do
+		table.insert(buttons, button(ware))
+	end
+	return ui.row(buttons)
 end
 
 -- Nobody is stuck for good with no seeds and no coins.
@@ -70,13 +71,11 @@ ui.on("open_shop", function(player: Entity, keeper: Entity)
 		ui.window({
 			title = "Tom's shop",
 			near = keeper,
-			width = 520,
-			ui.row({ ui.picture({ "coin", size = 24 }), ui.text({ "You have ", ui.held("coin"), " coins" }) }),
-			ui.row({
-				align = "start",
-				ui.column({ grow = true, for_sale }),
-				ui.column({ grow = true, wanted, ui.text({ "Tom buys crops and mushrooms.", style = "small" }) }),
-			}),
+			width = 640,
+			ui.text({ "Buy a seed. You have ", ui.held("coin"), " coins.", style = "strong" }),
+			shelf(SOLD, buy_button),
+			ui.text({ "Sell all of a kind, at so much each.", style = "strong" }),
+			shelf(BOUGHT, sell_button),
 		})
 	)
 end)

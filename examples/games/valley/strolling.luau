@@ -29,9 +29,10 @@ Stroller:timer("stroll", function(stroller: Entity)
 	end
 	rest(stroller)
 	if #haunts > 0 and not stroller.is_walking and not has_company(stroller) then
-		local goal = haunts[math.random(#haunts)]
+		local goal: MapObject = haunts[math.random(#haunts)]
 		stroller:face()
-		stroller:go_to(goal.x, goal.z)
+		-- Not quite to the point, or two would stand on one spot.
+		stroller:go_to(goal.x + math.random(-4, 4) / 10, goal.z + math.random(-4, 4) / 10)
 	end
 end)
 
