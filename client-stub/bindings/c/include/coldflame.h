@@ -22,7 +22,7 @@ enum ColdflameCode
     COLDFLAME_OK = 0,
     // No event is waiting.
     COLDFLAME_NO_EVENT = 1,
-    // There is no such entity, component or field.
+    // There is no such entity, component, field, node or asset.
     COLDFLAME_NOT_FOUND = 2,
     // A pointer that is needed is null.
     COLDFLAME_NULL_POINTER = 3,
@@ -38,6 +38,8 @@ enum ColdflameCode
     COLDFLAME_TOO_LONG = 8,
     // The library has failed, or could not start its thread. Close the client.
     COLDFLAME_INTERNAL = 9,
+    // The asset is on its way.
+    COLDFLAME_PENDING = 10,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -65,7 +67,8 @@ enum ColdflameEventKind
     COLDFLAME_EVENT_LEFT = 5,
     // `entity`, of the prefab `name`, is gone from the world. `text` is `removed`, `vanished`, `died` or `eroded`.
     COLDFLAME_EVENT_REMOVED = 6,
-    // The tags or components of `entity` changed. For the player, that covers what is held and the world's components.
+    // The tags, components or look of `entity` changed. For the player, that covers what is held, the world's
+    // components and the staging.
     COLDFLAME_EVENT_CHANGED = 7,
     // The answer to `action`. `name` is the refusal, or empty if it was done. `text` is a mod's reason or a status.
     // `outcome-unknown` is no refusal: the answer was lost with the connection, and the action may have been done.
@@ -90,6 +93,20 @@ enum ColdflameEventKind
     COLDFLAME_EVENT_SCHEMA = 17,
     // The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
     COLDFLAME_EVENT_MOVED = 18,
+    // The player is in the zone `name`, whose label is `text`: for the first time, anew, or with something changed.
+    COLDFLAME_EVENT_ZONE = 19,
+    // The block of `side` by `side` squares from `column`, `row` changed, came or went. It is a square or a chunk.
+    COLDFLAME_EVENT_TILES = 20,
+    // The asset whose id is `name` has come. If it cannot, `text` says why.
+    COLDFLAME_EVENT_ASSET = 21,
+    // The schema's effect `name` is shown at `x`, `z`. `entity` is whose it is, or 0.
+    COLDFLAME_EVENT_EFFECT = 22,
+    // `text` floats up from `entity`. `name` is its colour, as `#rgb` or `#rrggbb`, or is empty.
+    COLDFLAME_EVENT_FLOAT = 23,
+    // The windows and panels changed.
+    COLDFLAME_EVENT_WINDOWS = 24,
+    // The labels changed.
+    COLDFLAME_EVENT_LABELS = 25,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -176,6 +193,8 @@ typedef struct ColdflameOptions {
     const char *identity_dir;
     // The player's secret, 32 random bytes, for a game that stores it its own way. Without it, the folder's is used.
     const uint8_t *key;
+    // The folder that keeps fetched assets. Without it, `assets` in `identity_dir`, or one in the user's cache folder.
+    const char *asset_dir;
 } ColdflameOptions;
 
 // Something that has happened. The fields that its kind does not name are 0 or empty.
@@ -196,6 +215,16 @@ typedef struct ColdflameEvent {
     const char *name;
     // Words.
     const char *text;
+    // Where, in units.
+    double x;
+    // As `x`.
+    double z;
+    // Of the top left square.
+    int32_t column;
+    // As `column`.
+    int32_t row;
+    // In squares.
+    uint64_t side;
 } ColdflameEvent;
 
 // The connection and the world. Until the first join, all but the status is 0 or empty.
@@ -212,7 +241,7 @@ typedef struct ColdflameInfo {
     const char *fingerprint;
     // The preset that the world was made from.
     const char *world;
-    // `day`, `dusk` or `night`.
+    // `day`, `dusk` or `night`; empty in a world that has no day.
     const char *phase;
     // 1 while the world's time stands still.
     uint64_t paused;
@@ -240,6 +269,10 @@ typedef struct ColdflameInfo {
     const char *world_name;
     // The length of a day and its night, or 0 in a world that has none.
     double day_seconds;
+    // 1 while the player has no body. Do not draw it then, but keep the camera on it.
+    uint64_t spectator;
+    // The entity that a spectator goes along with, or 0.
+    uint64_t following;
 } ColdflameInfo;
 
 // A component, a field or an argument. Values come in arrays, so this struct has no `size` and will never grow.
@@ -282,7 +315,75 @@ typedef struct ColdflameEntity {
     double velocity_x;
     // As `velocity_x`.
     double velocity_z;
+    // The way that it flies, has been turned, dashes or walks, of length 1. With none it is 0: keep the last.
+    double facing_x;
+    // As `facing_x`.
+    double facing_z;
 } ColdflameEntity;
+
+// A projectile of the player's that is only predicted so far.
+typedef struct ColdflameLaunch {
+    // Set it to `sizeof(ColdflameLaunch)`.
+    size_t size;
+    // The number of the action that launched it.
+    uint64_t action;
+    // What to draw it as.
+    const char *prefab;
+    // Where to draw it now, in units.
+    double x;
+    // As `x`.
+    double z;
+    // The way that it flies, of length 1.
+    double facing_x;
+    // As `facing_x`.
+    double facing_z;
+} ColdflameLaunch;
+
+// The part of the world that the player is in. With no map, its `sheet` is empty and its grid is all 0.
+typedef struct ColdflameZone {
+    // Set it to `sizeof(ColdflameZone)`.
+    size_t size;
+    // What commands and mods call it.
+    const char *name;
+    // What to call it on the screen; it may be empty.
+    const char *label;
+    // The id of the asset whose JSON says how to draw its tiles.
+    const char *sheet;
+    // How light it always is, from 0 to 1; or -1 if it follows the day.
+    double light;
+    // The grid's top left corner, in units.
+    double x;
+    // As `x`.
+    double z;
+    // The side of a square, in units.
+    double tile_size;
+    // The grid's width, in squares.
+    uint32_t columns;
+    // Its height.
+    uint32_t rows;
+} ColdflameZone;
+
+// A block of 16 by 16 squares. Chunks come in arrays, so this struct has no `size` and will never grow.
+typedef struct ColdflameChunk {
+    // Of its top left square.
+    int32_t column;
+    // As `column`.
+    int32_t row;
+    // How many layers it takes to hold all of its tiles.
+    uint32_t layers;
+} ColdflameChunk;
+
+// What a square means to bodies and to sight.
+typedef struct ColdflameFooting {
+    // Set it to `sizeof(ColdflameFooting)`.
+    size_t size;
+    // 1 if it stops bodies.
+    uint32_t solid;
+    // 1 if it stops sight.
+    uint32_t opaque;
+    // How fast a walker is on it, as a factor on its own speed.
+    double speed;
+} ColdflameFooting;
 
 #ifdef __cplusplus
 extern "C" {
@@ -331,7 +432,8 @@ ColdflameCode coldflame_read(struct ColdflameClient *client,
                              const char *field,
                              struct ColdflameValue *value);
 
-// Reads what the server's mods add, as a map of `components`, `actions` and `looks`. Its lengths are in units.
+// Reads what the server's mods add, as a map of `components`, `actions` and `looks`, and of any `bodies`, `sounds`,
+// `effects` and `interface`. Its lengths are in units, and its times in seconds.
 ColdflameCode coldflame_schema(struct ColdflameClient *client, struct ColdflameValue *schema);
 
 // Walks in a direction of any length until told otherwise; 0, 0 stops. It has no answer.
@@ -345,7 +447,10 @@ ColdflameCode coldflame_walk(struct ColdflameClient *client, double x, double z)
 // Unless `action` is null, it gets the number that the answer will have. So it does in the next two functions.
 ColdflameCode coldflame_act(struct ColdflameClient *client, const char *name, uint64_t target, uint64_t *action);
 
-// Does an action of the schema, with a `target` or 0, and `count` arguments, none of them a list or a map.
+// Does an action of the schema, with a `target` or 0, and `count` arguments.
+//
+// A point is a list of two numbers, x and z. No other argument is a list or a map. The action's cooldown, dash and
+// launch are predicted from this call on, and are taken back if the server refuses.
 ColdflameCode coldflame_do(struct ColdflameClient *client,
                            const char *name,
                            uint64_t target,
@@ -355,6 +460,89 @@ ColdflameCode coldflame_do(struct ColdflameClient *client,
 
 // Says up to 200 characters to all players.
 ColdflameCode coldflame_say(struct ColdflameClient *client, const char *text, uint64_t *action);
+
+// Reads whether the action at this index of the schema's is there for the player, on a `target` or 0.
+//
+// It is true if so, false if the action is hidden, and text that says why if it is greyed out.
+ColdflameCode coldflame_offer(struct ColdflameClient *client,
+                              size_t index,
+                              uint64_t target,
+                              struct ColdflameValue *offer);
+
+// Reads how long it is until the action of this name is worth doing again. Uses that have no answer yet count.
+ColdflameCode coldflame_cooldown(struct ColdflameClient *client, const char *name, double *seconds);
+
+// Reads a projectile that the player has launched and the server has not answered for, to be drawn at once.
+//
+// Count `index` up from 0 until it gives `COLDFLAME_NOT_FOUND`. On the answer, an entity carries on from its place.
+ColdflameCode coldflame_launch(struct ColdflameClient *client, size_t index, struct ColdflameLaunch *launch);
+
+// Reads the windows and panels that the player is shown, as a list of trees whose bindings have been read.
+//
+// A node is a map of its `kind`, its `key`, its properties and its `children`. A root's key is the tree's name.
+ColdflameCode coldflame_windows(struct ColdflameClient *client, struct ColdflameValue *windows);
+
+// Reads the labels in view, in the same way. Each has the entity that it is `over`.
+ColdflameCode coldflame_labels(struct ColdflameClient *client, struct ColdflameValue *labels);
+
+// Presses a node of a window, each named by its key. One that is not shown gives `COLDFLAME_NOT_FOUND`.
+//
+// Each of the `count` `inputs` has an input's `key`. Those that are left out have the value that they were shown with.
+// Unless `action` is null, it gets the number that the answer will have. So it does in the next two functions.
+ColdflameCode coldflame_press(struct ColdflameClient *client,
+                              const char *window,
+                              const char *node,
+                              const struct ColdflameValue *inputs,
+                              size_t count,
+                              uint64_t *action);
+
+// Drags an item of a window onto a grid or an item of `onto_window`, which can be the same.
+//
+// Whatever the player holds is also the item `items/ID` of the window `bag`, for a game that draws a bag of its own.
+ColdflameCode coldflame_drag(struct ColdflameClient *client,
+                             const char *window,
+                             const char *item,
+                             const char *onto_window,
+                             const char *onto,
+                             const struct ColdflameValue *inputs,
+                             size_t count,
+                             uint64_t *action);
+
+// Closes a window.
+ColdflameCode coldflame_close_window(struct ColdflameClient *client, const char *window, uint64_t *action);
+
+// Reads the zone that the player is in. Before the first join it gives `COLDFLAME_NOT_FOUND`.
+ColdflameCode coldflame_zone(struct ColdflameClient *client, struct ColdflameZone *zone);
+
+// Lists the chunks of the zone's map that the client has, which are those around the player.
+ColdflameCode coldflame_chunks(struct ColdflameClient *client, const struct ColdflameChunk **chunks, size_t *count);
+
+// Reads a square's tile in a layer: a global id as Tiled counts them, with its top four bits for flips.
+//
+// It is 0 where there is none, and where the client has no chunk.
+ColdflameCode coldflame_tile(struct ColdflameClient *client,
+                             uint32_t layer,
+                             int32_t column,
+                             int32_t row,
+                             uint32_t *tile);
+
+// Reads what a square means to bodies and sight. Where a map has no chunk it is a wall, and with no map it is open.
+ColdflameCode coldflame_footing(struct ColdflameClient *client,
+                                int32_t column,
+                                int32_t row,
+                                struct ColdflameFooting *footing);
+
+// Gives the bytes of a picture, a sound or a sheet, by the 64 hex digits of its id.
+//
+// The first call sends for them and gives `COLDFLAME_PENDING`, and `COLDFLAME_EVENT_ASSET` says when to call again.
+// One that cannot be had gives `COLDFLAME_NOT_FOUND`. Each is fetched once, and then kept on disk.
+ColdflameCode coldflame_asset(struct ColdflameClient *client, const char *id, const uint8_t **bytes, size_t *count);
+
+// Reads the look of an entity that is in view or held, as a map: its prefab's, with what a mod has changed.
+ColdflameCode coldflame_look(struct ColdflameClient *client, uint64_t id, struct ColdflameValue *look);
+
+// Reads the `music`, `camera` and `controls` that the player should have now, as a map of those that are set.
+ColdflameCode coldflame_staging(struct ColdflameClient *client, struct ColdflameValue *staging);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,13 +1,16 @@
 //! The functions of the header.
 
+pub mod interface;
+pub mod scene;
+
 use std::ffi::c_char;
 
 use coldflame_stub::Identity;
 use coldflame_stub::protocol::{Action, EntityId};
 
-use crate::border::{self, guarded, optional_text, put, put_sized, with_client};
+use crate::border::{self, guarded, optional_text, put, put_list, put_sized, send, with_client};
 use crate::client::Client;
-use crate::types::{Code, Entity, Event, Info, Options, Value};
+use crate::types::{Code, Entity, Event, Info, Launch, Options, Value};
 
 /// The library's version, such as `0.1.0`. The text lasts for ever.
 #[unsafe(no_mangle)]
@@ -34,6 +37,9 @@ pub unsafe extern "C" fn coldflame_connect(options: *const Options, client: *mut
             .ticket(or_empty(given.ticket)?);
         if let Some(dir) = optional_text(given.identity_dir)?.filter(|dir| !dir.is_empty()) {
             options = options.identity_dir(dir);
+        }
+        if let Some(dir) = optional_text(given.asset_dir)?.filter(|dir| !dir.is_empty()) {
+            options = options.asset_dir(dir);
         }
         if let Some(key) = given.key.cast::<[u8; 32]>().as_ref() {
             options = options.identity(Identity::from_seed(*key));
@@ -83,10 +89,6 @@ pub unsafe extern "C" fn coldflame_held(client: *mut Client, ids: *mut *const u6
     unsafe { with_client(client, |client| put_list(client.held(), ids, count)) }
 }
 
-unsafe fn put_list(list: &[u64], ids: *mut *const u64, count: *mut usize) -> Result<(), Code> {
-    unsafe { put(ids, || put(count, || Ok(list.len())).map(|()| list.as_ptr())) }
-}
-
 /// Reads an entity that is in view or held.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn coldflame_entity(client: *mut Client, id: u64, entity: *mut Entity) -> Code {
@@ -122,7 +124,8 @@ pub unsafe extern "C" fn coldflame_read(
     }
 }
 
-/// Reads what the server's mods add, as a map of `components`, `actions` and `looks`. Its lengths are in units.
+/// Reads what the server's mods add, as a map of `components`, `actions` and `looks`, and of any `bodies`, `sounds`,
+/// `effects` and `interface`. Its lengths are in units, and its times in seconds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn coldflame_schema(client: *mut Client, schema: *mut Value) -> Code {
     unsafe { with_client(client, |client| put(schema, || Ok(client.schema()))) }
@@ -148,7 +151,7 @@ pub unsafe extern "C" fn coldflame_act(
     action: *mut u64,
 ) -> Code {
     unsafe {
-        send(client, action, || match border::text(name)? {
+        send(client, action, |_| match border::text(name)? {
             "use" => Ok(Action::Use(EntityId(target))),
             "inspect" => Ok(Action::Inspect(EntityId(target))),
             "attack" => Ok(Action::Attack(EntityId(target))),
@@ -159,7 +162,10 @@ pub unsafe extern "C" fn coldflame_act(
     }
 }
 
-/// Does an action of the schema, with a `target` or 0, and `count` arguments, none of them a list or a map.
+/// Does an action of the schema, with a `target` or 0, and `count` arguments.
+///
+/// A point is a list of two numbers, x and z. No other argument is a list or a map. The action's cooldown, dash and
+/// launch are predicted from this call on, and are taken back if the server refuses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn coldflame_do(
     client: *mut Client,
@@ -170,7 +176,7 @@ pub unsafe extern "C" fn coldflame_do(
     action: *mut u64,
 ) -> Code {
     unsafe {
-        send(client, action, || {
+        send(client, action, |_| {
             let (name, arguments) = (border::text(name)?.into(), border::arguments(arguments, count)?);
             Ok(Action::Do { name, target: (target != 0).then_some(EntityId(target)), arguments })
         })
@@ -180,14 +186,28 @@ pub unsafe extern "C" fn coldflame_do(
 /// Says up to 200 characters to all players.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn coldflame_say(client: *mut Client, text: *const c_char, action: *mut u64) -> Code {
-    unsafe { send(client, action, || Ok(Action::Chat(border::text(text)?.into()))) }
+    unsafe { send(client, action, |_| Ok(Action::Chat(border::text(text)?.into()))) }
 }
 
-unsafe fn send(client: *mut Client, number: *mut u64, action: impl FnOnce() -> Result<Action, Code>) -> Code {
-    unsafe {
-        with_client(client, |client| {
-            let sent = client.act(action()?)?;
-            if number.is_null() { Ok(()) } else { put(number, || Ok(sent)) }
-        })
-    }
+/// Reads whether the action at this index of the schema's is there for the player, on a `target` or 0.
+///
+/// It is true if so, false if the action is hidden, and text that says why if it is greyed out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn coldflame_offer(client: *mut Client, index: usize, target: u64, offer: *mut Value) -> Code {
+    let target = (target != 0).then_some(EntityId(target));
+    unsafe { with_client(client, |client| put(offer, || client.offer(index, target).ok_or(Code::NotFound))) }
+}
+
+/// Reads how long it is until the action of this name is worth doing again. Uses that have no answer yet count.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn coldflame_cooldown(client: *mut Client, name: *const c_char, seconds: *mut f64) -> Code {
+    unsafe { with_client(client, |client| put(seconds, || Ok(client.cooldown(border::text(name)?)))) }
+}
+
+/// Reads a projectile that the player has launched and the server has not answered for, to be drawn at once.
+///
+/// Count `index` up from 0 until it gives `COLDFLAME_NOT_FOUND`. On the answer, an entity carries on from its place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn coldflame_launch(client: *mut Client, index: usize, launch: *mut Launch) -> Code {
+    unsafe { with_client(client, |client| put_sized(launch, || client.launch(index).ok_or(Code::NotFound))) }
 }

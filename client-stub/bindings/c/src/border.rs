@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
 use coldflame_stub::protocol::limits::MESSAGE_BYTES_MAX;
-use coldflame_stub::protocol::{self, EntityId};
+use coldflame_stub::protocol::{self, Action, EntityId, Fields};
 
 use crate::client::Client;
 use crate::types::{Code, Options, Value, ValueKind};
@@ -34,6 +34,24 @@ pub unsafe fn put<T>(out: *mut T, make: impl FnOnce() -> Result<T, Code>) -> Res
     let out = NonNull::new(out).ok_or(Code::NullPointer)?;
     unsafe { out.write(make()?) };
     Ok(())
+}
+
+pub unsafe fn put_list<T>(list: &[T], first: *mut *const T, count: *mut usize) -> Result<(), Code> {
+    unsafe { put(first, || put(count, || Ok(list.len())).map(|()| list.as_ptr())) }
+}
+
+/// Unless `number` is null, it gets the one that the action's answer will have.
+pub unsafe fn send(
+    client: *mut Client,
+    number: *mut u64,
+    action: impl FnOnce(&Client) -> Result<Action, Code>,
+) -> Code {
+    unsafe {
+        with_client(client, |client| {
+            let sent = client.act(action(client)?)?;
+            if number.is_null() { Ok(()) } else { put(number, || Ok(sent)) }
+        })
+    }
 }
 
 /// As [`put`], for a struct that begins with its size. A game with an older header gets the fields that it knows.
@@ -69,10 +87,33 @@ pub unsafe fn arguments(first: *const Value, count: usize) -> Result<Vec<protoco
     (0..count).map(|index| unsafe { argument(first.add(index)) }).collect()
 }
 
-/// It reads only the field that the kind names, and the kind as a number, since C lets an enum hold any.
+pub unsafe fn inputs(first: *const Value, count: usize) -> Result<Fields, Code> {
+    let values = unsafe { arguments(first, count) }?.into_iter().enumerate();
+    values.map(|(index, value)| Ok((unsafe { text((*first.add(index)).key) }?.to_owned(), value))).collect()
+}
+
 unsafe fn argument(value: *const Value) -> Result<protocol::Value, Code> {
     unsafe {
-        let kind = (&raw const (*value).kind).cast::<i32>().read();
+        if kind(value) != ValueKind::List as i32 {
+            return scalar(value);
+        } else if (*value).count != 2 {
+            return Err(Code::BadArgument);
+        }
+        let items = NonNull::new((*value).items.cast_mut()).ok_or(Code::NullPointer)?;
+        let along = |index| scalar(items.add(index).as_ptr())?.as_number().ok_or(Code::BadArgument);
+        Ok(vec![protocol::Value::from(along(0)?), along(1)?.into()].into())
+    }
+}
+
+/// As a number, since C lets an enum hold any.
+unsafe fn kind(value: *const Value) -> i32 {
+    unsafe { (&raw const (*value).kind).cast::<i32>().read() }
+}
+
+/// It reads only the field that the kind names.
+unsafe fn scalar(value: *const Value) -> Result<protocol::Value, Code> {
+    unsafe {
+        let kind = kind(value);
         let kinds = [ValueKind::Nothing, ValueKind::Boolean, ValueKind::Number, ValueKind::Text, ValueKind::Entity];
         match kinds.into_iter().find(|known| *known as i32 == kind) {
             Some(ValueKind::Nothing) => Ok(().into()),

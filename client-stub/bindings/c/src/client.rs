@@ -1,16 +1,24 @@
 //! What a handle stands for: a connection, and all that has been lent to the game.
 
-use std::collections::{BTreeMap, VecDeque, btree_map};
+mod actions;
+mod scene;
 
-use coldflame_stub::protocol::component::{Clock, Ranges};
-use coldflame_stub::protocol::{Action, BUILT_IN_COMPONENTS, Change, EntityId, Replica, TICKS_PER_SECOND, UNIT};
+use std::collections::{BTreeMap, VecDeque, btree_map};
+use std::sync::Arc;
+
+use coldflame_stub::protocol::component::{Clock, Dash, Facing, Flight, Ranges, Spectator};
+use coldflame_stub::protocol::{
+    self, Action, AssetId, BUILT_IN_COMPONENTS, Change, EntityId, Replica, TICKS_PER_SECOND, UNIT,
+};
 use coldflame_stub::{Error, FrameUpdate, Options, Update};
 
+use self::scene::OwnedZone;
 use crate::connection::Connection;
 use crate::events::OwnedEvent;
+use crate::interface::Interface;
 use crate::lent::{Text, Tree};
 use crate::steering::Steering;
-use crate::types::{Code, Entity, Event, EventKind, Info, Status, Value};
+use crate::types::{Chunk, Code, Entity, Event, EventKind, Info, Status, Value};
 
 /// A player on a server.
 pub struct Client {
@@ -22,6 +30,7 @@ pub struct Client {
     has_untold_join: bool,
     has_ended: bool,
     lent: Lent,
+    pub(crate) interface: Interface,
 }
 
 /// Each is made when it is first asked for, and dropped only within a poll.
@@ -38,19 +47,26 @@ struct Lent {
     outlines: BTreeMap<EntityId, Outline>,
     components: BTreeMap<EntityId, Tree>,
     schema: Option<Tree>,
+    zone: Option<OwnedZone>,
+    chunks: Option<Vec<Chunk>>,
+    staging: Option<Tree>,
+    assets: BTreeMap<AssetId, Arc<[u8]>>,
+    /// Launches' prefabs and the reasons of offers.
+    texts: BTreeMap<String, Text>,
 }
 
 struct Outline {
     prefab: Text,
     tags: Tree,
     holder: EntityId,
+    look: Option<Tree>,
 }
 
 impl Client {
     pub(crate) fn open(options: Result<Options, Error>) -> Result<Self, Code> {
         let (connection, steering) = (Connection::open(options).map_err(|_| Code::Internal)?, Steering::new());
-        let (events, lent) = Default::default();
-        Ok(Self { connection, steering, events, has_untold_join: false, has_ended: false, lent })
+        let (events, lent, interface) = Default::default();
+        Ok(Self { connection, steering, events, has_untold_join: false, has_ended: false, lent, interface })
     }
 
     pub(crate) fn poll(&mut self) -> Option<Event> {
@@ -79,6 +95,11 @@ impl Client {
                 self.lent.world_name = welcome.world_name.as_str().into();
             }
             Update::Moved(to) => self.events.push_back(OwnedEvent::new(EventKind::Moved, None, &to.world, "")),
+            Update::Asset(id) => {
+                let error = self.connection.client.as_mut().and_then(|client| client.asset(id)?.err());
+                let why = error.map(|error| error.to_string()).unwrap_or_default();
+                self.events.push_back(OwnedEvent::new(EventKind::Asset, None, &id.to_string(), &why));
+            }
             Update::Frame(frame) => self.take_frame(frame),
             Update::Disconnected(error) => self.events.push_back(OwnedEvent::of_error(EventKind::Disconnected, &error)),
             _ => {}
@@ -93,7 +114,19 @@ impl Client {
             let player = client.replica().player().map(|player| player.id);
             self.events.push_back(OwnedEvent::new(EventKind::Joined, player, "", ""));
         }
+        let (replica, zone) = (client.replica(), Some(OwnedZone::of(client.replica())));
+        if zone != self.lent.zone {
+            self.lent.zone = zone;
+            self.events.push_back(OwnedEvent::new(EventKind::Zone, None, replica.zone().name, replica.zone().label));
+        }
         self.events.extend(frame.changes.iter().filter_map(|change| OwnedEvent::of_change(change, &frame, client)));
+        // A binding can follow any field, or the clock, so only the trees themselves say whether they changed.
+        if self.interface.windows.replace(replica.windows()) {
+            self.events.push_back(OwnedEvent::new(EventKind::Windows, None, "", ""));
+        }
+        if self.interface.labels.replace(replica.labels()) {
+            self.events.push_back(OwnedEvent::new(EventKind::Labels, None, "", ""));
+        }
     }
 
     pub(crate) fn act(&mut self, action: Action) -> Result<u64, Code> {
@@ -120,7 +153,9 @@ impl Client {
         let (replica, stats) = (client.map(|client| client.replica()), client.map(|client| client.stats()));
         let clock = replica.and_then(|replica| replica.private().get::<Clock>());
         let ranges = replica.and_then(|replica| replica.private().get::<Ranges>());
-        let phase = clock.zip(replica).map_or("", |(clock, replica)| clock.phase(replica.tick()).name());
+        let spectator = replica.and_then(|replica| replica.private().get::<Spectator>());
+        let day = clock.filter(|clock| clock.day_ticks() > 0);
+        let phase = day.zip(replica).map_or("", |(clock, replica)| clock.phase(replica.tick()).name());
         let stats = stats.unwrap_or_default();
         Info {
             size: size_of::<Info>(),
@@ -149,6 +184,8 @@ impl Client {
             bytes_sent: stats.up_bytes,
             world_name: self.lent.world_name.as_ptr(),
             day_seconds: clock.map_or(0.0, |clock| clock.day_ticks() as f64 / f64::from(TICKS_PER_SECOND)),
+            spectator: spectator.is_some().into(),
+            following: spectator.and_then(|spectator| spectator.following).unwrap_or_default().0,
         }
     }
 
@@ -175,8 +212,21 @@ impl Client {
         let step = placement.heading.map_or((0, 0), |heading| heading.step(speed));
         let (velocity_x, velocity_z) = (units(step.0 as f64), units(step.1 as f64));
         let (prefab, tags, holder) = (outline.prefab.as_ptr(), outline.tags.lend(), outline.holder.0);
-        let size = size_of::<Entity>();
-        Some(Entity { size, prefab, tags, holder, x, z, server_x, server_z, velocity_x, velocity_z })
+        let ([facing_x, facing_z], size) = (facing(body, step), size_of::<Entity>());
+        Some(Entity {
+            size,
+            prefab,
+            tags,
+            holder,
+            x,
+            z,
+            server_x,
+            server_z,
+            velocity_x,
+            velocity_z,
+            facing_x,
+            facing_z,
+        })
     }
 
     pub(crate) fn has_tag(&mut self, id: EntityId, tag: &str) -> bool {
@@ -195,23 +245,10 @@ impl Client {
         });
         path.try_fold(&*components, Tree::get).map(Tree::lend)
     }
-
-    pub(crate) fn schema(&mut self) -> Value {
-        let describe = || {
-            let schema = self.connection.client.as_ref().map(|client| client.replica().schema().clone());
-            let mut json = serde_json::json!(schema.unwrap_or_default());
-            let actions = json["actions"].as_array_mut().into_iter().flatten();
-            for reach in actions.filter_map(|action| action.pointer_mut("/target/reach")) {
-                *reach = reach.as_f64().map(units).into();
-            }
-            Tree::from(&json)
-        };
-        self.lent.schema.get_or_insert_with(describe).lend()
-    }
 }
 
 impl Lent {
-    fn outline(&mut self, id: EntityId, replica: &Replica) -> Option<&Outline> {
+    fn outline(&mut self, id: EntityId, replica: &Replica) -> Option<&mut Outline> {
         let vacant = match self.outlines.entry(id) {
             btree_map::Entry::Occupied(known) => return Some(known.into_mut()),
             btree_map::Entry::Vacant(vacant) => vacant,
@@ -221,12 +258,12 @@ impl Lent {
             None => replica.held().find(|held| held.id == id).map(|held| (held.prefab, held.tags, held.holder))?,
         };
         let tags = Tree::list(tags.into_iter().map(|tag| Tree::text(replica.tag_name(tag))));
-        Some(vacant.insert(Outline { prefab: replica.prefab_name(prefab).into(), tags, holder }))
+        Some(vacant.insert(Outline { prefab: replica.prefab_name(prefab).into(), tags, holder, look: None }))
     }
 
     /// Drops what the frame has put out of date.
     fn forget(&mut self, frame: &FrameUpdate, replica: &Replica) {
-        (self.phase, self.entities, self.held) = Default::default();
+        (self.phase, self.entities, self.held, self.chunks, self.staging, self.texts) = Default::default();
         if frame.fresh || frame.changes.contains(&Change::Schema) {
             (self.outlines, self.components, self.schema) = Default::default();
         }
@@ -249,6 +286,17 @@ impl Lent {
         self.outlines.remove(&id);
         self.components.remove(&id);
     }
+}
+
+/// A direction of length 1, or none.
+fn facing(entity: &protocol::Entity, walk: (i64, i64)) -> [f64; 2] {
+    let components = &entity.components;
+    let turned = components.get().map(|Facing(step)| step);
+    let flight = components.get().map(|Flight { step, .. }| step);
+    let dash = components.get().map(|Dash { step, .. }| step);
+    let (x, z) = flight.or(turned).or(dash).map_or(walk, |step| (step.x.into(), step.z.into()));
+    let length = (x as f64).hypot(z as f64).max(1.0);
+    [x as f64 / length, z as f64 / length]
 }
 
 fn units(thousandths: f64) -> f64 {

@@ -1,5 +1,6 @@
 //! What the client library tells, as events of one shape.
 
+use coldflame_stub::protocol::tiles::{CHUNK_SIDE, Square};
 use coldflame_stub::protocol::{self, Change, EntityId, NoticeKind};
 use coldflame_stub::{Client, Error, FrameUpdate};
 
@@ -14,12 +15,16 @@ pub struct OwnedEvent {
     damage: f64,
     name: Text,
     text: Text,
+    place: [f64; 2],
+    square: Square,
+    side: u64,
 }
 
 impl OwnedEvent {
     pub fn new(kind: EventKind, entity: Option<EntityId>, name: &str, text: &str) -> Self {
         let (entity, name, text) = (entity.unwrap_or_default(), name.into(), text.into());
-        Self { kind, entity, target: EntityId::default(), action: 0, damage: 0.0, name, text }
+        let (target, action, damage, place, square, side) = Default::default();
+        Self { kind, entity, target, action, damage, name, text, place, square, side }
     }
 
     pub fn of_error(kind: EventKind, error: &Error) -> Self {
@@ -41,6 +46,8 @@ impl OwnedEvent {
         let about = |kind, entity: &protocol::Entity, text| {
             Self::new(kind, Some(entity.id), replica.prefab_name(entity.prefab), text)
         };
+        let tiles =
+            |square, side: usize| Self { square, side: side as u64, ..Self::new(EventKind::Tiles, None, "", "") };
         Some(match change {
             Change::Entered(id) => about(EventKind::Entered, replica.entity(*id)?, ""),
             Change::Left(entity) => Self::new(EventKind::Left, Some(entity.id), "", ""),
@@ -59,6 +66,8 @@ impl OwnedEvent {
                 Self::new(EventKind::Chat, frame.speaker(from), from, text)
             }
             Change::Notice { text, .. } => Self::new(EventKind::Announcement, None, "", text),
+            Change::Chunk(id) => tiles(id.square(0), CHUNK_SIDE),
+            Change::Square(square) => tiles(*square, 1),
             Change::Schema => Self::new(EventKind::Schema, None, "", ""),
             _ => return None,
         })
@@ -70,6 +79,8 @@ impl OwnedEvent {
             protocol::Event::Animation(name) => new(EventKind::Animation, &**name, ""),
             protocol::Event::Sound(name) => new(EventKind::Sound, name, ""),
             protocol::Event::Speech(key) => new(EventKind::Speech, "", key),
+            protocol::Event::Effect { name, at } => Self { place: at.to_units(), ..new(EventKind::Effect, name, "") },
+            protocol::Event::Float { text, colour } => new(EventKind::Float, colour, text),
             protocol::Event::Cheer => new(EventKind::Cheer, "", ""),
             protocol::Event::Coach => new(EventKind::Coach, "", ""),
             protocol::Event::Blow { target, damage } => {
@@ -82,6 +93,7 @@ impl OwnedEvent {
     pub fn lend(&self) -> Event {
         let Self { kind, entity: EntityId(entity), target: EntityId(target), action, damage, .. } = *self;
         let (name, text) = (self.name.as_ptr(), self.text.as_ptr());
-        Event { size: size_of::<Event>(), kind, entity, target, action, damage, name, text }
+        let Self { place: [x, z], square: Square { column, row }, side, .. } = *self;
+        Event { size: size_of::<Event>(), kind, entity, target, action, damage, name, text, x, z, column, row, side }
     }
 }

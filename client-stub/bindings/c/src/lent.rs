@@ -3,11 +3,12 @@
 use std::ffi::c_char;
 
 use coldflame_stub::protocol;
+use coldflame_stub::protocol::interface::Node;
 
 use crate::types::{Value, ValueKind};
 
 /// Empty text has no allocation.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Text(String);
 
 impl Text {
@@ -96,5 +97,13 @@ impl From<&serde_json::Value> for Tree {
             Array(items) => Self::list(items.iter().map(Self::from)),
             Object(entries) => Self::map(entries),
         }
+    }
+}
+
+impl From<&Node> for Tree {
+    fn from(node: &Node) -> Self {
+        let children = Self::list(node.children.iter().map(Self::from));
+        let own = [("kind", Self::text(&node.kind)), ("key", Self::text(&node.key)), ("children", children)];
+        Self::map(own.into_iter().chain(node.properties.iter().map(|(name, value)| (name.as_str(), value.into()))))
     }
 }

@@ -12,6 +12,7 @@ mod border;
 mod client;
 mod connection;
 mod events;
+mod interface;
 mod lent;
 mod steering;
 pub mod types;

@@ -1,8 +1,12 @@
 //! The plain data that crosses the border.
 
+mod scene;
+
 use std::ffi::{CStr, c_char};
 
 use coldflame_stub::ActError;
+
+pub use self::scene::{Chunk, Footing, Launch, Zone};
 
 /// What a call came to. `coldflame_code_text` has it in words.
 #[repr(i32)]
@@ -12,7 +16,7 @@ pub enum Code {
     Ok = 0,
     /// No event is waiting.
     NoEvent = 1,
-    /// There is no such entity, component or field.
+    /// There is no such entity, component, field, node or asset.
     NotFound = 2,
     /// A pointer that is needed is null.
     NullPointer = 3,
@@ -28,6 +32,8 @@ pub enum Code {
     TooLong = 8,
     /// The library has failed, or could not start its thread. Close the client.
     Internal = 9,
+    /// The asset is on its way.
+    Pending = 10,
 }
 
 impl Code {
@@ -35,7 +41,7 @@ impl Code {
         let texts = [
             (Self::Ok, c"done"),
             (Self::NoEvent, c"no event is waiting"),
-            (Self::NotFound, c"there is no such entity, component or field"),
+            (Self::NotFound, c"there is no such entity, component, field, node or asset"),
             (Self::NullPointer, c"a pointer that is needed is null"),
             (Self::BadText, c"some text is not UTF-8"),
             (Self::BadArgument, c"a size is not set, a number is not finite, or a kind or an action is unknown"),
@@ -43,6 +49,7 @@ impl Code {
             (Self::Backlog, c"too many actions are waiting for their answers"),
             (Self::TooLong, c"the action does not fit in a message"),
             (Self::Internal, c"the library has failed, or could not start its thread"),
+            (Self::Pending, c"the asset is on its way"),
         ];
         texts.into_iter().find(|(known, _)| *known as i32 == code).map_or(c"an unknown code", |(_, text)| text)
     }
@@ -79,6 +86,8 @@ pub struct Options {
     pub identity_dir: *const c_char,
     /// The player's secret, 32 random bytes, for a game that stores it its own way. Without it, the folder's is used.
     pub key: *const u8,
+    /// The folder that keeps fetched assets. Without it, `assets` in `identity_dir`, or one in the user's cache folder.
+    pub asset_dir: *const c_char,
 }
 
 /// What has happened. Each names the fields of the event that it fills. Skip kinds that you do not know.
@@ -97,7 +106,8 @@ pub enum EventKind {
     Left = 5,
     /// `entity`, of the prefab `name`, is gone from the world. `text` is `removed`, `vanished`, `died` or `eroded`.
     Removed = 6,
-    /// The tags or components of `entity` changed. For the player, that covers what is held and the world's components.
+    /// The tags, components or look of `entity` changed. For the player, that covers what is held, the world's
+    /// components and the staging.
     Changed = 7,
     /// The answer to `action`. `name` is the refusal, or empty if it was done. `text` is a mod's reason or a status.
     /// `outcome-unknown` is no refusal: the answer was lost with the connection, and the action may have been done.
@@ -122,6 +132,20 @@ pub enum EventKind {
     Schema = 17,
     /// The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
     Moved = 18,
+    /// The player is in the zone `name`, whose label is `text`: for the first time, anew, or with something changed.
+    Zone = 19,
+    /// The block of `side` by `side` squares from `column`, `row` changed, came or went. It is a square or a chunk.
+    Tiles = 20,
+    /// The asset whose id is `name` has come. If it cannot, `text` says why.
+    Asset = 21,
+    /// The schema's effect `name` is shown at `x`, `z`. `entity` is whose it is, or 0.
+    Effect = 22,
+    /// `text` floats up from `entity`. `name` is its colour, as `#rgb` or `#rrggbb`, or is empty.
+    Float = 23,
+    /// The windows and panels changed.
+    Windows = 24,
+    /// The labels changed.
+    Labels = 25,
 }
 
 /// Something that has happened. The fields that its kind does not name are 0 or empty.
@@ -143,6 +167,16 @@ pub struct Event {
     pub name: *const c_char,
     /// Words.
     pub text: *const c_char,
+    /// Where, in units.
+    pub x: f64,
+    /// As `x`.
+    pub z: f64,
+    /// Of the top left square.
+    pub column: i32,
+    /// As `column`.
+    pub row: i32,
+    /// In squares.
+    pub side: u64,
 }
 
 /// The type of a value.
@@ -208,6 +242,10 @@ pub struct Entity {
     pub velocity_x: f64,
     /// As `velocity_x`.
     pub velocity_z: f64,
+    /// The way that it flies, has been turned, dashes or walks, of length 1. With none it is 0: keep the last.
+    pub facing_x: f64,
+    /// As `facing_x`.
+    pub facing_z: f64,
 }
 
 /// How the connection is doing.
@@ -241,7 +279,7 @@ pub struct Info {
     pub fingerprint: *const c_char,
     /// The preset that the world was made from.
     pub world: *const c_char,
-    /// `day`, `dusk` or `night`.
+    /// `day`, `dusk` or `night`; empty in a world that has no day.
     pub phase: *const c_char,
     /// 1 while the world's time stands still.
     pub paused: u64,
@@ -269,4 +307,8 @@ pub struct Info {
     pub world_name: *const c_char,
     /// The length of a day and its night, or 0 in a world that has none.
     pub day_seconds: f64,
+    /// 1 while the player has no body. Do not draw it then, but keep the camera on it.
+    pub spectator: u64,
+    /// The entity that a spectator goes along with, or 0.
+    pub following: u64,
 }

@@ -1,6 +1,4 @@
 #nullable enable
-using System.Linq;
-using System.Runtime.InteropServices;
 using Coldflame.Native;
 
 namespace Coldflame
@@ -53,40 +51,39 @@ namespace Coldflame
             fixed (byte* line = Utf8.Copy(text)) return Sent(Calls.coldflame_say(lease.Client, line, &number), &number);
         }
 
-        /// <summary>Does an action that a mod adds.</summary>
+        /// <summary>Does an action that a mod adds. Its cooldown, dash and launch are predicted.</summary>
         /// <inheritdoc cref="Use" path="/returns"/>
         public ulong? Do(string action, Entity target = default, params Value[] arguments)
         {
             using var lease = Handle.Borrow();
             if (!lease.IsOpen) return null;
-            if (arguments.Any(argument => Utf8.IsBroken(argument.Text))) return Refuse("bad-text");
-            var values = new Native.Value[arguments.Length];
-            var pins = new GCHandle[arguments.Length];
-            try
-            {
-                for (int index = 0; index < values.Length; index++)
-                {
-                    pins[index] = GCHandle.Alloc(Utf8.Copy(arguments[index].Text), GCHandleType.Pinned);
-                    values[index] = arguments[index].ToNative();
-                    values[index].text = (byte*)pins[index].AddrOfPinnedObject();
-                }
-                ulong number;
-                fixed (byte* name = Utf8.First(action))
-                fixed (Native.Value* first = values)
-                {
-                    var count = (nuint)values.Length;
-                    Code code = Calls.coldflame_do(lease.Client, name, target.IdHere, first, count, &number);
-                    return Sent(code, &number);
-                }
-            }
-            finally
-            {
-                foreach (GCHandle pin in pins)
-                {
-                    if (pin.IsAllocated) pin.Free();
-                }
-            }
+            if (Arguments.IsBroken(arguments)) return Refuse("bad-text");
+            using var lent = new Arguments();
+            ulong number;
+            Code code = Calls.coldflame_do(
+                lease.Client, lent.Text(action), target.IdHere, lent.List(arguments), (nuint)arguments.Length, &number);
+            return Sent(code, &number);
         }
+
+        /// <summary>The seconds until an action is worth doing again. Uses that have no answer yet count.</summary>
+        public double GetCooldown(string action)
+        {
+            using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return 0;
+            double seconds;
+            fixed (byte* name = Utf8.First(action))
+            {
+                ColdflameException.Check(Calls.coldflame_cooldown(lease.Client, name, &seconds));
+            }
+            return seconds;
+        }
+
+        /// <summary>
+        /// Whether the action at this index of the schema's is there for the player: true if so, false if it is hidden,
+        /// and text that says why if it is greyed out.
+        /// </summary>
+        public Value ReadOffer(int index, Entity target = default) =>
+            Copy((client, offer) => Calls.coldflame_offer(client, (nuint)index, target.IdHere, offer));
 
         private ulong? Act(string action, Entity target)
         {
@@ -112,6 +109,7 @@ namespace Coldflame
         {
             if (code == Code.NotConnected || code == Code.Backlog) return null;
             if (code == Code.TooLong) return Refuse("too-long");
+            if (code == Code.NotFound) return Refuse("gone");
             ColdflameException.Check(code);
             return *number;
         }

@@ -23,6 +23,18 @@ namespace Coldflame
     /// <summary>Takes who struck, who was struck, and how hard.</summary>
     public delegate void BlowHandler(Entity attacker, Entity target, double damage);
 
+    /// <summary>Takes the top left square of a block, and its side in squares: 1, or that of a chunk.</summary>
+    public delegate void TilesHandler(Square corner, int side);
+
+    /// <summary>Takes the asset's id, and null if it has come or else why it cannot.</summary>
+    public delegate void AssetHandler(string id, string? problem);
+
+    /// <summary>Takes whose it is, if anyone's, its name among the schema's effects, and where it is.</summary>
+    public delegate void EffectHandler(Entity entity, string name, Point place);
+
+    /// <summary>Takes the entity, the words, and their colour: <c>#rgb</c>, <c>#rrggbb</c> or empty.</summary>
+    public delegate void FloatHandler(Entity entity, string text, string colour);
+
     public sealed unsafe partial class ColdflameClient
     {
         // What the server never heard of, for the next poll.
@@ -51,7 +63,7 @@ namespace Coldflame
         /// <summary>An entity is gone from the world.</summary>
         public event RemovalHandler? Removed;
 
-        /// <summary>Its tags or components changed. For the player, also what is held, or the world's.</summary>
+        /// <summary>Its tags, components or look changed; for the player also what is held, the world or staging.</summary>
         public event Action<Entity>? Changed;
 
         /// <summary>The server has answered an action.</summary>
@@ -83,6 +95,27 @@ namespace Coldflame
 
         /// <summary><see cref="ReadSchema"/> has something new.</summary>
         public event Action? SchemaChanged;
+
+        /// <summary>The player is in a zone: for the first time, anew, or with something changed.</summary>
+        public event Action<Zone>? ZoneChanged;
+
+        /// <summary>Some squares changed, came or went.</summary>
+        public event TilesHandler? TilesChanged;
+
+        /// <summary>An asset that <see cref="GetAsset"/> sent for has come, or cannot.</summary>
+        public event AssetHandler? AssetFetched;
+
+        /// <summary>One of the schema's effects is shown.</summary>
+        public event EffectHandler? EffectShown;
+
+        /// <summary>A number or a few words float up from an entity.</summary>
+        public event FloatHandler? Floated;
+
+        /// <summary><see cref="ReadWindows"/> has something new.</summary>
+        public event Action? WindowsChanged;
+
+        /// <summary><see cref="ReadLabels"/> has something new.</summary>
+        public event Action? LabelsChanged;
 
         /// <summary>Applies what has arrived, and raises the events on this thread. Call it for each picture.</summary>
         public void Poll()
@@ -138,6 +171,13 @@ namespace Coldflame
                 case EventKind.Coach: Coached?.Invoke(entity); break;
                 case EventKind.Blow: Struck?.Invoke(entity, GetEntity(raw.target), raw.damage); break;
                 case EventKind.Schema: SchemaChanged?.Invoke(); break;
+                case EventKind.Zone: ZoneChanged?.Invoke(Zone); break;
+                case EventKind.Tiles: TilesChanged?.Invoke(new Square(raw.column, raw.row), (int)raw.side); break;
+                case EventKind.Asset: AssetFetched?.Invoke(name, text == "" ? null : text); break;
+                case EventKind.Effect: EffectShown?.Invoke(entity, name, new Point(raw.x, raw.z)); break;
+                case EventKind.Float: Floated?.Invoke(entity, text, name); break;
+                case EventKind.Windows: WindowsChanged?.Invoke(); break;
+                case EventKind.Labels: LabelsChanged?.Invoke(); break;
             }
         }
     }

@@ -14,6 +14,8 @@ namespace Coldflame
         private readonly EntityList entities = new EntityList(), held = new EntityList();
         private bool isDisposed;
 
+        private delegate Code Reader(Client* client, Native.Value* value);
+
         /// <summary>Begins to join, without waiting. <see cref="Joined"/> or <see cref="Ended"/> follows.</summary>
         public ColdflameClient(ConnectOptions options)
         {
@@ -27,12 +29,14 @@ namespace Coldflame
             fixed (byte* address = Utf8.Copy(options.Address), name = Utf8.Copy(options.Name),
                 character = Utf8.Copy(options.Character), password = Utf8.Copy(options.Password),
                 ticket = Utf8.Copy(options.Ticket), fingerprint = Utf8.Copy(options.Fingerprint),
-                folder = Utf8.Copy(options.IdentityDirectory), key = options.Key)
+                folder = Utf8.Copy(options.IdentityDirectory), key = options.Key,
+                assets = Utf8.Copy(options.AssetDirectory))
             {
                 var raw = new Options
                 {
                     size = (nuint)sizeof(Options), address = address, name = name, character = character,
                     password = password, ticket = ticket, fingerprint = fingerprint, identity_dir = folder, key = key,
+                    asset_dir = assets,
                 };
                 Client* client;
                 ColdflameException.Check(Calls.coldflame_connect(&raw, &client));
@@ -53,7 +57,7 @@ namespace Coldflame
             get
             {
                 using var lease = Handle.Borrow();
-                return new Info(RawInfo(lease), Utf8);
+                return new Info(RawInfo(lease), this);
             }
         }
 
@@ -79,15 +83,11 @@ namespace Coldflame
         /// <summary>As <see cref="Entity.Read"/>, for the components of the world itself.</summary>
         public Value ReadWorld(string? component = null, string? field = null) => Read(0, component, field);
 
-        /// <summary>What mods add, as a map of <c>components</c>, <c>actions</c> and <c>looks</c>.</summary>
-        public Value ReadSchema()
-        {
-            using var lease = Handle.Borrow();
-            if (!lease.IsOpen) return default;
-            Native.Value schema;
-            ColdflameException.Check(Calls.coldflame_schema(lease.Client, &schema));
-            return Value.Copy(schema, this);
-        }
+        /// <summary>
+        /// What mods add, as a map of <c>components</c>, <c>actions</c> and <c>looks</c>, and of any <c>bodies</c>,
+        /// <c>sounds</c>, <c>effects</c> and <c>interface</c>. Lengths are in units, and times in seconds.
+        /// </summary>
+        public Value ReadSchema() => Copy(Calls.coldflame_schema);
 
         /// <summary>
         /// Leaves the server and ends the client's threads, which takes up to a second. No event follows, and it
@@ -109,6 +109,14 @@ namespace Coldflame
                 Code code = Calls.coldflame_read(lease.Client, id, outer, inner, &value);
                 return ColdflameException.IsFound(code) ? Value.Copy(value, this) : default;
             }
+        }
+
+        private Value Copy(Reader read)
+        {
+            using var lease = Handle.Borrow();
+            if (!lease.IsOpen) return default;
+            Native.Value value;
+            return ColdflameException.IsFound(read(lease.Client, &value)) ? Value.Copy(value, this) : default;
         }
 
         private static Native.Info RawInfo(ClientHandle.Lease lease)

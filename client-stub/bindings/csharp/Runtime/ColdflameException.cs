@@ -13,7 +13,7 @@ namespace Coldflame
         NullPointer = Code.NullPointer,
         /// <summary>A name in a call has a zero in it, or half a surrogate pair.</summary>
         BadText = Code.BadText,
-        /// <summary>A number is not finite, or an argument is a list or a map.</summary>
+        /// <summary>A number is not finite, or an argument is a map or a list that is no point.</summary>
         BadArgument = Code.BadArgument,
         /// <summary>The action does not fit in a message. That comes as the refusal <c>too-long</c>.</summary>
         TooLong = Code.TooLong,

@@ -29,6 +29,9 @@ namespace Coldflame
         /// <summary>The folder for keys and known servers. Without it, one in the user's data folder.</summary>
         public string? IdentityDirectory { get; set; }
 
+        /// <summary>The folder that keeps fetched assets. Without it, one in the above or in the user's cache.</summary>
+        public string? AssetDirectory { get; set; }
+
         /// <summary>The player's secret, 32 random bytes, for a game that stores it its own way.</summary>
         public byte[]? Key { get; set; }
     }

@@ -9,7 +9,8 @@ namespace Coldflame
     /// <summary>A place or a velocity on the ground, in units. X is east and Z is south.</summary>
     public readonly struct Point
     {
-        internal Point(double x, double z) => (X, Z) = (x, z);
+        /// <summary>As an argument of an action, it is a <c>point</c>.</summary>
+        public Point(double x, double z) => (X, Z) = (x, z);
 
         /// <summary>Eastwards.</summary>
         public double X { get; }
@@ -73,6 +74,9 @@ namespace Coldflame
         /// <summary>How fast it is walking, in units a second.</summary>
         public Point Velocity => Get(entity => new Point(entity.velocity_x, entity.velocity_z));
 
+        /// <summary>The way that it flies, is turned, dashes or walks, of length 1. With none it is (0, 0).</summary>
+        public Point Facing => Get(entity => new Point(entity.facing_x, entity.facing_z));
+
         /// <summary>Who or what holds it; none if it is on the ground.</summary>
         public Entity Holder => new Entity(client!, Get().holder, visit);
 
@@ -94,6 +98,9 @@ namespace Coldflame
         /// </summary>
         public Value Read(string? component = null, string? field = null) =>
             Id == 0 ? default : client!.Read(IdHere, component, field);
+
+        /// <summary>Its look, as a map: its prefab's, with what a mod has changed.</summary>
+        public Value ReadLook() => Id == 0 ? default : client!.ReadLook(IdHere);
 
         private ClientHandle.Lease Borrow() => (client ?? throw new ColdflameException(Code.NotFound)).Handle.Borrow();
 

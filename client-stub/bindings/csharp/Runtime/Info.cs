@@ -22,9 +22,11 @@ namespace Coldflame
     {
         private readonly Native.Info raw;
 
-        internal unsafe Info(in Native.Info raw, Utf8 utf8)
+        internal unsafe Info(in Native.Info raw, ColdflameClient client)
         {
             this.raw = raw;
+            Utf8 utf8 = client.Utf8;
+            Following = client.GetEntity(raw.following);
             (ServerName, Fingerprint) = (utf8.Name(raw.server_name), utf8.Name(raw.fingerprint));
             (WorldPreset, Phase) = (utf8.Name(raw.world), utf8.Name(raw.phase));
             WorldName = utf8.Name(raw.world_name);
@@ -48,11 +50,17 @@ namespace Coldflame
         /// <summary>The length of a day and its night, or 0 in a world that has none.</summary>
         public double DaySeconds => raw.day_seconds;
 
-        /// <summary><c>day</c>, <c>dusk</c> or <c>night</c>.</summary>
+        /// <summary><c>day</c>, <c>dusk</c> or <c>night</c>; empty in a world that has no day.</summary>
         public string Phase { get; }
 
         /// <summary>Whether the world's time stands still.</summary>
         public bool IsPaused => raw.paused != 0;
+
+        /// <summary>Whether the player has no body. Do not draw it then, but keep the camera on it.</summary>
+        public bool IsSpectator => raw.spectator != 0;
+
+        /// <summary>Whom a spectator goes along with, if anyone.</summary>
+        public Entity Following { get; }
 
         /// <summary>How far the player reaches to use or recruit, in units from centre to centre.</summary>
         public double UseReach => raw.use_reach;

@@ -91,7 +91,8 @@ namespace Coldflame.Native
         internal static extern Code coldflame_read(Client* client, ulong id, byte* component, byte* field, Value* value);
 
         /// <summary>
-        ///  Reads what the server's mods add, as a map of `components`, `actions` and `looks`. Its lengths are in units.
+        ///  Reads what the server's mods add, as a map of `components`, `actions` and `looks`, and of any `bodies`, `sounds`,
+        ///  `effects` and `interface`. Its lengths are in units, and its times in seconds.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "coldflame_schema", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Code coldflame_schema(Client* client, Value* schema);
@@ -114,7 +115,10 @@ namespace Coldflame.Native
         internal static extern Code coldflame_act(Client* client, byte* name, ulong target, ulong* action);
 
         /// <summary>
-        ///  Does an action of the schema, with a `target` or 0, and `count` arguments, none of them a list or a map.
+        ///  Does an action of the schema, with a `target` or 0, and `count` arguments.
+        ///
+        ///  A point is a list of two numbers, x and z. No other argument is a list or a map. The action's cooldown, dash and
+        ///  launch are predicted from this call on, and are taken back if the server refuses.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "coldflame_do", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Code coldflame_do(Client* client, byte* name, ulong target, Value* arguments, nuint count, ulong* action);
@@ -124,6 +128,112 @@ namespace Coldflame.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "coldflame_say", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Code coldflame_say(Client* client, byte* text, ulong* action);
+
+        /// <summary>
+        ///  Reads whether the action at this index of the schema's is there for the player, on a `target` or 0.
+        ///
+        ///  It is true if so, false if the action is hidden, and text that says why if it is greyed out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_offer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_offer(Client* client, nuint index, ulong target, Value* offer);
+
+        /// <summary>
+        ///  Reads how long it is until the action of this name is worth doing again. Uses that have no answer yet count.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_cooldown(Client* client, byte* name, double* seconds);
+
+        /// <summary>
+        ///  Reads a projectile that the player has launched and the server has not answered for, to be drawn at once.
+        ///
+        ///  Count `index` up from 0 until it gives `COLDFLAME_NOT_FOUND`. On the answer, an entity carries on from its place.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_launch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_launch(Client* client, nuint index, Launch* launch);
+
+        /// <summary>
+        ///  Reads the windows and panels that the player is shown, as a list of trees whose bindings have been read.
+        ///
+        ///  A node is a map of its `kind`, its `key`, its properties and its `children`. A root's key is the tree's name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_windows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_windows(Client* client, Value* windows);
+
+        /// <summary>
+        ///  Reads the labels in view, in the same way. Each has the entity that it is `over`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_labels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_labels(Client* client, Value* labels);
+
+        /// <summary>
+        ///  Presses a node of a window, each named by its key. One that is not shown gives `COLDFLAME_NOT_FOUND`.
+        ///
+        ///  Each of the `count` `inputs` has an input's `key`. Those that are left out have the value that they were shown with.
+        ///  Unless `action` is null, it gets the number that the answer will have. So it does in the next two functions.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_press", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_press(Client* client, byte* window, byte* node, Value* inputs, nuint count, ulong* action);
+
+        /// <summary>
+        ///  Drags an item of a window onto a grid or an item of `onto_window`, which can be the same.
+        ///
+        ///  Whatever the player holds is also the item `items/ID` of the window `bag`, for a game that draws a bag of its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_drag", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_drag(Client* client, byte* window, byte* item, byte* onto_window, byte* onto, Value* inputs, nuint count, ulong* action);
+
+        /// <summary>
+        ///  Closes a window.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_close_window", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_close_window(Client* client, byte* window, ulong* action);
+
+        /// <summary>
+        ///  Reads the zone that the player is in. Before the first join it gives `COLDFLAME_NOT_FOUND`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_zone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_zone(Client* client, Zone* zone);
+
+        /// <summary>
+        ///  Lists the chunks of the zone's map that the client has, which are those around the player.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_chunks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_chunks(Client* client, Chunk** chunks, nuint* count);
+
+        /// <summary>
+        ///  Reads a square's tile in a layer: a global id as Tiled counts them, with its top four bits for flips.
+        ///
+        ///  It is 0 where there is none, and where the client has no chunk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_tile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_tile(Client* client, uint layer, int column, int row, uint* tile);
+
+        /// <summary>
+        ///  Reads what a square means to bodies and sight. Where a map has no chunk it is a wall, and with no map it is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_footing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_footing(Client* client, int column, int row, Footing* footing);
+
+        /// <summary>
+        ///  Gives the bytes of a picture, a sound or a sheet, by the 64 hex digits of its id.
+        ///
+        ///  The first call sends for them and gives `COLDFLAME_PENDING`, and `COLDFLAME_EVENT_ASSET` says when to call again.
+        ///  One that cannot be had gives `COLDFLAME_NOT_FOUND`. Each is fetched once, and then kept on disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_asset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_asset(Client* client, byte* id, byte** bytes, nuint* count);
+
+        /// <summary>
+        ///  Reads the look of an entity that is in view or held, as a map: its prefab's, with what a mod has changed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_look", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_look(Client* client, ulong id, Value* look);
+
+        /// <summary>
+        ///  Reads the `music`, `camera` and `controls` that the player should have now, as a map of those that are set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "coldflame_staging", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Code coldflame_staging(Client* client, Value* staging);
 
 
     }
@@ -170,6 +280,10 @@ namespace Coldflame.Native
         ///  The player's secret, 32 random bytes, for a game that stores it its own way. Without it, the folder's is used.
         /// </summary>
         public byte* key;
+        /// <summary>
+        ///  The folder that keeps fetched assets. Without it, `assets` in `identity_dir`, or one in the user's cache folder.
+        /// </summary>
+        public byte* asset_dir;
     }
 
     /// <summary>
@@ -210,6 +324,26 @@ namespace Coldflame.Native
         ///  Words.
         /// </summary>
         public byte* text;
+        /// <summary>
+        ///  Where, in units.
+        /// </summary>
+        public double x;
+        /// <summary>
+        ///  As `x`.
+        /// </summary>
+        public double z;
+        /// <summary>
+        ///  Of the top left square.
+        /// </summary>
+        public int column;
+        /// <summary>
+        ///  As `column`.
+        /// </summary>
+        public int row;
+        /// <summary>
+        ///  In squares.
+        /// </summary>
+        public ulong side;
     }
 
     /// <summary>
@@ -294,6 +428,14 @@ namespace Coldflame.Native
         ///  As `velocity_x`.
         /// </summary>
         public double velocity_z;
+        /// <summary>
+        ///  The way that it flies, has been turned, dashes or walks, of length 1. With none it is 0: keep the last.
+        /// </summary>
+        public double facing_x;
+        /// <summary>
+        ///  As `facing_x`.
+        /// </summary>
+        public double facing_z;
     }
 
     /// <summary>
@@ -327,7 +469,7 @@ namespace Coldflame.Native
         /// </summary>
         public byte* world;
         /// <summary>
-        ///  `day`, `dusk` or `night`.
+        ///  `day`, `dusk` or `night`; empty in a world that has no day.
         /// </summary>
         public byte* phase;
         /// <summary>
@@ -382,6 +524,142 @@ namespace Coldflame.Native
         ///  The length of a day and its night, or 0 in a world that has none.
         /// </summary>
         public double day_seconds;
+        /// <summary>
+        ///  1 while the player has no body. Do not draw it then, but keep the camera on it.
+        /// </summary>
+        public ulong spectator;
+        /// <summary>
+        ///  The entity that a spectator goes along with, or 0.
+        /// </summary>
+        public ulong following;
+    }
+
+    /// <summary>
+    ///  The part of the world that the player is in. With no map, its `sheet` is empty and its grid is all 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct Zone
+    {
+        /// <summary>
+        ///  Set it to `sizeof(ColdflameZone)`.
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  What commands and mods call it.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  What to call it on the screen; it may be empty.
+        /// </summary>
+        public byte* label;
+        /// <summary>
+        ///  The id of the asset whose JSON says how to draw its tiles.
+        /// </summary>
+        public byte* sheet;
+        /// <summary>
+        ///  How light it always is, from 0 to 1; or -1 if it follows the day.
+        /// </summary>
+        public double light;
+        /// <summary>
+        ///  The grid's top left corner, in units.
+        /// </summary>
+        public double x;
+        /// <summary>
+        ///  As `x`.
+        /// </summary>
+        public double z;
+        /// <summary>
+        ///  The side of a square, in units.
+        /// </summary>
+        public double tile_size;
+        /// <summary>
+        ///  The grid's width, in squares.
+        /// </summary>
+        public uint columns;
+        /// <summary>
+        ///  Its height.
+        /// </summary>
+        public uint rows;
+    }
+
+    /// <summary>
+    ///  A block of 16 by 16 squares. Chunks come in arrays, so this struct has no `size` and will never grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct Chunk
+    {
+        /// <summary>
+        ///  Of its top left square.
+        /// </summary>
+        public int column;
+        /// <summary>
+        ///  As `column`.
+        /// </summary>
+        public int row;
+        /// <summary>
+        ///  How many layers it takes to hold all of its tiles.
+        /// </summary>
+        public uint layers;
+    }
+
+    /// <summary>
+    ///  What a square means to bodies and to sight.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct Footing
+    {
+        /// <summary>
+        ///  Set it to `sizeof(ColdflameFooting)`.
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  1 if it stops bodies.
+        /// </summary>
+        public uint solid;
+        /// <summary>
+        ///  1 if it stops sight.
+        /// </summary>
+        public uint opaque;
+        /// <summary>
+        ///  How fast a walker is on it, as a factor on its own speed.
+        /// </summary>
+        public double speed;
+    }
+
+    /// <summary>
+    ///  A projectile of the player's that is only predicted so far.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct Launch
+    {
+        /// <summary>
+        ///  Set it to `sizeof(ColdflameLaunch)`.
+        /// </summary>
+        public nuint size;
+        /// <summary>
+        ///  The number of the action that launched it.
+        /// </summary>
+        public ulong action;
+        /// <summary>
+        ///  What to draw it as.
+        /// </summary>
+        public byte* prefab;
+        /// <summary>
+        ///  Where to draw it now, in units.
+        /// </summary>
+        public double x;
+        /// <summary>
+        ///  As `x`.
+        /// </summary>
+        public double z;
+        /// <summary>
+        ///  The way that it flies, of length 1.
+        /// </summary>
+        public double facing_x;
+        /// <summary>
+        ///  As `facing_x`.
+        /// </summary>
+        public double facing_z;
     }
 
 
@@ -399,7 +677,7 @@ namespace Coldflame.Native
         /// </summary>
         NoEvent = 1,
         /// <summary>
-        ///  There is no such entity, component or field.
+        ///  There is no such entity, component, field, node or asset.
         /// </summary>
         NotFound = 2,
         /// <summary>
@@ -430,6 +708,10 @@ namespace Coldflame.Native
         ///  The library has failed, or could not start its thread. Close the client.
         /// </summary>
         Internal = 9,
+        /// <summary>
+        ///  The asset is on its way.
+        /// </summary>
+        Pending = 10,
     }
 
     /// <summary>
@@ -462,7 +744,8 @@ namespace Coldflame.Native
         /// </summary>
         Removed = 6,
         /// <summary>
-        ///  The tags or components of `entity` changed. For the player, that covers what is held and the world's components.
+        ///  The tags, components or look of `entity` changed. For the player, that covers what is held, the world's
+        ///  components and the staging.
         /// </summary>
         Changed = 7,
         /// <summary>
@@ -510,6 +793,34 @@ namespace Coldflame.Native
         ///  The player is moving to the linked world `name`. A join follows, and then every entity leaves or enters.
         /// </summary>
         Moved = 18,
+        /// <summary>
+        ///  The player is in the zone `name`, whose label is `text`: for the first time, anew, or with something changed.
+        /// </summary>
+        Zone = 19,
+        /// <summary>
+        ///  The block of `side` by `side` squares from `column`, `row` changed, came or went. It is a square or a chunk.
+        /// </summary>
+        Tiles = 20,
+        /// <summary>
+        ///  The asset whose id is `name` has come. If it cannot, `text` says why.
+        /// </summary>
+        Asset = 21,
+        /// <summary>
+        ///  The schema's effect `name` is shown at `x`, `z`. `entity` is whose it is, or 0.
+        /// </summary>
+        Effect = 22,
+        /// <summary>
+        ///  `text` floats up from `entity`. `name` is its colour, as `#rgb` or `#rrggbb`, or is empty.
+        /// </summary>
+        Float = 23,
+        /// <summary>
+        ///  The windows and panels changed.
+        /// </summary>
+        Windows = 24,
+        /// <summary>
+        ///  The labels changed.
+        /// </summary>
+        Labels = 25,
     }
 
     /// <summary>

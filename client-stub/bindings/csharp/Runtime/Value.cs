@@ -83,6 +83,10 @@ namespace Coldflame
         public static implicit operator Value(Entity entity) =>
             entity.Id == 0 ? default : new Value(ValueKind.Entity, entity: entity);
 
+        /// <summary>A point as an argument, which is a list of its two numbers.</summary>
+        public static implicit operator Value(Point point) =>
+            new Value(ValueKind.List, content: new Value[] { point.X, point.Z });
+
         internal static unsafe Value Copy(in Native.Value lent, ColdflameClient client)
         {
             var kind = (ValueKind)lent.kind;
@@ -96,7 +100,7 @@ namespace Coldflame
             return new Value(kind, lent.number, content, client.GetEntity(lent.entity), client.Utf8.Name(lent.key));
         }
 
-        /// <summary>All but its text, which the caller has to keep in place.</summary>
+        /// <summary>All but its text and items, which the caller has to keep in place.</summary>
         internal Native.Value ToNative() =>
             new Native.Value { kind = (Native.ValueKind)Kind, number = number, entity = Entity.IdHere };
     }

@@ -8,7 +8,7 @@ using System.Runtime.CompilerServices;
 using System.Threading;
 using Coldflame;
 
-internal static class Play
+internal static partial class Play
 {
     private static readonly List<string> Seen = new List<string>();
     private static string[] stage;
@@ -16,7 +16,14 @@ internal static class Play
 
     private static void Main(string[] words)
     {
-        stage = words;
+        stage = words.Skip(words.Length - 2).ToArray();
+        if (words[0] == "workshop") InTheWorkshop();
+        else OnTheStage();
+        Console.WriteLine("played");
+    }
+
+    private static void OnTheStage()
+    {
         using (ann = new ColdflameClient(OptionsFor("ann")))
         {
             ann.Joined += player => Seen.Add("joined");
@@ -39,7 +46,6 @@ internal static class Play
         }
         IsOver(ann);
         PassesItsOptions();
-        Console.WriteLine("played");
     }
 
     private static void LightsATorch()

@@ -19,7 +19,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     csbindgen::Builder::default()
         .input_extern_file(source.join("api.rs"))
+        .input_extern_file(source.join("api/interface.rs"))
+        .input_extern_file(source.join("api/scene.rs"))
         .input_extern_file(source.join("types.rs"))
+        .input_extern_file(source.join("types/scene.rs"))
         .csharp_namespace("Coldflame.Native")
         .csharp_class_name("Calls")
         .csharp_dll_name("coldflame")

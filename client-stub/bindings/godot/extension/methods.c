@@ -1,56 +1,6 @@
-#include "methods.h"
+#include "values.h"
 
-#include <stdlib.h>
-
-// More than fit in a message, so that the library is the one to refuse them.
-enum { ACTION_ARGUMENTS_MAX = 2048, KEY_BYTES = 32 };
-
-static Variant of_value(const ColdflameValue *value) {
-    switch (value->kind) {
-    case COLDFLAME_VALUE_BOOLEAN: return of_bool(value->number != 0);
-    case COLDFLAME_VALUE_NUMBER: return of_float(value->number);
-    case COLDFLAME_VALUE_TEXT: return of_text(value->text);
-    case COLDFLAME_VALUE_ENTITY: return of_int(value->entity);
-    case COLDFLAME_VALUE_LIST: {
-        Variant list = of_array();
-        for (size_t index = 0; index < value->count; index++) append(&list, of_value(&value->items[index]));
-        return list;
-    }
-    case COLDFLAME_VALUE_MAP: {
-        Variant map = of_dictionary();
-        for (size_t at = 0; at < value->count; at++) set(&map, value->items[at].key, of_value(&value->items[at]));
-        return map;
-    }
-    default: return of_nothing();
-    }
-}
-
-// An int is an entity. What can be no argument becomes a list, which the library refuses.
-static ColdflameValue to_value(const Variant *given) {
-    double number = to_bool(given) ? 1 : to_float(given);
-    ColdflameValue value = {.number = number, .entity = to_int(given), .text = to_text(given)};
-    switch (type_of(given)) {
-    case GDEXTENSION_VARIANT_TYPE_NIL: value.kind = COLDFLAME_VALUE_NOTHING; break;
-    case GDEXTENSION_VARIANT_TYPE_BOOL: value.kind = COLDFLAME_VALUE_BOOLEAN; break;
-    case GDEXTENSION_VARIANT_TYPE_FLOAT: value.kind = COLDFLAME_VALUE_NUMBER; break;
-    case GDEXTENSION_VARIANT_TYPE_STRING: value.kind = COLDFLAME_VALUE_TEXT; break;
-    case GDEXTENSION_VARIANT_TYPE_INT: value.kind = COLDFLAME_VALUE_ENTITY; break;
-    default: value.kind = COLDFLAME_VALUE_LIST;
-    }
-    return value;
-}
-
-// The action's number, 0 if nothing can be sent just now, the caller's mistake in words, or a refusal in a list.
-static Variant outcome(const Native *self, ColdflameCode code, uint64_t number) {
-    if (code == COLDFLAME_OK) return of_int(number);
-    if (code == COLDFLAME_TOO_LONG || code == COLDFLAME_BAD_TEXT) {
-        Variant refusal = of_array();
-        append(&refusal, of_text(code == COLDFLAME_TOO_LONG ? "too-long" : "bad-text"));
-        return refusal;
-    }
-    bool is_mistake = self->client && code != COLDFLAME_NOT_CONNECTED && code != COLDFLAME_BACKLOG;
-    return is_mistake ? of_text(coldflame_code_text(code)) : of_int(0);
-}
+enum { KEY_BYTES = 32 };
 
 static Variant close_client(Native *self, const Arguments *given) {
     coldflame_close(self->client);
@@ -91,6 +41,9 @@ static Variant next_event(Native *self, const Arguments *given) {
     set(&all, "damage", of_float(event.damage));
     set(&all, "name", of_text(event.name));
     set(&all, "text", of_text(event.text));
+    set(&all, "place", of_point(event.x, event.z));
+    set(&all, "square", of_square(event.column, event.row));
+    set(&all, "side", of_int(event.side));
     return all;
 }
 
@@ -108,6 +61,8 @@ static Variant info(Native *self, const Arguments *given) {
     set(&all, "day_seconds", of_float(info.day_seconds));
     set(&all, "phase", of_text(info.phase));
     set(&all, "paused", of_bool(info.paused));
+    set(&all, "spectator", of_bool(info.spectator));
+    set(&all, "following", of_int(info.following));
     set(&all, "use_reach", of_float(info.use_reach));
     set(&all, "attack_reach", of_float(info.attack_reach));
     set(&all, "tick", of_float(info.tick));
@@ -140,6 +95,7 @@ static Variant entity(Native *self, const Arguments *given) {
     set(&all, "position", of_point(entity.x, entity.z));
     set(&all, "server_position", of_point(entity.server_x, entity.server_z));
     set(&all, "velocity", of_point(entity.velocity_x, entity.velocity_z));
+    set(&all, "facing", of_point(entity.facing_x, entity.facing_z));
     return all;
 }
 
@@ -179,16 +135,125 @@ static Variant act(Native *self, const Arguments *given) {
 }
 
 static Variant do_action(Native *self, const Arguments *given) {
-    ColdflameValue *values = calloc(ACTION_ARGUMENTS_MAX, sizeof *values);
-    if (!values) return outcome(self, COLDFLAME_INTERNAL, 0);
-    size_t count = 0;
-    for (Variant item; count < ACTION_ARGUMENTS_MAX && item_at(given->values[2], count, &item); drop(item)) {
-        values[count++] = to_value(&item);
+    Values values = to_values(given->values[2], NULL);
+    uint64_t target = to_int(given->values[1]), number = 0;
+    ColdflameCode code = coldflame_do(self->client, given->texts[0], target, values.first, values.count, &number);
+    values_free(values);
+    return outcome(self, code, number);
+}
+
+static Variant offer(Native *self, const Arguments *given) {
+    ColdflameValue value = {.kind = COLDFLAME_VALUE_BOOLEAN};
+    coldflame_offer(self->client, to_int(given->values[0]), to_int(given->values[1]), &value);
+    return of_value(&value);
+}
+
+static Variant cooldown(Native *self, const Arguments *given) {
+    double seconds = 0;
+    coldflame_cooldown(self->client, given->texts[0], &seconds);
+    return of_float(seconds);
+}
+
+static Variant launches(Native *self, const Arguments *given) {
+    Variant all = of_array();
+    ColdflameLaunch launch = {.size = sizeof launch};
+    for (size_t index = 0; coldflame_launch(self->client, index, &launch) == COLDFLAME_OK; index++) {
+        Variant one = of_dictionary();
+        set(&one, "action", of_int(launch.action));
+        set(&one, "prefab", of_text(launch.prefab));
+        set(&one, "position", of_point(launch.x, launch.z));
+        set(&one, "facing", of_point(launch.facing_x, launch.facing_z));
+        append(&all, one);
     }
+    return all;
+}
+
+static Variant zone(Native *self, const Arguments *given) {
+    ColdflameZone zone = {.size = sizeof zone, .name = "", .label = "", .sheet = "", .light = -1};
+    coldflame_zone(self->client, &zone);
+    Variant all = of_dictionary();
+    set(&all, "name", of_text(zone.name));
+    set(&all, "label", of_text(zone.label));
+    set(&all, "sheet", of_text(zone.sheet));
+    set(&all, "light", zone.light < 0 ? of_nothing() : of_float(zone.light));
+    set(&all, "origin", of_point(zone.x, zone.z));
+    set(&all, "tile_size", of_float(zone.tile_size));
+    set(&all, "size", of_square(zone.columns, zone.rows));
+    return all;
+}
+
+static Variant chunks(Native *self, const Arguments *given) {
+    const ColdflameChunk *chunks;
+    size_t count = 0;
+    coldflame_chunks(self->client, &chunks, &count);
+    Variant all = of_array();
+    for (size_t index = 0; index < count; index++) append(&all, of_square(chunks[index].column, chunks[index].row));
+    return all;
+}
+
+static Variant tile(Native *self, const Arguments *given) {
+    uint32_t tile = 0;
+    coldflame_tile(self->client, to_int(given->values[0]), to_int(given->values[1]), to_int(given->values[2]), &tile);
+    return of_int(tile);
+}
+
+static Variant footing(Native *self, const Arguments *given) {
+    ColdflameFooting footing = {.size = sizeof footing, .speed = 1};
+    coldflame_footing(self->client, to_int(given->values[0]), to_int(given->values[1]), &footing);
+    Variant all = of_dictionary();
+    set(&all, "solid", of_bool(footing.solid));
+    set(&all, "opaque", of_bool(footing.opaque));
+    set(&all, "speed", of_float(footing.speed));
+    return all;
+}
+
+static Variant asset(Native *self, const Arguments *given) {
+    const uint8_t *bytes = NULL;
+    size_t count = 0;
+    coldflame_asset(self->client, given->texts[0], &bytes, &count);
+    return of_bytes(bytes, count);
+}
+
+static Variant look(Native *self, const Arguments *given) {
+    ColdflameValue value = {.kind = COLDFLAME_VALUE_MAP};
+    coldflame_look(self->client, to_int(given->values[0]), &value);
+    return of_value(&value);
+}
+
+static Variant staging(Native *self, const Arguments *given) {
+    ColdflameValue value = {.kind = COLDFLAME_VALUE_MAP};
+    coldflame_staging(self->client, &value);
+    return of_value(&value);
+}
+
+static Variant trees(Native *self, const Arguments *given) {
+    ColdflameValue value = {.kind = COLDFLAME_VALUE_LIST};
+    (to_bool(given->values[0]) ? coldflame_labels : coldflame_windows)(self->client, &value);
+    return of_value(&value);
+}
+
+static Variant press(Native *self, const Arguments *given) {
+    Values inputs = to_values(given->values[2], given->values[3]);
+    char *const *key = given->texts;
     uint64_t number = 0;
-    ColdflameCode code = coldflame_do(self->client, given->texts[0], to_int(given->values[1]), values, count, &number);
-    while (count > 0) free((char *)values[--count].text);
-    free(values);
+    ColdflameCode code = coldflame_press(self->client, key[0], key[1], inputs.first, inputs.count, &number);
+    values_free(inputs);
+    return outcome(self, code, number);
+}
+
+static Variant drag(Native *self, const Arguments *given) {
+    Values inputs = to_values(given->values[4], given->values[5]);
+    char *const *key = given->texts;
+    uint64_t number = 0;
+    ColdflameCode code =
+        coldflame_drag(self->client, key[0], key[1], key[2], key[3], inputs.first, inputs.count, &number);
+    values_free(inputs);
+    return outcome(self, code, number);
+}
+
+static Variant close_window(Native *self, const Arguments *given) {
+    uint64_t number = 0;
+    ColdflameCode code = coldflame_close_window(self->client, given->texts[0], &number);
     return outcome(self, code, number);
 }
 
@@ -212,6 +277,20 @@ const Method METHODS[] = {
     {"walk", 2, walk},
     {"act", 2, act},
     {"do_action", 3, do_action},
+    {"offer", 2, offer},
+    {"cooldown", 1, cooldown},
+    {"launches", 0, launches},
+    {"zone", 0, zone},
+    {"chunks", 0, chunks},
+    {"tile", 3, tile},
+    {"footing", 2, footing},
+    {"asset", 1, asset},
+    {"look", 1, look},
+    {"staging", 0, staging},
+    {"trees", 1, trees},
+    {"press", 4, press},
+    {"drag", 6, drag},
+    {"close_window", 1, close_window},
     {"say", 1, say},
     {0},
 };

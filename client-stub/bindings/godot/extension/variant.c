@@ -1,6 +1,7 @@
 #include "variant.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct {
     GDExtensionInterfaceGetVariantFromTypeConstructor from_type;
@@ -18,6 +19,7 @@ static struct {
     GDExtensionInterfaceStringNewWithUtf8Chars new_string;
     GDExtensionInterfaceStringToUtf8Chars string_bytes;
     GDExtensionInterfaceStringNameNewWithUtf8Chars new_name;
+    GDExtensionInterfacePackedByteArrayOperatorIndex byte_at;
 } godot;
 
 void variant_init(GDExtensionInterfaceGetProcAddress get) {
@@ -36,6 +38,7 @@ void variant_init(GDExtensionInterfaceGetProcAddress get) {
     godot.new_string = (GDExtensionInterfaceStringNewWithUtf8Chars)get("string_new_with_utf8_chars");
     godot.string_bytes = (GDExtensionInterfaceStringToUtf8Chars)get("string_to_utf8_chars");
     godot.new_name = (GDExtensionInterfaceStringNameNewWithUtf8Chars)get("string_name_new_with_utf8_chars");
+    godot.byte_at = (GDExtensionInterfacePackedByteArrayOperatorIndex)get("packed_byte_array_operator_index");
 }
 
 Name name_of(const char *text) {
@@ -83,6 +86,26 @@ Variant of_text(const char *text) {
 Variant of_point(double x, double y) {
     Variant first = of_float(x), second = of_float(y);
     return construct(GDEXTENSION_VARIANT_TYPE_VECTOR2, (GDExtensionConstVariantPtr[]){&first, &second}, 2);
+}
+
+Variant of_square(int64_t column, int64_t row) {
+    Variant first = of_int(column), second = of_int(row);
+    return construct(GDEXTENSION_VARIANT_TYPE_VECTOR2I, (GDExtensionConstVariantPtr[]){&first, &second}, 2);
+}
+
+Variant of_bytes(const uint8_t *bytes, size_t count) {
+    const GDExtensionVariantType type = GDEXTENSION_VARIANT_TYPE_PACKED_BYTE_ARRAY;
+    Variant sized = construct(type, NULL, 0), size = of_int(count);
+    Variant error = call_method(&sized, "resize", (GDExtensionConstVariantPtr[]){&size}, 1);
+    if (count == 0 || to_int(&error) != 0) return sized;
+    // Only a bare array's bytes can be reached.
+    void *array[2] = {0};
+    godot.to_type(type)(array, &sized);
+    drop(sized);
+    memcpy(godot.byte_at(array, 0), bytes, count);
+    Variant filled = wrap(type, array);
+    godot.destructor(type)(array);
+    return filled;
 }
 
 Variant of_singleton(const char *text) {

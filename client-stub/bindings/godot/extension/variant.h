@@ -26,6 +26,8 @@ Variant of_int(int64_t value);
 Variant of_float(double value);
 Variant of_text(const char *text);
 Variant of_point(double x, double y);
+Variant of_square(int64_t column, int64_t row);
+Variant of_bytes(const uint8_t *bytes, size_t count);
 Variant of_array(void);
 Variant of_dictionary(void);
 void append(Variant *array, Variant item);

@@ -3,6 +3,7 @@ extends Node2D
 
 const Catalogue := preload("catalogue.gd")
 const Figure := preload("figure.gd")
+const Keys := preload("keys.gd")
 const DIRECTIONS := {
 	KEY_W: Vector2.UP, KEY_A: Vector2.LEFT, KEY_S: Vector2.DOWN, KEY_D: Vector2.RIGHT,
 	KEY_UP: Vector2.UP, KEY_LEFT: Vector2.LEFT, KEY_DOWN: Vector2.DOWN, KEY_RIGHT: Vector2.RIGHT,
@@ -10,12 +11,16 @@ const DIRECTIONS := {
 const BLOW_SECONDS := 0.45
 ## How far Space looks for something to do, in units.
 const NEARBY := 6.0
+## A walk goes straight, and is given up once a wall has held the player for this long.
+const STUCK_SECONDS := 3.0
 
 ## Where the player is going: to an entity with a deed, or to a place.
 var _target := 0
 var _deed: Catalogue.Deed
 var _place := Vector2.INF
 var _rest_seconds := 0.0
+var _last_place := Vector2.ZERO
+var _stuck_seconds := 0.0
 var _marked: Figure
 
 @onready var client: ColdflameClient = %Client
@@ -24,8 +29,9 @@ var _marked: Figure
 
 func _ready() -> void:
 	material = Figure.unshaded
-	z_index = 2
-	# Ids and places mean nothing in the next world.
+	z_index = Figure.WORDS
+	# Places mean nothing in the next zone, nor ids in the next world.
+	client.zone_changed.connect(go.bind(0, null))
 	client.moved.connect(func(_world: String) -> void: go(0, null))
 
 
@@ -34,7 +40,7 @@ func _process(delta: float) -> void:
 	var keys := _direction_of_keys()
 	if keys or not %Hud.visible:
 		go(0, null)
-	client.walk(keys if keys else _pursue())
+	client.walk(keys if keys else _pursue(delta))
 	_mark(_figure_at(get_global_mouse_position()))
 
 
@@ -44,33 +50,50 @@ func _unhandled_input(event: InputEvent) -> void:
 	if event is InputEventMouseButton:
 		var point: Vector2 = make_input_local(event).position
 		var figure := _figure_at(point)
-		if event.button_index == MOUSE_BUTTON_RIGHT and figure:
-			var id := figure.id
-			%Hud.offer(catalogue.deeds_for(id), func(deed: Catalogue.Deed) -> void: go(id, deed))
-		elif event.button_index == MOUSE_BUTTON_LEFT and figure:
-			go(figure.id, catalogue.deeds_for(figure.id)[0])
-		elif event.button_index == MOUSE_BUTTON_LEFT:
-			go(0, null, point / Figure.UNIT)
-	elif event is InputEventKey:
-		match event.physical_keycode:
-			KEY_SPACE: _act_nearby()
-			KEY_Q: client.whistle()
-			KEY_ENTER, KEY_KP_ENTER: %Hud.open_chat()
+		if event.button_index in [MOUSE_BUTTON_LEFT, MOUSE_BUTTON_RIGHT]:
+			get_viewport().gui_release_focus()
+			_click(point, figure.id if figure else 0, event.button_index == MOUSE_BUTTON_LEFT)
+	elif event is InputEventKey and event.physical_keycode in [KEY_ENTER, KEY_KP_ENTER]:
+		%Hud.open_chat()
+	elif not catalogue.allows("keys"):
+		return
+	elif event is InputEventKey and event.physical_keycode == KEY_Q:
+		client.whistle()
+	elif event is InputEventKey and event.physical_keycode == KEY_SPACE:
+		_act_nearby()
+	elif event is InputEventJoypadButton and event.button_index == JOY_BUTTON_A:
+		_act_nearby()
+
+
+func _click(point: Vector2, id: int, is_plain: bool) -> void:
+	var deed := catalogue.plain_deed_for(id) if is_plain else null
+	if deed:
+		go(id, deed)
+	elif id:
+		%Hud.offer(catalogue.deeds_for(id), func(chosen: Catalogue.Deed) -> void: go(id, chosen))
+	elif is_plain and catalogue.allows("click_to_walk"):
+		go(0, null, point / Figure.UNIT)
 
 
 func go(target: int, deed: Catalogue.Deed, place := Vector2.INF) -> void:
 	_target = target
 	_deed = deed
 	_place = place
+	_stuck_seconds = 0
 
 
 ## Does the deed if it is in reach, and otherwise gives the way to walk.
-func _pursue() -> Vector2:
+func _pursue(delta: float) -> Vector2:
 	var goal := client.position_of(_target, _place)
 	if not goal.is_finite():
 		return Vector2.ZERO
-	var way := goal - client.position_of(client.get_player())
+	var here := client.position_of(client.get_player())
+	var way := goal - here
 	if way.length() > (_deed.reach * 0.7 if _deed else 0.4):
+		_stuck_seconds = _stuck_seconds + delta if here == _last_place else 0.0
+		_last_place = here
+		if _stuck_seconds > STUCK_SECONDS:
+			go(0, null)
 		return way
 	if _deed and _rest_seconds <= 0:
 		_deed.action.call()
@@ -86,17 +109,20 @@ func _act_nearby() -> void:
 	var nearest := NEARBY
 	for id in client.get_entities():
 		var distance := here.distance_to(client.position_of(id))
-		if distance < nearest and catalogue.deeds_for(id):
+		if distance < nearest and catalogue.plain_deed_for(id):
 			nearest = distance
-			go(id, catalogue.deeds_for(id)[0])
+			go(id, catalogue.plain_deed_for(id))
 
 
 func _direction_of_keys() -> Vector2:
-	var direction := Vector2.ZERO
-	if not get_viewport().gui_get_focus_owner() is LineEdit:
-		for key: Key in DIRECTIONS:
-			if Input.is_physical_key_pressed(key):
-				direction += DIRECTIONS[key]
+	var focused := get_viewport().gui_get_focus_owner()
+	if focused is LineEdit or not catalogue.allows("walk_keys"):
+		return Vector2.ZERO
+	# In a window, the arrows and the stick move the focus.
+	var direction := Vector2.ZERO if focused else Keys.stick(JOY_AXIS_LEFT_X)
+	for key: Key in DIRECTIONS:
+		if Input.is_physical_key_pressed(key) and not (focused and key > KEY_SPECIAL) and not %Triggers.binds(key):
+			direction += DIRECTIONS[key]
 	return direction
 
 
@@ -121,6 +147,6 @@ func _mark(figure: Figure) -> void:
 func _draw() -> void:
 	if not is_instance_valid(_marked):
 		return
-	for deed: Catalogue.Deed in catalogue.deeds_for(_marked.id).slice(0, 1):
-		var text := "%s: %s" % [catalogue.label_of(_marked.prefab), deed.label]
-		Figure.write(self, text, _marked.position + Vector2(0, 28))
+	var deed := catalogue.plain_deed_for(_marked.id)
+	var text := catalogue.label_of(_marked.id) + (": " + deed.label if deed else "")
+	Figure.write(self, text, _marked.position + Vector2(0, 28))

@@ -1,8 +1,10 @@
 extends Node2D
 ## One entity on the screen: its picture, its shadow, its light, and the name and health above it.
 
-## How many of the world's pixels make a unit.
-const UNIT := 32.0
+const Puppet := preload("puppet.gd")
+const UNIT := Puppet.UNIT
+## The depth of words, which are over all else in the world.
+const WORDS := 300
 const INK := Color("2a2233")
 const GOLD := Color("ffd45e")
 const FLAME := preload("art/flame.svg")
@@ -11,36 +13,36 @@ static var _halo := _make_halo()
 static var unshaded := _make_unshaded()
 
 var id: int
-var prefab: String
 var client: ColdflameClient
+var puppet := Puppet.new()
 var speech: Label
 var is_marked := false:
 	set(value):
 		is_marked = value
 		queue_redraw()
 
+var _catalogue: Node
 var _tags := []
 var _components := {}
 var _is_mine := false
 var _age := randf() * 10.0
+## Frames can come unevenly, so it counts as walking for a moment after each step.
+var _walk_seconds := 0.0
 var _body := Node2D.new()
-var _sprite := Sprite2D.new()
 var _badge := Node2D.new()
 var _flame: Sprite2D
 var _light: PointLight2D
 
 
-func _init(its_client: ColdflameClient, entity: int, its_prefab: String, picture: Texture2D) -> void:
-	client = its_client
+func _init(catalogue: Node, entity: int) -> void:
+	_catalogue = catalogue
+	client = catalogue.client
 	id = entity
-	prefab = its_prefab
-	_sprite.texture = picture
-	_sprite.offset.y = 10 - picture.get_height() / 2.0
-	_sprite.scale = Vector2.ONE * (0.5 if prefab != "tree" else 0.44 + 0.03 * (id % 5))
-	_body.add_child(_sprite)
+	_body.add_child(puppet)
 	add_child(_body)
 	_badge.material = unshaded
-	_badge.z_index = 1
+	_badge.z_index = WORDS
+	_badge.z_as_relative = false
 	_badge.draw.connect(_draw_badge)
 	add_child(_badge)
 	position = client.position_of(id) * UNIT
@@ -52,47 +54,75 @@ func _ready() -> void:
 
 func _process(delta: float) -> void:
 	_age += delta
+	_walk_seconds -= delta
+	puppet.is_walking = _walk_seconds > 0 and not puppet.is_dead
+	puppet.pose(delta)
 	if _flame:
 		_flame.scale = Vector2(0.42 + 0.03 * sin(_age * 11), 0.44 + 0.05 * sin(_age * 7.3))
 	if "coaching" in _tags:
 		queue_redraw()
-	if "corpse" in _tags or "dead" in _tags:
+	var hops: bool = puppet.is_walking and puppet.stands() and not puppet.look.has("animations")
+	puppet.position.y = -3 * absf(sin(_age * 11)) if hops else 0.0
+	set_process(puppet.is_walking or _flame != null or puppet.look.has("animations") or "coaching" in _tags)
+
+
+## [param place] is in units.
+func move_to(place: Vector2, delta: float) -> void:
+	var step := place - position / UNIT
+	position = place * UNIT
+	if step.length() <= 0.5 * delta:
 		return
-	var pace: Vector2 = client.get_entity(id).get("velocity", Vector2.ZERO)
-	if absf(pace.x) > 0.5:
-		_sprite.flip_h = pace.x < 0
-	_sprite.position.y = -3 * absf(sin(_age * 11)) if pace else 0.0
-	_sprite.rotation = 0.07 * sin(_age * 11) if pace else 0.0
+	_walk_seconds = 0.08
+	set_process(true)
+	var entity := client.get_entity(id)
+	# Unless a mod has turned the player, its predicted step is newer than the server's word.
+	var is_turned: bool = entity.facing.distance_to(entity.velocity.normalized()) > 0.05
+	if id == client.get_player() and not is_turned:
+		puppet.facing = step.normalized()
+	elif entity.facing:
+		puppet.facing = entity.facing
 
 
-## Takes in the entity's tags and components.
+## Takes in the entity's tags, components and look.
 func refresh() -> void:
-	if client.get_entity(id).is_empty():
+	var entity := client.get_entity(id)
+	if entity.is_empty():
 		return
-	_tags = client.get_entity(id).tags
+	_tags = entity.tags
 	_components = client.read(id)
 	_is_mine = _components.get("leader", {}).get("leader") == client.get_player()
-	var is_down := "corpse" in _tags or "dead" in _tags
-	if is_down or _sprite.rotation < -1:
-		_sprite.rotation = -PI / 2 if is_down else 0.0
-	_sprite.self_modulate = Color(0.7, 0.7, 0.75, 0.5 if "eroding" in _tags else 1.0) if is_down else Color.WHITE
-	_sprite.visible = "FX" not in _tags
+	if entity.facing:
+		puppet.facing = entity.facing
+	puppet.is_dead = "corpse" in _tags or "dead" in _tags
+	puppet.wear(_catalogue.look_of(id))
+	puppet.visible = "FX" not in _tags and puppet.texture != null
+	z_index = puppet.depth()
+	var lies := puppet.is_dead and not puppet.has_animation("dead")
+	puppet.modulate = Color(0.7, 0.7, 0.75, 0.5 if "eroding" in _tags else 1.0) if lies else Color.WHITE
 	var torch: Dictionary = _components.get("torch", {})
-	_body.rotation = 0.16 if torch.get("mode") == "broken" else 0.0
+	_body.rotation = -PI / 2 if lies else 0.16 if torch.get("mode") == "broken" else 0.0
 	_show_flame(torch.get("flame", 0) > 0 or "burning" in _tags)
 	_show_light(_components.get("light", {}))
-	set_process(_flame != null or _components.has("health") or "player" in _tags)
+	set_process(true)
 	queue_redraw()
 	_badge.queue_redraw()
 
 
+## How far its picture reaches above its place.
 func height() -> float:
-	return _sprite.texture.get_height() * _sprite.scale.y - 4
+	return -puppet.offset.y * puppet.scale.y
 
 
-## Whether a point of the world is on its picture.
+## Where its name and health end, above its place.
+func badge_top() -> float:
+	return -height() - (26 if _components.has("name") else 10)
+
+
+## Whether a point of the world is on its picture, or near its place if it has none.
 func covers(point: Vector2) -> bool:
-	return _sprite.visible and _sprite.get_rect().grow(8).has_point(_sprite.to_local(point))
+	if not puppet.texture:
+		return position.distance_to(point) < UNIT
+	return visible and puppet.visible and puppet.get_rect().grow(4 / puppet.scale.y).has_point(puppet.to_local(point))
 
 
 ## Moves its body out and back, for a blow, a cheer or a nudge.
@@ -127,6 +157,7 @@ func _show_light(light: Dictionary) -> void:
 	if light and not _light:
 		_light = PointLight2D.new()
 		_light.texture = _halo
+		_light.range_z_min = RenderingServer.CANVAS_ITEM_Z_MIN
 		_light.add_to_group("lights")
 		add_child(_light)
 	if _light:
@@ -137,11 +168,12 @@ func _show_light(light: Dictionary) -> void:
 
 
 func _draw() -> void:
-	if not _sprite.visible:
+	if not puppet.visible:
 		return
-	var radius := 0.42 * _sprite.texture.get_width() * _sprite.scale.x
+	var radius := 0.36 * puppet.size().x
 	draw_set_transform(Vector2(0, 2), 0, Vector2(1, 0.42))
-	draw_circle(Vector2.ZERO, radius, Color(INK, 0.22))
+	if puppet.look.get("shadow", puppet.stands()):
+		draw_circle(Vector2.ZERO, radius, Color(INK, 0.22 * puppet.self_modulate.a))
 	if is_marked or _is_mine:
 		draw_arc(Vector2.ZERO, radius + 5, 0, TAU, 32, Color.WHITE if is_marked else Color("8fe0ff"), 2.5, true)
 	if "coaching" in _tags:

@@ -1,8 +1,10 @@
 extends Control
-## The player's meters, bag, recipes and chat.
+## The built-in panels: the player's meters, bag, actions and chat. A mod can hide or replace each.
 
 const Catalogue := preload("catalogue.gd")
-const KEYS := "WASD  walk      Click or Space  act      Right click  more      %sEnter  chat"
+const Field := preload("ui/field.gd")
+const Palette := preload("ui/palette.gd")
+const Widget := preload("ui/widget.gd")
 const LINES_MAX := 6
 const LINE_SECONDS := 12.0
 const METER_COLOURS: Array[Color] = [Color("d9534f"), Color("7a6fd0"), Color("d08a2e"), Color("3f8fb5")]
@@ -17,14 +19,20 @@ var _on_choice: Callable
 var _interruption := ""
 ## The ids and counts that the bag shows, so that its buttons stay while nothing in it changes.
 var _bag := []
+## The text of the trees that are always shown, in which to look for the fields that they bind.
+var _standing := ""
 
 @onready var client: ColdflameClient = %Client
 @onready var catalogue: Catalogue = %Catalogue
 
 
 func _ready() -> void:
-	client.joined.connect(_show_recipes.unbind(1))
-	client.schema_changed.connect(_show_recipes)
+	theme = Palette.theme_of({})
+	%Door.theme = theme
+	client.joined.connect(_show_face.unbind(1))
+	client.schema_changed.connect(_show_face)
+	catalogue.changed.connect(_show_actions)
+	%Volume.value_changed.connect(func(volume: float) -> void: AudioServer.set_bus_volume_db(0, linear_to_db(volume)))
 	client.chatted.connect(func(_id: int, speaker: String, text: String) -> void: _add_line(speaker + ": " + text))
 	client.announced.connect(_add_line.bind(Color("ffd45e")))
 	client.answered.connect(_on_answered)
@@ -40,18 +48,29 @@ func _process(_delta: float) -> void:
 	var info := client.get_info()
 	var is_connected: bool = info.status == ColdflameClient.Status.CONNECTED
 	var summary := PackedStringArray([info.server_name, "%d ms" % (info.round_trip_seconds * 1000)])
-	if info.day_seconds > 0:
+	if info.phase and %Windows.leaves("day"):
 		summary.insert(1, info.phase)
+	if %Terrain.zone.get("label"):
+		summary.insert(1, %Terrain.zone.label)
 	%Status.text = "  ·  ".join(summary) if is_connected else _interruption
-	%Keys.text = KEYS % ("Q  whistle      " if client.has_tag(info.player, "coach") else "")
+	%Keys.text = _help(info.player)
+	var panels := {"bag": %Bag, "actions": %Deeds, "chat": %Talk, "help": %Keys}
+	for panel: String in panels:
+		panels[panel].visible = %Windows.leaves(panel)
+	for button: Button in %Deeds.get_children():
+		var offered: Variant = client.get_offer(button.get_meta("index"))
+		button.visible = offered is String or offered
+		button.disabled = offered is String
+		button.tooltip_text = offered if offered is String else button.get_meta("help")
 	if client.get_entity(info.player):
 		_show_meters(client.read(info.player))
 	_show_bag()
 
 
 func open_chat() -> void:
-	%Chat.show()
-	%Chat.grab_focus()
+	if %Talk.visible:
+		%Chat.show()
+		%Chat.grab_focus()
 
 
 ## Opens a menu at the pointer.
@@ -59,9 +78,32 @@ func offer(deeds: Array[Catalogue.Deed], on_choice: Callable) -> void:
 	_on_choice = on_choice
 	%Menu.clear()
 	for deed in deeds:
-		%Menu.add_item(deed.label)
+		%Menu.add_item("%s (%s)" % [deed.label, deed.obstacle] if deed.obstacle else deed.label)
+		%Menu.set_item_disabled(-1, deed.obstacle != null)
 		%Menu.set_item_metadata(-1, deed)
-	%Menu.popup(Rect2i(get_global_mouse_position(), Vector2i.ZERO))
+	if deeds:
+		%Menu.popup(Rect2i(get_global_mouse_position(), Vector2i.ZERO))
+
+
+func _help(player: int) -> String:
+	var lines := PackedStringArray()
+	if catalogue.allows("walk_keys"):
+		lines.append("WASD  walk")
+	if catalogue.allows("keys") and not %Triggers.binds(KEY_SPACE):
+		lines.append("Space  act")
+	if catalogue.allows("keys") and client.has_tag(player, "coach"):
+		lines.append("Q  whistle")
+	if %Talk.visible:
+		lines.append("Enter  chat")
+	return "      ".join(lines)
+
+
+func _show_face() -> void:
+	var face: Dictionary = client.get_schema().get("interface", {})
+	theme = Palette.theme_of(face.get("colours", {}))
+	_standing = JSON.stringify(face.get("windows", []))
+	if face.get("title"):
+		get_window().title = face.title
 
 
 ## Health, sanity, and those of the player's fields that a mod wants shown.
@@ -69,15 +111,17 @@ func _show_meters(own: Dictionary) -> void:
 	var meters := []
 	var notes := PackedStringArray()
 	for built_in: String in ["health", "sanity"]:
-		if own.has(built_in):
+		if own.has(built_in) and %Windows.leaves("vitals"):
 			meters.append([built_in.capitalize(), own[built_in].current, own[built_in].max])
 	for component: Dictionary in catalogue.schema.components:
 		for field: Dictionary in component.fields:
 			var value: Variant = own.get(component.name, {}).get(field.name)
+			if not %Windows.leaves("fields") or '"%s.%s"' % [component.name, field.name] in _standing:
+				continue
 			if value is float and field.max != null:
 				meters.append([field.label, value, field.max])
-			elif value is String and value and field.label:
-				notes.append("%s: %s" % [field.label, value])
+			elif (value is float or (value is String and value)) and field.label:
+				notes.append("%s: %s" % [field.label, Field.in_words(value)])
 	%Notes.text = "\n".join(notes)
 	%Notes.visible = not notes.is_empty()
 	while %Meters.get_child_count() < meters.size():
@@ -104,38 +148,49 @@ func _make_meter(colour: Color) -> ProgressBar:
 
 
 func _show_bag() -> void:
-	var bag := Array(client.get_held()).map(func(id: int) -> Array: return [id, client.read(id, "item", "count")])
+	var bag := Array(client.get_held()).map(func(id: int) -> Array: return [id, catalogue.count_of(id)])
 	if bag == _bag:
 		return
 	_bag = bag
 	_empty(%Bag)
 	for stack: Array in bag:
-		var prefab: String = client.get_entity(stack[0]).prefab
-		var count := str(int(stack[1])) if stack[1] is float and stack[1] > 1 else ""
-		var button := _add_button(%Bag, count, catalogue.label_of(prefab), catalogue.picture_of(prefab))
-		button.custom_minimum_size = Vector2(60, 56)
+		var id: int = stack[0]
+		var count := Field.in_words(stack[1]) if stack[1] != 1 else ""
+		var button := _add_button(%Bag, count, catalogue.label_of(id), client.get_entity(id).prefab)
+		button.custom_minimum_size = Vector2(72 if count else 56, 52)
 		button.pressed.connect(func() -> void:
-			offer(catalogue.deeds_for(stack[0]), func(deed: Catalogue.Deed) -> void: deed.action.call()))
+			offer(catalogue.deeds_for(id), func(deed: Catalogue.Deed) -> void: deed.action.call()))
+		var pick_up := func(_at: Vector2) -> Dictionary:
+			button.set_drag_preview(Widget.ghost_of(button.icon))
+			return {"window": "bag", "item": "items/%d" % id}
+		button.set_drag_forwarding(pick_up, Callable(), Callable())
 
 
-func _show_recipes() -> void:
+## Those that have no target or key, such as recipes. One has the picture of a look that its name ends with.
+func _show_actions() -> void:
+	_bag = [null]
 	_empty(%Deeds)
-	for action: Dictionary in catalogue.free_actions():
-		var picture := catalogue.picture_of(action.name.trim_prefix("craft_"))
-		var button := _add_button(%Deeds, catalogue.name_of(action), action.description, picture)
+	for index: int in catalogue.schema.actions.size():
+		var action: Dictionary = catalogue.schema.actions[index]
+		if action.target != null or action.has("keys"):
+			continue
+		var look: String = action.name.substr(action.name.find("_") + 1)
+		var button := _add_button(%Deeds, catalogue.name_of(action), action.description, look)
 		button.alignment = HORIZONTAL_ALIGNMENT_RIGHT
-		button.add_theme_constant_override("icon_max_width", 24)
-		button.custom_minimum_size = Vector2(130, 44)
-		button.expand_icon = true
-		button.pressed.connect(client.do_action.bind(action.name))
+		button.custom_minimum_size = Vector2(maxf(button.get_minimum_size().x + 30, 130), 40)
+		button.set_meta("index", index)
+		button.set_meta("help", action.description)
+		button.pressed.connect(%Arguments.ask.bind(action))
 
 
-func _add_button(row: Container, text: String, help: String, picture: Texture2D) -> Button:
+func _add_button(row: Container, text: String, help: String, look: String) -> Button:
+	var picture := catalogue.icon_of(look)
 	var button := Button.new()
-	button.text = text if picture or text else help
+	button.text = text if picture or row == %Deeds else help + " " + text
 	button.tooltip_text = help
 	button.icon = picture
-	button.add_theme_constant_override("icon_max_width", 32)
+	button.expand_icon = true
+	button.texture_filter = catalogue.filter_of(look)
 	button.focus_mode = Control.FOCUS_NONE
 	row.add_child(button)
 	return button
@@ -143,6 +198,7 @@ func _add_button(row: Container, text: String, help: String, picture: Texture2D)
 
 func _empty(row: Container) -> void:
 	for child in row.get_children():
+		row.remove_child(child)
 		child.queue_free()
 
 

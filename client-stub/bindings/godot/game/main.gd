@@ -6,7 +6,7 @@ extends Node
 
 func _ready() -> void:
 	%Join.pressed.connect(join)
-	for field: LineEdit in [%Address, %Name, %Password]:
+	for field: LineEdit in [%Address, %Name, %Character, %Password]:
 		field.text_submitted.connect(join.unbind(1))
 	%Name.grab_focus()
 	client.joined.connect(_show_game.bind(true).unbind(1))
@@ -17,19 +17,16 @@ func join() -> void:
 	client.address = %Address.text
 	client.player_name = %Name.text
 	client.password = %Password.text
-	client.character = "wolfgang" if %Coach.button_pressed else ""
+	client.character = %Character.text.strip_edges()
 	%Problem.text = "Joining…"
 	client.join()
 
 
-func _on_ended(reason: String, message: String) -> void:
-	# Not every world has a coach.
-	if reason == "unknown-character" and %Coach.button_pressed:
-		%Coach.button_pressed = false
-		join()
-		return
+func _on_ended(_reason: String, message: String) -> void:
 	client.leave()
 	%World.clear()
+	%Windows.clear()
+	%Catalogue.forget()
 	%Problem.text = message
 	_show_game(false)
 

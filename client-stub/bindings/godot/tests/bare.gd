@@ -11,9 +11,6 @@ func _initialize() -> void:
 	game.get_node("%Address").text = OS.get_cmdline_user_args()[0]
 	game.get_node("%Name").text = "ann"
 	game.join()
-	# As if the world lacked the coach that the form asks for.
-	client.character = "nobody"
-	client.join()
 	var player: int = await client.joined
 	var key := InputEventKey.new()
 	key.physical_keycode = KEY_D

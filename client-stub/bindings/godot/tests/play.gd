@@ -1,23 +1,12 @@
-extends SceneTree
+extends "player.gd"
 # Plays the game by keys and clicks against a real server, through a restart. ../../stage runs it.
 
-const PATIENCE_MILLISECONDS := 120_000
 
-var game: Node = load("res://game/main.tscn").instantiate()
-var ann: ColdflameClient = game.get_node("%Client")
-var seen := []
-
-
-func _initialize() -> void:
-	Engine.max_fps = 30
-	root.size = Vector2i(1280, 720)
-	root.add_child(game)
-	for event: String in ["joined", "disconnected", "ended", "removed", "answered", "chatted", "struck"]:
-		ann.connect(event, func(a = null, b = null, c = null) -> void: seen.append([event, a, b, c]))
-	await process_frame
+func play() -> void:
 	await joins_by_the_form()
 	await lights_a_torch_and_fights()
 	await meets_a_coach()
+	await uses_a_chest()
 	await eats_and_chats()
 	await has_a_long_line_refused()
 	await travels()
@@ -25,10 +14,6 @@ func _initialize() -> void:
 	await is_freed_by_a_handler()
 	await walks_through_a_restart()
 	await passes_its_options()
-	await process_frame
-	game.free()
-	print("played")
-	quit()
 
 
 func joins_by_the_form() -> void:
@@ -70,10 +55,27 @@ func meets_a_coach() -> void:
 	wolf.whistle()
 	wolf.say("héllo 👋")
 	await until(func(): return ann.has_tag(coach, "coaching") and saw("chatted", coach, "wölf", "héllo 👋"))
-	ann.do_action("give", coach, [berries, 2])
+	ann.do_action("give", coach, [berries, 1])
+	await until(func(): return ann.read(berries, "item", "count") == 2.0)
+	for deed: RefCounted in game.get_node("%Catalogue").deeds_for(coach):
+		if deed.label == "Give":
+			deed.action.call()
+	await click_control(frames["(form)"].find("(do)"))
 	await until(func(): return ann.read(berries, "item", "count") == 1.0)
 	wolf.queue_free()
 	await until(func(): return saw("removed", coach, "removed"))
+
+
+func uses_a_chest() -> void:
+	var chest := find("chest")
+	await click(chest)
+	await until(func(): return frames.has("chest"))
+	await drag(game.get_node("%Bag").get_child(0), frames.chest.find("chest"))
+	await until(func(): return ann.get_held().is_empty() and frames.chest.find("chest/berries"))
+	await click_control(frames.chest.find("chest/berries"))
+	await until(func(): return ann.get_held().size() == 1)
+	tap(KEY_ESCAPE)
+	await until(func(): return not frames.has("chest"))
 
 
 func eats_and_chats() -> void:
@@ -83,8 +85,7 @@ func eats_and_chats() -> void:
 	menu.hide()
 	await until(func(): return ann.get_held().is_empty())
 	for code: Key in [KEY_ENTER, KEY_W, KEY_ENTER]:
-		press(code, true)
-		press(code, false)
+		tap(code)
 		await process_frame
 	await until(func(): return saw("chatted", ann.get_player(), "ann", "W"))
 
@@ -170,44 +171,3 @@ func another(player_name: String) -> ColdflameClient:
 	client.player_name = player_name
 	game.add_child(client)
 	return client
-
-
-func find(prefab: String) -> int:
-	return Array(ann.get_entities()).filter(func(id): return ann.get_entity(id).prefab == prefab)[0]
-
-
-func click(id: int) -> void:
-	await process_frame
-	var event := InputEventMouseButton.new()
-	event.button_index = MOUSE_BUTTON_LEFT
-	event.pressed = true
-	event.position = game.get_node("%World").figures[id].get_global_transform_with_canvas() * Vector2(0, -5)
-	root.push_input(event, true)
-
-
-func press(code: Key, is_down: bool) -> void:
-	var key := InputEventKey.new()
-	key.keycode = code
-	key.physical_keycode = code
-	key.unicode = code if code < KEY_SPECIAL else 0
-	key.pressed = is_down
-	Input.parse_input_event(key)
-
-
-func saw(event: String, a = null, b = null, c = null) -> bool:
-	var wanted := [event, a, b, c].filter(func(part): return part != null)
-	return seen.any(func(sighting): return sighting.slice(0, wanted.size()) == wanted)
-
-
-func until(condition: Callable) -> void:
-	var start := Time.get_ticks_msec()
-	while not condition.call():
-		check(Time.get_ticks_msec() - start < PATIENCE_MILLISECONDS)
-		await process_frame
-
-
-# Godot prints where the error was pushed from.
-func check(is_so: bool) -> void:
-	if not is_so:
-		push_error("not so, after %s" % [seen])
-		quit(1)

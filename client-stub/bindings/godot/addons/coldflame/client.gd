@@ -25,7 +25,8 @@ signal left(entity: int)
 ## An entity is gone from the world. [param cause] is [code]removed[/code], [code]vanished[/code], [code]died[/code] or
 ## [code]eroded[/code].
 signal removed(entity: int, cause: String)
-## An entity's tags or components changed. For the player, that covers what is held and the world's components.
+## An entity's tags, components or look changed. For the player, that covers what is held, the world's components and
+## [method get_staging].
 signal changed(entity: int)
 ## The server has answered an action. [param refusal] is empty if it was done. [param text] is a mod's reason, or the
 ## status from [method inspect]. [code]outcome-unknown[/code] is no refusal: the answer was lost with the connection,
@@ -49,6 +50,20 @@ signal coached(entity: int)
 signal struck(attacker: int, target: int, damage: float)
 ## [method get_schema] has something new.
 signal schema_changed
+## [method get_zone] has something new: the player has joined or is in another zone, or this one has changed.
+signal zone_changed
+## These squares changed, came or went. They are one square or one chunk.
+signal tiles_changed(squares: Rect2i)
+## An asset that [method get_asset] sent for has come. If it cannot, [param problem] says why.
+signal asset_fetched(id: String, problem: String)
+## One of the schema's effects is shown. [param entity] is whose it is, or 0.
+signal effect_shown(entity: int, effect: String, place: Vector2)
+## A number or a few words float up from an entity. [param colour] is [code]#rgb[/code], [code]#rrggbb[/code] or empty.
+signal floated(entity: int, text: String, colour: String)
+## [method get_windows] has something new.
+signal windows_changed
+## [method get_labels] has something new.
+signal labels_changed
 
 ## How the connection is doing.
 enum Status {
@@ -62,11 +77,13 @@ enum Status {
 # As ColdflameEventKind in coldflame.h.
 enum _Kind {
 	JOINED = 1, DISCONNECTED, ENDED, ENTERED, LEFT, REMOVED, CHANGED, ANSWER, CHAT, ANNOUNCEMENT, ANIMATION, SOUND,
-	SPEECH, CHEER, COACH, BLOW, SCHEMA, MOVED,
+	SPEECH, CHEER, COACH, BLOW, SCHEMA, MOVED, ZONE, TILES, ASSET, EFFECT, FLOAT, WINDOWS, LABELS,
 }
 
 ## The id by which [method read] knows the world itself.
 const WORLD := 0
+## The squares along each side of a chunk.
+const CHUNK_SIDE := 16
 
 const _Emitter := preload("emitter.gd")
 const _OWN_EMISSIONS_MAX := 512
@@ -79,7 +96,7 @@ const _OWN_EMISSIONS_MAX := 512
 @export var character := ""
 ## The key that the server must have, in 64 hex digits. If it is empty, the one that its address had on first use.
 @export var fingerprint := ""
-## The folder for players' keys and known servers. A name belongs to the first key that joins with it.
+## The folder for players' keys, known servers and assets. A name belongs to the first key that joins with it.
 @export var identity_dir := "user://coldflame"
 ## The server's password.
 var password := ""
@@ -143,7 +160,8 @@ func get_player() -> int:
 ## Returns [code]status[/code], a [enum Status]; [code]player[/code], [code]server_name[/code],
 ## [code]fingerprint[/code]; [code]world[/code], its name as [signal moved] gives it, and the [code]preset[/code]
 ## that it was made from, which is also the name of one that is not linked; [code]phase[/code], which is day, dusk or
-## night, and [code]day_seconds[/code], which is 0 in a world with no day;
+## night, and [code]day_seconds[/code], which are empty and 0 in a world with no day; [code]spectator[/code], which is
+## true while the player has no body to draw, and the entity that it is [code]following[/code];
 ## [code]paused[/code] and [code]tick[/code]; [code]use_reach[/code] and [code]attack_reach[/code];
 ## [code]round_trip_seconds[/code]; and counts of [code]frames[/code], [code]checksums[/code],
 ## [code]divergences[/code], [code]reconnects[/code], [code]bytes_received[/code] and [code]bytes_sent[/code].
@@ -162,8 +180,8 @@ func get_held() -> PackedInt64Array:
 
 
 ## Returns the [code]prefab[/code], [code]tags[/code], [code]holder[/code], [code]position[/code],
-## [code]server_position[/code] and [code]velocity[/code] of an entity that is in view or held. For any other it is
-## empty.
+## [code]server_position[/code], [code]velocity[/code] and [code]facing[/code] of an entity that is in view or held.
+## For any other it is empty. An entity that stands and has not been turned has a facing of zero.
 func get_entity(entity: int) -> Dictionary:
 	return _native.entity(entity)
 
@@ -186,9 +204,81 @@ func read(entity: int, component := "", field := "") -> Variant:
 	return _native.read(entity, component, field)
 
 
-## Returns the [code]components[/code], [code]actions[/code] and [code]looks[/code] that the server's mods add.
+## Returns the [code]components[/code], [code]actions[/code] and [code]looks[/code] that the server's mods add, and
+## any [code]bodies[/code], [code]sounds[/code], [code]effects[/code] and [code]interface[/code]. Times are in seconds.
 func get_schema() -> Dictionary:
 	return _native.schema()
+
+
+## Returns an entity's look: its prefab's, with what a mod has changed.
+func get_look(entity: int) -> Dictionary:
+	return _native.look(entity)
+
+
+## Returns the [code]music[/code], [code]camera[/code] and [code]controls[/code] that are set for the player now.
+func get_staging() -> Dictionary:
+	return _native.staging()
+
+
+## Returns the zone's [code]name[/code] and [code]label[/code]; its [code]light[/code] from 0 to 1, or
+## [code]null[/code] if that follows the day; and its map's [code]origin[/code], [code]tile_size[/code],
+## [code]size[/code] in squares, and [code]sheet[/code], the id of the asset that says how to draw it. With no map those
+## are zero and empty.
+func get_zone() -> Dictionary:
+	return _native.zone()
+
+
+## Returns the top left square of each chunk that the client has, which are those around the player.
+func get_chunks() -> Array[Vector2i]:
+	var chunks: Array[Vector2i] = []
+	chunks.assign(_native.chunks())
+	return chunks
+
+
+## Returns a square's tile in a layer: a global id as Tiled counts them, under four bits for flips. 0 is none.
+func get_tile(layer: int, square: Vector2i) -> int:
+	return _native.tile(layer, square.x, square.y)
+
+
+## Returns whether a square is [code]solid[/code] and [code]opaque[/code], and a factor on the [code]speed[/code] of
+## walkers. Where a map has no chunk it is a wall, and with no map it is open.
+func get_footing(square: Vector2i) -> Dictionary:
+	return _native.footing(square.x, square.y)
+
+
+## Returns the bytes of a picture, a sound or a sheet, or none if they are not here. The first call after the join
+## sends for them, and [signal asset_fetched] follows. Each is fetched once, and then kept on disk.
+func get_asset(id: String) -> PackedByteArray:
+	return _native.asset(id)
+
+
+## Returns the windows and panels that the player is shown, as trees whose bindings have been read. A node is a
+## [Dictionary] of its [code]kind[/code], [code]key[/code], properties and [code]children[/code]. A root's key is the
+## tree's name.
+func get_windows() -> Array:
+	return _native.trees(false)
+
+
+## Returns the labels in view, in the same way. Each has the entity that it is [code]over[/code].
+func get_labels() -> Array:
+	return _native.trees(true)
+
+
+## Returns whether the action at this index of the schema's is there for the player: [code]true[/code] if so,
+## [code]false[/code] if it is hidden, and a [String] that says why if it is greyed out.
+func get_offer(index: int, target := 0) -> Variant:
+	return _native.offer(index, target)
+
+
+## Returns the seconds until an action is worth doing again. Uses that have no answer yet count.
+func get_cooldown(action: String) -> float:
+	return _native.cooldown(action)
+
+
+## Returns the [code]action[/code], [code]prefab[/code], [code]position[/code] and [code]facing[/code] of each
+## projectile that the player has launched and the server has not answered for. On the answer, an entity carries on.
+func get_launches() -> Array:
+	return _native.launches()
 
 
 ## Walks in a direction until told otherwise; [constant Vector2.ZERO] stops. Call it as often as you like: only changes
@@ -228,14 +318,35 @@ func say(text: String) -> int:
 
 
 ## Does an action that a mod adds, to a [param target] if it has one. An [int] among the [param arguments] is an entity
-## where the schema says so, and a number elsewhere.
+## where the schema says so, and a number elsewhere. A point is a [Vector2]. A cooldown, a dash and a launch are predicted.
 func do_action(action: String, target := 0, arguments := []) -> int:
 	var values := []
 	for value: Variant in arguments:
-		if value is int and not _takes_entity(action, values.size()):
-			value = float(value)
-		values.append(String(value) if value is StringName else value)
+		values.append(value if value is int and _takes_entity(action, values.size()) else _plain(value))
 	return _sent(_native.do_action(action, target, values))
+
+
+## Presses a node of a window, each named by its key. [param inputs] has values by their inputs' keys; those that are
+## left out have the value that they were shown with. A node that is no longer shown is refused [code]gone[/code].
+func press(window: String, node: String, inputs := {}) -> int:
+	return _sent(_native.press(window, node, inputs.values().map(_plain), inputs.keys().map(_plain)))
+
+
+## Drags an item of a window onto a grid or an item of another, or of the same. Whatever the player holds is also the
+## item [code]items/ID[/code] of the window [code]bag[/code].
+func drag(window: String, item: String, onto_window: String, onto: String, inputs := {}) -> int:
+	return _sent(_native.drag(window, item, onto_window, onto, inputs.values().map(_plain), inputs.keys().map(_plain)))
+
+
+## Closes a window.
+func close_window(window: String) -> int:
+	return _sent(_native.close_window(window))
+
+
+func _plain(value: Variant) -> Variant:
+	if value is int:
+		return float(value)
+	return String(value) if value is StringName else value
 
 
 func _takes_entity(action: String, index: int) -> bool:
@@ -297,4 +408,11 @@ func _emission_of(event: Dictionary) -> Array:
 		_Kind.COACH: return [coached, event.entity]
 		_Kind.BLOW: return [struck, event.entity, event.target, event.damage]
 		_Kind.SCHEMA: return [schema_changed]
+		_Kind.ZONE: return [zone_changed]
+		_Kind.TILES: return [tiles_changed, Rect2i(event.square, Vector2i.ONE * event.side)]
+		_Kind.ASSET: return [asset_fetched, event.name, event.text]
+		_Kind.EFFECT: return [effect_shown, event.entity, event.name, event.place]
+		_Kind.FLOAT: return [floated, event.entity, event.text, event.name]
+		_Kind.WINDOWS: return [windows_changed]
+		_Kind.LABELS: return [labels_changed]
 	return []
