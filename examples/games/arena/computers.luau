@@ -8,7 +8,7 @@ local Computer, Fighter = state.Computer, state.Fighter
 
 --- As long as a spark's cooldown, so that one for each thought is fair.
 local THOUGHT_SECONDS = 0.3
-local SIGHT = 15
+local SIGHT = 14
 local SPARK_SPEED = 33
 local SKILL: number = game.settings.skill
 

@@ -22,7 +22,7 @@ game.show(
 		width = 250,
 		needs = while_in("lobby"),
 		ui.text({ "Capture the flag", style = "heading", colour = GOLD }),
-		ui.text({ `Carry their flag to yours. First to {game.settings.captures_to_win} wins.`, style = "small" }),
+		ui.text({ `First to {game.settings.captures_to_win} flags wins.`, style = "small" }),
 		ui.row({
 			ui.button({ "Play", style = "primary", grow = true, hotkey = "P", on_press = "play" }),
 			ui.button({ "Watch", on_press = "watch" }),
