@@ -52,6 +52,9 @@ pub const COUNTER_MAX: u64 = 1 << 62;
 /// The most zones of a world: several for each player of a full server. A reload visits them all.
 pub const ZONES_MAX: usize = 10_000;
 
+/// The most squares of generated terrain in all zones together, which share none: twice the largest map.
+pub(crate) const GENERATED_SQUARES_MAX: u64 = 1 << 25;
+
 /// How long a zone that does not last stays with no player, unless its preset says: time for one to reconnect.
 pub(crate) const EMPTY_ZONE_TICKS: u64 = 1800;
 
@@ -88,6 +91,9 @@ pub const AREA_CORNERS_MAX: usize = 256;
 
 /// The farthest that something is attached from its carrier, in thousandths of a unit, so that both are seen together.
 pub const ATTACHMENT_OFFSET_MAX: u32 = 16_000;
+
+/// The longest chain of attached things. Taking one to another zone is a call within a call for each link.
+pub(crate) const ATTACHMENT_DEPTH_MAX: usize = 4;
 
 /// How many of the bodies that it has gone through a projectile remembers, so as not to hit them again.
 pub(crate) const PASSED_MAX: usize = 64;

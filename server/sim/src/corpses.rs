@@ -328,6 +328,8 @@ pub(crate) fn bury(world: &mut World, id: EntityId) -> Option<EntityId> {
     let corpse = world.prefab_named(&prefab_name(world.prefab_name(creature))).filter(|_| is_wanted);
     let (place, label) = (creature.location(), creature.label().map(|label| format!("{label}.corpse")));
     world.remove(id, RemovalCause::Died);
+    // A listener may have removed the zone, as when a dungeon ends with its boss.
+    world.zone(place.zone)?;
     let corpse = world.spawn(corpse?, place, |corpse| corpse.set_label(label));
     world.record("corpse", None, corpse, |world| world.noun(corpse).to_owned());
     Some(corpse)

@@ -54,6 +54,10 @@ impl World {
             self.store.state_mut().time += 1;
         }
         motion::follow_all(self);
+        // A snapshot does not hold those that wait.
+        if !self.source().is_first_revision() {
+            self.deliver_queued();
+        }
         stacks::settle(self);
         let mut changes = self.take_changes();
         calls::end_tick(self, &mut changes);

@@ -10,8 +10,10 @@ use crate::save::Numbered;
 use crate::state::{Entity, Location, ZoneId};
 
 impl World {
-    /// Makes an entity, which `prepare` may finish before any mechanic hears of it.
+    /// Makes an entity, which `prepare` may finish before any mechanic hears of it. If a listener has removed the zone
+    /// since the place was chosen, it appears in the main one, as a save with an entity that is nowhere would not load.
     pub fn spawn(&mut self, prefab: PrefabId, at: Location, prepare: impl FnOnce(&mut Entity)) -> EntityId {
+        let at = if self.zone(at.zone).is_some() { at } else { players::spawn_point(self, ZoneId::MAIN) };
         self.store.counters.last_id += 1;
         let (id, recipe) = (EntityId(self.last_id()), Arc::clone(&self.index.prefabs[usize::from(prefab.0)]));
         let mut tags = Vec::from_iter(recipe.all_tags().map(|tag| self.intern_tag(tag)));

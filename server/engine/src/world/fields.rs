@@ -12,7 +12,7 @@ use super::{World, stacks};
 use crate::content::Literals;
 use crate::limits::{COMPONENTS_PER_ENTITY_MAX, FIELD_BYTES_MAX, FIRST_FIELD_BYTES_MAX, KEY_BYTES_MAX};
 use crate::state::foreign::{UNSEEN, has_foreign, is_foreign};
-use crate::state::{Attached, Entity, Records, Written, renumbered};
+use crate::state::{Attached, Audience, Entity, Records, Written, renumbered};
 use crate::text::{check_name, quoted};
 
 /// One component of one entity.
@@ -251,6 +251,7 @@ impl World {
             && one.tags == other.tags
             && light(one) == light(other)
             && one.appearance() == other.appearance()
+            && one.get::<Audience>() == other.get()
             && timers(one) == timers(other)
             && written.all(|own| self.is_component_alike(one, other, &own.name))
     }

@@ -8,7 +8,8 @@ use super::World;
 use super::motion::parts::is_of_the_ground;
 use super::zones::moving;
 use crate::limits::{HELD_MAX, HOLDING_DEPTH_MAX};
-use crate::state::{Entity, Location};
+use crate::save::Numbered;
+use crate::state::{Audience, Entity, Location};
 
 /// The entity and each that holds it, from the inside out.
 pub(super) fn with_holders(world: &World, id: EntityId) -> impl Iterator<Item = &Entity> {
@@ -34,7 +35,7 @@ pub(crate) fn with_contents<'a>(world: &'a World, holder: &'a Entity) -> impl It
 
 pub(crate) fn hand_over(world: &mut World, id: EntityId, to: EntityId) -> Result<(), String> {
     let (item, carrier) = world.entity(id).zip(world.carrier(to)).ok_or("one of the two has gone")?;
-    if item.components.typed().iter().any(|each| !is_of_the_ground(each.number()))
+    if item.components.typed().iter().any(|each| !is_of_the_ground(each.number()) && each.number() != Audience::NUMBER)
         || item.parent.is_some()
         || !item.children.is_empty()
     {

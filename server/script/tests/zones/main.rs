@@ -4,6 +4,8 @@ mod doors;
 mod history;
 mod lives;
 mod manual;
+mod meetings;
+mod random_play;
 #[path = "../support/mod.rs"]
 mod support;
 mod teams;

@@ -106,8 +106,13 @@ impl Map {
     /// The lowest layer of that name, or else of that name in another letter case.
     pub fn layer(&self, name: &str) -> Result<usize, String> {
         let names = || self.layers.iter().map(String::as_str);
-        let found = names().position(|known| known == name).or_else(|| names().position(|known| is_named(known, name)));
+        let found = self.layer_called(name).or_else(|| names().position(|known| is_named(known, name)));
         found.ok_or_else(|| format!("the map has no tile layer {}{}", quoted(name), suggestion(name, names())))
+    }
+
+    /// The lowest layer of exactly that name. Play's changes go by this, so that no square of a layer has two.
+    pub(crate) fn layer_called(&self, name: &str) -> Option<usize> {
+        self.layers.iter().position(|known| known == name)
     }
 
     /// Whether its tilesets have that tile.

@@ -5,9 +5,10 @@ use coldflame_protocol::collision::Step;
 
 use super::parts::{Attached, Flying};
 use super::{displace, teleport, walk_for};
-use crate::limits::{ATTACHMENT_OFFSET_MAX, STEP_MAX};
+use crate::limits::{ATTACHMENT_DEPTH_MAX, ATTACHMENT_OFFSET_MAX, STEP_MAX};
 use crate::state::{Entity, Location};
 use crate::world::World;
+use crate::world::zones::moving;
 
 /// Attaches the entity to another. A projectile then stops being one, and lasts.
 pub fn attach(world: &mut World, id: EntityId, to: EntityId, offset: Step) -> Result<(), String> {
@@ -16,6 +17,11 @@ pub fn attach(world: &mut World, id: EntityId, to: EntityId, offset: Step) -> Re
     // That also rules out loops.
     if id == to || carrier.has::<Attached>() {
         return Err("nothing can be attached to itself, nor to something that is attached".into());
+    } else if world
+        .entities_with::<Attached>()
+        .any(|each| carriers(world, each).nth(ATTACHMENT_DEPTH_MAX - 1) == Some(id))
+    {
+        return Err(format!("things can be attached to each other at most {ATTACHMENT_DEPTH_MAX} deep"));
     } else if world.obstacle(entity).is_some() {
         return Err("an obstacle cannot be attached; give it a `body` that `blocks` in place of its `radius`".into());
     } else if offset.length() > ATTACHMENT_OFFSET_MAX {
@@ -26,6 +32,11 @@ pub fn attach(world: &mut World, id: EntityId, to: EntityId, offset: Step) -> Re
     world.set::<Flying>(id, None);
     jump(world, id, Attached { to, offset }, place);
     Ok(())
+}
+
+/// What it is attached to, what that is attached to, and so on.
+fn carriers(world: &World, id: EntityId) -> impl Iterator<Item = EntityId> {
+    std::iter::successors(Some(id), |id| attached_to(world.entity(*id)?)).skip(1)
 }
 
 /// A teleport alone would detach it.
@@ -63,11 +74,13 @@ pub(super) fn bring_along(world: &mut World, carrier: EntityId) {
     }
 }
 
-/// One whose carrier has left the ground stays where it is.
+/// One whose carrier has left the ground stays where it is, unless that is in a wall, where nobody could get it.
 fn follow(world: &mut World, id: EntityId) {
     let Some((entity, &Attached { to, offset })) = world.entity(id).zip(world.get(id)) else { return };
     let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none()) else {
-        return world.set::<Attached>(id, None);
+        let from = entity.location();
+        let place = moving::standing_room(world, from);
+        return if place == from { world.set::<Attached>(id, None) } else { teleport(world, id, place) };
     };
     let place = carrier.location().offset(offset.x.into(), offset.z.into(), world.edge(carrier.zone));
     let is_one_step = entity.location().is_within(STEP_MAX + STEP_MAX / 8, place);

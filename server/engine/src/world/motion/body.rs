@@ -165,7 +165,7 @@ impl Bodies {
     /// The entity is new to the index, or has woken.
     #[inline]
     pub(crate) fn note(&mut self, entity: &Entity) {
-        if self.is_area(entity.prefab) && (!entity.asleep || entity.has::<Area>()) {
+        if self.is_area(entity.prefab) && !entity.asleep || entity.has::<Area>() {
             self.areas.insert(entity.id);
         }
     }

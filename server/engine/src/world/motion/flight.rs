@@ -142,11 +142,16 @@ pub(super) fn fly_all(world: &mut World) {
         change_cell(world, id, course.from, course.from.zone.at(to));
         hits.extend(met.into_iter().map(|other| (id, other, course)));
     }
+    // One that a listener has caught or attached is no projectile any more.
     for (id, other, course) in hits {
-        tell_of_hit(world, id, other, &course);
+        if world.get::<Flying>(id).is_some() {
+            tell_of_hit(world, id, other, &course);
+        }
     }
     for id in spent {
-        world.remove(id, RemovalCause::Removed);
+        if world.get::<Flying>(id).is_some() {
+            world.remove(id, RemovalCause::Removed);
+        }
     }
     hide_origins(world, &ids);
 }

@@ -113,10 +113,12 @@ pub(super) fn note_course(world: &mut World, id: EntityId) {
     }
 }
 
-fn is_stopped_by_walls(world: &World, id: EntityId) -> bool {
-    world.entity(id).is_some_and(|entity| {
-        world.step(entity) > 0 && !entity.has::<Flying>() && world.index.bodies.own(entity).meets(Body::WALL)
-    })
+/// Whether the entity could not get out, were it at that place.
+pub(super) fn is_trapped_at(world: &World, entity: &Entity, place: Location) -> bool {
+    world.tiles(place.zone).is_some_and(|tiles| tiles.footing_at(place.position).solid)
+        && (entity.is_player() || world.step(entity) > 0)
+        && !entity.has::<Flying>()
+        && world.index.bodies.own(entity).meets(Body::WALL)
 }
 
 /// Moves the entity and its children at once. One that is held is put down there. A walker could not get out of a wall,
@@ -127,8 +129,8 @@ pub fn teleport(world: &mut World, id: EntityId, to: Location) {
     }
     let Some(origin) = world.entity(id).map(Entity::location) else { return };
     let from = origin.position;
-    let is_solid = world.tiles(to.zone).is_some_and(|tiles| tiles.footing_at(to.position).solid);
-    let to = if is_solid && is_stopped_by_walls(world, id) { zones::moving::standing_room(world, to) } else { to };
+    let is_trapped = world.entity(id).is_some_and(|entity| is_trapped_at(world, entity, to));
+    let to = if is_trapped { zones::moving::standing_room(world, to) } else { to };
     route::forget_corners(world, id);
     let Location { zone, position: to } = to;
     let (x, z) = (i64::from(to.x) - i64::from(from.x), i64::from(to.z) - i64::from(from.z));
@@ -316,6 +318,11 @@ fn change_cell(world: &mut World, id: EntityId, from: Location, to: Location) {
     if from != to {
         world.index.grid.remove(id, from);
         world.index.grid.insert(id, to);
+        if world.index.residents.has_doors()
+            && let Some(entity) = world.store.entities().get(id)
+        {
+            world.index.residents.change_cell(entity, from, to);
+        }
         world.index.sleep_candidates.push(id);
         world.touched.push(id);
     }

@@ -113,6 +113,11 @@ pub(crate) fn is_of_the_ground(number: u32) -> bool {
     (Flying::NUMBER..=Recovery::NUMBER).contains(&number)
 }
 
+/// As a teleport does, for an entity that is not in the world.
+pub(crate) fn forget_course(entity: &mut Entity) {
+    entity.components.retain(|number| ![Trail::NUMBER, Dashing::NUMBER, Attached::NUMBER].contains(&number));
+}
+
 /// Its flight up to the end of `tick`, unless it is not under way.
 fn flight(world: &World, entity: &Entity, tick: u64) -> Option<Flight> {
     let flying = entity.get::<Flying>()?;
@@ -144,6 +149,15 @@ impl Rule for Moving {
             && let Some(entity) = world.store.entities().get(id)
         {
             world.index.bodies.note(entity);
+        }
+        // A prefab may have become an obstacle, which never moves.
+        if matches!(moment, Moment::Reloaded { .. }) {
+            for id in Vec::from_iter(world.entities_with::<Flying>().chain(world.entities_with::<Attached>())) {
+                if world.entity(id).and_then(|entity| world.obstacle(entity)).is_some() {
+                    world.set::<Flying>(id, None);
+                    world.set::<Attached>(id, None);
+                }
+            }
         }
     }
 

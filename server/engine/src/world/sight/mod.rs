@@ -13,7 +13,7 @@ use coldflame_protocol::{EntityId, Position, WALKER_RADIUS};
 pub(super) use self::audience::touch_family;
 pub use self::team_fields::TeamFields;
 use super::{World, motion, teams};
-use crate::limits::FAMILY_DEPTH_MAX;
+use crate::limits::{ATTACHMENT_DEPTH_MAX, FAMILY_DEPTH_MAX};
 use crate::state::{Audience, Cell, Entity, Location, Spectator, ZoneId};
 
 /// For so many ticks an answer holds, for those that do not [outrun](Figure::pace) it.
@@ -174,7 +174,7 @@ pub fn walls(world: &World, zone: ZoneId) -> Option<&Tiles> {
 fn limit<'a>(world: &'a World, entity: &'a Entity) -> Option<(EntityId, &'a Audience)> {
     let owner = |member: &&Entity| world.entity(member.parent.or_else(|| motion::attached_to(member))?);
     // Counted, as a parent can be attached to its own child.
-    std::iter::successors(Some(entity), owner).take(FAMILY_DEPTH_MAX + 2).find_map(|member| {
+    std::iter::successors(Some(entity), owner).take(FAMILY_DEPTH_MAX + ATTACHMENT_DEPTH_MAX + 1).find_map(|member| {
         let audience = if member.is_spectator() { Some(&NOBODY) } else { member.get::<Audience>() };
         Some((member.id, audience.filter(|audience| audience.is_limited)?))
     })

@@ -84,8 +84,11 @@ impl Door {
         Self { width: side, height: side, properties: Fields::new() }
     }
 
-    pub(super) fn cells_near(&self, centre: Location) -> impl Iterator<Item = Cell> + use<> {
-        Cell::around(centre, self.width.max(self.height).min(DOOR_SIDE_MAX) / 2 + STEP_MAX)
+    /// Those from which a step could enter it, wherever in its own cell it is.
+    pub(super) fn cells_near(&self, home: Cell) -> impl Iterator<Item = Cell> + use<> {
+        let half = Cell::SIDE / 2;
+        let centre = home.zone.at(home.corner()).offset(half.into(), half.into(), u32::MAX);
+        Cell::around(centre, self.width.max(self.height).min(DOOR_SIDE_MAX) / 2 + STEP_MAX + half as u32)
     }
 
     fn contains(&self, centre: Position, point: Position) -> bool {

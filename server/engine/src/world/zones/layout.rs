@@ -55,7 +55,7 @@ fn with_changes(map: &Map, ground: &Ground) -> Tiles {
     let (mut tiles, grid) = (map.tiles().clone(), map.tiles().grid());
     let mut squares = Vec::new();
     for (name, changes) in &ground.changes {
-        let Ok(layer) = map.layer(name) else { continue };
+        let Some(layer) = map.layer_called(name) else { continue };
         let mut blocks = FxHashMap::<ChunkId, [Tile; CHUNK_SQUARES]>::default();
         for (&square, &tile) in changes.0.iter().filter(|(_, tile)| **tile == Tile::NONE || map.has_tile(**tile)) {
             let Some((id, index)) = grid.locate(square) else { continue };
@@ -82,12 +82,17 @@ pub(crate) fn follow_content(world: &mut World, earlier: &Catalog) {
         // Generated terrain has no objects to follow, and is dear to make again.
         let was_drawn = earlier.preset(zone.preset()).is_some_and(|preset| !preset.is_generated());
         let before = if was_drawn { map_of(earlier, zone) } else { None };
+        let recipe = earlier.recipe(zone.preset());
+        let has_same_ground = recipe.is_some() && recipe == world.catalog().recipe(zone.preset());
         if let Some(map) = zone.map().cloned() {
             hold_the_map(world, id);
             if let Some(before) = &before {
                 renumber_tiles(world, id, before, &map);
             }
             objects::follow(world, id, before.as_deref());
+            if !has_same_ground {
+                moving::free_from_new_walls(world, id, before.as_deref().map(Map::tiles));
+            }
         }
     }
     for player in Vec::from_iter(world.players().map(Entity::id)) {
@@ -96,7 +101,6 @@ pub(crate) fn follow_content(world: &mut World, earlier: &Catalog) {
         if radius(earlier) != radius(world.catalog()) {
             sleep::look_around(world, player);
         }
-        moving::free_from_walls(world, player);
     }
     // A full world is no reason to refuse content, and a door still makes its zone once there is room.
     super::create_listed(world).ok();

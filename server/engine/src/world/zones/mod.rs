@@ -15,7 +15,7 @@ use coldflame_protocol::{EntityId, RemovalCause};
 pub use self::painting::paint;
 pub(crate) use self::residents::Residents;
 use super::{EventType, Timer, World, terrain};
-use crate::limits::{EMPTY_ZONE_TICKS, ENTITIES_MAX, ZONES_MAX};
+use crate::limits::{EMPTY_ZONE_TICKS, ENTITIES_MAX, GENERATED_SQUARES_MAX, ZONES_MAX};
 use crate::state::{Entity, Player, Terrain, Zone, ZoneId};
 use crate::text::{check_name, quoted};
 
@@ -57,6 +57,13 @@ pub fn create(world: &mut World, preset: &str, options: Options) -> Result<ZoneI
     }
     if entities_in_new(world, preset).saturating_add(world.entity_count()) > ENTITIES_MAX {
         return Err(format!("the world is full: it holds at most {ENTITIES_MAX} entities"));
+    }
+    let squares = |preset: &str| world.catalog().squares_to_generate(preset);
+    let generated = || zones.iter().filter(|(_, zone)| zone.seed().is_some()).map(|(_, zone)| squares(zone.preset()));
+    if squares(preset) > 0 && squares(preset) + generated().sum::<u64>() > GENERATED_SQUARES_MAX {
+        return Err(format!(
+            "a world has at most {GENERATED_SQUARES_MAX} squares of generated terrain; remove some zones"
+        ));
     }
     let (lasts, is_named) = (options.lasts.unwrap_or(options.name.is_some()), options.name.is_some());
     let mut name = options.name.unwrap_or_else(|| format!("{preset}:{}", id.0));

@@ -84,7 +84,7 @@ pub(crate) fn land(world: &mut World, entity: &mut Entity) {
     let from = entity.location();
     let place = match world.zone(from.zone) {
         _ if entity.holder().is_some() => return,
-        Some(_) if entity.is_player() => standing_room(world, from),
+        Some(_) if entity.is_player() && motion::is_trapped_at(world, entity, from) => standing_room(world, from),
         Some(_) => return,
         None => way_back(world, &trail_of(entity)),
     };
@@ -98,6 +98,7 @@ pub(crate) fn land(world: &mut World, entity: &mut Entity) {
 pub(crate) fn set_down(world: &World, entity: &mut Entity, place: Location) {
     let from = entity.location();
     entity.set_location(place);
+    motion::parts::forget_course(entity);
     if let Some(player) = entity.get_mut::<Player>() {
         extend_trail(player, from, place.zone);
     }
@@ -106,12 +107,27 @@ pub(crate) fn set_down(world: &World, entity: &mut Entity, place: Location) {
     }
 }
 
-/// Moves the entity aside if it stands in a wall.
+/// Moves a walker aside if it stands in a wall.
 pub(crate) fn free_from_walls(world: &mut World, id: EntityId) {
-    let Some(from) = world.entity(id).filter(|entity| entity.holder().is_none()).map(Entity::location) else { return };
-    let place = standing_room(world, from);
-    if place != from {
-        motion::teleport(world, id, place);
+    let walker = world.entity(id).filter(|entity| entity.holder().is_none() && motion::attached_to(entity).is_none());
+    if let Some(walker) = walker.filter(|walker| motion::is_trapped_at(world, walker, walker.location())) {
+        motion::teleport(world, id, walker.location());
+    }
+}
+
+/// The zone has other ground than `before`. Of those that are no players, one that was put in a wall stays there.
+pub(super) fn free_from_new_walls(world: &mut World, zone: ZoneId, before: Option<&Tiles>) {
+    let mut ids = Vec::from_iter(world.index.residents.of(zone).entities.iter().copied());
+    if zone == ZoneId::MAIN {
+        let prefabs = world.index.prefabs.iter().zip(&world.index.by_prefab);
+        ids.extend(prefabs.filter(|(prefab, _)| prefab.player || prefab.step() > 0).flat_map(|(_, ids)| ids));
+        ids.sort_unstable();
+    }
+    for id in ids {
+        let was_free = |entity: &Entity| before.is_none_or(|tiles| !tiles.footing_at(entity.position).solid);
+        if world.entity(id).is_some_and(|entity| entity.zone == zone && (entity.is_player() || was_free(entity))) {
+            free_from_walls(world, id);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use coldflame_protocol::tiles::Square;
 
 use super::{change, has_gone, layout, moving};
 use crate::content::Painting;
-use crate::state::{Entity, ZoneId};
+use crate::state::ZoneId;
 use crate::text::quoted;
 use crate::world::World;
 
@@ -18,12 +18,11 @@ pub fn paint(world: &mut World, id: ZoneId, strokes: &[(Square, &str)]) -> Resul
     let recipe = world.catalog().recipe(zone.preset()).filter(|_| zone.seed().is_some());
     let recipe = recipe.ok_or_else(|| format!("the zone {} was not made with a `terrain`", quoted(zone.name())))?;
     let painting = Arc::new(Painting::new(recipe, zone.terrain.painting.as_deref(), strokes)?);
+    let before = zone.tiles().cloned();
     change(world, id, |zone| zone.terrain.painting = Some(painting));
     layout::lay_out(world, id);
     // As for a reload, by which clients are sent whichever chunks differ.
     world.touched.push(EntityId::WORLD);
-    for player in Vec::from_iter(super::players(world, id).into_iter().map(Entity::id)) {
-        moving::free_from_walls(world, player);
-    }
+    moving::free_from_new_walls(world, id, before.as_ref());
     Ok(())
 }

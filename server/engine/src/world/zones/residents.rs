@@ -36,11 +36,7 @@ impl Residents {
             population.entities.insert(entity.id);
             population.players.extend(entity.is_player().then_some(entity.id));
         }
-        if let Some(door) = entity.get::<Door>() {
-            for cell in door.cells_near(entity.location()) {
-                self.doors.entry(cell).or_default().insert(entity.id);
-            }
-        }
+        self.add_door(entity, Cell::of(entity.location()));
     }
 
     #[inline]
@@ -54,7 +50,32 @@ impl Residents {
                 self.zones.remove(&entity.zone);
             }
         }
-        for cell in entity.get::<Door>().into_iter().flat_map(|door| door.cells_near(entity.location())) {
+        self.remove_door(entity, Cell::of(entity.location()));
+    }
+
+    #[inline]
+    pub(crate) fn has_doors(&self) -> bool {
+        !self.doors.is_empty()
+    }
+
+    /// A door can be attached, knocked back or pushed like anything else.
+    pub(crate) fn change_cell(&mut self, entity: &Entity, from: Cell, to: Cell) {
+        self.remove_door(entity, from);
+        self.add_door(entity, to);
+    }
+
+    #[inline]
+    fn add_door(&mut self, entity: &Entity, home: Cell) {
+        let Some(door) = entity.get::<Door>() else { return };
+        for cell in door.cells_near(home) {
+            self.doors.entry(cell).or_default().insert(entity.id);
+        }
+    }
+
+    #[inline]
+    fn remove_door(&mut self, entity: &Entity, home: Cell) {
+        let Some(door) = entity.get::<Door>() else { return };
+        for cell in door.cells_near(home) {
             if self.doors.get_mut(&cell).is_some_and(|doors| doors.remove(&entity.id) && doors.is_empty()) {
                 self.doors.remove(&cell);
             }

@@ -8,7 +8,7 @@ use crate::limits::{TILE_CHANGES_MAX, TILE_EVENTS_PER_TICK_MAX};
 use crate::state::{Entity, Location, TileEdit, ZoneId};
 use crate::text::{Thousandths, quoted};
 use crate::world::mechanic::Playback;
-use crate::world::{HistoryEvent, TileChange, World, motion};
+use crate::world::{HistoryEvent, TileChange, World};
 
 /// A zone's map, or why it has none.
 pub fn map(world: &World, zone: ZoneId) -> Result<&Map, String> {
@@ -77,7 +77,7 @@ pub(crate) fn put(world: &mut World, edit: &TileEdit) {
     let Some(zone) = zones.get_mut(id) else { return };
     zone.ground.set_change(layer, square, change);
     let Some((map, tiles)) = zone.layout.map.as_ref().zip(zone.layout.tiles.as_mut()) else { return };
-    let Ok(index) = map.layer(layer) else { return };
+    let Some(index) = map.layer_called(layer) else { return };
     let (was_solid, change) = (tiles.footing(square).solid, change.filter(|it| *it == Tile::NONE || map.has_tile(*it)));
     tiles.set_tile(index, square, change.unwrap_or_else(|| map.tiles().tile(index, square)));
     let footing = map.footing(tiles, square);
@@ -91,10 +91,7 @@ pub(crate) fn put(world: &mut World, edit: &TileEdit) {
 fn clear_square(world: &mut World, zone: ZoneId, square: Square) {
     let Some(grid) = world.tiles(zone).map(|tiles| tiles.grid()) else { return };
     let nearby = world.entities_within(grid.tile_size.get(), zone.at(grid.centre(square)));
-    let is_carried_on = |it: &Entity| motion::launcher(it).or(motion::attached_to(it)).is_some();
-    let is_a_walker = |it: &Entity| it.is_player() || world.step(it) > 0 && !is_carried_on(it);
-    let walkers = nearby.filter(|it| grid.square_at(it.position) == square && is_a_walker(it));
-    for id in Vec::from_iter(walkers.map(Entity::id)) {
+    for id in Vec::from_iter(nearby.filter(|it| grid.square_at(it.position) == square).map(Entity::id)) {
         moving::free_from_walls(world, id);
     }
 }

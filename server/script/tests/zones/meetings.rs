@@ -1,0 +1,112 @@
+//! Where zones, bodies, sight and reloads meet.
+
+use coldflame_sim::content::Drawing;
+
+use crate::{Design, SECOND, YARD};
+
+/// The yard with a wall at (7, 5).
+fn walled_yard() -> Drawing {
+    let mut rows = YARD;
+    rows[2] = "#..#..#....#";
+    Drawing::sketch(&rows)
+}
+
+#[test]
+fn a_dungeon_can_end_with_its_boss() {
+    let ends = "game.on('remove', function(it) if it.prefab == 'hound' then it.zone:remove() end end)";
+    let mut game = Design::new("", ends).play();
+    game.run(
+        "eval game.corpses.add_source('all', { 'hound' }); zone create cellar c; spawn boss hound 3 3 c; kill boss",
+    );
+    game.tick(1);
+    assert_eq!((game.zone_count(), game.0.entity_count()), (1, 2));
+    game.reopen();
+}
+
+#[test]
+fn listeners_hear_of_a_spectator_in_the_tick_in_which_it_follows() {
+    let mut game = Design::new("", "game.on('enter_zone', function(it) print(it.name) end)").play();
+    game.run(
+        "join bob; eval game.entity('bob'):spectate(game.entity('ann')); zone create cellar c; teleport ann 3 3 c",
+    );
+    game.run("pause");
+    assert_eq!(Vec::from_iter(game.tick(1).lines.into_iter().map(|line| line.text)), ["ann", "bob"]);
+}
+
+#[test]
+fn loot_for_one_player_can_be_picked_up_and_stays_so() {
+    let mut game = Design::new("", "").play();
+    game.run("join bob; spawn loot crate 5 5; eval game.entity('loot'):show_to({ game.entity('ann') })");
+    game.run("eval game.entity('ann'):hold(game.entity('loot'))");
+    game.reopen();
+    game.run("teleport loot 5 5");
+    let is_shown = |name: &str| format!("game.entity('loot'):is_shown_to(game.entity('{name}'))");
+    assert_eq!(["ann", "bob"].map(|name| game.eval(&is_shown(name))), ["true", "false"]);
+}
+
+#[test]
+fn a_door_that_has_been_carried_off_opens_where_it_is() {
+    let mut game = Design::new("[prefabs.hatch]\ndoor = { to = 'cellar' }", "").try_in("field").unwrap();
+    game.run("join ann; teleport ann 90 0; spawn ship crate 0 0; spawn it hatch 0 0");
+    game.run("eval game.entity('it'):attach(game.entity('ship')) game.entity('ship'):dash(100, 0, 100, 1)");
+    game.tick(SECOND);
+    game.run("walk ann 0");
+    game.until(3, |game| game.zone_of("ann") == "cellar");
+}
+
+#[test]
+fn a_new_wall_moves_aside_just_those_that_it_would_trap() {
+    let mut design = Design::new("[prefabs]\nant = { speed = 1 }\nghost = { speed = 1, body = { hits = [] } }", "");
+    let mut game = design.play();
+    game.run("zone create yard a; spawn one ant 7 5; spawn two ant 7 5 a; spawn boo ghost 7 5; spawn clerk ant 13 5");
+    design.yard = walled_yard();
+    game.reload(design.mods()).unwrap();
+    assert_eq!(["one", "two", "boo", "clerk"].map(|it| game.place(it)), ["main 5 5", "a 5 5", "main 7 5", "main 13 5"]);
+    game.run("teleport boo 9 9; tile Walls 9 9 wall");
+    assert_eq!(game.place("boo"), "main 9 9");
+}
+
+#[test]
+fn a_layer_that_changes_its_case_is_the_same_in_a_save() {
+    let mut design = Design::new("", "");
+    let mut game = design.play();
+    game.run("tile Walls 9 9 wall");
+    design.yard.layers[1].name = "walls".into();
+    game.reload(design.mods()).unwrap();
+    game.run("tile walls 9 9 reset");
+    game.reopen();
+    assert_eq!(game.eval("game.world:is_solid(9, 9)"), "false");
+}
+
+#[test]
+fn what_is_attached_is_not_left_in_a_wall_nor_chained_without_end() {
+    let mut game = Design::new("", "").play();
+    game.run("spawn flag crate 3 3; eval game.entity('flag'):attach(game.entity('ann'), 0, -2); leave ann");
+    game.tick(1);
+    assert_eq!(game.place("flag"), "main 3 3");
+    let chain = |links| {
+        format!(
+            "local it = game.spawn('crate', 3, 3) for _ = 1, {links} do local to = it:copy() it:attach(to) it = to end"
+        )
+    };
+    assert_eq!(game.eval(&chain(4)), "");
+    assert!(game.eval(&chain(5)).contains("at most 4 deep"));
+}
+
+#[test]
+fn a_rider_who_is_moved_while_away_stays_there() {
+    let mut game = Design::new("", "").play();
+    game.run("spawn raft crate 5 5; eval game.entity('ann'):attach(game.entity('raft')); leave ann; teleport ann 9 9");
+    game.run("join ann");
+    game.tick(1);
+    assert_eq!(game.place("ann"), "main 9 9");
+}
+
+#[test]
+fn an_arrow_that_sticks_in_its_last_tick_lasts() {
+    let toml = "[prefabs.arrow]\nspeed = 120\nbody = { radius = 0.1, life = 0.01 }";
+    let mut game = Design::new(toml, "game.on('hit', function(arrow, other) arrow:attach(other) end)").play();
+    game.run("join bob; teleport bob 6 3; eval game.entity('ann'):launch('arrow', 6, 3)");
+    game.tick(2);
+    assert_eq!(game.eval("game.find({ prefab = 'arrow' })[1].attached_to.name"), "bob");
+}
