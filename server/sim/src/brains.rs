@@ -166,7 +166,7 @@ fn think(world: &mut World, id: EntityId) {
 fn plan(world: &World, creature: &Entity) -> Option<Plan> {
     let (prefab, brain) = (world.prefab(creature), creature.get::<Brain>()?);
     let nature = *prefab.get::<Nature>()?;
-    let leader = followers::leader(creature).map(|leader| world.entity(leader));
+    let leader = followers::leader(creature).map(|leader| world.entity(leader).filter(|it| !it.is_spectator()));
     let anchor = match leader {
         Some(Some(leader)) if leader.zone() == creature.zone() => leader.location(),
         Some(_) => creature.location(),

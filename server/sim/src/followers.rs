@@ -198,6 +198,9 @@ fn keep_together(world: &mut World, player: EntityId) {
 
 /// Brings stragglers to heel. Followers may be slower than their leader, and one that slept would be lost.
 fn catch_up(world: &mut World, player: EntityId) {
+    if world.entity(player).is_some_and(Entity::is_spectator) {
+        return keep_together(world, player);
+    }
     let Some(leader) = world.entity(player).map(Entity::location) else { return };
     let distance = world.numbers::<Numbers>().catch_up_distance.get();
     for id in ids_of(world, player) {

@@ -33,7 +33,9 @@ pub(crate) fn apply(world: &mut World, scope: &str, tick: u64, changes: &[u8]) -
         ids.iter().chain(&removed).for_each(|id| stacks::note(world, *id, false));
     }
     tiles.iter().for_each(|edit| zones::tiles::put(world, edit));
-    let mut versions = Vec::new();
+    let is_here = |entity: &&Entity| entity.holder().is_none() && visitors.iter().all(|(_, id)| *id != entity.id);
+    let here = ids.iter().filter_map(|id| world.entity(*id)).filter(is_here);
+    let (zones_before, mut versions) = (Vec::from_iter(here.map(|entity| (entity.id, entity.zone))), Vec::new());
     for id in removed {
         replace(world, id, None, &mut versions);
     }
@@ -73,6 +75,11 @@ pub(crate) fn apply(world: &mut World, scope: &str, tick: u64, changes: &[u8]) -
         players::pack(world, name.clone(), id);
     }
     ids.into_iter().for_each(|id| world.react(id, Moment::Settled));
+    for (id, before) in zones_before {
+        if world.entity(id).is_some_and(|entity| entity.holder().is_none() && entity.zone != before) {
+            zones::moving::announce(world, id, before);
+        }
+    }
     Ok(Done::default())
 }
 

@@ -39,10 +39,8 @@ pub fn set(world: &mut World, id: EntityId, team: Option<&str>) -> Result<(), St
     team.map(check_name).transpose()?;
     let entity = world.entity(id).ok_or_else(|| format!("entity {id} has gone"))?;
     // Who sees them and their fields can change with it.
-    let mut dependants = [world.companions_of(entity), entity.children.clone()].concat();
-    while let Some(dependant) = dependants.pop() {
-        dependants.extend(world.entity(dependant).into_iter().flat_map(|entity| &entity.children));
-        world.touch(dependant);
+    for member in world.companions_of(entity).into_iter().chain([id]) {
+        super::sight::touch_family(world, member);
     }
     let field = |team: &str| Written { name: TEAM.1.into(), value: team.into() };
     let state = team.map(|team| Attached { fields: vec![field(team)], ..Attached::default() });

@@ -156,14 +156,30 @@ fn tiles(zone: &Library<'_>) -> mlua::Result<()> {
     })?;
     zone.add("set_tile", |lua, game, (Handle(id), layer, x, z, tile): (_, String, _, _, mlua::Value)| {
         let (tile, place) = (tile_of(map(game, id)?, &tile)?, place(game, id, x, z)?);
-        charge(lua, TILE_STEPS)?;
-        Ok(game.change(|world| zones::tiles::set(world, place, &layer, Some(tile)))?)
+        change_tile(lua, game, place, &layer, Some(tile))
     })?;
     zone.add("reset_tile", |lua, game, (Handle(id), layer, x, z): (_, String, _, _)| {
         let place = place(game, id, x, z)?;
-        charge(lua, TILE_STEPS)?;
-        Ok(game.change(|world| zones::tiles::set(world, place, &layer, None))?)
+        change_tile(lua, game, place, &layer, None)
     })
+}
+
+/// All outside the map is solid, and a player can aim there. So finding no tile to take away is no fault of the mod's.
+fn change_tile(
+    lua: &Lua,
+    game: &mut Game<'_>,
+    place: Location,
+    layer: &str,
+    tile: Option<Tile>,
+) -> Result<(), Mistake> {
+    charge(lua, TILE_STEPS)?;
+    let map = map(game, place.zone.0)?;
+    map.layer(layer)?;
+    let grid = map.tiles().grid();
+    if tile.is_none_or(|tile| tile == Tile::NONE) && !grid.contains(grid.square_at(place.position)) {
+        return Ok(());
+    }
+    Ok(game.change(|world| zones::tiles::set(world, place, layer, tile))?)
 }
 
 fn tile_of(map: &Map, value: &mlua::Value) -> Result<Tile, Mistake> {

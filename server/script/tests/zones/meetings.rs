@@ -1,6 +1,7 @@
 //! Where zones, bodies, sight and reloads meet.
 
 use coldflame_sim::content::Drawing;
+use coldflame_sim::{RestorePlan, RestoreScope};
 
 use crate::{Design, SECOND, YARD};
 
@@ -109,4 +110,26 @@ fn an_arrow_that_sticks_in_its_last_tick_lasts() {
     game.run("join bob; teleport bob 6 3; eval game.entity('ann'):launch('arrow', 6, 3)");
     game.tick(2);
     assert_eq!(game.eval("game.find({ prefab = 'arrow' })[1].attached_to.name"), "bob");
+}
+
+#[test]
+fn a_spectators_followers_wait_for_it() {
+    let mut game = Design::new("", "").play();
+    game.run("spawn pig pigman 5 5; follow pig ann; zone create cellar c; eval game.entity('ann'):spectate()");
+    game.run("teleport ann 3 3 c");
+    game.tick(5 * SECOND);
+    assert_eq!(game.zone_of("pig"), "main");
+    game.run("eval game.entity('ann'):stop_spectating()");
+    game.until(5, |game| game.zone_of("pig") == "c");
+}
+
+#[test]
+fn listeners_hear_when_a_restore_takes_a_player_out_of_a_zone() {
+    let mut game = Design::new("", "game.on('zone_emptied', function(zone) print(zone.name) end)").play();
+    let plan = RestorePlan::new(&mut game.0, RestoreScope::Character("ann".into())).unwrap();
+    game.run("zone create cellar c; teleport ann 3 3 c");
+    game.tick(1);
+    let (command, _) = plan.finish(&mut game.0).unwrap();
+    game.0.apply(&command).unwrap();
+    assert_eq!(game.tick(1).lines[0].text, "c");
 }

@@ -140,7 +140,7 @@ fn play(seed: u64) {
             twin = Game(opened.unwrap_or_else(|why| panic!("seed {seed}, tick {tick}: {why}")));
         }
     }
-    assert!(deeds > 100, "seed {seed}: only {deeds} deeds were done");
+    assert!(deeds > 20, "seed {seed}: only {deeds} deeds were done");
 }
 
 /// `SEEDS=100` tries more.

@@ -30,12 +30,12 @@ fn a_mod_reads_and_changes_tiles_and_only_what_differs_is_saved() {
     assert_eq!((&*event.text, event.position.unwrap().to_units()), ("Walls: wall to none", [13.0, 3.0]));
     game.reopen();
     assert_eq!(game.eval(read), "false nil true");
-    game.run("eval game.world:set_tile('walls', 13, 3, 'wall')");
+    game.run("eval game.world:set_tile('walls', 13, 3, 'wall'); eval game.world:set_tile('Walls', -1, 3, nil)");
     assert_eq!(game.0.snapshot().encode().len(), untouched);
 
     for (call, why) in [
         ("set_tile('Wals', 3, 3, nil)", "did you mean `Walls`"),
-        ("set_tile('Walls', 99, 3, nil)", "outside the map"),
+        ("set_tile('Walls', 99, 3, 'wall')", "outside the map"),
         ("set_tile('Walls', 3, 3, 77)", "no tile 77"),
         ("set_tile('Walls', 3, 3, 1.5)", "a tile is its id"),
         ("set_tile('Walls', 3, 3, 'lava')", "no tile of the class `lava`"),

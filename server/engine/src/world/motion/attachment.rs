@@ -77,7 +77,9 @@ pub(super) fn bring_along(world: &mut World, carrier: EntityId) {
 /// One whose carrier has left the ground stays where it is, unless that is in a wall, where nobody could get it.
 fn follow(world: &mut World, id: EntityId) {
     let Some((entity, &Attached { to, offset })) = world.entity(id).zip(world.get(id)) else { return };
-    let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none()) else {
+    // A restore can bring back a link that closes a loop.
+    let is_endless = carriers(world, id).nth(ATTACHMENT_DEPTH_MAX).is_some();
+    let Some(carrier) = world.entity(to).filter(|carrier| carrier.holder().is_none() && !is_endless) else {
         let from = entity.location();
         let place = moving::standing_room(world, from);
         return if place == from { world.set::<Attached>(id, None) } else { teleport(world, id, place) };

@@ -15,7 +15,9 @@ const COMPANION_DISTANCE: u32 = 2 * UNIT as u32;
 /// The entity has been teleported from another zone, with its children.
 pub(crate) fn arrive(world: &mut World, id: EntityId, from: Location) {
     let Some(entity) = world.entity(id) else { return };
-    let (here, is_player, companions) = (entity.location(), entity.is_player(), world.companions_of(entity));
+    let here = entity.location();
+    // A spectator's would fight where it only watches.
+    let companions = if entity.is_spectator() { Vec::new() } else { world.companions_of(entity) };
     let is_away = world.store.visited.contains_key(&id);
     if let Some(player) = world.get_unseen_mut::<Player>(id) {
         extend_trail(player, from, here.zone);
@@ -23,18 +25,23 @@ pub(crate) fn arrive(world: &mut World, id: EntityId, from: Location) {
     motion::route::end(world, id);
     world.react(id, Moment::SentTo(here.position));
     if !is_away {
-        world.queue_with("enter_zone", id, Some(from.zone.0.into()));
-    }
-    if is_player && !is_away {
-        let origin = |world: &World| world.zone(from.zone).map_or("a zone that has gone", Zone::name).to_owned();
-        world.record("zone", Some(id), id, |world| format!("from {}", origin(world)));
-        note_departure(world, from.zone);
+        announce(world, id, from.zone);
     }
     for companion in companions {
         if world.zone_of(companion) != Some(here.zone) {
             let spot = motion::free_spot(world, here, COMPANION_DISTANCE);
             motion::teleport(world, companion, spot);
         }
+    }
+}
+
+/// Tells listeners and history that the entity has come from that zone.
+pub(crate) fn announce(world: &mut World, id: EntityId, from: ZoneId) {
+    world.queue_with("enter_zone", id, Some(from.0.into()));
+    if world.entity(id).is_some_and(Entity::is_player) {
+        let origin = |world: &World| world.zone(from).map_or("a zone that has gone", Zone::name).to_owned();
+        world.record("zone", Some(id), id, |world| format!("from {}", origin(world)));
+        note_departure(world, from);
     }
 }
 
