@@ -24,7 +24,8 @@ local people: { [string]: Person } = {
 			{
 				question = "How do I farm?",
 				answer = "Point at a square of the common, just south of here, and press Work. That's Space, on a keyboard. "
-					.. "Once tills it, twice sows it and three times waters it. When it sparkles, pull it up!",
+					.. "Once tills it, twice sows it and three times waters it. When it sparkles, pull it up! "
+					.. "The common is cleared after ten minutes, so don't dawdle.",
 			},
 		},
 	},
