@@ -26,22 +26,27 @@ game.action("descend", function(player)
 	player:teleport(0, 0, game.create_zone("cellar", { name = "cellar" }))
 end)
 
-Anvil:action("work", function(anvil, player)
+--- The first nail adds a row, which moves all that is below it.
+local function show_forge(anvil: Entity, player: Entity)
 	player:show(
 		"forge",
 		ui.window({
 			title = "Forge",
-			ui.input({ "How many", key = "amount", type = "number", value = 1, min = 1 }),
+			Anvil:of(anvil).nails > 0 and ui.row({ ui.picture("spark"), "It is hot" }),
+			ui.row({ ui.input({ "How many", key = "amount", type = "number", value = 1, min = 1 }) }),
 			ui.button({ "Forge", key = "forge", style = "primary", on_press = { "forge", anvil } }),
 			ui.grid({ key = "rack", ui.item({ key = "ember", picture = "spark", value = 5 }) }),
 			ui.grid({ key = "bucket", on_drop = "sell" }),
 		})
 	)
-end)
+end
+
+Anvil:action("work", show_forge)
 
 ui.on("forge", function(player, anvil: Entity, press: Press)
 	Purse:of(player).coins -= press.inputs.amount
 	Anvil:of(anvil).nails += press.inputs.amount
+	show_forge(anvil, player)
 	player:set_look({ tint = "#ff0000" })
 	player:play("bow")
 	anvil:effect("sparks")

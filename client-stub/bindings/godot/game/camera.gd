@@ -18,7 +18,10 @@ func _process(delta: float) -> void:
 	var wanted: Dictionary = %Catalogue.staging.get("camera", {})
 	var window := get_viewport_rect().size
 	var span: float = wanted.get("span", SPAN) / (1.0 if wanted.get("fixed") else _closeness)
+	var before := zoom
 	zoom = Vector2.ONE * sqrt(window.x * window.y) / (span * Puppet.UNIT)
+	if zoom != before:
+		get_tree().call_group("words", "queue_redraw")
 
 	var middle := client.position_of(client.get_player())
 	var map: Rect2 = %Terrain.bounds()

@@ -30,7 +30,6 @@ class Deed:
 
 var schema := {"actions": [], "components": [], "looks": {}}
 var staging := {}
-var _icons := {}
 
 @onready var client: ColdflameClient = %Client
 
@@ -68,24 +67,20 @@ func look_named(look_name: String, otherwise := "") -> Dictionary:
 	return _dress(schema.looks.get(look_name, {}).duplicate(), [look_name, otherwise])
 
 
-## The picture of such a look at rest, or null.
-func icon_of(look_name: String) -> Texture2D:
-	if not _icons.get(look_name):
-		var look := look_named(look_name)
-		if not look.texture:
-			return null
-		var idle: Dictionary = look.get("animations", {}).get(look.get("state", "idle"), {})
-		var icon := AtlasTexture.new()
-		icon.atlas = look.texture
-		icon.region = Puppet.cell_of(look, (idle.get("frames", idle.get("down", [])) + [0])[0])
-		_icons[look_name] = icon
-	return _icons[look_name]
+## That of a node of the interface, which names a look or a file.
+func look_of_node(node: Dictionary) -> Dictionary:
+	return _dress({"asset": node.asset}, []) if node.has("asset") else look_named(str(node.get("picture", "")))
 
 
-## How an icon is best scaled.
-func filter_of(look_name: String) -> CanvasItem.TextureFilter:
-	var look := look_named(look_name)
-	return Puppet.filter_of(look) if look.texture else CanvasItem.TEXTURE_FILTER_LINEAR
+## The picture of a look at rest, or null.
+func icon_of(look: Dictionary) -> Texture2D:
+	if not look.texture or not look.has("frame"):
+		return look.texture
+	var idle: Dictionary = look.get("animations", {}).get(look.get("state", "idle"), {})
+	var icon := AtlasTexture.new()
+	icon.atlas = look.texture
+	icon.region = Puppet.cell_of(look, (idle.get("frames", idle.get("down", [])) + [0])[0])
+	return icon
 
 
 ## How many there are in a stack.
@@ -151,7 +146,6 @@ func forget() -> void:
 func _learn() -> void:
 	schema = client.get_schema()
 	staging = client.get_staging()
-	_icons.clear()
 	changed.emit()
 
 

@@ -14,6 +14,9 @@ const NEARBY := 6.0
 ## A walk goes straight, and is given up once a wall has held the player for this long.
 const STUCK_SECONDS := 3.0
 
+## The direction in which the player is being walked.
+var way := Vector2.ZERO
+
 ## Where the player is going: to an entity with a deed, or to a place.
 var _target := 0
 var _deed: Catalogue.Deed
@@ -40,7 +43,8 @@ func _process(delta: float) -> void:
 	var keys := _direction_of_keys()
 	if keys or not %Hud.visible:
 		go(0, null)
-	client.walk(keys if keys else _pursue(delta))
+	way = keys if keys else _pursue(delta)
+	client.walk(way)
 	_mark(_figure_at(get_global_mouse_position()))
 
 
@@ -88,13 +92,12 @@ func _pursue(delta: float) -> Vector2:
 	if not goal.is_finite():
 		return Vector2.ZERO
 	var here := client.position_of(client.get_player())
-	var way := goal - here
-	if way.length() > (_deed.reach * 0.7 if _deed else 0.4):
+	if here.distance_to(goal) > (_deed.reach * 0.7 if _deed else 0.4):
 		_stuck_seconds = _stuck_seconds + delta if here == _last_place else 0.0
 		_last_place = here
 		if _stuck_seconds > STUCK_SECONDS:
 			go(0, null)
-		return way
+		return goal - here
 	if _deed and _rest_seconds <= 0:
 		_deed.action.call()
 		_rest_seconds = BLOW_SECONDS if _deed.repeats else 0.0

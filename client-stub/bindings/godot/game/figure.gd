@@ -66,8 +66,8 @@ func _process(delta: float) -> void:
 	set_process(puppet.is_walking or _flame != null or puppet.look.has("animations") or "coaching" in _tags)
 
 
-## [param place] is in units.
-func move_to(place: Vector2, delta: float) -> void:
+## [param place] is in units. [param steered] is the way that the player is walking it, if any.
+func move_to(place: Vector2, delta: float, steered: Vector2) -> void:
 	var step := place - position / UNIT
 	position = place * UNIT
 	if step.length() <= 0.5 * delta:
@@ -75,10 +75,10 @@ func move_to(place: Vector2, delta: float) -> void:
 	_walk_seconds = 0.08
 	set_process(true)
 	var entity := client.get_entity(id)
-	# Unless a mod has turned the player, its predicted step is newer than the server's word.
+	# Unless a mod has turned the player, the keys are newer than the server's word.
 	var is_turned: bool = entity.facing.distance_to(entity.velocity.normalized()) > 0.05
-	if id == client.get_player() and not is_turned:
-		puppet.facing = step.normalized()
+	if steered and not is_turned:
+		puppet.facing = steered.normalized()
 	elif entity.facing:
 		puppet.facing = entity.facing
 
@@ -195,11 +195,13 @@ func _draw_badge() -> void:
 		write(_badge, "×" + str(_components.buff.damage_multiplier).trim_suffix(".0"), Vector2(0, top), GOLD)
 
 
-## Draws a line of text with its middle at a point.
+## Draws a line of text with its middle at a point, at the same size whatever the zoom.
 static func write(canvas: CanvasItem, text: String, middle: Vector2, colour := Color.WHITE) -> void:
 	var font := ThemeDB.fallback_font
-	canvas.draw_string_outline(font, middle - Vector2(150, 0), text, HORIZONTAL_ALIGNMENT_CENTER, 300, 13, 4, INK)
-	canvas.draw_string(font, middle - Vector2(150, 0), text, HORIZONTAL_ALIGNMENT_CENTER, 300, 13, colour)
+	canvas.add_to_group("words")
+	canvas.draw_set_transform(middle, 0, Vector2.ONE / canvas.get_viewport().get_camera_2d().zoom)
+	canvas.draw_string_outline(font, Vector2(-150, 0), text, HORIZONTAL_ALIGNMENT_CENTER, 300, 13, 4, INK)
+	canvas.draw_string(font, Vector2(-150, 0), text, HORIZONTAL_ALIGNMENT_CENTER, 300, 13, colour)
 
 
 static func _make_halo() -> GradientTexture2D:

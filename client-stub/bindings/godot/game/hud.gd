@@ -4,6 +4,7 @@ extends Control
 const Catalogue := preload("catalogue.gd")
 const Field := preload("ui/field.gd")
 const Palette := preload("ui/palette.gd")
+const Puppet := preload("puppet.gd")
 const Widget := preload("ui/widget.gd")
 const LINES_MAX := 6
 const LINE_SECONDS := 12.0
@@ -183,14 +184,15 @@ func _show_actions() -> void:
 		button.pressed.connect(%Arguments.ask.bind(action))
 
 
-func _add_button(row: Container, text: String, help: String, look: String) -> Button:
+func _add_button(row: Container, text: String, help: String, look_name: String) -> Button:
+	var look := catalogue.look_named(look_name)
 	var picture := catalogue.icon_of(look)
 	var button := Button.new()
 	button.text = text if picture or row == %Deeds else help + " " + text
 	button.tooltip_text = help
 	button.icon = picture
 	button.expand_icon = true
-	button.texture_filter = catalogue.filter_of(look)
+	button.texture_filter = Puppet.filter_of(look)
 	button.focus_mode = Control.FOCUS_NONE
 	row.add_child(button)
 	return button

@@ -87,7 +87,7 @@ func pose(delta: float) -> void:
 
 	var turns: bool = look.get("turns", false)
 	var is_mirrored := not turns and side not in ["up", "down"] and _faces_west != (side == "left")
-	var height: float = (look.height if look.get("height") else 1.5) * look.get("scale", 1.0) * UNIT
+	var height: float = height_of(look) * look.get("scale", 1.0) * UNIT
 	scale = Vector2(-1 if is_mirrored else 1, 1) * height / _frame.y
 	rotation = deg_to_rad(look.get("rotation", 0.0)) + (facing.angle() if turns else 0.0)
 
@@ -100,7 +100,14 @@ static func cell_of(its_look: Dictionary, cell: int) -> Rect2:
 	return Rect2(Vector2(cell % columns, floorf(cell / float(columns))) * side, side)
 
 
+## In units.
+static func height_of(its_look: Dictionary) -> float:
+	return its_look.height if its_look.get("height") else 1.5
+
+
 static func filter_of(its_look: Dictionary) -> TextureFilter:
+	if not its_look.texture:
+		return TEXTURE_FILTER_LINEAR
 	var is_pixel_art: bool = not its_look.texture.has_meta("is_vector") and cell_of(its_look, 0).size.y <= SHARP_PIXELS_MAX
 	return TEXTURE_FILTER_NEAREST if its_look.get("sharp", is_pixel_art) else TEXTURE_FILTER_LINEAR_WITH_MIPMAPS
 

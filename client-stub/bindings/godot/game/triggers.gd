@@ -55,8 +55,10 @@ func _unhandled_input(event: InputEvent) -> void:
 	if not %Hud.visible or %Arguments.is_aiming():
 		return
 	for trigger in _triggers:
-		if event.is_action_pressed(trigger.input) and _target_for(trigger) >= 0:
-			get_viewport().set_input_as_handled()
+		if not event.is_action_pressed(trigger.input):
+			continue
+		get_viewport().set_input_as_handled()
+		if _target_for(trigger) >= 0:
 			# A gamepad's trigger goes on sending events for as long as it moves.
 			if not trigger.is_held:
 				trigger.is_held = true
@@ -136,8 +138,10 @@ func _target_for(trigger: Trigger, point := aim()) -> int:
 	return found
 
 
-## One that is greyed out counts, so that the player is told why.
+## Whether it is worth sending. One that is greyed out is, so that the player is told why.
 func _is_there(trigger: Trigger, target: int) -> bool:
+	if not trigger.action.get("when_dead") and (client.has_tag(client.get_player(), "dead") or client.get_info().spectator):
+		return false
 	var offer: Variant = client.get_offer(trigger.index, target)
 	return offer is String or offer
 

@@ -37,10 +37,10 @@ func _ready() -> void:
 
 func _process(delta: float) -> void:
 	_fallen.clear()
-	for figure: Figure in figures.values():
-		figure.move_to(client.position_of(figure.id), delta)
-	_show_launches(delta)
 	var info := client.get_info()
+	for figure: Figure in figures.values():
+		figure.move_to(client.position_of(figure.id), delta, %Controls.way if figure.id == info.player else Vector2.ZERO)
+	_show_launches(delta)
 	if figures.has(info.player):
 		figures[info.player].visible = not info.spectator
 	var fixed: Variant = %Terrain.zone.get("light")
@@ -84,7 +84,8 @@ func _float_text(parent: Node2D, middle: Vector2, text: String, colour: Color) -
 	label.z_index = Figure.WORDS
 	label.z_as_relative = false
 	parent.add_child(label)
-	label.position = middle - Vector2(label.get_minimum_size().x / 2, 0)
+	label.scale = Vector2.ONE / %Camera.zoom
+	label.position = middle - Vector2(label.get_minimum_size().x * label.scale.x / 2, 0)
 	var tween := label.create_tween()
 	tween.tween_property(label, "position:y", label.position.y - 16, minf(0.6 + 0.08 * text.length(), 5))
 	tween.tween_property(label, "modulate:a", 0.0, 0.3).finished.connect(label.queue_free)
@@ -136,11 +137,10 @@ func _on_effect_shown(_id: int, effect_name: String, place: Vector2) -> void:
 	%Speakers.play(effect.get("sound", ""), place)
 	%Camera.shake(effect.get("shake", 0.0), place)
 	if effect.has("particles"):
-		var look_name: String = effect.particles.get("look", "")
-		var height: Variant = %Catalogue.look_named(look_name).get("height")
-		var burst := Burst.new(effect.particles, %Catalogue.icon_of(look_name), height if height else 1.5)
+		var look: Dictionary = %Catalogue.look_named(effect.particles.get("look", ""))
+		var burst := Burst.new(effect.particles, %Catalogue.icon_of(look), Puppet.height_of(look))
 		burst.position = place * Figure.UNIT
-		burst.texture_filter = %Catalogue.filter_of(look_name)
+		burst.texture_filter = Puppet.filter_of(look)
 		burst.z_index = 1
 		add_child(burst)
 

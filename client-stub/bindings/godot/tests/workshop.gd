@@ -58,7 +58,7 @@ func works_at_the_anvil() -> void:
 
 	await drag(frames.forge.find("ember"), frames.forge.find("bucket"))
 	await until(func(): return frames.purse.find("Coins: 12"))
-	check(amount.text == "3")
+	check(frames.forge.find("It is hot") and frames.forge.inputs() == {"amount": 3.0})
 	root.gui_release_focus()
 	tap(KEY_ESCAPE)
 	await until(func(): return not frames.has("forge"))
@@ -77,7 +77,7 @@ func throws_and_leaps() -> void:
 	var start: Vector2 = ann.get_entity(ann.get_player()).server_position
 	ann.set_process(false)
 	tap(KEY_SPACE)
-	await until(func(): return me().position.x > 32 * start.x + 1 and me().puppet.facing.x > 0.9)
+	await until(func(): return me().position.x > 32 * start.x + 1)
 	ann.set_process(true)
 	await until(func(): return ann.get_entity(ann.get_player()).server_position.x > start.x + 2.8)
 

@@ -18,7 +18,8 @@ var on_close := func() -> void: client.close_window(tree.key)
 ## Whether the control that had the focus has just gone.
 var has_lost_focus := false
 
-var _opener := Button.new()
+## The button by which the player opens it, which is among the other such buttons.
+var _opener: Button
 var _panel := PanelContainer.new()
 var _title := Label.new()
 var _cross := Button.new()
@@ -30,9 +31,6 @@ func _init(its_windows: Node) -> void:
 	client = windows.client
 	catalogue = windows.get_node("%Catalogue")
 	mouse_filter = MOUSE_FILTER_IGNORE
-	_opener.focus_mode = FOCUS_NONE
-	_opener.size_flags_horizontal = SIZE_SHRINK_CENTER
-	_opener.pressed.connect(func() -> void: _open(not _panel.visible))
 	_title.theme_type_variation = "Heading"
 	_title.size_flags_horizontal = SIZE_EXPAND_FILL
 	_cross.text = "×"
@@ -47,8 +45,12 @@ func _init(its_windows: Node) -> void:
 	rows.add_child(head)
 	rows.add_child(Widget.scroller(_body, HEIGHT_MAX))
 	_panel.add_child(rows)
-	add_child(_opener)
 	add_child(_panel)
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and is_instance_valid(_opener):
+		_opener.queue_free()
 
 
 func show_tree(its_tree: Dictionary) -> void:
@@ -56,8 +58,7 @@ func show_tree(its_tree: Dictionary) -> void:
 		return
 	var is_new := tree.is_empty() or _is_the_players() != (its_tree.has("button") or its_tree.has("hotkey"))
 	tree = its_tree
-	_opener.visible = tree.has("button")
-	_opener.text = tree.get("button", "") + (" (%s)" % Keys.name_of(tree.hotkey) if tree.has("hotkey") else "")
+	_show_opener()
 	_title.text = tree.get("title", "")
 	_cross.visible = tree.kind == "window" and (tree.get("closable", true) or _is_the_players())
 	_title.get_parent().visible = _cross.visible or _title.text != ""
@@ -103,7 +104,7 @@ func submit(input: Dictionary) -> void:
 			return
 
 
-## Takes the keys of a window and of an item in it.
+## [param dragged] has the keys of a window and of an item in it.
 func drop(dragged: Dictionary, onto: Dictionary) -> void:
 	client.drag(dragged.window, dragged.item, tree.key, onto.key, inputs())
 
@@ -136,6 +137,17 @@ func take_hotkey(event: InputEvent) -> bool:
 ## Whether the player opens and shuts it, with no call to the server.
 func _is_the_players() -> bool:
 	return tree.has("button") or tree.has("hotkey")
+
+
+func _show_opener() -> void:
+	if tree.has("button") and not _opener:
+		_opener = Button.new()
+		_opener.focus_mode = FOCUS_NONE
+		_opener.pressed.connect(func() -> void: _open(not _panel.visible))
+		windows.get_node("%Openers").add_child(_opener)
+	if _opener:
+		_opener.visible = tree.has("button")
+		_opener.text = tree.get("button", "") + (" (%s)" % Keys.name_of(tree.hotkey) if tree.has("hotkey") else "")
 
 
 func _open(is_open: bool) -> void:

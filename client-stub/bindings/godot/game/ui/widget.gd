@@ -5,6 +5,7 @@ extends MarginContainer
 const Widget := preload("widget.gd")
 const Field := preload("field.gd")
 const Minimap := preload("minimap.gd")
+const Puppet := preload("../puppet.gd")
 const ITEM_SIDE := 52
 const GRID_COLUMNS := 6
 const LIST_HEIGHT := 260.0
@@ -81,10 +82,11 @@ func show_node(its_node: Dictionary) -> void:
 func show_pictures() -> void:
 	if _kind not in ["picture", "button", "item"]:
 		return
-	var look := str(node.get("picture", ""))
-	var icon: Texture2D = _frame.catalogue.icon_of(look)
+	var catalogue: Node = _frame.catalogue
+	var look: Dictionary = catalogue.look_of_node(node)
+	var icon: Texture2D = catalogue.icon_of(look)
 	control.set("texture" if _kind == "picture" else "icon", icon)
-	control.texture_filter = _frame.catalogue.filter_of(look)
+	control.texture_filter = Puppet.filter_of(look)
 	if _kind == "button":
 		control.add_theme_constant_override("icon_max_width", 24)
 	elif _kind == "item":
@@ -102,8 +104,12 @@ func all() -> Array[Widget]:
 func _show_children(nodes: Array) -> void:
 	var before := _children
 	_children = {}
+	var counts := {}
 	for child: Dictionary in nodes:
-		var key := [child.kind, child.key]
+		var key := [child.kind, _own_key(child)]
+		if key[1] == null:
+			counts[child.kind] = counts.get(child.kind, 0) + 1
+			key.append(counts[child.kind])
 		if not before.has(key):
 			before[key] = Widget.new(_frame, child.kind)
 			_box.add_child(before[key])
@@ -119,6 +125,18 @@ func _show_children(nodes: Array) -> void:
 			_frame.has_lost_focus = true
 		_box.remove_child(gone)
 		gone.queue_free()
+
+
+## The first key that the mod gave to the node or to one in it, or null. The others go by place, and so shift whenever
+## a node comes or goes above.
+func _own_key(its_node: Dictionary) -> Variant:
+	if "~" not in str(its_node.key):
+		return its_node.key
+	for child: Dictionary in its_node.children:
+		var key: Variant = _own_key(child)
+		if key != null:
+			return key
+	return null
 
 
 func _write(label: Label, text: String) -> void:

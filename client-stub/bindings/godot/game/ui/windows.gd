@@ -88,6 +88,9 @@ func _show(tree: Dictionary) -> Frame:
 	var frame: Frame = frames[tree.key]
 	if not frame.get_parent():
 		(place if place else %Hud/centre).add_child(frame)
+		# At the bottom it goes on top, so that what is there already stays put.
+		if frame.get_parent().anchor_top == 1:
+			frame.get_parent().move_child(frame, 0)
 	elif place and frame.get_parent() != place:
 		frame.reparent(place)
 	frame.size_flags_horizontal = [Control.SIZE_SHRINK_BEGIN, Control.SIZE_SHRINK_CENTER, Control.SIZE_SHRINK_END][
