@@ -24,5 +24,10 @@ mod tick;
 pub mod storage;
 #[doc(hidden)]
 pub use net::transport_config;
+#[doc(hidden)]
+pub mod quic {
+    pub use crate::net::{Backend, Datagram, Door, Outlet, Proofs, QuicSettings, Request, Switchboard, Traffic};
+    pub use crate::tick::Readings;
+}
 
 pub use self::process::builder::Builder;

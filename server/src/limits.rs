@@ -69,6 +69,23 @@ pub(crate) const DATAGRAM_BUFFER_BYTES: usize = 2048;
 /// The UDP socket's buffers, which take a packet from and to every client at once. The system may allow less.
 pub(crate) const SOCKET_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 
+/// When the socket's buffer is full, how long a loop waits for room, and how often before it drops the packet.
+pub(crate) const FULL_SOCKET_PAUSE: Duration = Duration::from_micros(250);
+pub(crate) const FULL_SOCKET_TRIES: u32 = 8;
+
+/// Packets that have been read and wait for one loop, which is two from each of its clients at once.
+pub(crate) const WAITING_PACKET_BYTES_MAX: usize = 4 * 1024 * 1024;
+
+/// Up to so many connections, every packet and timer is seen to at once. Each further one lets them wait a little
+/// longer, up to a quarter of a tick, so that many share a wake-up. Frames never wait.
+pub(crate) const SLACK_CONNECTIONS_MIN: usize = 32;
+pub(crate) const SLACK_FOR_EACH_CONNECTION: Duration = Duration::from_micros(20);
+pub(crate) const SLACK_MAX: Duration = Duration::from_millis(8);
+
+/// From so long before a tick until it begins, the socket is read this often, so that actions are in time for it.
+pub(crate) const TICK_LEAD: Duration = Duration::from_millis(1);
+pub(crate) const NAP_BEFORE_TICK: Duration = Duration::from_micros(500);
+
 /// How long a client has to read why it is being closed.
 pub(crate) const GOODBYE_GRACE: Duration = Duration::from_secs(3);
 

@@ -111,6 +111,10 @@ impl Reception {
         }
     }
 
+    pub(super) fn connection_count(&self) -> usize {
+        self.open.receiver_count()
+    }
+
     /// Ends once no connection is open.
     pub(crate) async fn emptied(&self) {
         self.open.closed().await;

@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tracing::info;
 
-use super::connection::{Backend, Proofs, Request};
+use super::connection::{Backend, Proofs, Request, Traffic};
 use super::joining::{self, Caller, Seat};
 use super::reception::{Places, Reception};
 use crate::settings::secret::random_bytes;
@@ -36,15 +36,6 @@ pub(super) struct Visit {
     assets: Option<Assets>,
     asking: Option<JoinHandle<Result<Assets, Stopped>>>,
     sampled: (Instant, Traffic),
-}
-
-/// All that a connection has carried.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Traffic {
-    pub(super) bytes_sent: u64,
-    pub(super) bytes_received: u64,
-    pub(super) packets_sent: u64,
-    pub(super) packets_lost: u64,
 }
 
 impl Visit {
@@ -72,25 +63,6 @@ impl Visit {
 
     pub(super) fn dialled_at(self, addresses: Vec<[u8; 32]>) -> Self {
         Self { addresses: Some(addresses), ..self }
-    }
-
-    /// Whether it is time for [`Self::sample`]. Asking whenever a connection is driven costs less than a timer.
-    pub(super) fn wants_sample(&self, now: Instant) -> bool {
-        self.seat.is_some() && now >= self.sampled.0
-    }
-
-    /// Notes where the client is now, and adds what is new of its traffic to the metrics.
-    pub(super) fn sample(&mut self, address: SocketAddr, round_trip: Duration, traffic: Traffic, now: Instant) {
-        let (_, before) = std::mem::replace(&mut self.sampled, (now + SAMPLE_GAP, traffic));
-        let metrics = self.reception.tick.metrics();
-        metrics.bytes_sent.inc_by(traffic.bytes_sent.saturating_sub(before.bytes_sent));
-        metrics.bytes_received.inc_by(traffic.bytes_received.saturating_sub(before.bytes_received));
-        metrics.packets_sent.inc_by(traffic.packets_sent.saturating_sub(before.packets_sent));
-        metrics.packets_lost.inc_by(traffic.packets_lost.saturating_sub(before.packets_lost));
-        if let Some(seat) = &self.seat {
-            metrics.round_trip_seconds.observe(round_trip.as_secs_f64());
-            seat.link.note_path(address, round_trip);
-        }
     }
 }
 
@@ -199,6 +171,23 @@ impl Backend for Visit {
 
     fn clock(&self) -> Duration {
         self.reception.tick.metrics().uptime()
+    }
+
+    fn wants_sample(&self, now: Instant) -> bool {
+        self.seat.is_some() && now >= self.sampled.0
+    }
+
+    fn sample(&mut self, address: SocketAddr, round_trip: Duration, traffic: Traffic, now: Instant) {
+        let (_, before) = std::mem::replace(&mut self.sampled, (now + SAMPLE_GAP, traffic));
+        let metrics = self.reception.tick.metrics();
+        metrics.bytes_sent.inc_by(traffic.bytes_sent.saturating_sub(before.bytes_sent));
+        metrics.bytes_received.inc_by(traffic.bytes_received.saturating_sub(before.bytes_received));
+        metrics.packets_sent.inc_by(traffic.packets_sent.saturating_sub(before.packets_sent));
+        metrics.packets_lost.inc_by(traffic.packets_lost.saturating_sub(before.packets_lost));
+        if let Some(seat) = &self.seat {
+            metrics.round_trip_seconds.observe(round_trip.as_secs_f64());
+            seat.link.note_path(address, round_trip);
+        }
     }
 
     fn end(&mut self, goodbye: &Goodbye) {

@@ -5,7 +5,6 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
-use coldflame_protocol::CloseReason;
 use coldflame_sim::Command;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{oneshot, watch};
@@ -14,7 +13,7 @@ use tracing::{info, warn};
 use crate::cluster::{self, Cluster, Database, Joining};
 use crate::limits::{SHUTDOWN_GRACE, TICK_STALL};
 use crate::net::access::{Gate, Keeping, Tickets};
-use crate::net::{self, Certificates, ChatCommands, Reception, ServerInfo};
+use crate::net::{self, Certificates, ChatCommands, Loops, QuicSettings, Reception, ServerInfo};
 use crate::operator::backups::Backups;
 use crate::operator::console::{Console, Past, People, Queries, Upkeep};
 use crate::operator::control_file::ControlFile;
@@ -31,10 +30,7 @@ use crate::process::world::{self, Opening, WAY_OUT};
 use crate::settings::secret::{Secret, random_bytes};
 use crate::settings::{ContentText, LiveSettings, Settings, Sources};
 use crate::storage::{Opened, Store};
-use crate::tick::{self, TickHandle};
-
-/// How much less of a contended core the network's threads get than the tick's.
-const NETWORK_NICENESS: i32 = 5;
+use crate::tick::{self, Pulse, TickHandle};
 
 /// The settings by which a test copy would reach what belongs to its original.
 const NOT_FOR_A_COPY: [&str; 5] =
@@ -88,7 +84,7 @@ struct Running {
     reloader: Arc<Reloader>,
     shutdown: Shutdown,
     reception: Arc<Reception>,
-    endpoint: quinn::Endpoint,
+    loops: Loops,
     tick_ended: oneshot::Receiver<anyhow::Result<()>>,
     _control_file: ControlFile,
 }
@@ -124,10 +120,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let tickets = Tickets::new(joining.as_ref().map_or(ticket_key, |joining| joining.secret().to_vec()));
     let gate = Arc::new(Gate::load(Keeping { store: store.clone(), cluster: cluster.clone() }, tickets)?);
     let certificates = Arc::new(Certificates::new(&own_certificate, &settings.network)?);
-    let (endpoint, quic) = {
-        let _on_the_networks_threads = network.enter();
-        net::open_endpoint(socket, Arc::clone(&certificates), &restart_key)?
-    };
+    let quic = QuicSettings::new(Arc::clone(&certificates) as _, &restart_key)?;
 
     let token = Some(settings.http.token.clone()).filter(Secret::is_set).unwrap_or(own_token);
     let url = format!("http://{}", from_this_machine(http_address));
@@ -144,6 +137,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     };
     let mut host = coldflame_host::Start::default();
     (host.first_commands, host.is_paused_while_empty) = (first_commands, is_paused_while_empty);
+    let pulse = Arc::new(Pulse::new(network.metrics().num_workers()));
     let mut start = tick::Start {
         world,
         host,
@@ -151,6 +145,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         travel: None,
         settings: settings.clone(),
         network: network.handle().clone(),
+        pulse: Arc::clone(&pulse),
     };
     let linked = match joining {
         Some(joining) => Some(Linked::new(joining, &store, &gate, &mut start).await?),
@@ -164,7 +159,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     let (chat_commands, from_chat) = ChatCommands::new(console::is_command);
     let reception =
         Reception::new(info.clone(), Arc::clone(&gate), tick.clone(), chat_commands, network.handle().clone());
-    network.spawn(net::accept(endpoint.clone(), quic, Arc::clone(&reception)));
+    let loops = Loops::start(socket, quic, Arc::clone(&reception), pulse)?;
     network.spawn(net::dismiss_idle(tick.clone(), Arc::clone(&gate), settings.clone()));
     tokio::spawn(net::forget_guests(tick.clone(), Arc::clone(&gate), settings.clone()));
     let backups = Backups { tick: tick.clone(), store: store.clone(), settings: settings.clone() };
@@ -227,7 +222,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
         reloader,
         shutdown,
         reception,
-        endpoint,
+        loops,
         tick_ended,
         _control_file: control_file,
     })
@@ -262,8 +257,7 @@ impl Running {
             cluster.sign_off().await;
         }
         tokio::time::timeout(SHUTDOWN_GRACE, self.reception.emptied()).await.ok();
-        self.endpoint.close(u8::from(CloseReason::Shutdown).into(), tick::Stopped.to_string().as_bytes());
-        tokio::time::timeout(SHUTDOWN_GRACE / 10, self.endpoint.wait_idle()).await.ok();
+        tokio::time::timeout(SHUTDOWN_GRACE / 10, self.loops.close()).await.ok();
         saved.inspect(|()| info!("saved and stopped")).context("the last save failed")
     }
 }
@@ -282,18 +276,14 @@ async fn lasting_key(store: &Store, name: &str, make: fn() -> anyhow::Result<Vec
     Ok(key)
 }
 
+/// For WebSocket, the players' page, and whatever a QUIC connection has to wait for.
 fn network_runtime(settings: &Settings) -> std::io::Result<Runtime> {
+    let threads = match settings.network.threads.0 {
+        0 => std::thread::available_parallelism().map_or(1, usize::from),
+        threads => threads as usize,
+    };
     let mut builder = Builder::new_multi_thread();
-    if let threads @ 1.. = settings.network.threads.0 {
-        builder.worker_threads(threads as usize);
-    }
-    // Elsewhere, niceness belongs to the whole process.
-    if cfg!(target_os = "linux") {
-        builder.on_thread_start(|| {
-            rustix::process::nice(NETWORK_NICENESS).ok();
-        });
-    }
-    builder.thread_name("network").enable_all().build()
+    builder.worker_threads(threads).on_thread_start(net::yield_to_the_tick).thread_name("network").enable_all().build()
 }
 
 fn from_this_machine(mut address: SocketAddr) -> SocketAddr {

@@ -1,6 +1,9 @@
 //! Sends less often when the server is overloaded, rather than letting the world run slow. Packets are what costs.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use super::Pulse;
 
 /// What the send rate is divided by, from none to the most.
 const DIVISORS: [u32; 4] = [1, 2, 3, 6];
@@ -24,6 +27,7 @@ const FAILED_TRIALS_MAX: u32 = 6;
 /// Measures each second's load for a [`Throttle`].
 pub(super) struct LoadControl {
     network: tokio::runtime::Handle,
+    pulse: Arc<Pulse>,
     since: Instant,
     busy_before: Duration,
     late_ticks: u32,
@@ -31,9 +35,10 @@ pub(super) struct LoadControl {
 }
 
 impl LoadControl {
-    pub(super) fn new(network: tokio::runtime::Handle) -> Self {
+    pub(super) fn new(network: tokio::runtime::Handle, pulse: Arc<Pulse>) -> Self {
         Self {
             network,
+            pulse,
             since: Instant::now(),
             busy_before: Duration::ZERO,
             late_ticks: 0,
@@ -49,7 +54,9 @@ impl LoadControl {
         }
         let network = self.network.metrics();
         let busy: Duration = (0..network.num_workers()).map(|worker| network.worker_total_busy_duration(worker)).sum();
-        let busy_share = busy.saturating_sub(self.busy_before).div_duration_f64(elapsed) / network.num_workers() as f64;
+        // The runtime has as many threads as there are loops, and the two share the same cores.
+        let busy = busy / network.num_workers() as u32 + self.pulse.busy();
+        let busy_share = busy.saturating_sub(self.busy_before).div_duration_f64(elapsed);
         self.throttle.second_ended(self.late_ticks, busy_share);
         (self.since, self.busy_before, self.late_ticks) = (now, busy, 0);
     }

@@ -9,14 +9,16 @@ mod load;
 mod mailbox;
 pub(crate) mod metrics;
 mod pace;
+mod pulse;
 mod readings;
 mod status;
 mod travel;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use coldflame_host::{Config, Host, Input, Outputs};
+use coldflame_protocol::TICKS_PER_SECOND;
 use coldflame_sim::World;
 use tokio::sync::{mpsc, oneshot};
 use tracing::info;
@@ -29,7 +31,8 @@ use self::links::Links;
 use self::load::LoadControl;
 use self::metrics::{Metrics, Phase};
 use self::pace::Pace;
-pub(crate) use self::readings::Readings;
+pub(crate) use self::pulse::Pulse;
+pub use self::readings::Readings;
 pub(crate) use self::status::Status;
 pub(crate) use self::travel::{Outbound, Travel};
 use crate::limits::INBOX_REQUESTS_MAX;
@@ -43,6 +46,7 @@ struct Tick {
     travel: Option<Travel>,
     log: EventLog,
     pace: Pace,
+    pulse: Arc<Pulse>,
     load: LoadControl,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
@@ -57,8 +61,9 @@ pub(crate) struct Start {
     /// Set if the world is linked to others.
     pub(crate) travel: Option<Travel>,
     pub(crate) settings: LiveSettings,
-    /// Whose load the send rate follows.
+    /// The send rate follows the load of WebSocket's runtime and of QUIC's loops.
     pub(crate) network: tokio::runtime::Handle,
+    pub(crate) pulse: Arc<Pulse>,
 }
 
 /// Starts the loop. The receiver gets the outcome of the last save, or is closed if the loop has panicked.
@@ -80,7 +85,8 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
         travel: start.travel,
         log: EventLog::new(Instant::now()),
         pace: Pace::starting(Instant::now()),
-        load: LoadControl::new(start.network),
+        load: LoadControl::new(start.network, Arc::clone(&start.pulse)),
+        pulse: start.pulse,
         settings: start.settings.get(),
         metrics,
         is_stopping: false,
@@ -90,6 +96,7 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
     tick.pace = Pace::starting(Instant::now());
     while !tick.is_stopping {
         tokio::time::sleep_until(tick.pace.next_deadline().into()).await;
+        tick.pulse.announce(tick.pace.next_deadline() + Duration::from_secs(1) / TICKS_PER_SECOND);
         tick.settings = start.settings.get();
         let started = Instant::now();
         tick.serve(std::iter::from_fn(|| inbox.try_recv().ok()).take(INBOX_REQUESTS_MAX));
@@ -155,7 +162,7 @@ impl Tick {
         events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 
-        self.links.carry_out(&mut outputs, self.host.world().preset());
+        self.pulse.while_sending(|| self.links.carry_out(&mut outputs, self.host.world().preset()));
         stopwatch.lap(Phase::Send);
 
         for spent in outputs.spent {

@@ -9,7 +9,8 @@ use coldflame_host::{Delivery, LinkState};
 /// An idle client acknowledges a heartbeat more often than this, so a shorter silence is no news.
 const USUAL_SILENCE: Duration = Duration::from_millis(500);
 
-pub(crate) struct Readings {
+/// Shared by a transport and the tick.
+pub struct Readings {
     since: Instant,
     /// Counted from `since`.
     heard_ms: AtomicU64,
@@ -23,16 +24,9 @@ pub(crate) struct Readings {
 }
 
 impl Readings {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(since: Instant) -> Self {
         let [heard_ms, repeat_bytes_per_second, round_trip_us, delivery, delivery_for_downloads] = Default::default();
-        Self {
-            since: Instant::now(),
-            heard_ms,
-            repeat_bytes_per_second,
-            round_trip_us,
-            delivery,
-            delivery_for_downloads,
-        }
+        Self { since, heard_ms, repeat_bytes_per_second, round_trip_us, delivery, delivery_for_downloads }
     }
 
     pub(crate) fn note_heard(&self, now: Instant) {
@@ -59,7 +53,7 @@ impl Readings {
 
     /// An overloaded server reads acknowledgements late, which looks like a queue on every link. Rationing them all
     /// would only add to its load.
-    pub(super) fn take(&self, now: Instant, is_overloaded: bool) -> LinkState {
+    pub fn take(&self, now: Instant, is_overloaded: bool) -> LinkState {
         let silence = now - (self.since + Duration::from_millis(self.heard_ms.load(Relaxed)));
         let mut state = LinkState::default();
         state.repeat_bytes_per_second = self.repeat_bytes_per_second.load(Relaxed);
@@ -87,7 +81,7 @@ mod tests {
 
     #[test]
     fn an_overloaded_server_blames_no_link_for_a_queue() {
-        let (readings, queue_delay) = (Readings::new(), Duration::from_millis(200));
+        let (readings, queue_delay) = (Readings::new(Instant::now()), Duration::from_millis(200));
         for (is_overloaded, blamed) in [(false, queue_delay), (true, Duration::ZERO)] {
             readings.report(queue_delay, Some(Delivery::new(9000, queue_delay)));
             assert_eq!(readings.take(Instant::now(), is_overloaded).delivery, Some(Delivery::new(9000, blamed)));

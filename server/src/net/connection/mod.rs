@@ -17,6 +17,7 @@ mod proof;
 #[cfg(test)]
 mod tests;
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
@@ -29,7 +30,7 @@ use coldflame_protocol::{Action, AssetId, CloseReason, Refusal, TICKS_PER_SECOND
 use self::downloads::Downloads;
 use self::inbound::Inbound;
 use self::outbound::Outbound;
-pub(crate) use self::proof::Proofs;
+pub use self::proof::Proofs;
 use crate::limits::{ACTION_BURST_SECONDS, CLOSE_PATIENCE, GOODBYE_GRACE, HANDSHAKE_TIMEOUT, RESYNC_GAP};
 use crate::rate::Allowance;
 
@@ -64,10 +65,11 @@ pub(crate) trait Transport {
 }
 
 /// The rest of the server, as one connection sees it. Where it has nothing yet, it has the connection driven later.
-pub(crate) trait Backend {
+pub trait Backend {
     /// Random bytes for the client to sign.
     fn nonce(&mut self) -> [u8; 32];
 
+    /// What it takes as proof that a key is the client's own.
     fn proofs(&self) -> Proofs;
 
     /// Asks to let in a client that has proved to hold its key.
@@ -82,8 +84,10 @@ pub(crate) trait Backend {
     /// Whether it takes another request. It is asked again a tick later.
     fn has_room(&mut self) -> bool;
 
+    /// Passes a request on to the tick.
     fn request(&mut self, request: Request, now: Instant);
 
+    /// Takes what the tick has left for the client.
     fn next_packet(&mut self) -> Option<Packet>;
 
     /// Notes that the transport has had room for so many more bytes of a view stream.
@@ -101,16 +105,32 @@ pub(crate) trait Backend {
     /// The clock that frames are stamped with.
     fn clock(&self) -> Duration;
 
-    /// Notes that the connection is ending, whether or not the player got in. Nothing is called after this.
+    /// Whether it is time for [`Self::sample`]. A transport asks whenever it drives, which costs less than a timer.
+    fn wants_sample(&self, now: Instant) -> bool;
+
+    /// Notes where the client is now, and how its transport has done.
+    fn sample(&mut self, address: SocketAddr, round_trip: Duration, traffic: Traffic, now: Instant);
+
+    /// Notes that the connection is ending, whether or not the player got in. Only a last sample follows.
     fn end(&mut self, goodbye: &Goodbye);
 }
 
 /// What a player asks of the tick.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Request {
+#[expect(missing_docs, reason = "each is a message of the protocol")]
+pub enum Request {
     Act { epoch: u64, number: u64, action: Result<Action, Refusal>, shown_tick: Option<u64> },
     Resync { epoch: u64 },
     Away { milliseconds: u64 },
+}
+
+/// All that a connection has carried.
+#[derive(Clone, Copy, Default)]
+pub struct Traffic {
+    pub(super) bytes_sent: u64,
+    pub(super) bytes_received: u64,
+    pub(super) packets_sent: u64,
+    pub(super) packets_lost: u64,
 }
 
 /// What the owner of a connection does next.
@@ -300,6 +320,6 @@ impl<B: Backend> Connection<B> {
 }
 
 /// For a client that is not in by the end of [`HANDSHAKE_TIMEOUT`].
-pub(super) fn too_slow() -> Goodbye {
+fn too_slow() -> Goodbye {
     Goodbye::new(CloseReason::TimedOut, format!("joining took over {} s", HANDSHAKE_TIMEOUT.as_secs()))
 }

@@ -7,7 +7,7 @@ use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
 /// What a connection takes as proof.
 #[derive(Clone)]
-pub(crate) enum Proofs {
+pub enum Proofs {
     /// A signature that is bound to one of these hashes of the server's certificates.
     Pinned(Vec<[u8; 32]>),
     /// On WebSocket: a signature that is bound to one of these hashes of the server's addresses, or the secret of a

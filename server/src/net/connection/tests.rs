@@ -118,6 +118,12 @@ impl Backend for Server {
         Duration::ZERO
     }
 
+    fn wants_sample(&self, _: Instant) -> bool {
+        false
+    }
+
+    fn sample(&mut self, _: SocketAddr, _: Duration, _: Traffic, _: Instant) {}
+
     fn end(&mut self, goodbye: &Goodbye) {
         self.endings.push(goodbye.reason);
     }

@@ -1,4 +1,4 @@
-//! The ids by which QUIC packets find their connection.
+//! The ids by which QUIC packets find their loop and their connection.
 
 use quinn_proto::{ConnectionId, ConnectionIdGenerator, InvalidCid};
 use ring::hmac;
@@ -8,24 +8,40 @@ use crate::settings::secret::random_bytes;
 const RANDOM_BYTES: usize = 6;
 const MARK_BYTES: usize = 2;
 
+/// Which loop a packet is for: the first two bytes of its id, modulo their count. A newcomer's id is its own choice, and
+/// the loop that this leads to then gives it only ids that lead there too.
+pub(super) fn loop_of(packet: &[u8], loops: usize) -> usize {
+    // A long header has the version and the id's length before the id.
+    let start = if packet.first().is_some_and(|first| first & 0x80 != 0) { 6 } else { 1 };
+    let number = packet.get(start..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u16::from_be_bytes(*bytes));
+    usize::from(number) % loops
+}
+
 /// Makes ids with a mark that a restarted server recognises, so that it answers old clients and not stray packets.
 ///
 /// quinn's own marked ids have only 3 random bytes, and it does not check the one that it puts in a Retry. With a
 /// thousand players, one such newcomer in a few thousand would be routed to somebody else's connection, and time out.
 #[derive(Clone)]
-pub(super) struct MarkedIds(hmac::Key);
+pub(super) struct MarkedIds {
+    key: hmac::Key,
+    index: usize,
+    loops: usize,
+}
 
 impl MarkedIds {
-    pub(super) fn new(restart_key: &hmac::Key) -> Self {
-        Self(hmac::Key::new(hmac::HMAC_SHA256, hmac::sign(restart_key, b"connection ids").as_ref()))
+    pub(super) fn new(restart_key: &hmac::Key, index: usize, loops: usize) -> Self {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, hmac::sign(restart_key, b"connection ids").as_ref());
+        Self { key, index, loops }
     }
 
-    fn drawn_from(&self, random: [u8; 32]) -> ConnectionId {
+    fn drawn_from(&self, mut random: [u8; 32]) -> ConnectionId {
+        let multiple = usize::from(u16::from_be_bytes([random[0], random[1]])) % ((1 << u16::BITS) / self.loops);
+        random[..2].copy_from_slice(&((multiple * self.loops + self.index) as u16).to_be_bytes());
         self.marked(&random[..RANDOM_BYTES])
     }
 
     fn marked(&self, random: &[u8]) -> ConnectionId {
-        ConnectionId::new(&[random, &hmac::sign(&self.0, random).as_ref()[..MARK_BYTES]].concat())
+        ConnectionId::new(&[random, &hmac::sign(&self.key, random).as_ref()[..MARK_BYTES]].concat())
     }
 }
 
@@ -57,7 +73,20 @@ mod tests {
     use super::*;
 
     fn ids(key: &[u8]) -> MarkedIds {
-        MarkedIds::new(&hmac::Key::new(hmac::HMAC_SHA256, key))
+        MarkedIds::new(&hmac::Key::new(hmac::HMAC_SHA256, key), 0, 1)
+    }
+
+    #[test]
+    fn every_id_leads_to_the_loop_that_made_it() {
+        for (index, loops) in [(0, 1), (1, 2), (2, 3), (95, 96), (255, 256)] {
+            for random in [[0; 32], [77; 32], [255; 32]] {
+                let id = MarkedIds { index, loops, ..ids(b"key") }.drawn_from(random);
+                for header in [&[0x40][..], &[0xc0, 0, 0, 0, 1, 8]] {
+                    assert_eq!(loop_of(&[header, &id].concat(), loops), index);
+                }
+            }
+        }
+        assert_eq!([loop_of(&[], 3), loop_of(&[0xc0, 1], 3)], [0, 0]);
     }
 
     /// With 3 random bytes, a dozen of these would be doubles.

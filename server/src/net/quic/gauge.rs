@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use coldflame_host::QUEUE_DELAY_MAX;
-use quinn::congestion::{Controller, ControllerFactory, Cubic};
 use quinn_proto::RttEstimator;
+use quinn_proto::congestion::{Controller, ControllerFactory, Cubic};
 
 use crate::limits::UNQUEUED_WINDOW_BYTES_MIN;
 use crate::net::meter::Meter;

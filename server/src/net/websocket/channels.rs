@@ -17,8 +17,8 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::Socket;
 use super::window::Window;
 use crate::limits::WEBSOCKET_KIB_PER_SECOND_MAX;
+use crate::net::connection::Traffic;
 use crate::net::connection::{Gone, Transport};
-use crate::net::visit::Traffic;
 use crate::tick::Readings;
 
 /// Of IPv4, TCP with timestamps and WebSocket, and the channel.

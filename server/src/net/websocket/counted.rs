@@ -8,7 +8,7 @@ use std::time::Instant;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use crate::limits::{WEBSOCKET_BURST_SECONDS, WEBSOCKET_KIB_PER_SECOND_MAX};
-use crate::net::visit::Traffic;
+use crate::net::connection::Traffic;
 use crate::rate::Allowance;
 
 /// Pings and empty fragments make no message, so only a limit below WebSocket stops a flood of them.

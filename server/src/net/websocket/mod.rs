@@ -1,5 +1,6 @@
 //! WebSocket, on the listeners that serve the page: the upgrade, and a task that drives each connection.
 
+mod alarm;
 mod channels;
 mod counted;
 mod window;
@@ -25,10 +26,10 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 
+use self::alarm::Alarm;
 use self::channels::Channels;
 use self::counted::Counted;
-use super::alarm::Alarm;
-use super::connection::{Connection, Next};
+use super::connection::{Backend, Connection, Next};
 use super::reception::{Places, Reception};
 use super::visit::Visit;
 use crate::limits::{CLOSE_PATIENCE, HANDSHAKE_TIMEOUT, SEND_WINDOW_BYTES};
@@ -83,7 +84,7 @@ async fn open(upgrade: OnUpgrade) -> Option<Socket> {
 }
 
 async fn serve(upgrade: OnUpgrade, reception: Arc<Reception>, places: Places, client: SocketAddr, local: SocketAddr) {
-    let (began, readings) = (Instant::now(), Arc::new(Readings::new()));
+    let (began, readings) = (Instant::now(), Arc::new(Readings::new(Instant::now())));
     let Some(socket) = open(upgrade).await else { return };
     let waker = poll_fn(|context| Poll::Ready(context.waker().clone())).await;
     let addresses = reception.info.page_bindings(local);

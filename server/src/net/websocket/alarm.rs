@@ -1,4 +1,4 @@
-//! A connection's deadline, for a transport that gives each connection a task.
+//! A connection's deadline.
 
 use std::pin::Pin;
 use std::task::Context;
