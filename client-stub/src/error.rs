@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use coldflame_protocol::limits::CHAT_CHARS_MAX;
 use coldflame_protocol::message::Destination;
 use coldflame_protocol::{CloseReason, DecodeError};
-use quinn::{ConnectionError, TransportErrorCode};
+use quinn_proto::{ConnectionError, TransportErrorCode};
 
 use crate::Fingerprint;
 use crate::limits::ANSWER_TIMEOUT;

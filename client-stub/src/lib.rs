@@ -85,6 +85,7 @@ mod error;
 mod identity;
 mod inbox;
 mod limits;
+mod line;
 mod link;
 mod options;
 mod prediction;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use coldflame_protocol::ALPN;
 use coldflame_protocol::limits::IDLE_TIMEOUT;
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{AckFrequencyConfig, ClientConfig, Endpoint, EndpointConfig, TokioRuntime, TransportConfig};
+use quinn_proto::crypto::rustls::QuicClientConfig;
+use quinn_proto::{AckFrequencyConfig, ClientConfig, TransportConfig};
 use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, ring, verify_tls13_signature};
@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 use crate::limits::{
     ADDRESS_STAGGER, ANSWER_TIMEOUT, KEEP_ALIVE, SMALL_BUFFER_BYTES, STREAM_WINDOW_BYTES, VIEW_STREAMS,
 };
-use crate::socket::Socket;
+use crate::line::Line;
 use crate::transport::{Carrier, ControlReceiver, ControlSender, Dialled, Dialler, Views};
 use crate::{Error, Fingerprint};
 
@@ -81,26 +81,21 @@ pub(crate) async fn dial(dialler: Dialler) -> Result<Dialled, Error> {
 }
 
 async fn dial_one(dialler: &Dialler, server: SocketAddr) -> Result<Dialled, Error> {
-    let endpoint = Socket::bind(server, dialler.link.clone())
-        .and_then(|socket| {
-            Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime))
-        })
-        .map_err(|error| dialler.address.unreachable(error))?;
     let verifier =
         Arc::new(Verifier { pinned: dialler.pin.as_ref().map(|pin| pin.fingerprint), found: OnceLock::new() });
-    let connecting = endpoint.connect_with(client_config(verifier.clone()), server, "coldflame");
-    let connection = connecting.map_err(|error| dialler.address.unreachable(error))?.await;
+    let line = Line::new(client_config(verifier.clone()), server, dialler.link.clone());
+    let line = line.map_err(|error| dialler.address.unreachable(error))?;
+    let connected = line.connect().await;
     if let (Some(pin), Some(&found)) = (&dialler.pin, verifier.found.get()) {
         pin.check(&dialler.address, found)?;
     }
-    let connection = connection.map_err(Error::from_quic)?;
+    connected?;
     let fingerprint = *verifier.found.get().ok_or_else(|| Error::Protocol("it showed no certificate".into()))?;
-    let (send, receive) = connection.open_bi().await.map_err(Error::from_quic)?;
     Ok(Dialled {
-        send: ControlSender::Quic(send),
-        receive: ControlReceiver::Quic(receive, connection.clone()),
-        views: Views::Quic(connection.clone(), None),
-        carrier: Carrier::Quic(endpoint, connection),
+        send: ControlSender::Quic(line.clone()),
+        receive: ControlReceiver::Quic(line.clone()),
+        views: Views::Quic(line.clone()),
+        carrier: Carrier::Quic(line),
         fingerprint,
         binding: fingerprint.0,
     })

@@ -1,5 +1,6 @@
 //! One connection, from the handshake until it ends.
 
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -69,7 +70,8 @@ impl Session {
             Ok((send, receive, welcome))
         };
         let late = |_| Err(Error::Lost("the server did not finish the handshake".into()));
-        let (send, receive, welcome) = timeout(JOIN_TIMEOUT, handshake).await.unwrap_or_else(late)?;
+        let (send, receive, welcome) =
+            carrier.carry(pin!(timeout(JOIN_TIMEOUT, handshake))).await.unwrap_or_else(late)?;
         Ok(Self { carrier, send, receive, views, welcome })
     }
 
@@ -79,18 +81,21 @@ impl Session {
         lock(link).local_address = carrier.local_address();
         // Twice the most that one view can have unanswered, which leaves room for what is not an action.
         let (outbox, mut outgoing) = mpsc::channel(2 * UNANSWERED_MAX);
-        inbox.supply(Supply::Session(outbox.clone())).await;
-        inbox.send(Inbound::Joined { welcome: Box::new(welcome), outbox }).await;
+        let play = async {
+            inbox.supply(Supply::Session(outbox.clone())).await;
+            inbox.send(Inbound::Joined { welcome: Box::new(welcome), outbox }).await;
 
-        let started = Instant::now();
-        let pumps = Pumps { carrier: &carrier, inbox, link, started, waiting_since: Mutex::new(Some(started)) };
-        let error = tokio::select! {
-            biased;
-            Err(error) = pumps.read_views(views) => Some(error),
-            Err(error) = pumps.read_control(receive) => Some(error),
-            Err(error) = pumps.write_control(&mut send, &mut outgoing) => Some(error),
-            () = inbox.abandoned() => None,
+            let started = Instant::now();
+            let pumps = Pumps { carrier: &carrier, inbox, link, started, waiting_since: Mutex::new(Some(started)) };
+            tokio::select! {
+                biased;
+                Err(error) = pumps.read_views(views) => Some(error),
+                Err(error) = pumps.read_control(receive) => Some(error),
+                Err(error) = pumps.write_control(&mut send, &mut outgoing) => Some(error),
+                () = inbox.abandoned() => None,
+            }
         };
+        let error = carrier.carry(pin!(play)).await;
         carrier.close(send, error.as_ref()).await;
         error
     }
@@ -174,7 +179,7 @@ impl Pumps<'_> {
         send: &mut ControlSender,
         outgoing: &mut mpsc::Receiver<Outbound>,
     ) -> Result<(), Error> {
-        let mut alarm = std::pin::pin!(sleep(Duration::ZERO));
+        let mut alarm = pin!(sleep(Duration::ZERO));
         let (mut pings, mut ping_due, mut is_away) = (0, self.started, false);
         loop {
             let bytes = tokio::select! {

@@ -1,21 +1,17 @@
 //! The UDP socket under QUIC, which counts packets and deals them the link's fate.
-//!
-//! It does without the segmentation offloads of quinn's own socket. A game's packets are small and come one by one,
-//! and the offloads cost each socket 3 MiB of buffers, which a swarm would pay a thousand times.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::io::{self, ErrorKind, IoSliceMut};
+use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use quinn::udp::{RecvMeta, Transmit};
-use quinn::{AsyncUdpSocket, UdpPoller};
 use tokio::io::ReadBuf;
 use tokio::net::UdpSocket;
+use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, Sleep, sleep};
 
@@ -31,94 +27,81 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct Socket {
     udp: Arc<UdpSocket>,
     link: Arc<Mutex<Link>>,
-    arriving: Mutex<DelayLine>,
+    arriving: DelayLine,
     /// Leads to a task that only an impaired link needs.
-    leaving: OnceLock<mpsc::Sender<Packet>>,
+    leaving: Option<mpsc::Sender<Packet>>,
 }
 
 impl Socket {
     /// A socket on a free port, of the same family as `server`.
-    pub(crate) fn bind(server: SocketAddr, link: Arc<Mutex<Link>>) -> io::Result<Arc<Self>> {
+    pub(crate) fn bind(server: SocketAddr, link: Arc<Mutex<Link>>) -> io::Result<Self> {
         let any = if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
         let udp = std::net::UdpSocket::bind(SocketAddr::new(any, 0))?;
         udp.set_nonblocking(true)?;
-        let udp = Arc::new(UdpSocket::from_std(udp)?);
-        Ok(Arc::new(Self { udp, link, arriving: Mutex::new(DelayLine::new()), leaving: OnceLock::new() }))
+        Ok(Self { udp: Arc::new(UdpSocket::from_std(udp)?), link, arriving: DelayLine::new(), leaving: None })
     }
 
-    fn send_later(&self, packet: Packet) {
-        let leaving = self.leaving.get_or_init(|| {
-            let (sender, packets) = mpsc::channel(DELAYED_PACKETS_MAX);
-            tokio::spawn(send_when_due(self.udp.clone(), packets));
-            sender
-        });
-        let _lost_if_full = leaving.try_send(packet);
+    pub(crate) fn local_address(&self) -> Option<SocketAddr> {
+        self.udp.local_addr().ok()
     }
 
     /// Puts the next packet that is due in `buffer`, and gives its length and sender.
-    fn poll_packet(&self, context: &mut Context, buffer: &mut [u8]) -> Poll<io::Result<(usize, SocketAddr)>> {
-        let mut arriving = lock(&self.arriving);
+    pub(crate) fn poll_receive(&mut self, context: &mut Context, buffer: &mut [u8]) -> Poll<(usize, SocketAddr)> {
         loop {
             let mut received = ReadBuf::new(buffer);
-            let Poll::Ready(peer) = self.udp.poll_recv_from(context, &mut received)? else { break };
-            match lock(&self.link).fate_of_arriving(received.filled().len(), std::time::Instant::now) {
-                Some(Duration::ZERO) => return Poll::Ready(Ok((received.filled().len(), peer))),
-                Some(delay) => arriving.push(Packet::new(delay, peer, received.filled())),
+            let (peer, length) = match self.udp.poll_recv_from(context, &mut received) {
+                Poll::Ready(Ok(peer)) => (peer, received.filled().len()),
+                // Some systems report here that an earlier packet found nobody, and anyone can forge such a report.
+                Poll::Ready(Err(error)) if error.kind() == ErrorKind::ConnectionReset => continue,
+                Poll::Ready(Err(_)) | Poll::Pending => break,
+            };
+            let mut link = lock(&self.link);
+            match link.fate_of_arriving(length, std::time::Instant::now) {
+                Some(Duration::ZERO) => {
+                    link.down.count(length);
+                    return Poll::Ready((length, peer));
+                }
+                Some(delay) => self.arriving.push(Packet::new(delay, peer, received.filled())),
                 None => {}
             }
         }
-        let packet = ready!(arriving.poll_due(context));
-        let length = packet.bytes.len().min(buffer.len());
-        buffer[..length].copy_from_slice(&packet.bytes[..length]);
-        Poll::Ready(Ok((length, packet.peer)))
-    }
-}
-
-impl AsyncUdpSocket for Socket {
-    fn create_io_poller(self: Arc<Self>) -> Pin<Box<dyn UdpPoller>> {
-        Box::pin(Writable(self.udp.clone()))
+        let Packet { bytes, peer, .. } = ready!(self.arriving.poll_due(context));
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        lock(&self.link).down.count(bytes.len());
+        Poll::Ready((bytes.len(), peer))
     }
 
-    fn try_send(&self, transmit: &Transmit) -> io::Result<()> {
-        let mut link = lock(&self.link);
-        match link.fate() {
-            Some(Duration::ZERO) => match self.udp.try_send_to(transmit.contents, transmit.destination) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return Err(error),
-                // A network that is down may come back, so this is a lost packet like any other.
-                Err(error) => tracing::debug!(%error, "a packet could not be sent"),
-                Ok(_) => {}
-            },
-            Some(delay) => self.send_later(Packet::new(delay, transmit.destination, transmit.contents)),
+    pub(crate) fn poll_send_ready(&self, context: &mut Context) -> Poll<()> {
+        self.udp.poll_send_ready(context).map(drop)
+    }
+
+    pub(crate) fn send(&mut self, bytes: &[u8], peer: SocketAddr) {
+        let fate = {
+            let mut link = lock(&self.link);
+            link.up.count(bytes.len());
+            link.fate()
+        };
+        match fate {
+            // A network that is down may come back, so this is a lost packet like any other.
+            Some(Duration::ZERO) => {
+                if let Err(error) = self.udp.try_send_to(bytes, peer) {
+                    tracing::debug!(%error, "a packet could not be sent");
+                }
+            }
+            Some(delay) => self.send_later(Packet::new(delay, peer, bytes)),
             None => {}
         }
-        link.up.count(transmit.contents.len());
-        Ok(())
     }
 
-    fn poll_recv(
-        &self,
-        context: &mut Context,
-        buffers: &mut [IoSliceMut<'_>],
-        meta: &mut [RecvMeta],
-    ) -> Poll<io::Result<usize>> {
-        let (len, addr) = ready!(self.poll_packet(context, &mut buffers[0]))?;
-        lock(&self.link).down.count(len);
-        meta[0] = RecvMeta { addr, len, stride: len, ecn: None, dst_ip: None };
-        Poll::Ready(Ok(1))
-    }
-
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.udp.local_addr()
-    }
-}
-
-/// tokio keeps one waker for this, which is enough, as a socket has one connection.
-#[derive(Debug)]
-struct Writable(Arc<UdpSocket>);
-
-impl UdpPoller for Writable {
-    fn poll_writable(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        self.0.poll_send_ready(context)
+    fn send_later(&mut self, packet: Packet) {
+        // The last packet is sent on a drop, which may be that of the runtime.
+        let Ok(runtime) = Handle::try_current() else { return };
+        let leaving = self.leaving.get_or_insert_with(|| {
+            let (sender, packets) = mpsc::channel(DELAYED_PACKETS_MAX);
+            runtime.spawn(send_when_due(self.udp.clone(), packets));
+            sender
+        });
+        let _lost_if_full = leaving.try_send(packet);
     }
 }
 

@@ -27,6 +27,7 @@ pub(super) struct Peer<B> {
     pub(super) is_over: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would be one more trip to memory for each frame")]
 enum Stage<B> {
     Open(Connection<B>),
     /// QUIC is closed with this when it is due, unless the browser has done so.
@@ -52,7 +53,7 @@ impl<B: Backend> Peer<B> {
             Stage::Open(connection) => {
                 // A client's last actions may have come with its close, so even a closed connection is driven once.
                 let is_closed = self.quic.is_closed();
-                let transport = &mut self.streams.on(&mut self.quic);
+                let transport = &mut (&mut self.streams, &mut self.quic);
                 let goodbye = match connection.drive(transport, now) {
                     Next::Close(goodbye) => goodbye,
                     Next::Wait(_) if is_closed => {

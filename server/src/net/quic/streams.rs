@@ -42,10 +42,6 @@ impl Streams {
         self.has_arrivals = self.has_begun;
     }
 
-    pub(super) fn on<'a>(&'a mut self, quic: &'a mut Quic) -> impl Transport {
-        (self, quic)
-    }
-
     /// Says whether there was a browser to tell.
     pub(super) fn end_session(&self, quic: &mut Quic, goodbye: &Goodbye) -> bool {
         self.session.as_ref().is_some_and(|session| session.end(quic, goodbye).is_ok())
