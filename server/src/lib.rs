@@ -23,7 +23,9 @@ mod tick;
 #[doc(hidden)]
 pub mod storage;
 #[doc(hidden)]
-pub use net::transport_config;
+pub fn read_mod(folder: &std::path::Path) -> anyhow::Result<coldflame_sim::content::ModSource> {
+    settings::mod_folder::read(folder, None)
+}
 #[doc(hidden)]
 pub mod quic {
     pub use crate::net::{Backend, Datagram, Door, Outlet, Proofs, QuicSettings, Request, Switchboard, Traffic};

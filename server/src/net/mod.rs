@@ -25,7 +25,7 @@ pub(crate) use self::guests::forget_guests;
 pub(crate) use self::idle::dismiss_idle;
 pub(crate) use self::info::ServerInfo;
 pub(crate) use self::occupancy::Occupancy;
-pub use self::quic::{Datagram, Door, Outlet, QuicSettings, Switchboard, transport_config};
+pub use self::quic::{Datagram, Door, Outlet, QuicSettings, Switchboard};
 pub(crate) use self::quic::{Loops, bind, cannot_listen};
 pub(crate) use self::reception::Reception;
 

@@ -21,6 +21,6 @@ mod switchboard;
 mod webtransport;
 
 pub(crate) use self::loops::Loops;
-pub use self::settings::{QuicSettings, transport_config};
+pub use self::settings::QuicSettings;
 pub(crate) use self::socket::{bind, cannot_listen};
 pub use self::switchboard::{Datagram, Door, Outlet, Switchboard};

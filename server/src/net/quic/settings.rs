@@ -21,7 +21,7 @@ use crate::net::certificates::provider;
 use crate::tick::Readings;
 
 /// The settings of every connection.
-pub fn transport_config() -> TransportConfig {
+fn transport_config() -> TransportConfig {
     // A client's acknowledgements are half of all packets unless it is asked to save them up.
     let mut acknowledgements = AckFrequencyConfig::default();
     acknowledgements

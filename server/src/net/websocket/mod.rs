@@ -21,6 +21,7 @@ use coldflame_protocol::message::websocket::CLOSE_CODE_BASE;
 use futures_util::StreamExt;
 use hyper::upgrade::{OnUpgrade, Upgraded};
 use hyper_util::rt::TokioIo;
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
@@ -32,7 +33,7 @@ use self::counted::Counted;
 use super::connection::{Backend, Connection, Next};
 use super::reception::{Places, Reception};
 use super::visit::Visit;
-use crate::limits::{CLOSE_PATIENCE, HANDSHAKE_TIMEOUT, SEND_WINDOW_BYTES};
+use crate::limits::{CLOSE_PATIENCE, HANDSHAKE_TIMEOUT, HANDSHAKES_MAX, SEND_WINDOW_BYTES};
 use crate::tick::Readings;
 
 type Socket = WebSocketStream<Counted<TokioIo<Upgraded>>>;
@@ -42,6 +43,9 @@ const READ_BYTES: usize = 512;
 
 /// What a close frame has room for.
 const CLOSE_TEXT_BYTES_MAX: usize = 123;
+
+/// For the sockets that are being told that there is no room, as those hold no other place.
+static REFUSALS: Semaphore = Semaphore::const_new(HANDSHAKES_MAX);
 
 /// Answers a request for a WebSocket. `client` is whom it counts as from, and `local` is where it arrived.
 pub(crate) fn upgrade(
@@ -62,12 +66,16 @@ pub(crate) fn upgrade(
     match reception.enter(client) {
         Some(places) => runtime.spawn(serve(upgrade, reception, places, client, local)),
         // A page cannot see the status of a refused upgrade, but it can see a close code.
-        None => runtime.spawn(async move {
-            if let Some(socket) = open(upgrade).await {
-                close(socket, &Goodbye::new(CloseReason::Busy, "there are too many connections; try again later"))
-                    .await;
-            }
-        }),
+        None => {
+            let Ok(place) = REFUSALS.try_acquire() else { return StatusCode::SERVICE_UNAVAILABLE.into_response() };
+            runtime.spawn(async move {
+                if let Some(socket) = open(upgrade).await {
+                    close(socket, &Goodbye::new(CloseReason::Busy, "there are too many connections; try again later"))
+                        .await;
+                }
+                drop(place);
+            })
+        }
     };
     response
 }
