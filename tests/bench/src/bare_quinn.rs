@@ -1,17 +1,25 @@
-//! The floor: quinn with Coldflame's settings and traffic, on one thread, and no game.
+//! The floor: quinn with Coldflame's settings, late acknowledgements and traffic, on one thread, and no game.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{ClientConfig, Endpoint, EndpointConfig, SendStream, ServerConfig, TokioRuntime};
+use coldflame_protocol::message::ClientMessage;
+use coldflame_protocol::{Action, Heading};
+use coldflame_server::quic::QuicSettings;
+use quinn::crypto::rustls::QuicClientConfig;
+use quinn::{ClientConfig, Connection, Endpoint, EndpointConfig, RecvStream, SendStream, TokioRuntime};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, interval, sleep, sleep_until};
 
-const ACTION: [u8; 6] = [0; 6];
-const PING: [u8; 6] = [1; 6];
+const PING: ClientMessage = ClientMessage::Ping { token: 1 << 8 };
+const WALK: ClientMessage =
+    ClientMessage::Act { epoch: 1, number: 1, action: Action::Walk(Heading(0)), shown_tick: None };
 const PONG: [u8; 12] = [1; 12];
 const PING_GAP: Duration = Duration::from_secs(2);
 
@@ -31,6 +39,17 @@ pub struct Clients {
 }
 
 impl Clients {
+    pub fn config(&self, alpn: &[u8]) -> anyhow::Result<ClientConfig> {
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add(hex::decode(&self.certificate_hex)?.into())?;
+        let tls = rustls::ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+        let mut tls = tls.with_root_certificates(roots).with_no_client_auth();
+        tls.alpn_protocols = vec![alpn.to_vec()];
+        let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+        config.transport_config(coldflame_stub::transport_config());
+        Ok(config)
+    }
+
     /// `play` is given the server, an index and when to end, and gives the packets that it received and sent.
     pub async fn run<F>(&self, play: impl Fn(SocketAddr, u64, Instant) -> F) -> anyhow::Result<()>
     where
@@ -55,19 +74,34 @@ pub fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Resul
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
-/// Prints its address and certificate, and serves until it is killed.
+#[expect(deprecated, reason = "it is the provider that the product uses")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+fn encoded(message: &ClientMessage) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    message.encode(&mut bytes);
+    bytes
+}
+
+/// Prints its address and certificate. The settings are the server's own.
+pub fn listen_on_loopback() -> anyhow::Result<(UdpSocket, QuicSettings)> {
+    let made = rcgen::generate_simple_self_signed(["bare".to_owned()])?;
+    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    let certified = CertifiedKey::from_der(vec![made.cert.der().clone()], key.into(), &provider())?;
+    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
+    socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20)?;
+    socket2::SockRef::from(&socket).set_send_buffer_size(4 << 20)?;
+    println!("{} {}", socket.local_addr()?, hex::encode(made.cert.der()));
+    Ok((socket, QuicSettings::new(Arc::new(SingleCertAndKey::from(certified)), b"bare")?))
+}
+
+/// Serves until it is killed.
 pub fn serve(traffic: Traffic) -> anyhow::Result<()> {
     block_on(async {
-        let made = rcgen::generate_simple_self_signed(["bare".to_owned()])?;
-        let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-        let mut config = ServerConfig::with_single_cert(vec![made.cert.der().clone()], key.into())?;
-        config.transport_config(Arc::new(coldflame_server::transport_config()));
-        let socket = socket2::Socket::from(std::net::UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?);
-        socket.set_recv_buffer_size(4 << 20)?;
-        socket.set_send_buffer_size(4 << 20)?;
-        let endpoint = Endpoint::new(EndpointConfig::default(), Some(config), socket.into(), Arc::new(TokioRuntime))?;
-        println!("{} {}", endpoint.local_addr()?, hex::encode(made.cert.der()));
-
+        let (socket, settings) = listen_on_loopback()?;
+        let endpoint = Endpoint::new(EndpointConfig::default(), Some(settings.server), socket, Arc::new(TokioRuntime))?;
         let (joined, mut newcomers) = tokio::sync::mpsc::channel(1024);
         tokio::spawn(async move {
             while let Some(incoming) = endpoint.accept().await {
@@ -92,10 +126,11 @@ async fn listen(incoming: quinn::Incoming, joined: tokio::sync::mpsc::Sender<Sen
     let connection = incoming.await?;
     let (mut send, mut receive) = connection.accept_bi().await?;
     joined.send(connection.open_uni().await?).await?;
-    let mut input = ACTION;
+    let (mut input, ping) = ([0; 256], encoded(&PING));
     loop {
-        receive.read_exact(&mut input).await?;
-        if input == PING {
+        let length = usize::from(receive.read_u8().await?);
+        receive.read_exact(&mut input[..length]).await?;
+        if input[..length] == ping[1..] {
             send.write_all(&PONG).await?;
         }
     }
@@ -103,30 +138,40 @@ async fn listen(incoming: quinn::Incoming, joined: tokio::sync::mpsc::Sender<Sen
 
 /// Runs the clients, and prints the packets a second that each received and sent.
 pub fn connect(clients: Clients) -> anyhow::Result<()> {
-    block_on(async {
-        let mut roots = rustls::RootCertStore::empty();
-        roots.add(hex::decode(&clients.certificate_hex)?.into())?;
-        let mut config = ClientConfig::with_root_certificates(Arc::new(roots))?;
-        config.transport_config(coldflame_stub::transport_config());
-        clients.run(|server, seed, end| play(config.clone(), server, seed, end)).await
-    })
+    let config = clients.config(coldflame_protocol::ALPN)?;
+    block_on(clients.run(|server, seed, end| {
+        let config = config.clone();
+        async move {
+            let connection = dial(config, server).await?;
+            exchange(&connection, &mut connection.open_bi().await?, seed, end).await
+        }
+    }))
 }
 
-/// Like a bot of the swarm: a socket of its own, an action a second on average, and a ping every two.
-async fn play(config: ClientConfig, server: SocketAddr, seed: u64, end: Instant) -> anyhow::Result<[u64; 2]> {
-    let connection = Endpoint::client((Ipv4Addr::LOCALHOST, 0).into())?.connect_with(config, server, "bare")?.await?;
-    let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
-    let (mut send, mut pongs) = connection.open_bi().await?;
-    send.write_all(&ACTION).await?;
+/// From a socket of its own, like a bot of the swarm.
+pub async fn dial(config: ClientConfig, server: SocketAddr) -> anyhow::Result<Connection> {
+    Ok(Endpoint::client((Ipv4Addr::LOCALHOST, 0).into())?.connect_with(config, server, "bare")?.await?)
+}
+
+/// Like such a bot: an action a second on average, and a ping every two. Gives the packets received and sent.
+pub async fn exchange(
+    connection: &Connection,
+    (send, pongs): &mut (SendStream, RecvStream),
+    seed: u64,
+    end: Instant,
+) -> anyhow::Result<[u64; 2]> {
+    let (started, mut random, [walk, ping]) =
+        (Instant::now(), StdRng::seed_from_u64(seed), [&WALK, &PING].map(encoded));
+    send.write_all(&walk).await?;
     let mut messages = connection.accept_uni().await?;
     let (mut pings, mut next_action) = (interval(PING_GAP), started);
     while Instant::now() < end {
         tokio::select! {
             read = messages.read_chunk(usize::MAX, true) => drop(read?),
             read = pongs.read_chunk(usize::MAX, true) => drop(read?),
-            _ = pings.tick() => send.write_all(&PING).await?,
+            _ = pings.tick() => send.write_all(&ping).await?,
             () = sleep_until(next_action) => {
-                send.write_all(&ACTION).await?;
+                send.write_all(&walk).await?;
                 next_action += Duration::from_millis(random.random_range(33..1967));
             }
         }

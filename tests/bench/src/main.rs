@@ -10,6 +10,7 @@ mod large_world;
 mod machine;
 mod mods;
 mod network;
+mod one_loop;
 mod paths;
 mod places;
 mod plain_udp;
@@ -74,7 +75,7 @@ enum Group {
     Places,
     /// Walkers in a maze that changes
     Paths,
-    /// Against bare quinn and plain UDP
+    /// Against bare quinn, the QUIC loop with no game, and plain UDP
     Cpu,
     /// 500 clients on WebSocket against 500 on QUIC
     Websocket,
@@ -88,7 +89,7 @@ enum Group {
     History,
     /// Only if named: links that carry less than the scene needs
     Thin,
-    /// Only if named: 2,000 real clients
+    /// Only if named: 2,000 and 3,000 real clients
     Capacity,
     /// Only if named: against the release's binaries
     Released,
@@ -114,6 +115,10 @@ enum Child {
     #[command(hide = true)]
     BareClients(bare_quinn::Clients),
     #[command(hide = true)]
+    LoopServer(bare_quinn::Traffic),
+    #[command(hide = true)]
+    LoopClients(bare_quinn::Clients),
+    #[command(hide = true)]
     PlainServer(bare_quinn::Traffic),
     #[command(hide = true)]
     PlainClients(bare_quinn::Clients),
@@ -128,6 +133,8 @@ fn main() -> anyhow::Result<()> {
         Some(Child::Instances) => return places::measure_instances(),
         Some(Child::BareServer(traffic)) => return bare_quinn::serve(traffic),
         Some(Child::BareClients(clients)) => return bare_quinn::connect(clients),
+        Some(Child::LoopServer(traffic)) => return one_loop::serve(traffic),
+        Some(Child::LoopClients(clients)) => return one_loop::connect(clients),
         Some(Child::PlainServer(traffic)) => return plain_udp::serve(traffic),
         Some(Child::PlainClients(clients)) => return plain_udp::connect(clients),
         None if std::env::var_os("TEST_BIN_DIR").is_none() => return build_and_start_again(),
@@ -152,7 +159,7 @@ fn main() -> anyhow::Result<()> {
         (Group::Websocket, websocket::measure),
         (Group::Thousand, network::a_thousand_clients),
         (Group::Thin, thin::measure),
-        (Group::Capacity, network::two_thousand_clients),
+        (Group::Capacity, network::capacity),
         (Group::Released, released::measure),
         (Group::ReleasedWorld, released::measure_the_world),
         (Group::Cluster, cluster::measure),

@@ -78,8 +78,12 @@ fn picks_in_a_world() -> anyhow::Result<Duration> {
     let player = world.apply(&"join ann".parse()?)?.entity.context("nobody joined")?;
     let mut picks = Vec::new();
     for _ in 0..BUSHES {
-        let bush =
-            world.apply(&Command::Spawn { label: None, prefab: "bush".into(), position: Position::default(), zone: None })?;
+        let bush = world.apply(&Command::Spawn {
+            label: None,
+            prefab: "bush".into(),
+            position: Position::default(),
+            zone: None,
+        })?;
         picks.push(Command::Do { player: player.into(), action: "pick".into(), arguments: vec![bush.entity.into()] });
     }
     let mut time = Duration::ZERO;

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use coldflame_tests::{Build, Process, Server, Setup, eventually};
+use coldflame_tests::{Build, Memory, Process, Server, Setup, eventually};
 use serde_json::Value;
 
 use crate::machine::{cpu_seconds, on_core, peak_memory_mib};
@@ -72,8 +72,10 @@ pub struct Load {
     late_share: f64,
     /// The lowest in the window.
     pub send_rate: f64,
+    /// At its end.
+    resident_kib: u64,
     pub status: Value,
-    swarm: Value,
+    pub swarm: Value,
 }
 
 pub fn load(server: &Server, bots: Build, clients: u32, schedule: Schedule) -> anyhow::Result<Load> {
@@ -94,10 +96,11 @@ pub fn load_with(
     let (status, seconds) = (server.status(), started.elapsed().as_secs_f64());
     let gained = |pointer| anyhow::Ok(number(&status, pointer)? - number(&first, pointer)?);
     let (tick_rate, late_share) = (gained("/tick")? / seconds, gained("/ticks_late")? / gained("/tick")?);
+    let resident_kib = Memory::of(server.process.id()).resident_kib;
     let swarm = last_line(bots)?;
     ensure!(swarm["passed"] == true && status["players"] == clients, "the swarm failed: {swarm}");
     ensure!(status["players_limited"].as_u64().unwrap_or(0) == 0, "views were reduced, which eases the server");
-    Ok(Load { core_share, tick_rate, late_share, send_rate: send_rate?, status, swarm })
+    Ok(Load { core_share, tick_rate, late_share, send_rate: send_rate?, resident_kib, status, swarm })
 }
 
 impl Load {
@@ -129,30 +132,33 @@ struct Effort {
     packets_per_client_s: f64,
 }
 
-/// The three take turns, so that the machine's moods touch all alike.
+/// The four take turns, so that the machine's moods touch all alike.
 pub fn against_bare_quinn(report: &mut Report) -> anyhow::Result<()> {
     const ROUNDS: u32 = 4;
-    let mut means: [Effort; 3] = Default::default();
+    let mut means: [Effort; 4] = Default::default();
     for _ in 0..ROUNDS {
         for (mean, effort) in means.iter_mut().zip(round_against_peers()?) {
             mean.core_share += effort.core_share / f64::from(ROUNDS);
             mean.packets_per_client_s += effort.packets_per_client_s / f64::from(ROUNDS);
         }
     }
-    let [ours, bare, plain] = means;
+    let [ours, bare, one_loop, plain] = means;
     let mut add = |key, what, value, target| report.add(key, &format!("500 clients: {what}"), value, target);
     add("packets", "packets a second for each, both ways", ours.packets_per_client_s, Target::None);
     add("bare_packets", "bare quinn's", bare.packets_per_client_s, Target::None);
+    add("loop_packets", "the loop's with no game", one_loop.packets_per_client_s, Target::None);
     add("plain_packets", "plain UDP's", plain.packets_per_client_s, Target::None);
     add("cpu_percent", "% of a core for the whole server", 100.0 * ours.core_share, Target::None);
     add("bare_cpu_percent", "% of a core for bare quinn", 100.0 * bare.core_share, Target::None);
+    add("loop_cpu_percent", "% of a core for the loop with no game", 100.0 * one_loop.core_share, Target::None);
     add("plain_cpu_percent", "% of a core for plain UDP", 100.0 * plain.core_share, Target::None);
-    add("cpu_ratio", "ratio of CPU to bare quinn's", ours.core_share / bare.core_share, Target::AtMost(0.95));
+    add("cpu_ratio", "ratio of CPU to bare quinn's", ours.core_share / bare.core_share, Target::AtMost(0.9));
+    add("loop_cpu_ratio", "the same for the loop with no game", one_loop.core_share / bare.core_share, Target::None);
     add("plain_cpu_ratio", "ratio of CPU to plain UDP's", ours.core_share / plain.core_share, Target::None);
     Ok(())
 }
 
-fn round_against_peers() -> anyhow::Result<[Effort; 3]> {
+fn round_against_peers() -> anyhow::Result<[Effort; 4]> {
     const CLIENTS: u32 = 500;
     let schedule = Schedule::IN_TURNS;
     let ours = load(&start("village", 30)?, Build::Today, CLIENTS, schedule)?;
@@ -179,19 +185,32 @@ fn round_against_peers() -> anyhow::Result<[Effort; 3]> {
         let ((core_share, ()), packets) = (core_share(server.id(), || sleep(schedule.window))?, last_line(clients)?);
         anyhow::Ok(Effort { core_share, packets_per_client_s: number(&packets, "/0")? + number(&packets, "/1")? })
     };
-    Ok([Effort { core_share: ours.core_share, packets_per_client_s }, peer("bare")?, peer("plain")?])
+    Ok([Effort { core_share: ours.core_share, packets_per_client_s }, peer("bare")?, peer("loop")?, peer("plain")?])
 }
 
 /// The swarm has to keep up, or it would ease the server by acknowledging less than real clients do.
-pub fn two_thousand_clients(report: &mut Report) -> anyhow::Result<()> {
-    let setup = Setup::default_world().set("world.preset", "village").set("server.max_players", 2000);
-    let server = on_core(0, || setup.set("network.send_rate", 15).start())?;
-    let schedule = Schedule { settle: Duration::from_secs(15), window: Duration::from_secs(30) };
-    let load = load(&server, Build::Today, 2000, schedule)?;
-    load.report(report, "capacity", "2,000 clients", 15)?;
-    let busy_percent = 100.0 * number(&load.swarm, "/swarm_busy")?;
-    report.add("capacity_swarm_percent", "2,000 clients: % of the swarm's core", busy_percent, Target::AtMost(90.0));
-    report.add("capacity_mib", "2,000 clients: most MiB", peak_memory_mib(server.process.id()), Target::None);
+pub fn capacity(report: &mut Report) -> anyhow::Result<()> {
+    for (key, what, clients) in [("two_thousand", "2,000 clients", 2000), ("capacity", "3,000 clients", 3000)] {
+        let setup = Setup::default_world().set("world.preset", "village").set("server.max_players", clients);
+        let server = on_core(0, || setup.set("content.survival", false).set("network.send_rate", 15).start())?;
+        // The allocator gives back what making the world took after a moment.
+        sleep(Duration::from_secs(3));
+        let empty_kib = Memory::of(server.process.id()).resident_kib;
+        let schedule = Schedule { settle: Duration::from_secs(20), window: Duration::from_secs(30) };
+        let load = load(&server, Build::Today, clients, schedule)?;
+        load.report(report, key, what, 15)?;
+        let mut add =
+            |name, row, value, target| report.add(&format!("{key}_{name}"), &format!("{what}: {row}"), value, target);
+        add(
+            "swarm_percent",
+            "% of the swarm's core",
+            100.0 * number(&load.swarm, "/swarm_busy")?,
+            Target::AtMost(90.0),
+        );
+        let each_kib = load.resident_kib.saturating_sub(empty_kib) as f64 / f64::from(clients);
+        add("player_kib", "KiB of memory for each player", each_kib, Target::AtMost(60.0));
+        add("mib", "most MiB", peak_memory_mib(server.process.id()), Target::None);
+    }
     Ok(())
 }
 
@@ -260,7 +279,10 @@ pub fn play(report: &mut Report) -> anyhow::Result<()> {
 /// Gives the step that waits for its end.
 pub fn start_bad_link() -> anyhow::Result<impl FnOnce(&mut Report) -> anyhow::Result<()>> {
     let server = start("default", 30)?;
-    let bots = swarm(&server, 32, 300, "--loss 0.2 --rtt 100ms --jitter 30ms --reorder 0.1")?;
+    let mut bots =
+        server.stub("swarm --json --clients 32 --for 300s --loss 0.2 --rtt 100ms --jitter 30ms --reorder 0.1");
+    // Its warnings would seem to be about whatever runs beside it. Its report has them all.
+    let bots = on_core(1, || bots.stdout(Stdio::piped()).stderr(Stdio::null()).spawn())??;
     Ok(move |report: &mut Report| {
         let swarm = last_line(bots)?;
         drop(server);
@@ -268,6 +290,7 @@ pub fn start_bad_link() -> anyhow::Result<impl FnOnce(&mut Report) -> anyhow::Re
             ("checksums_verified", Target::AtLeast(9000.0)),
             ("divergences", Target::AtMost(0.0)),
             ("disconnects", Target::AtMost(0.0)),
+            ("join_retries", Target::None),
         ] {
             let what = format!("20 % loss with reordering, 32 bots, 5 minutes: {}", key.replace('_', " "));
             report.add(&format!("bad_link_{key}"), &what, number(&swarm, &format!("/{key}"))?, target);

@@ -15,20 +15,24 @@ const ROUNDS: u32 = 4;
 /// The two take turns, so that the machine's moods touch both alike.
 pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     ensure!(std::env::var_os("RELEASED_BIN_DIR").is_some(), "set RELEASED_BIN_DIR as docs/performance.md says");
-    let mut percents = [0.0; 2];
+    let mut means = [(0.0, 0.0); 2];
     for _ in 0..ROUNDS {
-        for (percent, build) in percents.iter_mut().zip([Build::Today, Build::Released]) {
+        for ((percent, answer_ms), build) in means.iter_mut().zip([Build::Today, Build::Released]) {
             let server = on_core(0, || Setup::default_world().build(build).set("world.preset", "village").start())?;
             let load = load(&server, Build::Released, 500, Schedule::IN_TURNS)?;
             ensure!(load.send_rate == 30.0, "the server lowered its send rate");
             *percent += 100.0 * load.core_share / f64::from(ROUNDS);
+            *answer_ms += number(&load.swarm, "/action_ms/p99")? / f64::from(ROUNDS);
         }
     }
-    let [today, released] = percents;
+    let [(today, today_ms), (released, released_ms)] = means;
     let mut add = |key, what, value, target| report.add(key, &format!("500 released clients: {what}"), value, target);
     add("today_cpu_percent", "% of a core for today's server", today, Target::None);
     add("released_cpu_percent", "% of a core for the release's", released, Target::None);
-    add("released_cpu_ratio", "ratio of CPU", today / released, Target::AtMost(0.8));
+    add("released_cpu_ratio", "ratio of CPU", today / released, Target::AtMost(0.75));
+    add("today_answer_ms", "ms until today's server answers an action, p99", today_ms, Target::None);
+    add("released_answer_ms", "the same for the release's", released_ms, Target::None);
+    add("released_answer_ratio", "ratio of those", today_ms / released_ms, Target::AtMost(1.0));
     Ok(())
 }
 
