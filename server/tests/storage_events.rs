@@ -211,3 +211,17 @@ fn a_trail_breaks_at_a_teleport_and_an_absence() {
     assert!(trail.lines[0].len() > 4 && trail.lines[0].is_sorted_by(|from, to| (from.1, from.2) != (to.1, to.2)));
     assert_eq!(trail.lines[1], [(31, 0.0, 50.0), (60, 0.0, 50.0)]);
 }
+
+#[test]
+fn a_trail_breaks_at_a_change_of_zone() {
+    let folder = tempdir().unwrap();
+    let mut game = Game::open(folder.path());
+    for lines in [&["join ann", "teleport ann 5 5", "zone create empty cellar"][..], &["teleport ann 5 5 cellar"]] {
+        game.tick(lines);
+        game.idle(9);
+    }
+    game.flush().unwrap();
+    let trail = block_on(game.store.trail("ann".into(), None, None)).unwrap();
+    assert_eq!(trail.lines, [[(1, 5.0, 5.0), (10, 5.0, 5.0)], [(11, 5.0, 5.0), (20, 5.0, 5.0)]]);
+    assert_eq!(trail.zones, ["main", "cellar"]);
+}

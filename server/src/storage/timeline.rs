@@ -1,7 +1,7 @@
 //! What a timeline needs beside events: how far history reaches, and where a player went.
 
-use coldflame_protocol::{Position, UNIT};
-use coldflame_sim::World;
+use coldflame_protocol::UNIT;
+use coldflame_sim::{Location, World};
 use serde::Serialize;
 
 use super::history::{self, Break, History};
@@ -28,22 +28,27 @@ pub struct Trail {
     pub until: u64,
     /// Each unbroken walk, as ticks with x and z in units.
     pub lines: Vec<Vec<(u64, f64, f64)>>,
+    /// The name of the zone that each of those is in.
+    pub zones: Vec<String>,
     /// Where the player was a tick ago.
     #[serde(skip)]
-    last: Option<(u64, Position)>,
+    last: Option<(u64, Location)>,
 }
 
 impl Trail {
     fn extend(&mut self, world: &World, name: &str) {
         let named = || world.players().find(|player| player.player_name() == Some(name));
         let player = world.account(name).and_then(|id| world.entity(id)).or_else(named);
-        let now = player.map(|player| (world.tick(), player.position()));
+        let now = player.map(|player| (world.tick(), player.location()));
         // Nothing walks much over a unit in a tick.
         let walks_on = self.last.zip(now).is_some_and(|((_, from), (_, to))| from.is_within(2 * UNIT as u32, to));
         let has_moved = self.last.map(|(_, at)| at) != now.map(|(_, at)| at);
         if !walks_on {
             self.add(self.last);
-            self.lines.extend(now.map(|_| Vec::new()));
+            if let Some(zone) = now.and_then(|(_, at)| world.zone(at.zone)) {
+                self.lines.push(Vec::new());
+                self.zones.push(zone.name().to_owned());
+            }
         }
         let is_due = |(last, ..): &(u64, f64, f64)| has_moved && world.tick() - last >= TRAIL_POINT_TICKS;
         if self.lines.last().and_then(|line| line.last()).is_none_or(is_due) {
@@ -52,11 +57,11 @@ impl Trail {
         self.last = now;
     }
 
-    fn add(&mut self, point: Option<(u64, Position)>) {
+    fn add(&mut self, point: Option<(u64, Location)>) {
         if let Some(((tick, at), line)) = point.zip(self.lines.last_mut())
             && line.last().is_none_or(|(last, ..)| *last < tick)
         {
-            let [x, z] = at.to_units();
+            let [x, z] = at.position.to_units();
             line.push((tick, x, z));
         }
     }

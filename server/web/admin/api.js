@@ -53,7 +53,7 @@ import { readSchema } from "../coldflame/protocol/schema.js";
  * @typedef {{id: number, tick: number, time: string, what: string, player: string | null, x: number | null,
  *   z: number | null, zone: string | null, entity: number | null, text: string, rolled_back: boolean}} HistoryEvent
  * @typedef {{since: number, until: number, counts: number[], rolled_back: [from: number, to: number][]}} Counts
- * @typedef {{lines: [tick: number, x: number, z: number][][]}} Trail
+ * @typedef {{lines: [tick: number, x: number, z: number][][], zones: string[]}} Trail
  */
 
 const STORAGE_KEY = "coldflame.token";

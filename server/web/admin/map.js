@@ -202,7 +202,8 @@ export class WorldMap {
     const { scale } = this.viewport;
     const overlay = new Overlay(this.#context, this.viewport);
     if (this.area && isHere(this.area)) overlay.area(this.area, GOLD);
-    if (this.trail) overlay.trail(this.trail, tick, MARKS.lit.colour);
+    const walks = this.trail?.lines.filter((_, at) => isHere({ zone: this.trail?.zones[at] }));
+    if (walks) overlay.trail(walks, tick, MARKS.lit.colour);
     const selected = entities.find(([id]) => id === this.selected);
     if (selected) overlay.ring({ x: selected[2], z: selected[3] }, MARKS.lit.colour);
     if (this.absentee && isHere(this.absentee)) {

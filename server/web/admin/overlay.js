@@ -72,11 +72,11 @@ export class Overlay {
 
   /**
    * Solid up to the tick, and dotted after it.
-   * @param {Trail} trail
+   * @param {Trail["lines"]} lines
    * @param {number} tick
    * @param {string} colour
    */
-  trail({ lines }, tick, colour) {
+  trail(lines, tick, colour) {
     const context = this.#context;
     Object.assign(context, { strokeStyle: `${colour}aa`, lineWidth: 2 });
     for (const line of lines) {
