@@ -164,7 +164,9 @@ export class Pilot {
         const { radius } = entity.components;
         return radius === undefined ? [] : [{ ...replica.placement(entity), radius }];
       });
-      this.#way = { corners: findWay(here, goal, obstacles, replica.edge), goal, atMs: nowMs };
+      // A spectator walks through everything.
+      const solid = replica.private.spectator ? { obstacles: [], tiles: null } : { obstacles, tiles: replica.tiles };
+      this.#way = { corners: findWay(here, goal, { ...solid, edge: replica.edge }), goal, atMs: nowMs };
     }
     const { corners } = this.#way;
     if (corners.length > 0 && distance(here, corners[0]) <= Math.max(ARRIVAL, stride)) corners.shift();
