@@ -169,6 +169,16 @@ test("the canvas example plays from another origin, and a second visit fetches n
   };
   assert.deepEqual(await visit(), { fetched: 2, cached: 0 });
   assert.deepEqual(await visit(), { fetched: 0, cached: 2 });
+  const kept = await page.evaluate(async () => {
+    const cache = new (await import("/node_modules/coldflame/src/client/cache.js")).AssetCache(25);
+    let nowMs = Date.now();
+    Date.now = () => ++nowMs;
+    for (const name of ["used", "unused"]) await cache.write(name, new Uint8Array(10));
+    await cache.read("used");
+    await cache.write("new", new Uint8Array(10));
+    return Promise.all(["used", "unused", "new"].map(async (name) => Boolean(await cache.read(name))));
+  });
+  assert.deepEqual(kept, [true, false, true], "a full cache drops what is longest unused");
   const served = await page.evaluate(`import("${server.url}/coldflame/index.js").then(Object.keys)`);
   assert.ok(served.includes("Client"), "the server's own copy can be imported from here too");
   await page.keyboard.down("ArrowRight");

@@ -1,7 +1,7 @@
 // What a browser keeps between visits: keys in local storage, and assets in IndexedDB.
 
+import { AssetCache } from "./cache.js";
 import { KEY_DIGITS, PKCS8_HEADER, randomKey } from "./identity.js";
-import { CACHE_OPEN_TIMEOUT_MS } from "./limits.js";
 
 /**
  * @typedef {object} Platform What differs between a browser and Node.
@@ -14,10 +14,8 @@ import { CACHE_OPEN_TIMEOUT_MS } from "./limits.js";
 const OWN_KEY = "coldflame.identity";
 /** Followed by a name: a key that was brought for it. The browser's own key stays, as it may own other names. */
 const BROUGHT_KEY = "coldflame.brought.";
-const ASSETS = "assets";
 
-/** @type {Promise<IDBDatabase> | undefined} */
-let database;
+const cache = new AssetCache();
 
 /** @type {Platform} */
 export const browser = {
@@ -25,8 +23,8 @@ export const browser = {
     return WebSocket;
   },
   loadKey,
-  readCache: (name) => transact("readonly", (store) => store.get(name)),
-  writeCache: (name, bytes) => transact("readwrite", (store) => store.put(bytes, name)),
+  readCache: (name) => cache.read(name),
+  writeCache: (name, bytes) => cache.write(name, bytes),
 };
 
 /**
@@ -73,29 +71,4 @@ function broughtSlot(page, name) {
  */
 function scoped(page, slot) {
   return page.origin === location.origin ? slot : `${page.origin} ${slot}`;
-}
-
-/**
- * @param {IDBTransactionMode} mode
- * @param {(store: IDBObjectStore) => IDBRequest} ask
- */
-async function transact(mode, ask) {
-  database ??= new Promise((resolve, reject) => {
-    const request = indexedDB.open("coldflame", 1);
-    request.onupgradeneeded = () => request.result.createObjectStore(ASSETS);
-    outcome(request).then(resolve, reject);
-    setTimeout(reject, CACHE_OPEN_TIMEOUT_MS);
-  });
-  return outcome(ask((await database).transaction(ASSETS, mode).objectStore(ASSETS)));
-}
-
-/**
- * @param {IDBRequest} request
- * @returns {Promise<any>}
- */
-function outcome(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
 }

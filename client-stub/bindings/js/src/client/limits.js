@@ -52,6 +52,9 @@ export const HOPS_MAX = 4;
 /** More than a server serves, so that a wrong one cannot make the client set aside gigabytes. */
 export const ASSET_BYTES_MAX = 64 * 1024 * 1024;
 
+/** What a browser keeps of assets: room for a few large games, and far less than a phone allows a site. */
+export const CACHE_BYTES_MAX = 256 * 1024 * 1024;
+
 /** Some browsers never answer a request to open IndexedDB. Assets then come from the server. */
 export const CACHE_OPEN_TIMEOUT_MS = 3000;
 
