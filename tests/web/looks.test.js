@@ -193,9 +193,9 @@ test("effects show and are heard where they are, and the music, the camera and t
   assert.equal(await inPage(page, ({ speakers }) => speakers.volumes.music), 0.1);
 });
 
-test("notes have their pitch and their length, and a loop's short voices repeat", () => {
+test("notes have their pitch and their length, and a loop's short voices repeat", async () => {
   const cycles = (samples) => samples.filter((sample, at) => sample > 0 && samples[at - 1] <= 0).length;
-  const samples = synthesise([{ wave: "sine", notes: "A4 - . Bb3", beat: 0.5 }], false);
+  const samples = await synthesise([{ wave: "sine", notes: "A4 - . Bb3", beat: 0.5 }], false);
   assert.equal(samples.length, 2 * SAMPLE_RATE);
   const parts = [0, 2, 3, 4].map((beats) => (beats * SAMPLE_RATE) / 2);
   assert.deepEqual(
@@ -206,8 +206,13 @@ test("notes have their pitch and their length, and a loop's short voices repeat"
     { notes: ". .", beat: 1 },
     { wave: "sine", notes: "A2", beat: 1 },
   ];
-  assert.deepEqual(
-    [false, true].map((isLoop) => cycles(synthesise(voices, isLoop))),
-    [110, 220],
-  );
+  assert.deepEqual([cycles(await synthesise(voices, false)), cycles(await synthesise(voices, true))], [110, 220]);
+});
+
+test("the game goes on while a long piece of music is worked out", async (t) => {
+  let [nowMs, hasHadATurn] = [0, false];
+  t.mock.method(performance, "now", () => (nowMs += 5));
+  setTimeout(() => (hasHadATurn = true));
+  await synthesise([{ notes: "C4 D4 E4 F4" }], false);
+  assert.ok(hasHadATurn);
 });

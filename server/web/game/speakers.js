@@ -151,7 +151,7 @@ export class Speakers {
     try {
       // Decoding takes the buffer away, so it gets a copy.
       if (asset) return await context.decodeAudioData((await this.#assets.bytes(asset)).slice().buffer);
-      const samples = synthesise(voices, isLoop);
+      const samples = await synthesise(voices, isLoop);
       const buffer = new AudioBuffer({ length: samples.length, sampleRate: SAMPLE_RATE });
       buffer.copyToChannel(samples, 0);
       return buffer;

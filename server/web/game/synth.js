@@ -8,6 +8,8 @@ const SEMITONES = { C: 0, D: 2, E: 4, F: 5, G: 7, A: 9, B: 11 };
 const EDGE_SECONDS = 0.004;
 /** Room for several voices, and several sounds at once. */
 const LOUDNESS = 0.3;
+/** A long piece of music takes seconds to work out, so the game gets a turn this often. */
+const SLICE_MS = 8;
 
 /** @type {Record<string, ((phase: number) => number) | undefined>} Of about the same loudness. */
 const WAVES = {
@@ -50,19 +52,23 @@ function notesOf({ notes = "", beat = 0.2 }) {
  * @param {Voice[]} voices
  * @param {boolean} isLoop Then shorter voices repeat until the longest ends.
  */
-export function synthesise(voices, isLoop) {
+export async function synthesise(voices, isLoop) {
   const parts = voices.map(notesOf);
   const lengths = parts.map((notes) => notes.reduce((sum, { seconds }) => sum + seconds, 0));
   const samples = new Float32Array(Math.max(1, Math.round(Math.max(0, ...lengths) * SAMPLE_RATE)));
-  voices.forEach((voice, index) => {
+  let restedAtMs = performance.now();
+  for (const [index, voice] of voices.entries()) {
     let seconds = 0;
     do {
       for (const note of parts[index]) {
         const [start, end] = [seconds, (seconds += note.seconds)].map((time) => Math.round(time * SAMPLE_RATE));
         if (note.pitches.length > 0) addNote(samples.subarray(start, end), voice, note.pitches);
+        if (performance.now() - restedAtMs < SLICE_MS) continue;
+        await new Promise((resolve) => setTimeout(resolve));
+        restedAtMs = performance.now();
       }
     } while (isLoop && seconds > 0 && seconds * SAMPLE_RATE < samples.length - 1);
-  });
+  }
   return samples;
 }
 
