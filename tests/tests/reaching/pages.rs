@@ -43,6 +43,7 @@ fn a_mods_page_has_an_origin_of_its_own_and_reaches_nothing_outside_its_folder()
     assert_eq!((header(&style, "content-type"), body(&style)), ("text/css; charset=utf-8", "b {}"));
     let again = ask(&mut connect(page), "/art/a%20b.css", &format!("If-None-Match: {}\r\n", header(&style, "etag")));
     assert_eq!(status(&again.unwrap()), "304");
+    assert_eq!(status(&ask(&mut connect(page), "/art/a%20b.css", "Service-Worker: script\r\n").unwrap()), "403");
     assert_eq!(status(&get(page, "/join.json")), "200");
     for path in [
         "/.env",
@@ -70,4 +71,15 @@ fn a_tunnel_to_the_operators_listener_gets_only_the_game() {
     assert_eq!(paths.map(|path| through(&server, path)), ["200", "403", "403", "403"]);
     let server = Setup::empty_world().set("http.allowed_hosts", "admin.example").start();
     assert_eq!(paths.map(|path| through(&server, path)), ["200", "200", "401", "401"]);
+}
+
+#[test]
+fn a_second_visit_is_sent_none_of_the_pages_files() {
+    let server = Setup::empty_world().start();
+    let [game, package] = ["/web/game/main.js", "/coldflame/index.js"];
+    let again = |path, tag_of| {
+        let known = format!("If-None-Match: W/{}\r\n", header(&get(server.http, tag_of), "etag"));
+        status(&ask(&mut connect(server.http), path, &known).unwrap()).to_owned()
+    };
+    assert_eq!([again(game, game), again(package, package), again(game, package)], ["304", "304", "200"]);
 }

@@ -10,6 +10,7 @@ mod identities;
 mod invitations;
 mod names;
 mod newcomers;
+mod proxies;
 mod table;
 mod tickets;
 
@@ -30,6 +31,7 @@ use self::identities::Identities;
 pub(crate) use self::identities::{Identity, Role};
 use self::invitations::Invitations;
 pub(crate) use self::names::Name;
+use self::proxies::UnnamedProxies;
 pub(crate) use self::table::Keeping;
 use self::table::Table;
 pub(crate) use self::tickets::Tickets;
@@ -40,6 +42,7 @@ use crate::tick::{Link, Stopped, TickHandle};
 pub(crate) struct Gate {
     pub(crate) identities: Identities,
     pub(crate) invitations: Invitations,
+    pub(crate) unnamed_proxies: UnnamedProxies,
     /// The worlds that share all this, if there are any.
     pub(crate) cluster: Option<Cluster>,
     /// By folded name.
@@ -82,6 +85,7 @@ impl Gate {
         Ok(Self {
             identities: Identities::load(&keeping)?,
             invitations: Invitations::load(&keeping)?,
+            unnamed_proxies: UnnamedProxies::default(),
             allowed: Table::load("allowed", &keeping)?,
             bans: Bans::load(Sanction::Ban, &keeping)?,
             mutes: Bans::load(Sanction::Mute, &keeping)?,

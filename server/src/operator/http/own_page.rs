@@ -5,16 +5,18 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use axum::body::Body;
+use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use futures_util::stream;
 use tokio::task::spawn_blocking;
 
-use super::pages::content_type;
+use super::pages::{content_type, is_known};
 use crate::settings::mod_layout::{PAGE, PAGE_INDEX, has_page, root};
 use crate::settings::{LiveSettings, Settings};
 
@@ -34,8 +36,11 @@ pub(super) async fn is_there(settings: &LiveSettings) -> bool {
 
 /// Files are read as they are asked for, so an edit shows at once. Gives `None` if there is no such file.
 pub(super) async fn serve(settings: &LiveSettings, path: &str, headers: &HeaderMap) -> Option<Response> {
-    let (settings, path) = (settings.get(), path.to_owned());
-    let known_tag = headers.get(header::IF_NONE_MATCH).cloned();
+    if headers.contains_key("service-worker") && is_for_this_machine(headers) {
+        let why = "a service worker would outlast this server, and an operator's listener may get this port next\n";
+        return Some((StatusCode::FORBIDDEN, why).into_response());
+    }
+    let (settings, path, asked) = (settings.get(), path.to_owned(), headers.clone());
     let answer = move || {
         let found = find(&settings, &path)?;
         if found.is_dir() {
@@ -46,7 +51,7 @@ pub(super) async fn serve(settings: &LiveSettings, path: &str, headers: &HeaderM
         let metadata = found.metadata().ok().filter(|metadata| metadata.is_file())?;
         let changed = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
         let tag = format!("\"{:x}-{:x}\"", changed.as_nanos(), metadata.len());
-        let is_known = known_tag.is_some_and(|known| known == tag);
+        let is_known = is_known(&asked, &tag);
         let headers = [
             (header::CONTENT_TYPE, content_type(&found)),
             (header::ETAG, tag),
@@ -59,6 +64,14 @@ pub(super) async fn serve(settings: &LiveSettings, path: &str, headers: &HeaderM
         Some((headers, streamed(File::open(found).ok()?)).into_response())
     };
     spawn_blocking(answer).await.ok()?
+}
+
+fn is_for_this_machine(headers: &HeaderMap) -> bool {
+    let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    host.is_some_and(|host| {
+        let name = host.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    })
 }
 
 /// Nothing hidden is served, nor anything outside the folder or in the server's data, wherever links lead.

@@ -1,8 +1,9 @@
 //! The pages that are compiled in. None of their files holds any data.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Router, middleware};
@@ -37,8 +38,16 @@ pub(super) fn content_type(path: &Path) -> String {
     if kind.type_() == "text" { format!("{kind}; charset=utf-8") } else { kind.to_string() }
 }
 
-fn respond(file: &'static File<'_>, policy: &'static str) -> Response {
-    respond_with(file.path(), file.contents(), policy)
+/// Whether the browser has the file of that tag. A proxy that compresses puts `W/` before it.
+pub(super) fn is_known(asked: &HeaderMap, tag: &str) -> bool {
+    asked.get(header::IF_NONE_MATCH).and_then(|known| known.to_str().ok()).is_some_and(|known| known.contains(tag))
+}
+
+fn respond(file: &'static File<'_>, policy: &'static str, asked: &HeaderMap) -> Response {
+    let tag = format!("\"{:x}\"", BuildHasherDefault::<DefaultHasher>::new().hash_one(file.contents()));
+    let (status, body) =
+        if is_known(asked, &tag) { (StatusCode::NOT_MODIFIED, &[][..]) } else { (StatusCode::OK, file.contents()) };
+    (status, [(header::ETAG, tag)], respond_with(file.path(), body, policy)).into_response()
 }
 
 fn respond_with(path: &Path, body: impl IntoResponse, policy: &'static str) -> Response {
@@ -53,7 +62,8 @@ fn respond_with(path: &Path, body: impl IntoResponse, policy: &'static str) -> R
 }
 
 fn page(path: &str, policy: &'static str) -> Response {
-    WEB.get_file(path).map_or_else(|| StatusCode::NOT_FOUND.into_response(), |file| respond(file, policy))
+    let found = WEB.get_file(path).map(|file| respond_with(file.path(), file.contents(), policy));
+    found.unwrap_or_else(|| StatusCode::NOT_FOUND.into_response())
 }
 
 fn files_in(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
@@ -65,14 +75,19 @@ fn file_routes(is_admin: bool, policy: &'static str) -> Router {
     let is_wanted =
         |file: &&File<'_>| file.path().starts_with("admin") == is_admin && !file.path().ends_with("page.html");
     files_in(&WEB).into_iter().filter(is_wanted).fold(Router::new(), |routes, file| {
-        routes.route(&format!("/web/{}", file.path().display()), get(async move || respond(file, policy)))
+        routes.route(
+            &format!("/web/{}", file.path().display()),
+            get(async move |asked: HeaderMap| respond(file, policy, &asked)),
+        )
     })
 }
 
 pub(super) fn game_routes() -> Router {
     let mut routes = file_routes(false, GAME_POLICY);
     for file in WEB.get_dir(PACKAGE).into_iter().flat_map(files_in) {
-        let for_any_site = async move || ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], respond(file, GAME_POLICY));
+        let for_any_site = async move |asked: HeaderMap| {
+            ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], respond(file, GAME_POLICY, &asked))
+        };
         routes = routes.route(&format!("/{}", file.path().display()), get(for_any_site));
     }
     routes

@@ -1,6 +1,6 @@
 //! The route of the game's WebSocket.
 
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{Request, State};
@@ -15,11 +15,10 @@ use crate::net::{Reception, websocket};
 struct Door {
     reception: Arc<Reception>,
     clients: Clients,
-    warning: Once,
 }
 
 pub(super) fn routes(reception: Arc<Reception>) -> Router {
-    let door = Door { reception, clients: Clients::default(), warning: Once::new() };
+    let door = Door { reception, clients: Clients::default() };
     Router::new().route("/ws", get(open)).with_state(Arc::new(door))
 }
 
@@ -28,12 +27,7 @@ async fn open(State(door): State<Arc<Door>>, Extension(peer): Extension<Peer>, r
     let (settings, proxy) = (door.reception.info.settings.get(), peer.address.ip().to_canonical());
     let client = door.clients.address(peer.address, request.headers(), &settings.http.proxies, Instant::now());
     if is_forwarded(request.headers()) && !settings.http.proxies.iter().any(|named| named.0.contains(&proxy)) {
-        door.warning.call_once(|| {
-            tracing::warn!(
-                "a player seems to come through a proxy at {proxy}, so all who do share one address's limits; if that \
-                 proxy is yours, name it in http.proxies"
-            );
-        });
+        door.reception.note_unnamed_proxy(proxy);
     }
     websocket::upgrade(Arc::clone(&door.reception), request, client, peer.local)
 }

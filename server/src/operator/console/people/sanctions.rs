@@ -1,5 +1,6 @@
 //! Kicks, bans and mutes.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::Error;
@@ -35,6 +36,7 @@ impl People {
     ) -> anyhow::Result<Reply> {
         let name = whom.name().cloned();
         let note = name.as_ref().and_then(|name| self.note_if_unknown(name));
+        let proxy = if let Banned::Addresses(all) = &whom { self.gate.unnamed_proxies.among(all) } else { None };
         let imposed = self.gate.impose(sanction, whom, length, reason).await;
         // A ban is in force even while the disk cannot take it.
         let closed = self.gate.enforce(&self.tick, &self.settings.get()).await?;
@@ -46,7 +48,8 @@ impl People {
         let text = ban.describe(sanction, length)
             + &still_in_force(sanction, &others)
             + &closed_text(&closed)
-            + note.as_deref().unwrap_or_default();
+            + note.as_deref().unwrap_or_default()
+            + &proxy.map(|proxy| hits_a_proxy(sanction, proxy)).unwrap_or_default();
         let undo = is_new.then(|| lifting(sanction, &ban)).flatten();
         let data = json!({
             sanction.noun(): ban,
@@ -54,6 +57,7 @@ impl People {
             "undo": undo,
             "closed": closed,
             "unknown_name": note.is_some(),
+            "proxy": proxy,
         });
         Ok(Reply::new(text, data))
     }
@@ -71,6 +75,15 @@ impl People {
         let lines = all.iter().map(|each| each.describe(sanction, each.time_left())).collect();
         Reply::new(lines_or(lines, &format!("nobody is {}", sanction.participle())), all)
     }
+}
+
+/// A line for the operator. To refuse would let anyone escape a ban by writing a proxy's header.
+fn hits_a_proxy(sanction: Sanction, proxy: IpAddr) -> String {
+    let noun = sanction.noun();
+    format!(
+        "\n{proxy} seems to be a proxy, so this hits everyone who comes through it; if it is yours, name it in \
+         http.proxies, `un{noun}` it, and {noun} the player's own address"
+    )
 }
 
 /// The command that lifts this one alone.
