@@ -10,7 +10,7 @@ mod zone;
 use serde::{Deserialize, Serialize};
 
 pub use self::moving::{Attachment, Cooldowns, Dash, Facing, Flight, Launched};
-pub use self::rules::{Buff, Health, Leader, Phase, Sanity, Torch};
+pub use self::rules::{Buff, Health, InTeam, Leader, Phase, Sanity, Torch};
 pub use self::zone::{Spectator, Zone};
 use crate::codec::{Reader, put, put_sized};
 use crate::{EntityId, TagId};

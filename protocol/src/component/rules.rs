@@ -11,6 +11,7 @@ components! {
     8 => Leader,
     9 => Buff<'a>,
     65 => Sanity,
+    71 => InTeam,
 }
 
 /// A vault torch.
@@ -91,3 +92,7 @@ impl Clock {
         }
     }
 }
+
+/// Private: the player is in a team, so a blow can be at a player or a follower too. Who is in which is not told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InTeam(pub bool);

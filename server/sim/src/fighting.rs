@@ -163,8 +163,11 @@ impl Rule for Fighting {
         }
     }
 
-    fn describe_to_player(&self, world: &World, player: &Entity, ranges: &mut Ranges, _: &mut Components) {
+    fn describe_to_player(&self, world: &World, player: &Entity, ranges: &mut Ranges, out: &mut Components) {
         ranges.attack = reach(world, player);
+        if ranges.attack > 0 && teams::of(world, player).is_some() {
+            out.push(component::InTeam(true));
+        }
     }
 
     fn summarise(&self, _: &World, entity: &Entity, out: &mut serde_json::Map<String, serde_json::Value>) {

@@ -16,6 +16,20 @@ import { spelledOut } from "./wording.js";
  * @property {{entity: number, range: number}} [reach] What the player must first be near to, and how near.
  */
 
+/** Teams can change, and nobody is told. */
+const SPARED_MS = 30_000;
+/** @type {Set<number>} */
+const spared = new Set();
+
+/**
+ * A client is not sent others' teams. It learns of an ally from a refused blow, and a key or a click then passes it by.
+ * @param {number} id
+ */
+export function spare(id) {
+  spared.add(id);
+  setTimeout(() => spared.delete(id), SPARED_MS);
+}
+
 /** @param {Choice} choice */
 export const isAttack = ({ action }) => action.kind === "attack";
 
@@ -57,8 +71,12 @@ const needsAForm = ({ schema }) => Boolean(schema?.arguments.some(({ optional })
  */
 export function likelyChoicesFor(replica, entity) {
   const { tags, components } = entity;
-  if (tags.includes("player") || components.leader !== undefined) return [];
-  const harmless = choicesFor(replica, entity).filter((choice) => !isCareful(choice));
+  const isOwned = tags.includes("player") || components.leader !== undefined;
+  if (isOwned && !replica.private.inTeam) return [];
+  const harmless = choicesFor(replica, entity).filter(
+    (choice) => !isCareful(choice) && !(isAttack(choice) && spared.has(entity.id)),
+  );
+  if (isOwned) return harmless.filter(isAttack);
   // What can be done at once comes before what is greyed out or has a form. The rest is in the thing's menu.
   const ready = harmless.filter((choice) => choice.why === undefined && !needsAForm(choice));
   const choices = ready.some((choice) => !isAttack(choice)) ? ready : harmless;
@@ -87,11 +105,13 @@ function builtInChoicesFor(replica, { id, tags, components }) {
   /** @type {(label: string, kind: "use" | "recruit" | "attack", range: number) => Choice} */
   const choice = (label, kind, range) => ({ label, action: { kind, entity: id }, reach: { entity: id, range } });
   const isFree = components.leader === undefined;
+  const { you, inTeam } = replica.private;
+  const isRival = inTeam && id !== you && components.leader !== you && Boolean(components.health?.current);
   return [
     components.torch && choice("Use", "use", interact),
     tags.includes("portal") && choice("Travel", "use", interact),
     tags.includes("door") && choice("Enter", "use", interact),
     isFree && tags.includes("recruitable") && choice("Recruit", "recruit", interact),
-    isFree && tags.includes("creature") && choice("Attack", "attack", attack),
+    (isRival || (isFree && tags.includes("creature"))) && choice("Attack", "attack", attack),
   ].flatMap((each) => each || []);
 }

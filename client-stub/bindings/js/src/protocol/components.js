@@ -45,6 +45,7 @@ import { FRAME_BYTES_MAX, POSES, TORCH_MODES } from "./vocabulary.js";
  * @property {{interact: number, attack: number, coach: number}} [ranges]
  * @property {Zone} [zone]
  * @property {{following: number | null}} [spectator]
+ * @property {boolean} [inTeam] Then a blow can be at a player or a follower too.
  * @property {Map<string, number>} [cooldowns] The world's time from which each action can be done again.
  * @property {number} [launched]
  * @property {Fields[]} [fields]
@@ -99,6 +100,7 @@ const READERS = {
     },
   }),
   70: (fields) => ({ spectator: { following: fields.bool() ? fields.uint() : null } }),
+  71: (fields) => ({ inTeam: fields.bool() }),
   80: (fields) => ({ cooldowns: new Map(fields.list(() => /** @type {const} */ ([fields.text(), fields.uint()]))) }),
   81: (fields) => ({ launched: fields.uint() }),
   90: (fields) => ({ staging: readKeys(fields.text()) }),
