@@ -66,6 +66,10 @@ test("the page shows the game's own face, and nothing of survival", async (t) =>
   assert.equal(await page.textContent("#own-fields"), "Tickets2Friendsann (1)");
   await page.keyboard.press("j");
   assert.deepEqual(await page.getByRole("cell").allTextContents(), ["bob", "7", "ann", "1"]);
+  const middleOf = (canvas) => String(canvas.getContext("2d").getImageData(48, 48, 1, 1).data);
+  const cup = page.getByRole("img", { name: "The cup" });
+  await until("the mod's file is drawn", async () => (await cup.evaluate(middleOf)) === "255,204,0,255");
+  assert.equal(await page.evaluate("globalThis.hasRun"), undefined);
   await page.keyboard.press("c");
   await page.getByRole("button", { name: /^Brag.*too poor/i, disabled: true }).waitFor();
   await page.keyboard.press("Escape");
@@ -130,6 +134,25 @@ test("a gamepad answers a question, steps a number and closes a window", async (
   await shows(page, "#at-top-right", "Coins: 1");
   await press(B);
   await shop.waitFor({ state: "detached" });
+});
+
+test("a window for all is there while one is near, and stays closed over a reconnect", async (t) => {
+  const { server, page } = await play(t);
+  const near = "game.find({ component = 'stall' })[1]";
+  await server.command(`eval game.show('sign', game.ui.window({ title = 'Sign', near = ${near}, 'Keep off' }))`);
+  const sign = page.getByRole("dialog", { name: "Sign" });
+  await sign.waitFor();
+  await server.command("teleport ann 30 0");
+  await sign.waitFor({ state: "detached" });
+  await server.command("teleport ann 0 0");
+  await sign.getByLabel("Close").click();
+  await sign.waitFor({ state: "detached" });
+  const isSent = () => inPage(page, ({ client }) => client.windows().some(({ key }) => key === "sign"));
+  await until("the server has closed it", async () => !(await isSent()));
+  await page.goto(`${server.pageUrl}/?name=ann`);
+  await shows(page, "#at-top-right", "Coins");
+  assert.equal(await isSent(), false);
+  await server.verify();
 });
 
 test("the Rust client reads the same trees as the page does", async (t) => {

@@ -1,6 +1,6 @@
 //! Bindings, which read what a client knows, and needs, which test it. The server reads them by the same code.
 
-use super::properties;
+use super::{TEXT_CHARS_MAX, properties};
 use crate::{EntityId, Fields, TICKS_PER_SECOND, Value};
 
 /// What one player knows of the world.
@@ -11,6 +11,12 @@ pub trait Source {
     fn field(&self, id: EntityId, component: &str, field: &str) -> Option<Value>;
     /// What the player holds, in order.
     fn stacks(&self) -> Vec<Stack>;
+    /// How many of a prefab the player holds, or of all things if its name is empty.
+    fn count(&self, prefab: &str) -> f64 {
+        Stack::total(&self.stacks(), prefab)
+    }
+    /// Whether an entity is in view, on the ground, and within so many thousandths of a unit of the player.
+    fn is_near(&self, id: EntityId, range: u32) -> bool;
     /// What players know an entity as.
     fn name(&self, id: EntityId) -> Option<String>;
     /// What players know a prefab as.
@@ -28,6 +34,14 @@ pub struct Stack {
     pub prefab: String,
     /// Its field `count`, or 1.
     pub count: f64,
+}
+
+impl Stack {
+    /// How many of a prefab there are among them, or of all things if its name is empty.
+    pub fn total(stacks: &[Self], prefab: &str) -> f64 {
+        let stacks = stacks.iter().filter(|stack| prefab.is_empty() || stack.prefab == prefab);
+        stacks.fold(0.0, |sum, stack| sum + stack.count)
+    }
 }
 
 /// Whether an action or a node is there for a player.
@@ -84,8 +98,7 @@ pub(super) fn is_true(value: &Value) -> bool {
 /// What a binding stands for, if the player knows it.
 pub(super) fn read(binding: &Fields, subject: EntityId, source: &dyn Source) -> Option<Value> {
     let value = if let Some(prefab) = binding.get("holds").and_then(Value::as_text) {
-        let stacks = source.stacks().into_iter().filter(|stack| prefab.is_empty() || stack.prefab == prefab);
-        stacks.fold(0.0, |sum, stack| sum + stack.count).into()
+        source.count(prefab).into()
     } else if let Some(name) = binding.get("field").and_then(Value::as_text) {
         let of = match binding.get("of") {
             None => subject,
@@ -105,17 +118,35 @@ pub(super) fn read(binding: &Fields, subject: EntityId, source: &dyn Source) -> 
     Some(format!("{}:{:02}", left / 60, left % 60).into())
 }
 
-/// A value as a player reads it.
-pub(super) fn in_words(value: &Value, source: &dyn Source) -> String {
-    match value {
-        Value::Nothing => String::new(),
-        Value::Boolean(value) => if *value { "yes" } else { "no" }.to_owned(),
-        Value::Number(number) => ((number * 100.0).round() / 100.0 + 0.0).to_string(),
-        Value::Text(text) => text.to_string(),
-        Value::Entity(id) => source.name(*id).unwrap_or_default(),
-        Value::List(items) => Vec::from_iter(items.iter().map(|item| in_words(item, source))).join(", "),
-        Value::Map(entries) => {
-            Vec::from_iter(entries.iter().map(|(key, value)| format!("{key} {}", in_words(value, source)))).join(", ")
+/// Values one after another, as a player reads them.
+pub(super) fn in_words(values: &[Value], source: &dyn Source) -> String {
+    let mut words = String::new();
+    values.iter().for_each(|value| add_words(value, source, &mut words));
+    words.truncate(words.char_indices().nth(TEXT_CHARS_MAX).map_or(words.len(), |(end, _)| end));
+    words
+}
+
+/// It stops once the rest is sure to be cut.
+fn add_words(value: &Value, source: &dyn Source, out: &mut String) {
+    let is_full = |out: &str| out.len() >= 4 * TEXT_CHARS_MAX;
+    let mut add_entries = |entries: &mut dyn Iterator<Item = (Option<&String>, &Value)>| {
+        for (place, (key, value)) in entries.enumerate() {
+            if is_full(out) {
+                break;
+            }
+            out.push_str(if place > 0 { ", " } else { "" });
+            out.extend(key.into_iter().flat_map(|key| [key, " "]));
+            add_words(value, source, out);
         }
+    };
+    match value {
+        Value::List(items) => add_entries(&mut items.iter().map(|item| (None, item))),
+        Value::Map(entries) => add_entries(&mut entries.iter().map(|(key, value)| (Some(key), value))),
+        _ if is_full(out) => {}
+        Value::Nothing => {}
+        Value::Boolean(value) => out.push_str(if *value { "yes" } else { "no" }),
+        Value::Number(number) => out.push_str(&((number * 100.0).round() / 100.0 + 0.0).to_string()),
+        Value::Text(text) => out.extend(text.chars().take(TEXT_CHARS_MAX)),
+        Value::Entity(id) => out.extend(source.name(*id)),
     }
 }

@@ -24,6 +24,14 @@ pub(crate) const TREE: u8 = 140;
 /// How deep a tree's nodes nest, so that reading one cannot exhaust the stack.
 pub const DEPTH_MAX: usize = 24;
 
+/// The most characters of a text, which is a page of a book. One that bindings make longer is cut.
+pub const TEXT_CHARS_MAX: usize = 4000;
+
+/// The most rows or items that a binding gives, and the most cells in such a row. A field may hold far more than could
+/// be drawn ten times a second.
+pub const ROWS_MAX: usize = 256;
+const CELLS_MAX: usize = 8;
+
 /// The action that presses a node: its window, key and stamp, and then each input's key and value.
 pub const PRESS: &str = "(press)";
 /// The action that drops an item on a node: the window, key and stamp of each, and then the inputs.

@@ -79,6 +79,11 @@ impl Source for Replica {
         self.held().map(|held| stack(held.id, held.prefab)).collect()
     }
 
+    fn is_near(&self, id: EntityId, range: u32) -> bool {
+        let pair = Replica::player(self).zip(self.entity(id));
+        pair.is_some_and(|(player, entity)| self.position(player).is_within(range, self.position(entity)))
+    }
+
     fn name(&self, id: EntityId) -> Option<String> {
         let entity = self.entity(id);
         if let Some(Name(name)) = entity.and_then(|entity| entity.components.get()) {

@@ -1,11 +1,11 @@
 //! From a flat list of nodes with bindings to the tree that is drawn.
 
 use super::binding::{Offer, Source, in_words, is_true, offer, read};
-use super::{DEPTH_MAX, Node, properties};
-use crate::{EntityId, Fields, Value};
+use super::{CELLS_MAX, DEPTH_MAX, Node, ROWS_MAX, properties};
+use crate::{EntityId, Fields, UNIT, Value};
 
 /// What an item takes from its grid, unless it has its own.
-const FROM_THE_GRID: [&str; 3] = ["on_press", "on_drop", "closes"];
+const FROM_THE_GRID: [&str; 2] = ["on_press", "on_drop"];
 
 fn depth(node: &Value) -> usize {
     properties(node).get("depth").and_then(Value::as_number).map_or(0, |depth| depth as usize)
@@ -33,7 +33,12 @@ pub fn keys(nodes: &[Value]) -> Vec<String> {
 pub fn resolve(name: &str, nodes: &[Value], subject: EntityId, source: &dyn Source) -> Option<Node> {
     let resolver = Resolver { nodes, keys: keys(nodes), subject, source };
     let root = (!nodes.is_empty()).then(|| resolver.node(0, 0, None)).flatten()?;
-    Some(Node { key: name.to_owned(), ..root })
+    let is_near = || {
+        let range = root.get("range").as_number()? * f64::from(UNIT);
+        Some(source.is_near(root.get("near").as_entity()?, range as u32))
+    };
+    let is_there = !is_true(root.get("while_near")) || is_near()?;
+    is_there.then(|| Node { key: name.to_owned(), ..root })
 }
 
 struct Resolver<'a> {
@@ -110,7 +115,8 @@ impl Resolver<'_> {
 
     fn text(&self, parts: &Value) -> Option<String> {
         let parts = if let Value::List(parts) = parts { &parts[..] } else { std::slice::from_ref(parts) };
-        parts.iter().map(|part| Some(in_words(&self.value(part)?, self.source))).collect()
+        let values = parts.iter().map(|part| self.value(part)).collect::<Option<Vec<_>>>()?;
+        Some(in_words(&values, self.source))
     }
 
     /// What the player holds, or a map of prefabs to counts.
@@ -120,10 +126,12 @@ impl Resolver<'_> {
         };
         if let Some(wanted) = properties(binding).get("holds").and_then(Value::as_text) {
             let stacks = self.source.stacks().into_iter().filter(|stack| wanted.is_empty() || stack.prefab == wanted);
-            return Some(stacks.map(|it| item(&it.id, &it.prefab, it.count.into(), it.id.into())).collect());
+            return Some(
+                stacks.take(ROWS_MAX).map(|it| item(&it.id, &it.prefab, it.count.into(), it.id.into())).collect(),
+            );
         }
         let counts = self.value(binding)?;
-        let counts = properties(&counts).iter().filter(|(_, count)| is_true(count));
+        let counts = properties(&counts).iter().filter(|(_, count)| is_true(count)).take(ROWS_MAX);
         Some(counts.map(|(prefab, count)| item(prefab, prefab, count.clone(), prefab.as_str().into())).collect())
     }
 
@@ -140,11 +148,11 @@ impl Resolver<'_> {
             let score = |cells: &[Value]| cells.iter().find_map(Value::as_number).unwrap_or(f64::MIN);
             rows.sort_by(|(_, one), (_, other)| score(other).total_cmp(&score(one)));
         }
-        rows.truncate(list.get("limit").as_number().map_or(usize::MAX, |limit| limit as usize));
+        rows.truncate(list.get("limit").as_number().map_or(ROWS_MAX, |limit| ROWS_MAX.min(limit as usize)));
         let row = |(key, cells): (String, Vec<Value>)| {
             let mut row = made("row", format!("{}/{key}", list.key), []);
-            for (cell, place) in cells.iter().zip(1..) {
-                let text = in_words(cell, self.source).into();
+            for (cell, place) in cells.iter().zip(1..=CELLS_MAX) {
+                let text = in_words(std::slice::from_ref(cell), self.source).into();
                 row.children.push(made("text", format!("{}~{place}", row.key), [("text", text)]));
             }
             row

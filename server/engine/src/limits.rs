@@ -192,8 +192,11 @@ pub const INPUTS_MAX: usize = 16;
 /// The most needs of an action or a node. Clients test them many times a second.
 pub const NEEDS_MAX: usize = 16;
 
-/// The longest text of a node, in characters: a page of a book.
-pub const PARAGRAPH_CHARS_MAX: usize = 4000;
+/// The most nodes in a tree that can each cost a client as much as hundreds of others, and how many slots of a grid
+/// and pixels of a picture's side do not yet count as that.
+pub(crate) const COSTLY_NODES_MAX: usize = 32;
+pub(crate) const PLAIN_SLOTS: u32 = 16;
+pub(crate) const PLAIN_PICTURE_PIXELS: u32 = 128;
 
 // Linked worlds
 

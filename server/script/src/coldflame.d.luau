@@ -687,7 +687,7 @@ export type Interface = {
 	mark: (contents: any) -> Node,
 	--- Text, which is never read as markup: `style`.
 	text: (contents: any) -> Node,
-	--- The picture of a prefab or a look: `text`, `size`.
+	--- The picture of a prefab, a look or a file: `text`, `size`.
 	picture: (contents: any) -> Node,
 	--- A bar: `value`, `max`.
 	meter: (contents: any) -> Node,

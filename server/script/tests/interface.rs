@@ -7,6 +7,7 @@ use coldflame_protocol::interface::{Node, Offer};
 use coldflame_protocol::message::Features;
 use coldflame_protocol::{Action, Components, EntityId, Fields, FrameQueue, Replica, Splice, Value, ViewHeader};
 use coldflame_sim::Command;
+use coldflame_sim::content::Asset;
 use support::{Game, load_error, script};
 
 const SHOP: &str = r##"
@@ -214,6 +215,95 @@ fn a_window_closes_when_its_player_walks_away() {
 }
 
 #[test]
+fn each_player_closes_a_window_for_all_once_and_for_themselves() {
+    let mut game = fair();
+    let vote = "game.ui.window({ on_close = { 'note', 'abstained' }, \
+                game.ui.button({ 'Aye', on_press = { 'note', 'voted' }, closes = true }) })";
+    game.eval(&format!("game.show('vote', {vote}) game.entity('bob'):teleport(0, 0, game.create_zone('empty'))"));
+    game.tick(1);
+    let shown = window(&game, "ann", "vote").unwrap();
+    let press = shown.press(shown.find_named("Aye").unwrap(), &Fields::new());
+    assert_eq!(send(&mut game, "ann", press.clone()), "");
+    assert!(send(&mut game, "ann", press).contains("not open"));
+    assert_eq!([last(&mut game), lines(&game, "ann", "vote"), lines(&game, "bob", "vote")], ["voted", "", "[Aye]"]);
+    assert_eq!(send(&mut game, "bob", shown.close()), "");
+    assert_eq!(last(&mut game), "abstained");
+
+    game.restore();
+    game.eval(&format!("game.show('vote', {vote})"));
+    game.tick(1);
+    assert_eq!([lines(&game, "ann", "vote"), lines(&game, "bob", "vote")], ["", ""]);
+    game.eval(&format!("game.hide('vote') game.show('vote', {vote})"));
+    assert!(game.tick(1).touched.contains(&id(&game, "bob")));
+    assert_eq!([lines(&game, "ann", "vote"), lines(&game, "bob", "vote")], ["[Aye]", "[Aye]"]);
+}
+
+#[test]
+fn closed_windows_that_have_gone_take_no_room() {
+    let mut game = fair();
+    for round in 0..100 {
+        game.eval(&format!("game.hide('round{}') game.show('round{round}', game.ui.window('Go'))", round - 1));
+        game.run(&format!("do ann close round{round}"));
+        assert_eq!(lines(&game, "ann", &format!("round{round}")), "");
+        game.tick(1);
+    }
+}
+
+#[test]
+fn a_window_for_all_is_there_while_one_is_near() {
+    let mut game = fair();
+    let button = "game.ui.button({ 'Read', on_press = { 'note', 'read' } })";
+    game.eval(&format!("game.show('sign', game.ui.window({{ near = game.entity('stall'), {button} }}))"));
+    game.run("teleport bob 20 0");
+    game.tick(11);
+    assert_eq!([lines(&game, "ann", "sign"), lines(&game, "bob", "sign")], ["[Read]", ""]);
+    assert!(game.say("do bob press sign Read").contains("not open"));
+    game.run("teleport bob 0 1; do bob press sign Read");
+    assert_eq!([last(&mut game), lines(&game, "bob", "sign")], ["read", "[Read]"]);
+}
+
+#[test]
+fn a_window_with_a_button_can_be_opened_again_after_a_press_that_closes_it() {
+    let mut game = fair();
+    let done = "game.ui.button({ 'Done', closes = true, on_press = { 'note', 'done' } })";
+    game.eval(&format!("game.entity('ann'):show('w', game.ui.window({{ button = 'Quests', {done} }}))"));
+    game.run("do ann press w Done");
+    assert_eq!([last(&mut game), lines(&game, "ann", "w")], ["done", "[Done]"]);
+}
+
+#[test]
+fn a_picture_can_be_a_file_and_follows_a_reload() {
+    let code = "local ui = game.ui game.show('logo', ui.panel({ ui.picture('art/a.png') }))
+        game.on('join', function(player) player:ask('Tea?', { 'No' }, { picture = 'art/a.png' }) end)";
+    let [old, new] = [b"old", b"new"].map(|bytes| Asset::new(*bytes));
+    let mut game = Game::of(vec![script(code).with_asset("art/a.png", old.clone())]);
+    let assets = |game: &Game| {
+        let windows = client(game, "ann").windows();
+        Vec::from_iter(windows.iter().flat_map(Node::all).filter_map(|it| it.get("asset").as_text().map(String::from)))
+    };
+    game.run("join ann");
+    game.tick(1);
+    assert_eq!(assets(&game), [old.id().to_string(), old.id().to_string()]);
+    game.reload(vec![script(code).with_asset("art/a.png", new.clone())]).unwrap();
+    assert_eq!(assets(&game), [new.id().to_string(), new.id().to_string()]);
+}
+
+#[test]
+fn a_huge_field_makes_no_huge_tree() {
+    let mut game = fair();
+    let answer = game.eval(
+        "local ui, points = game.ui, {} for i = 1, 1000 do points[`player {i}`] = i end \
+         game.component_named('board'):add(game.world, { points = points }) \
+         local all = ui.bind('board.points', game.world) \
+         game.show('big', ui.panel({ ui.text({ all, all }), ui.table({ rows = all, sort = 'value' }), ui.grid({ items = all }) }))",
+    );
+    let big = window(&game, "ann", "big").expect(&answer);
+    assert_eq!(big.children[0].text().len(), 4000);
+    assert_eq!([big.children[1].children.len(), big.children[2].children.len()], [256, 256]);
+    assert_eq!(big.children[1].outline()[0], "player 1000 | 1000");
+}
+
+#[test]
 fn items_are_dragged_from_grids_and_from_the_bag() {
     let mut game = fair();
     game.eval("game.entity('ann'):hold(game.spawn('rock', 0, 0))");
@@ -292,6 +382,11 @@ fn mistakes_name_their_line_and_their_cure() {
         ("game.show('x', ui.panel({ ui.bind('purse.secret') }))", "no client is sent"),
         ("game.show('x', ui.panel({ ui.text({ key = 1 }), ui.text({ key = 1 }) }))", "two nodes have the key"),
         ("local n = ui.row() for _ = 1, 99 do n = ui.row({ n, n }) end", "at most 1000 nodes"),
+        ("game.show('x', ui.panel({ ui.picture('art/lost.png') }))", "no mod has the picture `art/lost.png`"),
+        ("game.show('x', ui.panel({ table.create(33, ui.minimap()) }))", "at most 32 in all of minimaps"),
+        ("ui.table({ headings = table.create(300, 'x') })", "lists at most 256"),
+        ("ui.list({ rows = ui.held() })", "a grid's `items`"),
+        ("ui.input({ key = 'k', type = 'number', choices = { '1' } })", "`choices` are texts"),
         ("ui.configure({ hide = { 'map' } })", "no built-in panel `map`"),
     ] {
         let purse = "local ui = game.ui game.component('purse', { owner = { coins = 5 }, server = { secret = 1 } }) ";

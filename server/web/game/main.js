@@ -8,6 +8,7 @@ import { CLOSE, DRAG, PRESS } from "../coldflame/protocol/interface.js";
 import { byId } from "../dom.js";
 import { tidied } from "../text.js";
 import { Chat } from "./chat.js";
+import { spare } from "./choices.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
 import { offerKey } from "./key.js";
@@ -26,6 +27,8 @@ import * as wording from "./wording.js";
 /** @import { Application } from "./lobby.js" */
 
 const HUD_INTERVAL_MS = 100;
+/** However much a mod shows, the page rests this many times as long as it took to refresh it. */
+const HUD_REST = 4;
 const TRANSPORTS = /** @type {const} */ (["WebTransport", "WebSocket"]);
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("world"));
@@ -81,6 +84,16 @@ function refresh() {
   showPlace(client.replica.zone?.label ?? "", scene.focus ? renderer.terrain.biomeAt(scene.focus.at) : "");
 }
 
+function keepRefreshing() {
+  const startMs = performance.now();
+  try {
+    refresh();
+  } finally {
+    const tookMs = performance.now() - startMs;
+    setTimeout(keepRefreshing, Math.max(HUD_INTERVAL_MS - tookMs, HUD_REST * tookMs));
+  }
+}
+
 /**
  * @param {Answer} answer
  * @param {Action} action
@@ -98,6 +111,10 @@ function heed({ refusal, reason, status = "" }, action) {
     pilot.forgetHeading();
   } else if (action.kind === "inspect") {
     // The menu shows what the replica knows.
+  } else if (action.kind === "attack" && refusal === "wrong-kind" && client.replica.private.inTeam) {
+    spare(action.entity);
+    pilot.abandonErrand();
+    hud.toast("That is no enemy of yours.");
   } else if (refusal === "too-far" && pilot.resume(action)) {
     // The player walks the rest of the way.
   } else if (action.kind !== "attack" || !["too-fast", "too-far", "gone"].includes(String(refusal))) {
@@ -166,6 +183,6 @@ async function run() {
 for (const id of ["cancel", "leave"]) byId(id).addEventListener("click", () => client.close());
 offerKey(byId("help-key"), () => loadKey(client.page, application.name));
 addEventListener("pagehide", () => client.close());
-setInterval(refresh, HUD_INTERVAL_MS);
+keepRefreshing();
 requestAnimationFrame(draw);
 run();

@@ -22,6 +22,7 @@ game.show(
 		title = "Scores",
 		button = "Scores",
 		hotkey = "J",
+		ui.picture({ "art/cup.svg", text = "The cup" }),
 		ui.table({ headings = { "Name", "Points" }, rows = ui.bind("fair.points", game.world), sort = "value" }),
 	})
 )

@@ -1,14 +1,19 @@
-// The picture of a prefab or a look, on a small canvas.
+// The picture of a prefab, a look or a file, on a small canvas.
 
 import { itemLookOf } from "../../art/looks.js";
 import { Pen, contextOf } from "../../art/pen.js";
+import { pictured } from "../../art/pictures.js";
+import { NO_LOOK } from "../../coldflame/protocol/looks.js";
 import { element } from "../../dom.js";
 import { prop } from "../sprite.js";
 
 /** @import { Look } from "../../art/looks.js" */
+/** @import { Node } from "../../coldflame/protocol/interface.js" */
 /** @import { Schema } from "../../coldflame/protocol/schema.js" */
 
 const SIDE_MAX_PX = 1024;
+/** In units. An SVG file is painted as finely as a look of this height. */
+const FILE_HEIGHT = 4;
 
 export class Icon {
   element = Object.assign(element("canvas", "ui-icon"), { hidden: true, width: 0, height: 0 });
@@ -18,14 +23,18 @@ export class Icon {
   #drawn;
 
   /**
-   * @param {unknown} name
+   * @param {Node} node
    * @param {Schema} schema
    */
-  show(name, schema, size = 48) {
+  show({ picture, asset, size = 48 }, schema) {
+    const name = asset ?? picture;
     this.element.hidden = !name;
     if (!name || typeof name !== "string") return;
     if (name !== this.#wanted.name || schema !== this.#wanted.schema) {
-      [this.#wanted, this.#drawn] = [{ name, schema, look: itemLookOf(name, schema) }, undefined];
+      const look = asset
+        ? pictured({ ...NO_LOOK, asset, height: FILE_HEIGHT }, { width: 1, height: 1 })
+        : itemLookOf(name, schema);
+      [this.#wanted, this.#drawn] = [{ name, schema, look }, undefined];
     }
     const [{ look }, side] = [this.#wanted, Math.max(1, Math.min(SIDE_MAX_PX, Math.round(2 * size)))];
     if (!look || (look.body === this.#drawn && side === this.element.width)) return;

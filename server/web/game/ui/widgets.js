@@ -131,7 +131,7 @@ function item(part) {
     element: made,
     update(node) {
       const amount = typeof node.count === "number" && node.count !== 1 ? NUMBERS.format(node.count) : "";
-      icon.show(node.picture, part.view.host.replica().schema);
+      icon.show(node, part.view.host.replica().schema);
       setText(name, node.text ?? "");
       setText(count, amount);
       made.ariaLabel = `${node.text ?? ""}${amount && ` ×${amount}`}`;
@@ -188,7 +188,7 @@ function picture({ view }) {
   return {
     element: icon.element,
     update(node) {
-      icon.show(node.picture, view.host.replica().schema, node.size);
+      icon.show(node, view.host.replica().schema);
       icon.element.style.setProperty("--size", node.size > 0 ? `${node.size}px` : null);
       Object.assign(icon.element, { role: "img", ariaLabel: node.text ?? "", ariaHidden: node.text ? null : "true" });
     },
@@ -227,7 +227,7 @@ function pressable(part) {
   return {
     element: made,
     update(node) {
-      icon.show(node.picture, part.view.host.replica().schema);
+      icon.show(node, part.view.host.replica().schema);
       setText(words, node.text ?? "");
       setText(key, node.hotkey ? nameOfKey(codeOf(node.hotkey)) : "");
       setText(tip, node.tip ?? "");

@@ -9,6 +9,11 @@ import { TICKS_PER_SECOND, UNIT, WORLD } from "./vocabulary.js";
  * @typedef {{hidden: boolean, why?: string}} Offer With `why` it is greyed out.
  */
 
+const TEXT_CHARS_MAX = 4000;
+
+/** @type {WeakMap<object, {schema: object, stacks: {id: number, prefab: string, count: number}[]}>} By private state. */
+const knownStacks = new WeakMap();
+
 /**
  * Whether it is anything but nothing, false, zero or empty.
  * @param {any} value
@@ -108,8 +113,13 @@ function fieldOf(replica, id, component, field) {
  * @param {string} wanted
  */
 export function stacksOf(replica, wanted) {
-  const held = [...replica.held.values()].filter(({ prefab }) => !wanted || prefab === wanted);
-  return held.map(({ id, prefab }) => ({ id, prefab, count: countOf(replica, id) }));
+  let known = knownStacks.get(replica.private);
+  // Every node of a tree may ask, many times a second.
+  if (known?.schema !== replica.schema) {
+    const stacks = [...replica.held.values()].map(({ id, prefab }) => ({ id, prefab, count: countOf(replica, id) }));
+    knownStacks.set(replica.private, (known = { schema: replica.schema, stacks }));
+  }
+  return known.stacks.filter(({ prefab }) => !wanted || prefab === wanted);
 }
 
 /**
@@ -130,18 +140,43 @@ export function countOf(replica, id) {
 export const labelOf = (replica, prefab) => replica.schema.looks.get(prefab)?.label || prefab;
 
 /**
- * A value as a player reads it.
+ * Values one after another, as a player reads them.
  * @param {Replica} replica
- * @param {any} value
+ * @param {unknown[]} values
+ */
+export function inWords(replica, values) {
+  let words = "";
+  // It stops once the rest is sure to be cut.
+  const isFull = () => words.length >= 2 * TEXT_CHARS_MAX;
+  /** @param {any} value */
+  const add = (value) => {
+    if (!Array.isArray(value) && !(value instanceof Map)) {
+      if (!isFull()) words += wordFor(replica, value);
+      return;
+    }
+    let gap = "";
+    for (const [key, item] of value.entries()) {
+      if (isFull()) return;
+      words += value instanceof Map ? `${gap}${key} ` : gap;
+      gap = ", ";
+      add(item);
+    }
+  };
+  values.forEach(add);
+  if (words.length <= TEXT_CHARS_MAX) return words;
+  return [...words.slice(0, 2 * TEXT_CHARS_MAX)].slice(0, TEXT_CHARS_MAX).join("");
+}
+
+/**
+ * @param {Replica} replica
+ * @param {any} value Neither a list nor a map.
  * @returns {string}
  */
-export function inWords(replica, value) {
+function wordFor(replica, value) {
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return String((Math.sign(value) * Math.round(Math.abs(value) * 100)) / 100);
   if (typeof value === "string") return value;
-  if (Array.isArray(value)) return value.map((item) => inWords(replica, item)).join(", ");
-  if (value instanceof Map) return Array.from(value, ([key, item]) => `${key} ${inWords(replica, item)}`).join(", ");
   const thing = replica.thing(value.entity);
   return thing ? (replica.entities.get(thing.id)?.components.name ?? labelOf(replica, thing.prefab)) : "";
 }

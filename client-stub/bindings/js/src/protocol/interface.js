@@ -1,6 +1,8 @@
 // A game's windows, panels and labels, as trees with their bindings read. `protocol/src/interface/` does the same.
 
 import { inWords, isTrue, labelOf, offerOf, read, stacksOf } from "./bindings.js";
+import { distance } from "./motion.js";
+import { UNIT } from "./vocabulary.js";
 
 /** @import { Tree } from "./components.js" */
 /** @import { Action } from "./messages.js" */
@@ -13,7 +15,7 @@ import { inWords, isTrue, labelOf, offerOf, read, stacksOf } from "./bindings.js
  */
 
 export const [PRESS, DRAG, CLOSE] = ["(press)", "(drag)", "(close)"];
-const DEPTH_MAX = 24;
+const [DEPTH_MAX, ROWS_MAX, CELLS_MAX] = [24, 256, 8];
 const TEXTS = ["text", "title", "tip"];
 const NOT_SHOWN = ["kind", "key", "depth", "needs", "items", "rows"];
 
@@ -121,9 +123,7 @@ function resolve(replica, { name, nodes }, subject) {
     for (const [property, value] of Object.entries(given).filter(([property]) => !NOT_SHOWN.includes(property))) {
       const parts = TEXTS.includes(property) ? [value].flat().map(valueOf) : [valueOf(value)];
       if (parts.includes(undefined)) return undefined;
-      node[property] = TEXTS.includes(property)
-        ? parts.map((part) => inWords(replica, part)).join("")
-        : plain(parts[0]);
+      node[property] = TEXTS.includes(property) ? inWords(replica, parts) : plain(parts[0]);
     }
     const { hidden, why } = offerOf(replica, given.needs, subject);
     const own = isTrue(node.disabled) ? (typeof node.disabled === "string" ? node.disabled : "") : undefined;
@@ -131,7 +131,8 @@ function resolve(replica, { name, nodes }, subject) {
     const bound = given.rows ?? given.items;
     const contents = bound && (bound.holds === undefined ? valueOf(bound) : stacksOf(replica, bound.holds));
     if (hidden || (bound && contents === undefined)) return undefined;
-    if (bound) node.children = given.rows ? rowsOf(replica, node, contents) : itemsOf(key, contents, bound);
+    if (bound)
+      node.children = given.rows ? rowsOf(replica, node, contents) : itemsOf(key, contents, bound).slice(0, ROWS_MAX);
     delete node.disabled;
     if (disabled !== undefined) for (const each of [node, ...node.children]) each.disabled = disabled;
     for (let at = place + 1, count = 0; nodes[at]?.depth > level && level < DEPTH_MAX; at++) {
@@ -145,7 +146,16 @@ function resolve(replica, { name, nodes }, subject) {
   }
 
   const root = nodes.length > 0 ? nodeAt(0, 0, "") : undefined;
-  return root && { ...root, key: name };
+  return root && (!root.while_near || isNear(replica, root)) ? { ...root, key: name } : undefined;
+}
+
+/**
+ * @param {Replica} replica
+ * @param {Node} window
+ */
+function isNear(replica, { near, range }) {
+  const [{ me }, entity] = [replica, replica.entities.get(near)];
+  return Boolean(me && entity && distance(replica.placement(me), replica.placement(entity)) <= range * UNIT);
 }
 
 /** @param {any} value */
@@ -193,19 +203,19 @@ function itemsOf(grid, contents, { holds }) {
  * @param {unknown} value
  * @returns {Node[]}
  */
-function rowsOf(replica, { key, sort, limit }, value) {
+function rowsOf(replica, { key, sort, limit = ROWS_MAX }, value) {
   const rows = Array.isArray(value)
     ? value.map((item, at) => ({ name: at + 1, cells: [item].flat() }))
     : Array.from(value instanceof Map ? value : [], ([name, item]) => ({ name, cells: [name, item].flat() }));
   const score = (/** @type {unknown[]} */ cells) => cells.find((cell) => typeof cell === "number") ?? -Number.MAX_VALUE;
   if (sort === "value") rows.sort((a, b) => score(b.cells) - score(a.cells));
-  return rows.slice(0, Math.max(0, limit ?? Infinity)).map(({ name, cells }) => ({
+  return rows.slice(0, Math.max(0, Math.min(ROWS_MAX, limit))).map(({ name, cells }) => ({
     kind: "row",
     key: `${key}/${name}`,
-    children: cells.map((cell, at) => ({
+    children: cells.slice(0, CELLS_MAX).map((cell, at) => ({
       kind: "text",
       key: `${key}/${name}~${at + 1}`,
-      text: inWords(replica, cell),
+      text: inWords(replica, [cell]),
       children: [],
     })),
   }));

@@ -140,10 +140,18 @@ pub(super) fn find_files(file: &mut File, owner: Option<&Mod>) -> Result<(), Mis
     file.sounds.iter_mut().try_for_each(|(name, sound)| sound.find_file(name, owner))
 }
 
+/// Whether it is the path of a picture, by its ending.
+pub(crate) fn is_picture(path: &str) -> bool {
+    ends_in(path, PICTURE_ENDINGS)
+}
+
+fn ends_in(path: &str, endings: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+}
+
 fn asset(owner: Option<&Mod>, path: &Name, endings: &[&str]) -> Result<AssetId, Mistake> {
-    let ending = path.get_ref().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let found = owner.and_then(|owner| owner.asset(path.get_ref())).map(Asset::id);
-    found.filter(|_| endings.contains(&&*ending)).ok_or_else(|| {
+    found.filter(|_| ends_in(path.get_ref(), endings)).ok_or_else(|| {
         let kinds = endings.join(", ");
         (path.clone(), format!("{} is not a file ({kinds}) in this mod's folder", quoted(path.get_ref())))
     })

@@ -1,5 +1,7 @@
 //! What a player's client knows, so that the server reads bindings as that does.
 
+use std::cell::OnceCell;
+
 use coldflame_protocol::interface::{Offer, Source, Stack, offer};
 use coldflame_protocol::{BUILT_IN_COMPONENTS, Components, EntityId, Refusal, Value};
 
@@ -10,11 +12,37 @@ use crate::world::sight::team_fields;
 use crate::world::{World, holding};
 
 pub(super) struct Knowledge<'a> {
-    pub(super) world: &'a World,
-    pub(super) player: &'a Entity,
+    world: &'a World,
+    player: &'a Entity,
+    /// These are worked out once, as every node of a tree may ask for them.
+    stacks: OnceCell<Vec<Stack>>,
+    own_components: OnceCell<Components>,
 }
 
-impl Knowledge<'_> {
+impl<'a> Knowledge<'a> {
+    pub(super) fn of(world: &'a World, player: &'a Entity) -> Self {
+        Self { world, player, stacks: OnceCell::new(), own_components: OnceCell::new() }
+    }
+
+    fn held(&self) -> &[Stack] {
+        let world = self.world;
+        let count = |held: &Entity| {
+            let mut components = world.instances(held);
+            components.find_map(|(definition, _)| self.field(held.id, &definition.name, "count")?.as_number())
+        };
+        let stack =
+            |it: &Entity| Stack { id: it.id, prefab: world.prefab_name(it).into(), count: count(it).unwrap_or(1.0) };
+        self.stacks.get_or_init(|| holding::with_contents(world, self.player).skip(1).map(stack).collect())
+    }
+
+    fn own_components(&self) -> &Components {
+        self.own_components.get_or_init(|| {
+            let mut own = Components::default();
+            self.world.own_components(self.player, &mut own);
+            own
+        })
+    }
+
     fn owns(&self, id: EntityId) -> bool {
         self.world.carrier(id).is_some_and(|carrier| carrier.id == self.player.id)
     }
@@ -40,10 +68,8 @@ impl Source for Knowledge<'_> {
         if BUILT_IN_COMPONENTS.contains(&component) {
             let mut sent = Components::default();
             world.public_components(world.entity(id)?, &mut sent);
-            if id == self.player.id && sent.built_in(component).is_none() {
-                world.own_components(self.player, &mut sent);
-            }
-            return sent.built_in(component)?.remove(field);
+            let own = || (id == self.player.id).then(|| self.own_components().built_in(component))?;
+            return sent.built_in(component).or_else(own)?.remove(field);
         }
         let field = world.registry.find_component(component)?.field(field).ok()?;
         let is_a_mate = |entity| team_fields::is_told(world, self.player, entity);
@@ -57,14 +83,16 @@ impl Source for Knowledge<'_> {
     }
 
     fn stacks(&self) -> Vec<Stack> {
-        let world = self.world;
-        let count = |held: &Entity| {
-            let mut components = world.instances(held);
-            components.find_map(|(definition, _)| self.field(held.id, &definition.name, "count")?.as_number())
-        };
-        let held = holding::with_contents(world, self.player).skip(1);
-        held.map(|it| Stack { id: it.id, prefab: world.prefab_name(it).into(), count: count(it).unwrap_or(1.0) })
-            .collect()
+        self.held().to_vec()
+    }
+
+    fn count(&self, prefab: &str) -> f64 {
+        Stack::total(self.held(), prefab)
+    }
+
+    fn is_near(&self, id: EntityId, range: u32) -> bool {
+        let entity = self.world.entity(id).filter(|entity| entity.holder().is_none() && self.sees(id));
+        entity.is_some_and(|entity| self.player.location().is_within(range, entity.location()))
     }
 
     fn name(&self, id: EntityId) -> Option<String> {
@@ -91,7 +119,7 @@ pub(crate) fn check_needs(
     if needs.is_empty() {
         return Ok(());
     }
-    let knowledge = Knowledge { world, player: world.entity(player).ok_or(Refusal::Gone)? };
+    let knowledge = Knowledge::of(world, world.entity(player).ok_or(Refusal::Gone)?);
     match offer(needs, target.unwrap_or(player), &knowledge) {
         Offer::Offered => Ok(()),
         Offer::Greyed(why) => Err(CommandError::Declined(why)),

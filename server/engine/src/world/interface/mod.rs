@@ -1,27 +1,31 @@
 //! Windows, panels and labels. Each is a field of a component that no mechanic registers, on its player, entity, zone
 //! or world. So it is saved, undone, rolled back and sent as any field is.
 
+mod closing;
 mod knowledge;
 mod node;
 pub(crate) mod press;
+mod property;
+mod sent;
 mod standing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coldflame_protocol::interface::{InterfaceSchema, Node, keys, properties, resolve};
-use coldflame_protocol::{Components, EntityId, Fields, Value};
+use coldflame_protocol::{EntityId, Fields, Value};
 
+pub(crate) use self::closing::LOOK_AROUND;
 use self::knowledge::Knowledge;
 pub(crate) use self::knowledge::check_needs;
 pub use self::node::Tree;
+pub(crate) use self::sent::{describe, describe_to_player};
 pub use self::standing::{Theme, needs};
 pub(crate) use self::standing::{adopt, publish};
 use super::World;
 use super::mechanic::{Failure, Field, Game, Visibility};
 use crate::limits::{COMPONENTS_PER_ENTITY_MAX, TREES_PER_ENTITY_MAX};
-use crate::state::foreign::{UNSEEN, has_foreign, is_foreign};
-use crate::state::{Attached, Entity, Written, ZoneId, renumbered};
+use crate::state::{Attached, Entity, Written, ZoneId};
 use crate::text::check_name;
 
 /// The role of the [hooks](super::mechanic::Mechanic::hook) that nodes name. One is given the player, the node's
@@ -47,14 +51,18 @@ pub fn show(game: &mut Game<'_>, to: EntityId, name: &str, tree: &Tree) -> Resul
         let (mut nodes, owner) = (tree.flattened()?, world.subject(to)?);
         nodes.iter().try_for_each(|node| standing::check(&world.registry, node))?;
         let is_place = world.zone(ZoneId(to)).is_some();
-        check_audience(owner.is_player(), &nodes[0])?;
         if is_place && is_public(&nodes[0]) {
             return Err("this label needs `over`, the entity to stand over".into());
         }
         if !(is_place || owner.is_player() || is_public(&nodes[0])) {
             return Err("only a player has a screen; another entity can be shown a label with no `over`".into());
         }
-        let has_to_stay_near = nodes[0].contains_key("near");
+        let has_near = nodes[0].contains_key("near");
+        if has_near && is_place {
+            // Its players come and go, so each client shows it or not as they do.
+            nodes[0].insert("while_near".to_owned(), true.into());
+            nodes[0].entry("range".to_owned()).or_insert(closing::RANGE.into());
+        }
         let name_of_mod = &world.registry.mechanics[mechanic].name;
         if world.registry.listed(name_of_mod).is_some() {
             nodes[0].insert("mod".to_owned(), name_of_mod.as_str().into());
@@ -62,8 +70,8 @@ pub fn show(game: &mut Game<'_>, to: EntityId, name: &str, tree: &Tree) -> Resul
         let nodes = stamped(nodes, stored(owner, name).unwrap_or_default(), world.tick());
         let value = Field::new(name, Visibility::Server, Vec::new()).admit(nodes.into())?;
         write(world, to, name, Some(value))?;
-        if has_to_stay_near {
-            world.ensure_timer(to, press::LOOK_AROUND, press::LOOK_AROUND_TICKS);
+        if has_near && !is_place {
+            world.ensure_timer(to, LOOK_AROUND, closing::LOOK_AROUND_TICKS);
         }
         Ok(())
     })
@@ -77,13 +85,6 @@ pub fn hide(game: &mut Game<'_>, from: EntityId, name: &str) -> Result<(), Failu
 /// Whether [`show`] has put a tree of that name there, which has not been hidden or closed since.
 pub fn is_shown(world: &World, to: EntityId, name: &str) -> bool {
     world.subject(to).is_ok_and(|owner| stored(owner, name).is_some())
-}
-
-fn check_audience(is_one_player: bool, root: &Fields) -> Result<(), String> {
-    if !is_one_player && (root.contains_key("near") || root.contains_key("on_close")) {
-        return Err("a window with `near` or `on_close` is for one player at a time".into());
-    }
-    Ok(())
 }
 
 fn is_public(root: &Fields) -> bool {
@@ -117,6 +118,7 @@ fn write(world: &mut World, id: EntityId, name: &str, value: Option<Value>) -> R
     if trees.fields.is_empty() && owner.components.named.len() >= COMPONENTS_PER_ENTITY_MAX {
         return Err(format!("an entity can have at most {COMPONENTS_PER_ENTITY_MAX} components"));
     }
+    trees.fields.retain(|tree| !closing::is_stale(world, tree));
     match (trees.fields.iter().position(|tree| &*tree.name == name), value) {
         (Some(place), Some(value)) => trees.fields[place].value = value,
         (Some(place), None) => _ = trees.fields.remove(place),
@@ -134,6 +136,9 @@ fn write(world: &mut World, id: EntityId, name: &str, value: Option<Value>) -> R
         place.sparse_mut();
         place.components.replace_named(TREES, state);
         world.touch(id);
+    }
+    if id == EntityId::WORLD {
+        closing::touch_closers(world, name);
     }
     Ok(())
 }
@@ -157,20 +162,6 @@ fn trees<'a>(world: &'a World, owner: &'a Entity, public: bool) -> impl Iterator
     })
 }
 
-/// Appends the entity's labels for all, or else its other trees, as clients are sent them.
-pub(crate) fn describe(world: &World, owner: &Entity, public: bool, out: &mut Components) {
-    for (name, nodes) in trees(world, owner, public) {
-        out.push_tree(owner.id, name, nodes.iter().map(for_clients));
-    }
-}
-
-/// Appends the trees of the player's zone, and the player's own.
-pub(crate) fn describe_to_player(world: &World, player: &Entity, out: &mut Components) {
-    for owner in zone_of(world, player).into_iter().chain([player]) {
-        describe(world, owner, false, out);
-    }
-}
-
 /// What keeps the trees of the player's zone, unless that is the world itself.
 fn zone_of<'a>(world: &'a World, player: &Entity) -> Option<&'a Entity> {
     Some(player.zone()).filter(|zone| *zone != ZoneId::MAIN).and_then(|zone| world.subject(zone.0).ok())
@@ -181,36 +172,40 @@ pub(crate) fn owners(world: &World) -> Vec<EntityId> {
     world.index.by_name.get(TREES).into_iter().flatten().copied().collect()
 }
 
-/// Handlers' values stay on the server.
-fn for_clients(node: &Value) -> Value {
-    let is_secret = |name: &String| name.starts_with("on_") || name == "mod";
-    let mut shown = node.clone();
-    if properties(node).keys().any(is_secret) {
-        let kept = properties(node).iter().filter(|(name, _)| *name != "mod");
-        let kept = kept.map(|(name, value)| (name.clone(), if is_secret(name) { true.into() } else { value.clone() }));
-        shown = Fields::from_iter(kept).into();
-    }
-    if has_foreign(&shown) { renumbered(&shown, &|id| if is_foreign(id) { UNSEEN } else { id }) } else { shown }
+/// A tree as the server keeps it, and whose it is unless it is part of a mod.
+#[derive(Clone, Copy)]
+struct Kept<'a> {
+    name: &'a str,
+    nodes: &'a [Value],
+    owner: Option<EntityId>,
 }
 
-/// All that is on the player's screen by name, as the server keeps it. Of namesakes, the last counts.
-fn on_screen<'a>(world: &'a World, player: &'a Entity) -> Vec<(&'a str, &'a [Value])> {
+/// All that is shown to a player, whether or not they have closed it. Of namesakes, the last counts.
+fn offered<'a>(world: &'a World, player: &'a Entity) -> Vec<Kept<'a>> {
     let standing = world.registry.mechanics.iter().flat_map(|mechanic| &mechanic.standing);
-    let standing = standing.filter(|tree| tree.component.is_none()).map(|tree| (&*tree.name, &tree.nodes[..]));
-    let mut shown = Vec::<(&str, &[Value])>::new();
+    let standing = standing.filter(|tree| tree.component.is_none());
+    let standing = standing.map(|tree| Kept { name: &tree.name, nodes: &tree.nodes, owner: None });
     let owners = [&*world.table().world].into_iter().chain(zone_of(world, player)).chain([player]);
-    for tree in standing.chain(owners.flat_map(|owner| trees(world, owner, false))) {
-        shown.retain(|(name, _)| *name != tree.0);
-        shown.push(tree);
+    let kept =
+        |owner: &'a Entity| trees(world, owner, false).map(|(name, nodes)| Kept { name, nodes, owner: Some(owner.id) });
+    let mut all = Vec::<Kept<'_>>::new();
+    for tree in standing.chain(owners.flat_map(kept)) {
+        all.retain(|earlier| earlier.name != tree.name);
+        all.push(tree);
     }
-    shown
+    all
+}
+
+/// Those of them that are still open.
+fn on_screen<'a>(world: &'a World, player: &'a Entity) -> impl Iterator<Item = Kept<'a>> {
+    offered(world, player).into_iter().filter(|tree| !closing::has_closed(player, tree))
 }
 
 /// What is on a player's screen, as its client draws it, and the labels that have been put over any entity.
 pub fn shown(world: &World, entity: &Entity) -> Vec<Node> {
-    let knowledge = Knowledge { world, player: entity };
-    let screen = if entity.is_player() { on_screen(world, entity) } else { Vec::new() };
-    let all = screen.into_iter().chain(trees(world, entity, true));
+    let knowledge = Knowledge::of(world, entity);
+    let screen = entity.is_player().then(|| on_screen(world, entity)).into_iter().flatten();
+    let all = screen.map(|tree| (tree.name, tree.nodes)).chain(trees(world, entity, true));
     let subject = |nodes: &[Value]| properties(nodes.first()?).get("over")?.as_entity();
     all.filter_map(|(name, nodes)| resolve(name, nodes, subject(nodes).unwrap_or(entity.id), &knowledge)).collect()
 }

@@ -4,35 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use coldflame_protocol::interface::{DEPTH_MAX, properties};
-use coldflame_protocol::{EntityId, Fields, Kind, Value};
+use coldflame_protocol::{Fields, Value};
 
-use self::Type::*;
-use crate::limits::{INPUTS_MAX, NAME_BYTES_MAX, NEEDS_MAX, NODES_MAX, PARAGRAPH_CHARS_MAX, REACH_MAX};
-use crate::text::{is_plain, quoted, suggestion};
-
-/// What a property holds.
-#[derive(Clone, Copy)]
-enum Type {
-    /// Texts, numbers, entities and bindings, one after another.
-    Text,
-    Word,
-    Words,
-    OneOf(&'static [&'static str]),
-    Key,
-    Boolean,
-    Number,
-    Entity,
-    Colour,
-    Scalar,
-    /// A handler's name, and values for it.
-    Handler,
-    Needs,
-    Binding,
-    /// That, or a binding.
-    Bound(&'static Type),
-}
-
-type Properties = &'static [(&'static str, Type)];
+use super::property::Type::{self, *};
+use super::property::{Properties, admit};
+use crate::content::looks::is_picture;
+use crate::limits::{COSTLY_NODES_MAX, INPUTS_MAX, NODES_MAX, PLAIN_PICTURE_PIXELS, PLAIN_SLOTS, REACH_MAX};
+use crate::text::{quoted, suggestion};
 
 const PLACES: Type =
     OneOf(&["top-left", "top", "top-right", "left", "centre", "right", "bottom-left", "bottom", "bottom-right"]);
@@ -124,6 +102,10 @@ impl Tree {
             ));
         }
         check_as_a_whole(kind, &properties)?;
+        if properties.get("picture").and_then(Value::as_text).is_some_and(is_picture) {
+            let path = properties.remove("picture").unwrap_or_default();
+            properties.insert("file".to_owned(), path);
+        }
         Ok(Self { kind, properties: Arc::new(properties), children: children.into(), size, height })
     }
 
@@ -164,8 +146,24 @@ impl Tree {
         if inputs > INPUTS_MAX {
             return Err(format!("a window has at most {INPUTS_MAX} inputs"));
         }
+        if nodes.iter().filter(|node| is_costly(node)).count() > COSTLY_NODES_MAX {
+            return Err(format!(
+                "a tree has at most {COSTLY_NODES_MAX} in all of minimaps, nodes with `rows` or `items`, grids of over \
+                 {PLAIN_SLOTS} slots, and pictures of over {PLAIN_PICTURE_PIXELS} pixels"
+            ));
+        }
         Ok(nodes)
     }
+}
+
+/// Whether a client may have to do hundreds of nodes' work for it.
+fn is_costly(node: &Fields) -> bool {
+    let is_over = |name, plain: u32| node.get(name).and_then(Value::as_number) > Some(plain.into());
+    node["kind"] == "minimap".into()
+        || node.contains_key("rows")
+        || node.contains_key("items")
+        || is_over("slots", PLAIN_SLOTS)
+        || is_over("size", PLAIN_PICTURE_PIXELS)
 }
 
 fn check_as_a_whole(kind: &str, properties: &Fields) -> Result<(), String> {
@@ -173,8 +171,14 @@ fn check_as_a_whole(kind: &str, properties: &Fields) -> Result<(), String> {
     let range = properties.get("range").and_then(Value::as_number).filter(|_| kind == "window");
     let mistake = match kind {
         "input" if !has("key") => "an input needs a `key`, by which handlers find its value",
+        "input" if has("choices") && properties.get("type").is_some_and(|kind| *kind != "text".into()) => {
+            "an input's `choices` are texts, so it has no other `type`"
+        }
+        _ if properties.get("rows").is_some_and(|rows| !self::properties(rows).contains_key("field")) => {
+            "`rows` come from a field, such as `ui.bind` gives; what the player holds is a grid's `items`"
+        }
         "meter" if !(has("value") && has("max")) => "a meter needs a `value` and a `max`",
-        "picture" if !has("picture") => "a picture needs `picture`, the name of a prefab or a look",
+        "picture" if !has("picture") => "a picture needs `picture`, the name of a prefab, a look or a file",
         "mark" if !(has("over") || has("x") && has("z")) => "a mark needs `over`, or `x` and `z`",
         "button" if has("on_press") && has("action") => "a button has `on_press` or `action`, but not both",
         "window" if has("button") && (has("near") || has("on_close")) => {
@@ -186,112 +190,4 @@ fn check_as_a_whole(kind: &str, properties: &Fields) -> Result<(), String> {
         _ => return Ok(()),
     };
     Err(mistake.to_owned())
-}
-
-/// The value as it is kept, or the rest of a sentence that says why it does not fit.
-fn admit(wanted: Type, value: Value) -> Result<Value, String> {
-    let list_of = |items: &[Value], each| items.iter().map(|item| admit(each, item.clone())).collect::<Result<_, _>>();
-    Ok(match (wanted, value) {
-        (_, Value::Number(number)) if !number.is_finite() => return Err(format!("cannot be {number}")),
-        (Binding | Bound(_) | Text, Value::Map(binding)) => admit_binding(&binding, &[])?,
-        (Bound(plain), value) => admit(*plain, value)?,
-        (Text, Value::List(parts)) if parts.len() == 1 => admit(Text, parts[0].clone())?,
-        (Text, Value::List(parts)) => Vec::into(list_of(&parts, Bound(&Scalar))?),
-        (Text | Word | Scalar, Value::Text(text)) => paragraph(&text)?.into(),
-        (Text | Scalar, value @ (Value::Number(_) | Value::Boolean(_) | Value::Entity(_))) => value,
-        (Boolean, value @ Value::Boolean(_)) | (Number, value @ Value::Number(_)) => value,
-        (Entity, value @ Value::Entity(_)) => value,
-        (Words, Value::List(words)) => Vec::into(list_of(&words, Word)?),
-        (OneOf(words), Value::Text(word)) if words.contains(&&*word) => Value::Text(word),
-        (OneOf(words), _) => return Err(format!("is one of {}", words.join(", "))),
-        (Key, Value::Number(number)) => number.to_string().into(),
-        (Key, Value::Entity(id)) => id.to_string().into(),
-        (Key, Value::Text(key)) if (1..=NAME_BYTES_MAX).contains(&key.len()) => {
-            // Those are for the keys that are made up for nodes with none.
-            key.replace('%', "%25").replace('~', "%7E").replace('/', "%2F").into()
-        }
-        (Colour, Value::Text(colour)) if is_colour(&colour) => Value::Text(colour),
-        (Handler, name @ Value::Text(_)) => vec![name].into(),
-        (Handler, Value::List(call)) if call.first().is_some_and(|name| name.kind() == Kind::Text) => Value::List(call),
-        (Needs, Value::List(needs)) => admit_needs(&needs)?.into(),
-        (Needs, need @ Value::Map(_)) => admit_needs(&[need])?.into(),
-        (wanted, _) => return Err(format!("has to be {}", expected(wanted))),
-    })
-}
-
-fn expected(wanted: Type) -> &'static str {
-    match wanted {
-        Text | Scalar => "text, a number, a boolean or an entity",
-        Word | OneOf(_) | Bound(_) => "text",
-        Words => "a list of texts",
-        Key => "a number, an entity or a short text",
-        Boolean => "true or false",
-        Number => "a number",
-        Entity => "an entity",
-        Colour => "a colour such as \"#ffcc66\"",
-        Handler => "a handler's name, or a list of that and values for it",
-        Needs => "a list of needs",
-        Binding => "a binding, such as `ui.bind` gives",
-    }
-}
-
-pub(super) fn is_colour(text: &str) -> bool {
-    let digits = text.strip_prefix('#').unwrap_or_default();
-    matches!(digits.len(), 3 | 4 | 6 | 8) && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
-}
-
-/// Text that shows as itself, in lines.
-pub(super) fn paragraph(text: &str) -> Result<String, String> {
-    if text.chars().count() > PARAGRAPH_CHARS_MAX {
-        return Err(format!("has at most {PARAGRAPH_CHARS_MAX} characters"));
-    }
-    Ok(text.chars().map(|character| if is_plain(character) || character == '\n' { character } else { ' ' }).collect())
-}
-
-pub(super) fn admit_needs(needs: &[Value]) -> Result<Vec<Value>, String> {
-    const TESTS: Properties = &[
-        ("is", Scalar),
-        ("is_not", Scalar),
-        ("at_least", Number),
-        ("at_most", Number),
-        ("is_player", Boolean),
-        ("why", Word),
-    ];
-    if needs.len() > NEEDS_MAX {
-        return Err(format!("lists at most {NEEDS_MAX}"));
-    }
-    needs.iter().map(|need| admit_binding(properties(need), TESTS)).collect()
-}
-
-fn admit_binding(binding: &Fields, further: Properties) -> Result<Value, String> {
-    const OWN: Properties = &[
-        ("field", Word),
-        ("holds", Word),
-        ("time", Number),
-        ("of", OneOf(&["player", "world"])),
-        ("countdown", Boolean),
-    ];
-    let mut admitted = Fields::new();
-    for (name, value) in binding {
-        let all = || OWN.iter().chain(further);
-        let value = match (all().find(|(known, _)| known == name), value) {
-            (Some(("of", _)), Value::Entity(EntityId::WORLD)) => "world".into(),
-            (Some(("of", _)), Value::Entity(_)) => value.clone(),
-            (Some((_, wanted)), _) => {
-                admit(*wanted, value.clone()).map_err(|why| format!("has `{name}`, which {why}"))?
-            }
-            (None, _) => {
-                return Err(format!(
-                    "cannot have {}{}",
-                    quoted(name),
-                    suggestion(name, all().map(|(known, _)| *known))
-                ));
-            }
-        };
-        admitted.insert(name.clone(), value);
-    }
-    if ["field", "holds", "time"].iter().filter(|name| admitted.contains_key(**name)).count() != 1 {
-        return Err("has to name either a `field`, as in \"purse.coins\", or a prefab that the player `holds`".into());
-    }
-    Ok(admitted.into())
 }

@@ -3,21 +3,15 @@
 use std::sync::Arc;
 
 use coldflame_protocol::interface::{BAG, CLOSE, DRAG, Node, PRESS, Source, properties, resolve};
-use coldflame_protocol::{EntityId, Fields, Kind, Refusal, TICKS_PER_SECOND, Value};
+use coldflame_protocol::{EntityId, Fields, Kind, Refusal, Value};
 
+use super::closing::{self, check_near, shut};
 use super::knowledge::Knowledge;
-use super::{HANDLER, on_screen, stored, trees, write};
+use super::{HANDLER, on_screen};
 use crate::command::{CommandError, Done, Target};
 use crate::text::{line_for_players, quoted};
 use crate::world::mechanic::{Occasion, calls, perform};
-use crate::world::{Timer, World, chat, players};
-
-/// Closes the windows that their player has walked away from.
-pub(crate) const LOOK_AROUND: Timer = Timer::new(31, "look around", look_around).travelling();
-pub(super) const LOOK_AROUND_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
-
-/// How far a player can be from what a window is `near`, in units, unless it says.
-const RANGE: f64 = 8.0;
+use crate::world::{World, chat};
 
 /// Carries out one of the interface's actions, if that is what the name means. Whoever types one can leave out its
 /// brackets and the stamps, and name a node by its text.
@@ -62,7 +56,9 @@ impl<'a> Answer<'a> {
         if !node.is_pressable() {
             return Err(declined("that cannot be pressed"));
         }
-        let closed = (*node.get("closes") == true.into()).then_some(window.key.as_str());
+        // One that has a `button` is shut on the player's screen alone, and stays to be opened again.
+        let closes = *node.get("closes") == true.into() && *window.get("button") == Value::Nothing;
+        let closed = closes.then_some(window.key.as_str());
         if let Value::List(call) = node.get("on_press") {
             let mut event = Fields::from([("inputs".to_owned(), self.inputs(&window)?.into())]);
             event.extend((node.kind == "item").then(|| ("item".to_owned(), node.get("value").clone())));
@@ -73,7 +69,7 @@ impl<'a> Answer<'a> {
             None => Done::default(),
         };
         if let Some(name) = closed {
-            shut(world, self.player, name);
+            shut(world, self.player, name)?;
         }
         Ok(done)
     }
@@ -100,12 +96,13 @@ impl<'a> Answer<'a> {
         let name = self.word()?;
         let player = world.entity(self.player).ok_or(Refusal::Gone)?;
         // One that has just gone by itself is as the player wants it.
-        if let Some(root) = stored(player, name).and_then(|nodes| nodes.first()).map(properties) {
+        let window = on_screen(world, player).find(|tree| tree.name == name);
+        if let Some(root) = window.map(|window| properties(&window.nodes[0])) {
             let stays = root.get("closable") == Some(&false.into()) || root.contains_key("button");
             if stays || root.get("kind") != Some(&"window".into()) {
                 return Err(declined("that cannot be closed"));
             }
-            shut(world, self.player, name);
+            shut(world, self.player, name)?;
         }
         Ok(Done::default())
     }
@@ -119,9 +116,9 @@ impl<'a> Answer<'a> {
 
     fn window(&mut self, world: &World) -> Result<Node, CommandError> {
         let (name, player) = (self.word()?, world.entity(self.player).ok_or(Refusal::Gone)?);
-        let knowledge = Knowledge { world, player };
-        let window = match on_screen(world, player).into_iter().find(|(shown, _)| *shown == name) {
-            Some((_, nodes)) => resolve(name, nodes, player.id, &knowledge),
+        let knowledge = Knowledge::of(world, player);
+        let window = match on_screen(world, player).find(|tree| tree.name == name) {
+            Some(tree) => resolve(name, tree.nodes, player.id, &knowledge),
             None if name == BAG => bag(&knowledge),
             None => None,
         };
@@ -215,14 +212,6 @@ fn bag(source: &dyn Source) -> Option<Node> {
     resolve(BAG, &[map(&[("kind", "panel".into())]), grid], source.player(), source)
 }
 
-fn check_near(world: &World, player: EntityId, root: &Fields) -> Result<(), Refusal> {
-    let Some(near) = root.get("near").and_then(Value::as_entity) else { return Ok(()) };
-    // A window that is near something stands for being there, as the dead are not.
-    world.hindrance(player).map_or(Ok(()), Err)?;
-    let range = root.get("range").and_then(Value::as_number).unwrap_or(RANGE);
-    players::check_reach(world, player, world.carrier(near).ok_or(Refusal::Gone)?.id, (range * 1000.0) as u32)
-}
-
 /// Calls the handler that `call` begins with. If that refuses, the window that it was to close stays.
 fn handle(
     world: &mut World,
@@ -241,39 +230,9 @@ fn handle(
     let values = [&call[1..], &[event.into()]].concat();
     calls::call_with(world, hook, Occasion::Deferrable, player, |game| {
         if let Some(name) = closed {
-            super::hide(game, player, name)?;
+            game.change(|world| closing::take_away(world, player, name))?;
         }
         (hook.run)(game, player, &values)
     })?;
     Ok(Done::default())
-}
-
-/// Closes one of the player's windows, whatever its `on_close` then makes of that.
-fn shut(world: &mut World, player: EntityId, name: &str) {
-    let root = world.entity(player).and_then(|player| stored(player, name)?.first());
-    let call = root.and_then(|root| properties(root).get("on_close").cloned());
-    write(world, player, name, None).ok();
-    if let Some(Value::List(call)) = call
-        && let Some((Value::Text(handler), values)) = call.split_first()
-    {
-        world.call_hook(HANDLER, handler, player, values);
-    }
-}
-
-fn look_around(world: &mut World, id: EntityId) {
-    let Some(player) = world.entity(id) else { return };
-    let (mut left, mut is_any_near) = (Vec::new(), false);
-    for (name, nodes) in trees(world, player, false) {
-        let root = properties(&nodes[0]);
-        match check_near(world, id, root) {
-            Ok(()) => is_any_near |= root.contains_key("near"),
-            Err(_) => left.push(name.to_owned()),
-        }
-    }
-    if is_any_near {
-        world.ensure_timer(id, LOOK_AROUND, LOOK_AROUND_TICKS);
-    }
-    for name in left {
-        shut(world, id, &name);
-    }
 }

@@ -5,8 +5,10 @@ use coldflame_protocol::schema::Schema;
 use coldflame_protocol::{BUILT_IN_COMPONENTS, Fields, Value};
 use serde::Deserialize;
 
-use super::node::{Tree, admit_needs, is_colour, paragraph};
-use super::{HANDLER, check_audience, for_clients};
+use super::HANDLER;
+use super::node::Tree;
+use super::property::{admit_needs, is_colour, paragraph};
+use super::sent::{for_clients, picture};
 use crate::text::{check_name, line_for_players, quoted, suggestion};
 use crate::world::mechanic::{Mechanic, Registry, Visibility};
 
@@ -68,7 +70,9 @@ impl Mechanic {
         if (nodes[0]["kind"] == "label".into()) != component.is_some() {
             return Err("while a mod loads, `game.show` takes a window or a panel, and a component's a label".into());
         }
-        check_audience(false, &nodes[0])?;
+        if nodes[0].contains_key("near") {
+            return Err("a window can be `near` something only in play".into());
+        }
         let (name, component) = (name.to_owned(), component.map(str::to_owned));
         self.standing.push(Standing { name, component, nodes: nodes.into_iter().map(Value::from).collect() });
         Ok(self)
@@ -87,7 +91,7 @@ pub(crate) fn publish(registry: &Registry, schema: &mut InterfaceSchema) -> Resu
         mechanic.themes.iter().try_for_each(|theme| theme.apply(schema))?;
         for Standing { name, component, nodes } in &mechanic.standing {
             schema.windows.retain(|earlier| (&earlier.name, &earlier.component) != (name, component));
-            let nodes = nodes.iter().map(for_clients).collect();
+            let nodes = nodes.iter().map(|node| for_clients(registry, &mechanic.name, node)).collect();
             schema.windows.push(Standing { name: name.clone(), component: component.clone(), nodes });
         }
     }
@@ -131,6 +135,10 @@ pub(super) fn check(registry: &Registry, node: &Fields) -> Result<(), String> {
                 }
             }
             ("picture", Value::Text(name)) if !registry.labels.contains_key(&**name) => check_prefab(registry, name)?,
+            ("file", Value::Text(path)) if picture(registry, "", path).is_none() => {
+                let all = registry.catalog.mods().iter().flat_map(|each| each.assets().map(|(path, _)| path));
+                return Err(format!("no mod has the picture {}{}", quoted(path), suggestion(path, all)));
+            }
             (_, Value::Map(binding)) => check_binding(registry, binding)?,
             (_, Value::List(parts)) => parts.iter().try_for_each(|part| check_binding(registry, properties(part)))?,
             _ => {}

@@ -44,7 +44,7 @@ impl Default for Mechanics {
             .typed::<Audience>("audience", Journey::Kept)
             .typed::<Spectator>("spectator", Journey::Dropped)
             .typed_timer(motion::ARRIVE)
-            .typed_timer(crate::world::interface::press::LOOK_AROUND)
+            .typed_timer(crate::world::interface::LOOK_AROUND)
             .typed_timer(route::TURN)
             .key::<DoorKey>(Table::Prefab, doors::KEY)
             .typed::<Door>("door", Journey::Dropped)
