@@ -93,6 +93,17 @@ test("the page shows the game's own face, and nothing of survival", async (t) =>
   await shop.waitFor({ state: "detached" });
 });
 
+test("the join screen has the game's own words, and no choice of its one character", async (t) => {
+  const { server, page } = await play(t);
+  await page.goto(server.pageUrl);
+  await shows(page, "#lobby", "Roll <up>!");
+  await page.getByLabel("Name").waitFor();
+  assert.equal(await page.getByRole("radiogroup").isVisible(), false);
+  await page.getByLabel("Name").fill("bob");
+  await page.keyboard.press("Enter");
+  await shows(page, "#at-top-right", "Coins: 5");
+});
+
 test("a finger drags an item, on a screen that has room for all", async (t) => {
   const { page, shop } = await play(t, PHONE);
   await assertRoomy(page);

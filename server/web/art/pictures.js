@@ -16,7 +16,7 @@ const [PIXELS_PER_UNIT, PIXELS_MIN, PIXELS_MAX] = [128, 128, 768];
 const PIXEL_ART_MAX = 64;
 const FPS_DEFAULT = 8;
 /** A mod that fades a tint makes a new colour each tick. */
-const CELLS_KEPT = 512;
+const [CELLS_KEPT, PIXELS_KEPT] = [512, 4096 * 4096];
 const LOOKS_KEPT = 1024;
 
 /** @type {WeakMap<LookSchema, Look>} */
@@ -161,6 +161,7 @@ class Cells {
   #frame;
   /** @type {Map<string | number, HTMLCanvasElement>} */
   #made = new Map();
+  #pixels = 0;
 
   /**
    * @param {Raster} raster
@@ -184,7 +185,8 @@ class Cells {
       if (!colour) made = this.#cut(cell);
       else if (isFilled) made = silhouette(this.get(cell, null), colour);
       else made = multiplied(this.get(cell, null), channels(colour));
-      if (this.#made.size >= CELLS_KEPT) this.#made.clear();
+      if (this.#made.size >= CELLS_KEPT || this.#pixels > PIXELS_KEPT) [this.#made, this.#pixels] = [new Map(), 0];
+      this.#pixels += made.width * made.height;
       this.#made.set(key, made);
     }
     return made;

@@ -56,6 +56,7 @@ export class Lobby {
     setInterval(() => this.#recount(), RECOUNT_MS);
     this.#name.value = tidied(query.get("name") ?? localStorage.getItem(LAST_NAME_KEY) ?? "");
     byId("characters").replaceChildren(...characters.map((each, index) => characterCard(each, index === 0)));
+    byId("character-choice").hidden = characters.length < 2;
     this.#pick(this.#characterOfName() ?? query.get("character")?.toLowerCase());
     this.askForPassword(password);
     this.#check();
@@ -163,8 +164,9 @@ export class Lobby {
  * @param {boolean} checked
  */
 function characterCard(character, checked) {
-  const { tags, blurb } = KNOWN_CHARACTERS.get(character) ?? { tags: ["player"], blurb: "" };
-  const portrait = Object.assign(element("canvas"), { width: 192, height: 192 });
+  const { tags, blurb = "" } = KNOWN_CHARACTERS.get(character) ?? {};
+  // A mod's own character may look like anything, and its picture cannot be fetched before joining.
+  const portrait = Object.assign(element("canvas"), { width: 192, height: 192, hidden: !tags });
   const [pen, sprite] = [new Pen(contextOf(portrait)), prop(1, character, [0, 0], tags)];
   pen.at({ x: 96, y: 182, wide: 6.4 }, () => sprite.look.body?.(pen, { ...sprite.pose(0, {}), seconds: 1 }));
   const radio = Object.assign(element("input"), { type: "radio", name: "character", value: character, checked });
@@ -177,6 +179,12 @@ function characterCard(character, checked) {
     element("small", "", blurb),
   );
 }
+
+/**
+ * Whether it is played with the built-in characters, so that the page's own art shows what to expect.
+ * @param {ServerInfo} server
+ */
+export const isBuiltInGame = ({ characters }) => characters.some((each) => KNOWN_CHARACTERS.has(each));
 
 /** A clearing at night. */
 export function backdrop() {

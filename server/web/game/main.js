@@ -12,7 +12,7 @@ import { spare } from "./choices.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
 import { offerKey } from "./key.js";
-import { Lobby, backdrop } from "./lobby.js";
+import { Lobby, backdrop, isBuiltInGame } from "./lobby.js";
 import { Menu } from "./menu.js";
 import { Pilot } from "./pilot.js";
 import { showPlace } from "./place.js";
@@ -152,6 +152,7 @@ async function run() {
   const transport = TRANSPORTS.find((name) => name.toLowerCase() === query.get("transport")?.toLowerCase());
   lobby.offer(server, query);
   applyColours(server.colours);
+  if (!isBuiltInGame(server)) stillLife.clear();
   const linked = { name: tidied(query.get("name") ?? ""), character: query.get("character") ?? "", password: "" };
   // A ticket carries the name. It comes in the fragment, which a browser sends to no server.
   let ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? "";
