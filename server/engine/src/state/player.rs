@@ -23,9 +23,11 @@ pub struct Player {
     pub is_restored: bool,
     /// Where it left each zone on its way from the main one to this.
     pub(crate) trail: Vec<Location>,
+    /// The world time from which a door makes it another instance.
+    pub(crate) next_instance_at: u64,
 }
 
-numbered!(Player = 1 { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored, 6: trail });
+numbered!(Player = 1 { 1: account, 2: joined, 3: chat_paid_at, 4: safe_until, 5: is_restored, 6: trail, 7: next_instance_at });
 
 /// What a player watches. It depends on the way that the player came, so it is state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

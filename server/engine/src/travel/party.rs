@@ -58,11 +58,12 @@ pub(super) fn portable(world: &World, entity: Entity, from: u64, to: u64) -> Ent
         TimerKind::Named(_) => true,
     });
     let mut entity = Entity { prefab, position, label, tags, timers, components, sparse, ..Entity::default() };
-    if let Some(Player { safe_until, is_restored, trail, .. }) = entity.get_mut() {
+    if let Some(Player { safe_until, is_restored, trail, next_instance_at, .. }) = entity.get_mut() {
         *safe_until = safe_until.map(|time| time.saturating_add(to).saturating_sub(from));
         // That safety was from what threatened it where it was.
         *is_restored = false;
         trail.clear();
+        *next_instance_at = 0;
     }
     entity.forget_zone();
     typed.rules.iter().for_each(|rule| rule.carry_over(world, &mut entity, from, to));

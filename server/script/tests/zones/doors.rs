@@ -47,6 +47,12 @@ fn a_door_can_give_each_an_instance() {
     game.run("join bob; walk ann 0; walk bob 0");
     game.until(2, |game| game.zone_of("ann") == "cellar" && game.zone_of("bob") == "cellar");
     assert_eq!(game.zone_count(), 3);
+    let again = format!("use ann {}", game.eval("game.world:find({ tag = 'door' })[1].id"));
+    game.run("stop ann; stop bob; teleport ann 9 3 main");
+    assert!(game.say(&again).contains("in a moment"));
+    game.tick(2 * SECOND);
+    game.run(&again);
+    assert_eq!(game.zone_count(), 4);
     game.run("leave ann; leave bob");
     game.until(62, |game| game.zone_count() == 1);
 }

@@ -1,9 +1,10 @@
-//! A mod does anything to anything, also from within listeners, while its content is edited and its world rolled back.
-//! Nothing may panic, a failed call leaves no trace, and a world that is opened from its saves goes on as the live one.
+//! A mod does anything to anything, also from within listeners, while its content is edited and its world rolled back
+//! or restored. Nothing may panic, a failed call leaves no trace, and a world that is opened from its saves goes on as
+//! the live one.
 
-use coldflame_protocol::Value;
+use coldflame_protocol::{Position, Value};
 use coldflame_sim::content::Drawing;
-use coldflame_sim::{Command, Content, Random, World};
+use coldflame_sim::{Command, Content, Random, RestorePlan, RestoreScope, World};
 
 use crate::support::{callbacks, content};
 use crate::{Design, Game, YARD, object};
@@ -68,6 +69,8 @@ end
 game.command("deed", "Does something.", function() deed() end)
 game.command("misdeed", "Fails.", function() for _ = 1, 4 do deed() end error("no") end)
 game.timer("later", deed)
+local LEAP = { cooldown = 0.2, launch = "arrow", dash = { speed = 30, seconds = 0.2 }, arguments = { { name = "at", type = "point" } } }
+game.action("leap", LEAP, function(player) deed(player) return if math.random(3) == 1 then "no" else nil end)
 for _, event in { "spawn", "remove", "hit", "enter", "exit", "enter_zone", "zone_created", "zone_emptied", "zone_removed",
 	"path_arrived", "path_failed", "use", "death", "join", "leave", "sleep", "wake" } do
 	game.on(event, function(it) if math.random(4) == 1 then deed(it) end end)
@@ -104,7 +107,16 @@ fn line(random: &mut Random) -> String {
         8..=10 => "resume".into(),
         11 => "mod m on".into(),
         12..=14 => "misdeed".into(),
+        15 | 16 => format!("use {player} {}", 1 + random.below(30)),
+        17 | 18 => format!("do {player} leap {} {}", random.below(20), random.below(20)),
         _ => "deed".into(),
+    }
+}
+
+fn scope(random: &mut Random) -> RestoreScope {
+    match random.below(2) {
+        0 => RestoreScope::Character("ann".into()),
+        _ => RestoreScope::Area(Position::from_units(8, 8), 6000, None),
     }
 }
 
@@ -112,13 +124,17 @@ fn play(seed: u64) {
     let mut random = *World::new(Content::built_in(), callbacks(), "empty", seed).unwrap().random();
     let (mut live, mut twin) = (edition(0).play(), edition(0).play());
     let (mut past, mut callbacks) = (live.0.snapshot().encode(), callbacks());
-    let mut deeds = 0;
+    let (mut deeds, mut plan) = (0, None::<RestorePlan>);
     for tick in 0..300 {
         let mut commands = Vec::from_iter((0..3).map(|_| live.0.parse(&line(&mut random)).unwrap()));
         match random.below(60) {
             0 | 1 => commands.push(Command::Reload { content: content(edition(random.below(8)).mods()) }),
             2 => commands.push(Command::Rollback { snapshot: past.clone().into() }),
             3 => past = live.0.snapshot().encode(),
+            4..=7 => match plan.take() {
+                Some(plan) => commands = Vec::from_iter(plan.finish(&mut live.0).map(|(command, _)| command)),
+                None => plan = RestorePlan::new(&mut live.0, scope(&mut random)).ok(),
+            },
             _ => {}
         }
         for command in &commands {

@@ -1,6 +1,6 @@
 //! Doors: entities that take a player who walks into them, or uses them, to another zone or another place.
 
-use coldflame_protocol::{EntityId, Fields, NoticeKind, Position, UNIT};
+use coldflame_protocol::{EntityId, Fields, NoticeKind, Position, TICKS_PER_SECOND, UNIT};
 use serde::{Deserialize, Serialize};
 
 use super::{Options, create, find_or_create, moving};
@@ -8,7 +8,7 @@ use crate::command::CommandError;
 use crate::content::{Checking, Coordinate, Decimal, Key, MapObject, Mistake, Prefab};
 use crate::limits::{DOOR_SIDE_MAX, STEP_MAX};
 use crate::numbered;
-use crate::state::{Cell, Entity, Location, ZoneId};
+use crate::state::{Cell, Entity, Location, Player, ZoneId};
 use crate::text::{line_for_players, quoted, suggestion};
 use crate::world::store::Savepoint;
 use crate::world::{Notice, World, motion, players, steps};
@@ -17,6 +17,9 @@ pub(crate) const KEY: &str = "door";
 
 /// The side of a door that was not drawn as an area.
 const SIDE: u32 = 2 * UNIT as u32;
+
+/// How long a player waits between instances. Going in and out at a client's pace would otherwise fill the world.
+const INSTANCE_TICKS: u64 = 2 * TICKS_PER_SECOND as u64;
 
 /// The prefab's key. An object's properties `door.KEY` take the place of these for its entity.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -176,6 +179,10 @@ pub(crate) fn use_door(world: &mut World, player: EntityId, id: EntityId) -> Res
 /// Listeners of `use` can keep a door shut. What they have taken for it is given back if it leads nowhere.
 fn pass(world: &mut World, player: EntityId, door: EntityId) -> Result<(), CommandError> {
     let Some(key) = world.entity(door).and_then(|door| DoorKey::of(world, door)) else { return Ok(()) };
+    let (now, makes_a_zone) = (world.time(), key.instance == Some(true) && key.to.is_some());
+    if makes_a_zone && world.get::<Player>(player).is_some_and(|player| now < player.next_instance_at) {
+        return Err(CommandError::Declined("this door opens again in a moment".into()));
+    }
     let savepoint = Savepoint::begin(world);
     let place = world.ask("use", door, &mut [player.into()]).map_err(CommandError::from).and_then(|_| {
         destination(world, player, &key)
@@ -186,6 +193,9 @@ fn pass(world: &mut World, player: EntityId, door: EntityId) -> Result<(), Comma
         Err(_) => savepoint.undo(world),
     }
     motion::teleport(world, player, place?);
+    if makes_a_zone && let Some(player) = world.get_unseen_mut::<Player>(player) {
+        player.next_instance_at = now + INSTANCE_TICKS;
+    }
     Ok(())
 }
 
