@@ -2,6 +2,7 @@
 //! method. It needs Linux and two cores, and nothing else should be running.
 
 mod action;
+mod arena;
 mod bare_quinn;
 mod cluster;
 mod face;
@@ -65,6 +66,8 @@ enum Group {
     Mods,
     /// Thousands of projectiles in flight
     Action,
+    /// 2,000 bots in 250 matches of the example game
+    Arena,
     /// The bytes of tiles, and what line of sight costs
     Sight,
     /// A mod's store of a million keys
@@ -150,6 +153,7 @@ fn main() -> anyhow::Result<()> {
         (Group::History, history::measure),
         (Group::Mods, mods::measure),
         (Group::Action, action::measure),
+        (Group::Arena, arena::measure),
         (Group::Sight, sight::measure),
         (Group::Store, store::measure),
         (Group::Face, face::measure),
