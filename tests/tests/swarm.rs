@@ -108,3 +108,19 @@ fn a_mix_names_actions_and_one_that_the_server_lacks_ends_the_run() {
     let swarm = run(&mut server.stub("swarm --clients 1 --for 1h --mix clam"), "");
     swarm.failure(&["\"clam\"", "claim, hunt, pay, polish, shout"]);
 }
+
+/// In the game that ships with a lobby, nobody is hurt until two have pressed a button and one has aimed well.
+#[test]
+fn bots_find_their_way_through_a_lobby_and_knock_each_other_out() {
+    let folders = ["examples/games/arena"].map(coldflame_tests::repository_folder);
+    let config = format!("content.mods = {:?}\nworld.preset = 'lobby'", [folders[0].as_path(), "referee".as_ref()]);
+    let setup = Setup::default_world().config(&config);
+    std::fs::create_dir(setup.path("referee")).unwrap();
+    std::fs::write(setup.path("referee/mod.toml"), "name = 'referee'\nversion = '1'\napi = 1").unwrap();
+    let script = "game.on('death', function(_, by) game.log(if by and by.is_player then 'a bot won' else '') end)";
+    std::fs::write(setup.path("referee/init.luau"), script).unwrap();
+    let server = setup.start();
+    let report = swarm_until(&server, "--clients 14", &["a bot won"]);
+    assert!(report["divergences"] == 0 && report["refused"]["bad-arguments"].is_null(), "{report}");
+    assert!(!server.process.log().contains("fault"), "{}", server.process.log());
+}

@@ -3,7 +3,7 @@
 mod support;
 
 use coldflame_protocol::{Position, Value};
-use coldflame_sim::content::{ContentFile, Drawing, ModSource};
+use coldflame_sim::content::{ContentFile, Drawing, MapObject, ModSource};
 use coldflame_sim::{Command, Random, World, as_seen};
 use support::{Game, a_mod, callbacks, content};
 
@@ -323,4 +323,14 @@ fn a_wide_walker_goes_round_by_a_door_that_it_fits() {
     game.tick(240);
     let [x, z] = game.place("bo");
     assert!((x - 27.0).hypot(z - 5.0) < 1.0, "{x} {z}");
+}
+
+#[test]
+fn a_map_with_an_area_beyond_the_limits_does_not_load() {
+    let mut map = Drawing::sketch(&HALL);
+    let outline = [(0, 0), (200, 0), (0, 1)].map(|(x, z)| Position { x: x * Drawing::SQUARE, z: z * Drawing::SQUARE });
+    map.objects.push(MapObject { id: 9, class: "gate".into(), outline: outline.into(), ..MapObject::default() });
+    let source = a_mod("m", "", &[("init.luau", RULES), ("world.toml", PREFABS)]).with_asset("hall.tmx", map.asset());
+    let error = World::new(content(vec![source]), callbacks(), "hall", 1).unwrap_err().to_string();
+    assert!(error.contains("object 9") && error.contains("at most 256 units"), "{error}");
 }

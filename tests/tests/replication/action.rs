@@ -168,10 +168,10 @@ fn shots_that_hit_on_the_screen_hit_on_the_server() {
 #[test]
 fn a_flight_from_behind_a_wall_does_not_say_where_it_began() {
     let mut arena = scene("maze", 0);
-    ["teleport ann 7 9", "teleport bob 11 7"].into_iter().for_each(|line| arena.command(line));
+    ["teleport ann 7 0.6", "teleport bob 15 5"].into_iter().for_each(|line| arena.command(line));
     arena.run(8);
     let ann = arena.world().account("ann").unwrap();
-    let toss = arena.act(0, aimed("toss", Position::from_units(7, 0)));
+    let toss = arena.act(0, aimed("toss", Position::from_units(7, 9)));
     arena.answer(0, toss).unwrap();
     let Launched(dart) = arena.clients[0].replica.private().get().unwrap();
     let mut origins = Vec::new();
@@ -181,8 +181,9 @@ fn a_flight_from_behind_a_wall_does_not_say_where_it_began() {
         assert!(replica.entity(ann).is_none());
         origins.extend(replica.entity(dart).and_then(|dart| dart.components.get()).map(|it: Flight| it.origin));
     }
+    assert!(origins.len() > 10 && origins.iter().all(|origin| origin.z > 1500), "{origins:?}");
     origins.dedup();
-    assert!(matches!(origins[..], [origin] if origin.z < 6000), "{origins:?}");
+    assert!(origins.len() < 8, "it is told anew only as it comes round the corner: {origins:?}");
     assert_eq!(arena.replayed.as_ref().unwrap().hash(), arena.world().hash());
 }
 
