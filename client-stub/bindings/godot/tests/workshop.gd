@@ -26,7 +26,7 @@ func draws_the_map_and_digs() -> void:
 	check(terrain._layers.map(func(layer): return layer.node.get_parent().z_index) == [-300, -300, 0, 199])
 	check(ann.get_tile(3, Vector2i(5, 3)) == 0x80000003 and ann.get_footing(Vector2i(6, 1)).solid)
 	check(me().puppet.texture.get_size() == Vector2(16, 6) and me().puppet.region_rect == Rect2(0, 0, 4, 6))
-	check(terrain.colour_at(Vector2i(1, 1)).to_html() == "b79b6cff")
+	await until(func(): return terrain.colour_at(Vector2i(1, 1)).to_html() == "b79b6cff")
 	await until(func(): return speakers.music)
 
 	var buttons := {}
