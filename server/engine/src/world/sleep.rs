@@ -40,6 +40,11 @@ pub(crate) fn settle(world: &mut World) {
     let mut sleep_candidates = std::mem::take(&mut world.index.sleep_candidates);
     sleep_candidates.sort_unstable();
     sleep_candidates.dedup();
+    // A listener can move a player meanwhile. That must not settle one here that a world from a save has not listed.
+    if (world.listens_to("sleep") || world.listens_to("wake")) && !world.source().is_first_revision() {
+        let is_wrong = |entity: &Entity| entity.asleep == world.index.grid.is_watched(Cell::of(entity.location()));
+        sleep_candidates.retain(|id| world.entity(*id).is_some_and(is_wrong));
+    }
     for id in sleep_candidates {
         let Some(entity) = world.entity(id).filter(|entity| entity.holder().is_none()) else { continue };
         let asleep = !world.index.grid.is_watched(Cell::of(entity.location()));

@@ -133,3 +133,21 @@ fn listeners_hear_when_a_restore_takes_a_player_out_of_a_zone() {
     game.0.apply(&command).unwrap();
     assert_eq!(game.tick(1).lines[0].text, "c");
 }
+
+#[test]
+fn what_only_a_live_world_has_listed_makes_no_difference() {
+    let lure = "game.on('wake', function(it) if it.name == 'a' then game.entity('ann'):teleport(-170, 0) end end)";
+    let design = Design::new("[prefabs.ox]\nspeed = 1\nbody = {}", lure);
+    for lines in ["walk ann 0; stop ann", "teleport a 1 0; teleport b -170 0"] {
+        let [mut live, mut saved] = [(); 2].map(|()| design.try_in("field").unwrap());
+        for game in [&mut live, &mut saved] {
+            game.run("join ann; teleport ann 0 0; spawn a crate 150 0; spawn b crate -150 0");
+            game.tick(1);
+            game.run(lines);
+        }
+        saved.reopen();
+        live.tick(1);
+        saved.tick(1);
+        assert_eq!(live.0.hash(), saved.0.hash(), "{lines}");
+    }
+}

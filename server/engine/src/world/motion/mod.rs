@@ -298,7 +298,10 @@ fn plan_step(world: &World, entity: &Entity) -> Move {
 
 #[inline]
 fn take_step(world: &mut World, Move { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale }: Move) {
-    crowd::begin_trail(world, id);
+    // One that was steered and stopped again is among the walkers of a live world, but not of one from a save.
+    if stride.is_some() || is_news {
+        crowd::begin_trail(world, id);
+    }
     let Some(entity) = world.store.entity_mut(id) else { return };
     let (zone, from) = (entity.zone, std::mem::replace(&mut entity.position, to));
     let heading = std::mem::replace(&mut entity.stride, stride);
