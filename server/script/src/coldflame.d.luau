@@ -15,7 +15,7 @@ declare extern type Entity with
 	z: number
 	--- The zone that it is in.
 	zone: Zone
-	--- Its own team, else its prefab's, else that of its holder, leader, parent or launcher.
+	--- Its own team, else its prefab's, else that of its holder, leader or parent. A launch hands it down.
 	team: string?
 	--- The name of its prefab.
 	prefab: string
@@ -300,8 +300,8 @@ declare extern type Zone with
 	function noise(self, name: string, x: number, z: number, scale: number, octaves: number?): number
 	--- Generates its terrain: a character for each tile, from the one at x and z on. Those not in `legend` stay as they are.
 	function paint(self, x: number, z: number, rows: { string }, legend: { [string]: string }): ()
-	--- Its map's objects, or those of one class.
-	function objects(self, class: string?): { MapObject }
+	--- Its map's objects, or those of one class. With a place, only those whose outline is around it.
+	function objects(self, class: string?, x: number?, z: number?): { MapObject }
 	--- Shows the effect of that name, from `[effects]`, at a place.
 	function effect(self, effect: string, x: number, z: number): ()
 	--- Shows a window or a panel to every player in it, in place of the one of that name.

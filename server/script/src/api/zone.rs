@@ -113,12 +113,23 @@ pub(super) fn methods(zone: &Library<'_>) -> mlua::Result<()> {
         Ok(answer)
     })?;
     tiles(zone)?;
-    zone.add("objects", |lua, game, (Handle(id), class): (_, Option<String>)| {
+    zone.add("objects", |lua, game, (Handle(id), class, x, z): (_, Option<String>, Option<_>, Option<_>)| {
         let zone = existing_zone(game, id)?;
+        let point = match (x, z) {
+            (Some(x), Some(z)) => Some(place(game, id, x, z)?.position),
+            (None, None) => None,
+            _ => return Err("a place needs both x and z".to_owned().into()),
+        };
         let all = zone.map().map_or(&[][..], |map| map.objects());
         charge(lua, all.len() as u64 / 4)?;
         let mut found = Vec::new();
         for object in all.iter().filter(|object| class.as_ref().is_none_or(|class| object.class == *class)) {
+            if let Some(point) = point {
+                charge(lua, object.outline.len() as u64 / 4)?;
+                if !object.contains(point) {
+                    continue;
+                }
+            }
             let described = describe(object, zone.entity_of(object.id).filter(|id| game.world().entity(*id).is_some()));
             charge(lua, size(&described))?;
             found.push(to_lua(lua, &described)?);

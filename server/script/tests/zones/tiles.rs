@@ -102,3 +102,17 @@ fn a_slip_in_an_objects_property_names_the_object() {
         assert!(error.contains("`cellar`") && error.contains("object 7") && error.contains(why), "{error}");
     }
 }
+
+#[test]
+fn objects_are_found_by_a_place_within_their_outline() {
+    let mut design = Design::new("", "");
+    let corner = |at| crate::object(0, "", at, &[]).position;
+    let mut field = crate::object(3, "field", [6, 6], &[]);
+    field.outline = [[2, 2], [10, 2], [2, 10]].map(corner).into();
+    design.yard.objects.push(field);
+    let mut game = design.play();
+    let counts =
+        "#game.world:objects('field', 3, 3), #game.world:objects('field', 9, 9), #game.world:objects(nil, 3, 3)";
+    assert_eq!(game.eval(counts), "1 0 1");
+    assert!(game.eval("game.world:objects('field', 3)").contains("needs both x and z"));
+}
