@@ -73,7 +73,7 @@ for (const [name, hands] of Object.entries({ desktop, phone })) {
     await talk();
     await answer("Can I help?");
     await answer("I'll do it");
-    await shows(page, "#at-top-left", "First harvest: 0 of 3");
+    await shows(page, "#at-top-left", "0 of 3 turnips");
 
     for (const [done, bed] of BEDS.entries()) {
       // The button works the square ahead, so the farmer stands north of the bed, and faces it.
@@ -88,7 +88,7 @@ for (const [name, hands] of Object.entries({ desktop, phone })) {
       }
       const crop = await sees(page, "it is ripe", ({ x, restyle }) => x === bed.x && restyle?.state === "ripe");
       await hands.point(page, await pixelOf(page, crop.id));
-      await shows(page, "#at-top-left", `First harvest: ${done + 1} of 3`);
+      await shows(page, "#at-top-left", `${done + 1} of 3 turnips`);
     }
     await shows(page, "#at-top-left", "Take them to Mira");
 

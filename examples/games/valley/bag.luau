@@ -11,7 +11,7 @@ local CROPS: { [string]: string } =
 -- A tree with the name of a built-in panel replaces that.
 game.show(
 	"bag",
-	ui.panel({ at = "top-right", ui.grid({ key = "items", items = ui.held(), columns = 5, on_press = "pick" }) })
+	ui.panel({ at = "top-right", ui.grid({ key = "items", items = ui.held(), columns = 4, on_press = "pick" }) })
 )
 
 ui.on("pick", function(player: Entity, press: Press)

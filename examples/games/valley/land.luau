@@ -11,26 +11,13 @@ local DAY = 24 * 60 * 60
 
 local land = {}
 
-local function contains(field: MapObject, x: number, z: number): boolean
-	return math.abs(x - field.x) < field.width / 2 and math.abs(z - field.z) < field.height / 2
-end
-
-local function field_at(zone: Zone, class: string, x: number, z: number): MapObject?
-	for _, field in zone:objects(class) do
-		if contains(field, x, z) then
-			return field
-		end
-	end
-	return nil
-end
-
 function land.is_common(zone: Zone, x: number, z: number): boolean
-	return field_at(zone, "common", x, z) ~= nil
+	return #zone:objects("common", x, z) > 0
 end
 
 --- Why the player may not farm the square whose centre this is, if there is a reason.
 function land.refusal(player: Entity, x: number, z: number): string?
-	local field = field_at(player.zone, "plot", x, z)
+	local field = player.zone:objects("plot", x, z)[1]
 	local plot = field and field.entity
 	if not plot then
 		return if land.is_common(player.zone, x, z) then nil else "nothing grows here; try the brown fields"
@@ -82,7 +69,7 @@ local function release(plot: Entity)
 	local state = Plot:of(plot)
 	state.owner, state.sign = nil, "For sale"
 	plot:set_look(nil)
-	local field = assert(field_at(plot.zone, "plot", plot.x, plot.z), "a plot is a rectangle on the map")
+	local field = plot.zone:objects("plot", plot.x, plot.z)[1]
 	plot:emit("plot.released", field.width, field.height)
 end
 

@@ -23,9 +23,15 @@ local function entry(giver: string): Node
 	-- The binding and the needs follow the bag, so this is not shown again for each turnip.
 	return ui.column({
 		key = giver,
+		tip = quest.title,
 		ui.row({
 			ui.picture({ quest.wants, size = 24 }),
-			ui.text({ quest.title, ": ", ui.held(quest.wants), ` of {quest.count}`, style = "strong", grow = true }),
+			ui.text({
+				ui.held(quest.wants),
+				` of {goods.describe(quest.wants, quest.count)}`,
+				style = "strong",
+				grow = true,
+			}),
 		}),
 		ui.text({ quest.hint, style = "small", needs = missing }),
 		ui.text({ `Take them to {story.people[giver].name}`, style = "small", colour = "#ffd24e", needs = enough }),

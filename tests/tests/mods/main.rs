@@ -7,6 +7,7 @@ mod guide;
 mod loading;
 mod maps;
 mod tools;
+mod valley;
 mod windows;
 
 use coldflame_tests::{Finished, Server, Setup, coldflame, run};
