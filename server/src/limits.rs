@@ -328,6 +328,10 @@ pub(crate) const PUBLIC_CONNECTIONS_MAX: usize = HANDSHAKES_MAX;
 /// Those from one other machine, which may be a proxy.
 pub(crate) const HTTP_CONNECTIONS_PER_ADDRESS_MAX: usize = 128;
 
+/// The same on the players' listener, unless the machine is a named proxy. A browser loads the page over six, and the
+/// 32 players that one address may have can all open the link at once.
+pub(crate) const PUBLIC_CONNECTIONS_PER_ADDRESS_MAX: usize = 256;
+
 /// An HTTP connection is asked to close at this age. At twice that it is cut, unless it has shown the token.
 pub(crate) const HTTP_CONNECTION_AGE_MAX: Duration = Duration::from_secs(30);
 

@@ -163,6 +163,10 @@ test("a window for all is there while one is near, and stays closed over a recon
   await page.goto(`${server.pageUrl}/?name=ann`);
   await shows(page, "#at-top-right", "Coins");
   assert.equal(await isSent(), false);
+
+  await server.command("eval game.show('tip', game.ui.panel({ game.ui.button({ 'Got it', closes = true }) }))");
+  await page.getByRole("button", { name: "Got it" }).click();
+  await page.getByRole("button", { name: "Got it" }).waitFor({ state: "detached" });
   await server.verify();
 });
 

@@ -18,7 +18,7 @@ use crate::tick::TickHandle;
 
 pub(crate) struct Reception {
     pub(crate) info: ServerInfo,
-    pub(super) gate: Arc<Gate>,
+    pub(crate) gate: Arc<Gate>,
     pub(crate) tick: TickHandle,
     pub(super) commands: ChatCommands,
     /// Runs what has to wait, such as a join's checks, so that a connection need not.

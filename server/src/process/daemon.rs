@@ -197,7 +197,7 @@ async fn start(settings: Settings, sources: Sources, opening: Opening, network: 
     if let Some(listener) = public_listener {
         let _on_the_networks_threads = network.enter();
         let tls = http::https::start(&settings.get().http, &store)?;
-        http::spawn(listener, front.public_routes(), Audience::Players(tls))?;
+        http::spawn(listener, front.public_routes(), Audience::Players(tls, settings.clone()))?;
     }
     let probes = http::probe_routes(&tick, shutdown.clone(), store.clone(), settings.clone());
     let operator_routes =

@@ -8,8 +8,6 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use parking_lot::Mutex;
 
-use crate::net::Reception;
-
 /// Far more than a server has of real ones. The one that was heard from longest ago makes room.
 const KEPT_MAX: usize = 256;
 /// Only the first few are logged, or writing that header from many addresses would fill the log.
@@ -18,14 +16,8 @@ const LOGGED_MAX: usize = 8;
 #[derive(Default)]
 pub(crate) struct UnnamedProxies(Mutex<VecDeque<IpAddr>>);
 
-impl Reception {
-    pub(crate) fn note_unnamed_proxy(&self, proxy: IpAddr) {
-        self.gate.unnamed_proxies.note(proxy);
-    }
-}
-
 impl UnnamedProxies {
-    fn note(&self, proxy: IpAddr) {
+    pub(crate) fn note(&self, proxy: IpAddr) {
         let mut all = self.0.lock();
         match all.iter().position(|known| *known == proxy) {
             Some(place) => _ = all.remove(place),

@@ -20,6 +20,10 @@ pub(super) fn is_forwarded(headers: &HeaderMap) -> bool {
     [FORWARDED_FOR, header::FORWARDED.as_str(), "x-real-ip"].iter().any(|name| headers.contains_key(*name))
 }
 
+pub(super) fn is_among(address: IpAddr, proxies: &[Proxy]) -> bool {
+    proxies.iter().any(|proxy| proxy.0.contains(&address.to_canonical()))
+}
+
 #[derive(Default)]
 pub(super) struct Clients {
     /// When a client last claimed in vain to be local.
@@ -30,7 +34,7 @@ impl Clients {
     /// The address that counts for bans and limits. `peer` is the other end of the TCP connection.
     pub(super) fn address(&self, peer: SocketAddr, headers: &HeaderMap, proxies: &[Proxy], now: Instant) -> SocketAddr {
         let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
-        let is_proxy = |ip: IpAddr| proxies.iter().any(|proxy| proxy.0.contains(&ip));
+        let is_proxy = |ip| is_among(ip, proxies);
         if is_proxy(peer.ip()) && headers.contains_key(FORWARDED_FOR) {
             forwarded_for(headers, is_proxy).map_or(UNKNOWN, |ip| SocketAddr::new(ip, 0))
         } else if peer.ip().is_loopback() {

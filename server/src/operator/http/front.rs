@@ -59,7 +59,8 @@ impl Front {
             let usual = (Ipv4Addr::LOCALHOST, self.reception.info.page_address.port() - 1);
             let listener = TcpListener::bind(usual).or_else(|_| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
             let link = format!("http://{}/", listener.local_addr()?);
-            spawn(listener, self.public_routes(), Audience::Players(None)).map(|()| link)
+            spawn(listener, self.public_routes(), Audience::Players(None, self.reception.info.settings.clone()))
+                .map(|()| link)
         };
         self.stand_in.get_or_try_init(open).await.cloned()
     }

@@ -1,6 +1,6 @@
 //! Accepts HTTP connections. `axum::serve` limits neither how many there are nor how long one may hold its place.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,11 +15,13 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 
+use super::clients::is_among;
 use crate::limits::{
     HTTP_CONNECTION_AGE_MAX, HTTP_CONNECTIONS_MAX, HTTP_CONNECTIONS_PER_ADDRESS_MAX, HTTP_HEAD_TIMEOUT,
-    PUBLIC_CONNECTIONS_MAX,
+    PUBLIC_CONNECTIONS_MAX, PUBLIC_CONNECTIONS_PER_ADDRESS_MAX,
 };
 use crate::net::Occupancy;
+use crate::settings::{LiveSettings, Proxy};
 
 const BUSY: &str = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 10\r\n\
                     content-type: application/json\r\n\r\n{\"error\":\"too many connections\"}";
@@ -39,7 +41,21 @@ pub(super) struct Peer {
 pub(crate) enum Audience {
     Operator,
     /// With the means to speak HTTPS, if it is to.
-    Players(Option<TlsAcceptor>),
+    Players(Option<TlsAcceptor>, LiveSettings),
+}
+
+impl Audience {
+    fn connections_from(&self, address: IpAddr) -> usize {
+        match self {
+            Self::Operator => HTTP_CONNECTIONS_PER_ADDRESS_MAX,
+            Self::Players(_, settings) => players_connections_from(address, &settings.get().http.proxies),
+        }
+    }
+}
+
+/// A named proxy speaks for any number of players.
+fn players_connections_from(address: IpAddr, proxies: &[Proxy]) -> usize {
+    if is_among(address, proxies) { PUBLIC_CONNECTIONS_MAX } else { PUBLIC_CONNECTIONS_PER_ADDRESS_MAX }
 }
 
 pub(crate) fn spawn(listener: std::net::TcpListener, routes: Router, audience: Audience) -> std::io::Result<()> {
@@ -49,9 +65,9 @@ pub(crate) fn spawn(listener: std::net::TcpListener, routes: Router, audience: A
 }
 
 async fn accept(listener: TcpListener, routes: Router, audience: Audience) {
-    let (limit, tls) = match audience {
+    let (limit, tls) = match &audience {
         Audience::Operator => (HTTP_CONNECTIONS_MAX, None),
-        Audience::Players(tls) => (PUBLIC_CONNECTIONS_MAX, tls),
+        Audience::Players(tls, _) => (PUBLIC_CONNECTIONS_MAX, tls.clone()),
     };
     let [local, remote, refusals] = [(); 3].map(|()| Arc::new(Semaphore::new(limit)));
     let occupancy = Occupancy::default();
@@ -64,7 +80,7 @@ async fn accept(listener: TcpListener, routes: Router, audience: Audience) {
         let Ok(here) = stream.local_addr() else { continue };
         let places = if address.ip().to_canonical().is_loopback() { &local } else { &remote };
         let place = Arc::clone(places).try_acquire_owned().ok();
-        if let Some(place) = place.zip(occupancy.enter(address.ip(), HTTP_CONNECTIONS_PER_ADDRESS_MAX)) {
+        if let Some(place) = place.zip(occupancy.enter(address.ip(), audience.connections_from(address.ip()))) {
             let peer = Peer { address, local: here, has_shown_token: Arc::default() };
             let serving = open(stream, tls.clone(), peer, routes.clone());
             tokio::spawn(async move { (serving.await, place) });
@@ -110,6 +126,14 @@ mod tests {
     use tokio::io::AsyncReadExt;
 
     use super::*;
+
+    #[test]
+    fn a_named_proxy_is_not_held_to_one_addresss_connections() {
+        let named = [Proxy::try_from("10.0.0.1".to_owned()).unwrap()];
+        let allowed =
+            ["::ffff:10.0.0.1", "10.0.0.2"].map(|from| players_connections_from(from.parse().unwrap(), &named));
+        assert_eq!(allowed, [PUBLIC_CONNECTIONS_MAX, PUBLIC_CONNECTIONS_PER_ADDRESS_MAX]);
+    }
 
     #[tokio::test(start_paused = true)]
     async fn a_request_that_never_ends_is_cut_unless_it_is_an_operators() {

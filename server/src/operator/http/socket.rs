@@ -9,7 +9,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 
 use super::Peer;
-use super::clients::{Clients, is_forwarded};
+use super::clients::{Clients, is_among, is_forwarded};
 use crate::net::{Reception, websocket};
 
 struct Door {
@@ -26,8 +26,8 @@ pub(super) fn routes(reception: Arc<Reception>) -> Router {
 async fn open(State(door): State<Arc<Door>>, Extension(peer): Extension<Peer>, request: Request) -> Response {
     let (settings, proxy) = (door.reception.info.settings.get(), peer.address.ip().to_canonical());
     let client = door.clients.address(peer.address, request.headers(), &settings.http.proxies, Instant::now());
-    if is_forwarded(request.headers()) && !settings.http.proxies.iter().any(|named| named.0.contains(&proxy)) {
-        door.reception.note_unnamed_proxy(proxy);
+    if is_forwarded(request.headers()) && !is_among(proxy, &settings.http.proxies) {
+        door.reception.gate.unnamed_proxies.note(proxy);
     }
     websocket::upgrade(Arc::clone(&door.reception), request, client, peer.local)
 }

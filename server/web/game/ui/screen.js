@@ -92,9 +92,7 @@ export class Screen {
 
   /** Closes the window that has the focus, or else the last that can be closed. Says whether there was one. */
   closeWindow() {
-    const open = [...this.#views.values()].filter(
-      ({ node }) => node.kind === "window" && this.#isOpen(node) && (node.closable !== false || node.button),
-    );
+    const open = [...this.#views.values()].filter(({ node }) => isClosable(node) && this.#isOpen(node));
     const view = open.find(({ element }) => element.contains(document.activeElement)) ?? open.at(-1);
     if (view) this.#close(view.node);
     return view !== undefined;
@@ -181,9 +179,7 @@ export class Screen {
       return this.#dragging.putDown(widget.element);
     if (node.disabled !== undefined) return node.disabled && this.#toast(sentence(node.disabled));
     if (node.run) return node.run(widget.element);
-    if (node.closes && !node.on_press && !node.action && (view.node.button || view.node.closable !== false)) {
-      return this.#close(view.node);
-    }
+    if (node.closes && !node.on_press && !node.action && isClosable(view.node)) return this.#close(view.node);
     if (!isAnswerable(node) || (node.kind === "input" && !node.on_press)) return this.#dragging.toggle(widget.element);
     // By the time of the answer, the view may hold the next window of this name.
     const window = view.node;
@@ -217,6 +213,9 @@ export class Screen {
 /** @param {Node} node */
 const isAnswerable = ({ kind, on_press: press, action, closes }) =>
   Boolean(press || action || closes) || kind === "input";
+
+/** @param {Node} tree Any other is closed only by a press of one of its buttons. */
+const isClosable = ({ kind, closable, button }) => kind === "window" && (closable !== false || Boolean(button));
 
 /** @param {Node} tree */
 function placeOf({ at, kind }) {
