@@ -276,7 +276,7 @@ test("the map shows a game whose players have neither health nor sanity", async 
   await server.command("join ann");
   const page = await openMap(t, browser, server);
   await shows(page, "#players", "150 health");
-  await page.route("**/api/map", async (route) => {
+  await page.route(/\/api\/map\?/, async (route) => {
     const json = await (await route.fetch()).json();
     for (const player of json.players) player.health = player.sanity = undefined;
     await route.fulfill({ json });
