@@ -116,6 +116,9 @@ pub fn open(
             tracing::warn!("cannot delete old history: {}", database::explain(error));
         }
         events::create_table(&connection)?;
+        if let Err(error) = moment::create_index(&connection) {
+            tracing::warn!("cannot index the journal, so searches may be slow: {}", database::explain(error.into()));
+        }
         let snapshot_tick = start.write(&mut connection)?;
         retention.note_snapshot(snapshot_tick);
         let queue = Arc::new(Queue::new(snapshot_tick, database::bytes_on_disk(&file), retention.reach()));

@@ -122,6 +122,11 @@ impl Moment {
     }
 }
 
+/// Spares [`tick_ago`] the journal's commands, which are nearly all of its bytes. Earlier releases made no such index.
+pub(super) fn create_index(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("CREATE INDEX IF NOT EXISTS journal_ticks ON journal (end_tick, first_tick, ticks_run)")
+}
+
 /// Counts back through the ticks that were run, which leaves out those that a recovery skipped.
 fn tick_ago(connection: &Connection, now_tick: u64, duration: Duration) -> anyhow::Result<u64> {
     let wanted = ticks_in(duration);
