@@ -8,6 +8,9 @@ use std::time::Duration;
 /// From a client's first packet to its welcome. A handshake takes three round trips, and some may be lost.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The time between pings to a client that is joining, which is less than QUIC's first wait for a lost packet.
+pub(crate) const JOIN_NUDGE_GAP: Duration = Duration::from_millis(200);
+
 /// Handshakes under way, at some 60 KiB each. A full server's players all come back at once after a restart.
 pub(crate) const HANDSHAKES_MAX: usize = 1024;
 

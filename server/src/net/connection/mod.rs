@@ -203,6 +203,10 @@ impl<B: Backend> Connection<B> {
         }
     }
 
+    pub(crate) fn is_joining(&self) -> bool {
+        matches!(self.phase, Phase::Greeting { .. } | Phase::Challenged { .. } | Phase::Applying)
+    }
+
     /// Begins to close, unless that has begun. The connection has to be driven afterwards.
     pub(crate) fn close(&mut self, goodbye: Goodbye, transport: &mut impl Transport, now: Instant) {
         if matches!(self.phase, Phase::Closing { .. } | Phase::Lingering { .. } | Phase::Closed(_)) {

@@ -8,7 +8,7 @@ use quinn_proto::{Event, StreamEvent};
 use tracing::debug;
 
 use super::streams::Streams;
-use crate::limits::SEND_WINDOW_BYTES;
+use crate::limits::{JOIN_NUDGE_GAP, SEND_WINDOW_BYTES};
 use crate::net::connection::{Backend, Connection, Gone, Next, Traffic};
 
 /// How many congestion windows QUIC may hold: one on the way, and enough behind it for that to double.
@@ -23,6 +23,7 @@ pub(super) struct Peer<B> {
     stage: Stage<B>,
     /// When the stage has to be looked at again.
     due: Option<Instant>,
+    nudge_at: Option<Instant>,
     /// Nothing is left to do for it.
     pub(super) is_over: bool,
 }
@@ -37,7 +38,14 @@ enum Stage<B> {
 
 impl<B: Backend> Peer<B> {
     pub(super) fn new(quic: quinn_proto::Connection, connection: Connection<B>) -> Self {
-        Self { quic, streams: Streams::default(), stage: Stage::Open(connection), due: None, is_over: false }
+        Self {
+            quic,
+            streams: Streams::default(),
+            stage: Stage::Open(connection),
+            due: None,
+            nudge_at: None,
+            is_over: false,
+        }
     }
 
     pub(super) fn deadline(&mut self) -> Option<Instant> {
@@ -65,6 +73,9 @@ impl<B: Backend> Peer<B> {
                             sample(&mut self.quic, &mut connection.backend, now);
                         }
                         self.due = due;
+                        if connection.is_joining() && self.streams.has_begun() {
+                            self.nudge(now);
+                        }
                         return;
                     }
                 };
@@ -82,6 +93,16 @@ impl<B: Backend> Peer<B> {
             }
             Stage::Parting(_) | Stage::Closed => {}
         }
+    }
+
+    /// A join's messages go one at a time, so no later packet shows that one is lost, and QUIC's timer doubles its wait
+    /// with each loss. Pings are such later packets.
+    fn nudge(&mut self, now: Instant) {
+        if self.nudge_at.take_if(|at| *at <= now).is_some() {
+            self.quic.ping();
+        }
+        let next = *self.nudge_at.get_or_insert(now + JOIN_NUDGE_GAP);
+        self.due = Some(self.due.map_or(next, |due| due.min(next)));
     }
 
     pub(super) fn cut_off(&mut self, goodbye: &Goodbye, now: Instant) {
