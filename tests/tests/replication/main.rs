@@ -24,6 +24,7 @@ mod sight;
 mod survival;
 mod thin;
 mod tiles;
+mod virtual_quic;
 
 use std::panic::catch_unwind;
 
