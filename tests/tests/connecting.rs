@@ -42,6 +42,20 @@ fn a_server_keeps_its_key_and_another_on_its_address_is_refused_loudly() {
     assert!(other.entities().is_empty());
 }
 
+/// A client takes packets only from the address that it has dialled. Linux has all of 127/8.
+#[cfg(target_os = "linux")]
+#[test]
+fn every_loop_answers_from_the_address_that_was_dialled_in_either_family() {
+    let mut server = Setup::empty_world().set("network.threads", 3).listen("[::]:0".parse().unwrap()).start();
+    let ipv6 = UdpSocket::bind("[::1]:0").is_ok().then_some("::1");
+    for (index, host) in ["127.0.0.1", "127.0.0.2"].into_iter().chain(ipv6).cycle().take(12).enumerate() {
+        server.game.set_ip(host.parse().unwrap());
+        let mut player = server.join(&format!("ann{index}"));
+        player.client.rebind().unwrap();
+        assert_eq!(player.act(coldflame_protocol::Action::Stop), Ok(None));
+    }
+}
+
 #[test]
 fn a_fingerprint_that_is_given_has_to_match() {
     let server = Setup::empty_world().start();
