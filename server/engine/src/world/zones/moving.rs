@@ -16,7 +16,7 @@ const COMPANION_DISTANCE: u32 = 2 * UNIT as u32;
 pub(crate) fn arrive(world: &mut World, id: EntityId, from: Location) {
     let Some(entity) = world.entity(id) else { return };
     let here = entity.location();
-    // A spectator's would fight where it only watches.
+    // A spectator's would take part where it only watches.
     let companions = if entity.is_spectator() { Vec::new() } else { world.companions_of(entity) };
     let is_away = world.store.visited.contains_key(&id);
     if let Some(player) = world.get_unseen_mut::<Player>(id) {
