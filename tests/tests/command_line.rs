@@ -203,7 +203,9 @@ fn a_watcher_whose_reader_has_stopped_still_ends_on_time() {
 #[test]
 fn the_stub_exits_with_2_for_a_bad_command_line() {
     let folder = tempfile::tempdir().unwrap();
-    for line in ["swarm 127.0.0.1:9 --for 0", "swarm 127.0.0.1:9 --for 1s --ramp 2s", "dump ftp://127.0.0.1:9 --name ann"] {
+    for line in
+        ["swarm 127.0.0.1:9 --for 0", "swarm 127.0.0.1:9 --for 1s --ramp 2s", "dump ftp://127.0.0.1:9 --name ann"]
+    {
         let finished = run(coldflame_tests::stub(line.split(' ')).arg("--identity-dir").arg(folder.path()), "");
         assert_eq!(finished.status.code(), Some(2), "{line}");
     }

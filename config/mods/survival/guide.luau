@@ -26,7 +26,9 @@ local function advise(player: Entity)
 	if Guide:of(player) then
 		Guide:remove(player)
 		player:tell("Keep logs for your fire, and stay in its light at night. A vault's puzzle earns a lantern.")
-		player:tell("Keep away from hound dens until you have followers: hounds hunt in packs. Pigmen can be recruited.")
+		player:tell(
+			"Keep away from hound dens until you have followers: hounds hunt in packs. Pigmen can be recruited."
+		)
 	end
 end
 
