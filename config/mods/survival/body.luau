@@ -141,7 +141,7 @@ game.on("damage", function(victim: Entity, amount: number, attacker: Entity?): n
 	return amount * multiplier
 end)
 
-Body:on("death", function(player)
+Body:on("death", function(player: Entity)
 	if #player:held() > 0 then
 		player:tell("What you carried lies where you fell, for a while.")
 		Items.spill(player)
