@@ -92,6 +92,20 @@ fn is_solid(footing: Footing) -> bool {
 }
 
 proptest! {
+    /// The tiles are tiny, so that many lines pass exactly through corners.
+    #[test]
+    fn sight_takes_the_squares_that_a_sweep_does(size in 1..6_i32, x in -2..42, z in -2..37) {
+        let (tiles, one) = (map(size as u32, &HOUSE), at(x * size / 5, z * size / 5));
+        let grid = tiles.grid();
+        for other in (-2..8 * size + 2).flat_map(|x| (-2..7 * size + 2).map(move |z| at(x, z))) {
+            let (from, to) = (one.min(other), one.max(other));
+            let impact = sweep(&tiles, from, Step::between(from, to), 0, |footing| footing.opaque);
+            let wall = impact.map(|Impact { at, normal, .. }| grid.square_at(at).offset(-normal.x, -normal.z));
+            let is_clear = wall.is_none_or(|wall| wall == grid.square_at(to));
+            prop_assert_eq!(can_see(&tiles, one, other), is_clear, "{:?} to {:?}", one, other);
+        }
+    }
+
     /// The wall is one tile thick, and its tiles share only corners.
     #[test]
     fn nothing_passes_a_wall(

@@ -1,5 +1,7 @@
 //! The first thing that a straight move touches.
 
+use std::hint::select_unpredictable;
+
 use super::Step;
 use crate::tiles::{Footing, Square, Tiles};
 use crate::{Position, WALKER_RADIUS};
@@ -39,11 +41,7 @@ pub fn sweep(
     }
     let step = [i64::from(step.x), i64::from(step.z)];
     let length = step.map(i64::abs);
-    // How far along each axis the leading side next enters a column or a row.
-    let mut next = [0, 1].map(|axis| {
-        let (low, high) = shape.span(axis, 0);
-        if step[axis] > 0 { shape.size - high.rem_euclid(shape.size) } else { low.rem_euclid(shape.size) + 1 }
-    });
+    let mut next = [shape.to_next_line(0, step[0]), shape.to_next_line(1, step[1])];
     // A point enters one square at a time, which saves most of the work of a ray.
     let mut square = tiles.grid().square_at(from);
     loop {
@@ -108,10 +106,25 @@ pub fn can_reach(tiles: &Tiles, one: Position, other: Position) -> bool {
     is_open(tiles, one, other, |footing| footing.solid)
 }
 
+/// Takes the staircase of [`sweep`] square by square. It needs no place of impact, so it does not divide on the way.
 fn is_open(tiles: &Tiles, one: Position, other: Position, stops: impl Fn(Footing) -> bool) -> bool {
     let (from, to, grid) = (one.min(other), one.max(other), tiles.grid());
-    sweep(tiles, from, Step::between(from, to), 0, stops)
-        .is_none_or(|Impact { at, normal, .. }| grid.square_at(at).offset(-normal.x, -normal.z) == grid.square_at(to))
+    let (point, step) = (Shape::new(tiles, from, 0), Step::between(from, to));
+    let (Square { mut column, mut row }, last) = (grid.square_at(from), grid.square_at(to));
+    let (east, south) = (i64::from(step.x), i64::from(step.z));
+    // How much later the line enters the next column than the next row.
+    let mut delay = point.to_next_line(0, east) * south.abs() - point.to_next_line(1, south) * east;
+    for _ in 1..u64::from(column.abs_diff(last.column)) + u64::from(row.abs_diff(last.row)) {
+        // A branch here would be guessed wrong at every few squares, which costs more than all the rest.
+        let goes_east = delay <= 0;
+        delay += select_unpredictable(goes_east, point.size * south.abs(), -point.size * east);
+        column = column.wrapping_add(goes_east.into());
+        row = row.wrapping_add(select_unpredictable(goes_east, 0, step.z.signum()));
+        if stops(tiles.footing(Square { column, row })) {
+            return false;
+        }
+    }
+    true
 }
 
 /// Whether a body of that radius would touch no solid tile there.
@@ -147,12 +160,35 @@ impl<'a> Shape<'a> {
         (centre - self.radius, centre + self.radius.max(1) - 1)
     }
 
+    /// How far it goes that way along an axis until its leading side enters another column or row.
+    #[inline]
+    fn to_next_line(&self, axis: usize, way: i64) -> i64 {
+        let (low, high) = self.span(axis, 0);
+        let within = select_unpredictable(way > 0, high, low).rem_euclid(self.size);
+        select_unpredictable(way > 0, self.size - within, within + 1)
+    }
+
     #[inline]
     pub(super) fn touches(&self, moved: [i64; 2], stops: impl Fn(Footing) -> bool) -> bool {
-        let [columns, rows] = [0, 1].map(|axis| {
-            let (low, high) = self.span(axis, moved[axis]);
-            low.div_euclid(self.size) as i32..=high.div_euclid(self.size) as i32
-        });
-        rows.into_iter().any(|row| columns.clone().any(|column| stops(self.tiles.footing(Square { column, row }))))
+        self.touches_between(moved, moved, stops)
+    }
+
+    /// Whether such a tile is anywhere in the box that holds it both when it has moved so far and so far.
+    #[inline]
+    pub(super) fn touches_between(&self, one: [i64; 2], other: [i64; 2], stops: impl Fn(Footing) -> bool) -> bool {
+        let lines = |axis: usize| {
+            let (low, _) = self.span(axis, one[axis].min(other[axis]));
+            let (_, high) = self.span(axis, one[axis].max(other[axis]));
+            low.div_euclid(self.size)..high.div_euclid(self.size) + 1
+        };
+        let (columns, rows) = (lines(0), lines(1));
+        for row in rows {
+            for column in columns.clone() {
+                if stops(self.tiles.footing(Square { column: column as i32, row: row as i32 })) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

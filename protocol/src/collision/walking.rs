@@ -120,6 +120,11 @@ pub fn walk(from: Position, heading: Heading, speed: u16, edge: u32, obstacles: 
 #[inline]
 fn along_walls(tiles: &Tiles, from: Position, to: Position, radius: u16) -> Position {
     let step = Step::between(from, to);
+    // Most strides are nowhere near a wall.
+    if !Shape::new(tiles, from, radius).touches_between([0, 0], [step.x.into(), step.z.into()], |footing| footing.solid)
+    {
+        return to;
+    }
     let Some(Impact { at, normal, .. }) = sweep(tiles, from, step, radius, |footing| footing.solid) else { return to };
     let (ahead, aside) = if normal.x != 0 { (0, 1) } else { (1, 0) };
     let (step, rest) = ([step.x, step.z], [to.x - at.x, to.z - at.z]);

@@ -149,12 +149,13 @@ impl<'a> Eye<'a> {
         let Some(margin) = margin else { return false };
         let Step { x, z } = Step::between(from, target);
         let length = i64::from(Step { x, z }.length()).max(1);
-        [1, -1].into_iter().any(|side: i64| {
-            let aside = |position: Position, by: u32| {
-                let part = |along: i32| (side * i64::from(along) * i64::from(by) / length) as i32;
-                up_to_wall(walls, position, Step { x: -part(z), z: part(x) })
-            };
-            is_clear(aside(from, self.margin), aside(target, margin))
+        let [own, other] = [self.margin, margin].map(|by| {
+            let part = |along: i32| (i64::from(along) * i64::from(by) / length) as i32;
+            Step { x: -part(z), z: part(x) }
+        });
+        [1, -1].into_iter().any(|side| {
+            let aside = |position, Step { x, z }| up_to_wall(walls, position, Step { x: side * x, z: side * z });
+            is_clear(aside(from, own), aside(target, other))
         })
     }
 }
