@@ -66,17 +66,23 @@ impl World {
     }
 
     fn take_changes(&mut self) -> Changes {
-        let Outputs { removed, events, notices, mut tiles, history, travel_requests, queued, .. } =
+        let Outputs { removed, events, notices, mut tiles, mut slid, history, travel_requests, queued, .. } =
             std::mem::take(&mut self.outputs);
         self.outputs.queued = queued;
         let (mut touched, rewound) = (std::mem::take(&mut self.touched), std::mem::take(&mut self.rewound));
         touched.sort_unstable();
         touched.dedup();
+        slid.sort_unstable();
+        slid.retain(|id| touched.binary_search(id).is_err());
+        touched.extend(&slid);
+        // This kind of sort merges two runs in one pass.
+        touched.sort();
         tiles.sort_unstable();
         tiles.dedup();
         Changes {
             tick: self.tick(),
             touched,
+            slid,
             removed,
             events,
             notices,

@@ -58,7 +58,11 @@ impl Replicator {
             self.send_removal(removal.entity.id(), removal.cause);
         }
         for entity in changes.touched.iter().filter_map(|id| on_the_ground(world, *id)) {
-            self.send_change(world, entity, changes.tick);
+            if changes.slid.binary_search(&entity.id()).is_ok() {
+                self.send_slide(world, entity, changes.tick);
+            } else {
+                self.send_change(world, entity, changes.tick);
+            }
         }
     }
 
@@ -110,6 +114,13 @@ impl Replicator {
             if unsettled.binary_search_by_key(&id.0, |(other, _)| other.0).is_err() {
                 self.viewers[id.0].update_private(world, &self.common, &mut self.components, &mut self.patch);
             }
+        }
+    }
+
+    fn send_slide(&mut self, world: &World, entity: &Entity, tick: u64) {
+        if let Some((cell, record)) = self.mirror.update_motion(world, entity, tick) {
+            let watchers = self.mirror.viewers(cell);
+            tell(&mut self.viewers, watchers, &mut self.record, &record, |viewer| viewer.is_shown(entity.id()));
         }
     }
 

@@ -8,7 +8,7 @@ use coldflame_engine::sight::TeamFields;
 use coldflame_engine::{Cell, Entity, Location, World};
 use coldflame_protocol::frame::Record;
 use coldflame_protocol::message::Features;
-use coldflame_protocol::{Components, EntityId, Motion, Position, PrefabId, Splice, TICKS_PER_SECOND};
+use coldflame_protocol::{Components, EntityId, Motion, Placement, Position, PrefabId, Splice, TICKS_PER_SECOND};
 use rustc_hash::FxHashMap;
 
 use super::ViewerId;
@@ -21,6 +21,23 @@ struct Published {
     components: Components,
     team_fields: Option<Box<TeamFields>>,
     traffic: Traffic,
+}
+
+impl Published {
+    /// Gives the record that clients need, unless they already take the entity to be so placed.
+    fn correct_motion(
+        &mut self,
+        id: EntityId,
+        placement: Placement,
+        placed: Motion,
+        tick: u64,
+    ) -> Option<Record<'static>> {
+        (self.motion.at(tick) != placement).then(|| {
+            let is_a_turn = self.motion.turned(placement.heading, tick).at(tick) == placement;
+            self.motion = placed;
+            if is_a_turn { Record::Turn { id, heading: placement.heading } } else { Record::Place { id, placement } }
+        })
+    }
 }
 
 /// What an entity's changes cost each of its watchers in about the last second.
@@ -109,11 +126,7 @@ impl Mirror {
             self.add_member(cell, id);
             return Difference { has_team_fields, ..Difference::default() };
         };
-        let motion = (known.motion.at(tick) != placement).then(|| {
-            let is_a_turn = known.motion.turned(placement.heading, tick).at(tick) == placement;
-            known.motion = placed;
-            if is_a_turn { Record::Turn { id, heading: placement.heading } } else { Record::Place { id, placement } }
-        });
+        let motion = known.correct_motion(id, placement, placed, tick);
         let components = (known.components != *components).then(|| {
             let splice = Splice::between(&known.components, components);
             (std::mem::replace(&mut known.components, components.clone()), splice)
@@ -131,6 +144,22 @@ impl Mirror {
             self.add_member(cell, id);
         }
         difference
+    }
+
+    /// The same for one that has only moved within its cell. Gives that cell, and what its viewers have to be told.
+    pub(super) fn update_motion(
+        &mut self,
+        world: &World,
+        entity: &Entity,
+        tick: u64,
+    ) -> Option<(Cell, Record<'static>)> {
+        let known = self.entities.get_mut(&entity.id())?;
+        let placement = world.placement(entity);
+        let placed = Motion::new(placement, tick, world.edge(entity.zone()));
+        let motion = known.correct_motion(entity.id(), placement, placed, tick);
+        let difference = Difference { motion, ..Difference::default() };
+        known.traffic.count(tick, &difference);
+        Some((known.cell, difference.motion?))
     }
 
     /// Where the entity is, and about how many bytes a second it costs a client, unless it is still.

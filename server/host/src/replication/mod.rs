@@ -205,7 +205,7 @@ impl Replicator {
         let suspects: Vec<ViewerId> = if is_world_touched(changes) {
             self.viewers.iter().map(|(id, _)| ViewerId(id)).collect()
         } else {
-            changes.touched.iter().filter_map(|player| self.by_player.get(player).copied()).collect()
+            altered(changes).filter_map(|player| self.by_player.get(&player).copied()).collect()
         };
         for id in suspects {
             let Viewer { player, setting, steers_since, .. } = self.viewers[id.0];
@@ -224,7 +224,7 @@ impl Replicator {
         self.common.update(world, is_world_touched || has_fresh_view);
         let everyone = has_clock_changed || is_world_touched || self.common.has_changed();
         let all = self.viewers.iter().filter(|(_, viewer)| everyone || viewer.outbox.is_fresh());
-        let changed = changes.touched.iter().copied().chain(changes.removed.iter().map(|removal| removal.entity.id()));
+        let changed = altered(changes).chain(changes.removed.iter().map(|removal| removal.entity.id()));
         let own = changed.filter_map(|player| self.by_player.get(&player).copied());
         let mut unsettled: Vec<ViewerId> = all.map(|(id, _)| ViewerId(id)).chain(own).collect();
         unsettled.retain(|id| !self.viewers[id.0].outbox.is_suspended());
@@ -270,6 +270,12 @@ impl Replicator {
 
 fn is_world_touched(changes: &Changes) -> bool {
     changes.touched.binary_search(&EntityId::WORLD).is_ok()
+}
+
+/// The touched entities of which more than the place may have changed.
+fn altered(changes: &Changes) -> impl Iterator<Item = EntityId> {
+    let mut slid = changes.slid.iter().peekable();
+    changes.touched.iter().copied().filter(move |id| slid.next_if_eq(&id).is_none())
 }
 
 /// Those that frames are being made for.
