@@ -12,7 +12,7 @@ use super::{Location, ZoneId};
 pub(crate) const CELL_SIDE: i32 = 12 * UNIT;
 
 /// How far from a walker's start a tick's walk can touch an obstacle's rim: the longest step, a push, and its radius.
-const WALK_REACH: u32 = 2 * UNIT as u32 + WALKER_RADIUS as u32;
+pub(crate) const WALK_REACH: u32 = 2 * UNIT as u32 + WALKER_RADIUS as u32;
 
 /// A square of ground. Views are made of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -32,7 +32,7 @@ pub use self::entity::Entity;
 pub(crate) use self::entity::{Appearance, Guide, Route, Sparse, renumbered};
 pub use self::foreign::is_foreign;
 pub use self::grid::Cell;
-pub(crate) use self::grid::Grid;
+pub(crate) use self::grid::{Grid, WALK_REACH};
 pub(crate) use self::ground::{Ground, Placed, TileEdit};
 pub use self::link::{Crossing, Head, TravelRequest, Way};
 pub(crate) use self::link::{Link, Message};

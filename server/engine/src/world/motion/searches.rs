@@ -7,10 +7,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use coldflame_protocol::way::{self, FlowField, Ground, Stretch};
-use coldflame_protocol::{Position, TICKS_PER_SECOND, UNIT, WALKER_RADIUS};
+use coldflame_protocol::{Position, TICKS_PER_SECOND, WALKER_RADIUS};
 
 use crate::limits::{SEARCH_BYTES_MAX, SEARCHES_BYTES_MAX};
-use crate::state::{Cell, Destination, Location, Search, ZoneId};
+use crate::state::{Cell, Destination, Location, Search, WALK_REACH, ZoneId};
 use crate::world::{World, index};
 
 /// How often a walker that waits for a search asks again.
@@ -26,13 +26,11 @@ const SQUARES_PER_TICK_OF_LIFE: usize = 1024;
 /// The least share of a tick's steps. If there is not that for every search, they take turns.
 const SHARE_MIN: u32 = 256;
 
-/// How far from a cell its own list of obstacles is complete.
-const CELL_REACH: u32 = 2 * UNIT as u32 + WALKER_RADIUS as u32;
-
 /// Has `look` see a zone as a walker of that radius has to cross it.
 pub(super) fn with_ground<T>(world: &World, zone: ZoneId, radius: u16, look: impl FnOnce(&Ground<'_>) -> T) -> T {
     let obstacles = |at: Position, reach: u32| {
-        if reach <= CELL_REACH {
+        // A cell's own list is complete to that distance.
+        if reach <= WALK_REACH {
             index::obstacles(world, Cell::of(zone.at(at)))
         } else {
             Cow::Owned(world.obstacles_around(zone.at(at), reach))
