@@ -123,7 +123,7 @@ fn scope(random: &mut Random) -> RestoreScope {
 fn play(seed: u64) {
     let mut random = *World::new(Content::built_in(), callbacks(), "empty", seed).unwrap().random();
     let (mut live, mut twin) = (edition(0).play(), edition(0).play());
-    let (mut past, mut callbacks) = (live.0.snapshot().encode(), callbacks());
+    let (mut past, mut callbacks) = (live.0.snapshot().encode(), callbacks().with_assets(live.0.catalog().assets()));
     let (mut deeds, mut plan) = (0, None::<RestorePlan>);
     for tick in 0..300 {
         let mut commands = Vec::from_iter((0..3).map(|_| live.0.parse(&line(&mut random)).unwrap()));
