@@ -18,8 +18,9 @@ const REFUSALS := {
 
 var _on_choice: Callable
 var _interruption := ""
-## The ids and counts that the bag shows, so that its buttons stay while nothing in it changes.
-var _bag := []
+## Buttons are kept for as long as what they stand for, since making one anew would lose a press or a drag under way.
+var _stacks := {}
+var _actions := []
 ## The text of the trees that are always shown, in which to look for the fields that they bind.
 var _standing := ""
 
@@ -33,6 +34,7 @@ func _ready() -> void:
 	client.joined.connect(_show_face.unbind(1))
 	client.schema_changed.connect(_show_face)
 	catalogue.changed.connect(_show_actions)
+	catalogue.changed.connect(func() -> void: (%Bag.get_children() + %Deeds.get_children()).map(_dress))
 	%Volume.value_changed.connect(func(volume: float) -> void: AudioServer.set_bus_volume_db(0, linear_to_db(volume)))
 	client.chatted.connect(func(_id: int, speaker: String, text: String) -> void: _add_line(speaker + ": " + text))
 	client.announced.connect(_add_line.bind(Color("ffd45e")))
@@ -149,30 +151,43 @@ func _make_meter(colour: Color) -> ProgressBar:
 
 
 func _show_bag() -> void:
-	var bag := Array(client.get_held()).map(func(id: int) -> Array: return [id, catalogue.count_of(id)])
-	if bag == _bag:
-		return
-	_bag = bag
-	_empty(%Bag)
-	for stack: Array in bag:
-		var id: int = stack[0]
-		var count := Field.in_words(stack[1]) if stack[1] != 1 else ""
-		var button := _add_button(%Bag, count, catalogue.label_of(id), client.get_entity(id).prefab)
+	var held := client.get_held()
+	for id: int in _stacks.keys():
+		if id not in held:
+			_remove(_stacks[id])
+			_stacks.erase(id)
+	for index in held.size():
+		var id := held[index]
+		if not _stacks.has(id):
+			_stacks[id] = _add_stack(id)
+		var button: Button = _stacks[id]
+		var count := Field.in_words(catalogue.count_of(id)) if catalogue.count_of(id) != 1 else ""
+		if count != button.get_meta("text"):
+			button.set_meta("text", count)
+			_dress(button)
 		button.custom_minimum_size = Vector2(72 if count else 56, 52)
-		button.pressed.connect(func() -> void:
-			offer(catalogue.deeds_for(id), func(deed: Catalogue.Deed) -> void: deed.action.call()))
-		var pick_up := func(_at: Vector2) -> Dictionary:
-			button.set_drag_preview(Widget.ghost_of(button.icon))
-			return {"window": "bag", "item": "items/%d" % id}
-		button.set_drag_forwarding(pick_up, Callable(), Callable())
+		%Bag.move_child(button, index)
+
+
+func _add_stack(id: int) -> Button:
+	var button := _add_button(%Bag, "", catalogue.label_of(id), client.get_entity(id).prefab)
+	button.pressed.connect(func() -> void:
+		offer(catalogue.deeds_for(id), func(deed: Catalogue.Deed) -> void: deed.action.call()))
+	var pick_up := func(_at: Vector2) -> Dictionary:
+		button.set_drag_preview(Widget.ghost_of(button.icon))
+		return {"window": "bag", "item": "items/%d" % id}
+	button.set_drag_forwarding(pick_up, Callable(), Callable())
+	return button
 
 
 ## Those that have no target or key, such as recipes. One has the picture of a look that its name ends with.
 func _show_actions() -> void:
-	_bag = [null]
-	_empty(%Deeds)
-	for index: int in catalogue.schema.actions.size():
-		var action: Dictionary = catalogue.schema.actions[index]
+	if catalogue.schema.actions == _actions:
+		return
+	_actions = catalogue.schema.actions
+	%Deeds.get_children().map(_remove)
+	for index in _actions.size():
+		var action: Dictionary = _actions[index]
 		if action.target != null or action.has("keys"):
 			continue
 		var look: String = action.name.substr(action.name.find("_") + 1)
@@ -180,28 +195,34 @@ func _show_actions() -> void:
 		button.alignment = HORIZONTAL_ALIGNMENT_RIGHT
 		button.custom_minimum_size = Vector2(maxf(button.get_minimum_size().x + 30, 130), 40)
 		button.set_meta("index", index)
-		button.set_meta("help", action.description)
 		button.pressed.connect(%Arguments.ask.bind(action))
 
 
 func _add_button(row: Container, text: String, help: String, look_name: String) -> Button:
-	var look := catalogue.look_named(look_name)
-	var picture := catalogue.icon_of(look)
 	var button := Button.new()
-	button.text = text if picture or row == %Deeds else help + " " + text
+	button.set_meta("text", text)
+	button.set_meta("help", help)
+	button.set_meta("look", look_name)
 	button.tooltip_text = help
-	button.icon = picture
 	button.expand_icon = true
-	button.texture_filter = Puppet.filter_of(look)
 	button.focus_mode = Control.FOCUS_NONE
 	row.add_child(button)
+	_dress(button)
 	return button
 
 
-func _empty(row: Container) -> void:
-	for child in row.get_children():
-		row.remove_child(child)
-		child.queue_free()
+## It is called again when more pictures have come.
+func _dress(button: Button) -> void:
+	var look := catalogue.look_named(button.get_meta("look"))
+	button.icon = catalogue.icon_of(look)
+	button.texture_filter = Puppet.filter_of(look)
+	var needs_a_name: bool = not button.icon and button.get_parent() == %Bag
+	button.text = (button.get_meta("help") + " " if needs_a_name else "") + button.get_meta("text")
+
+
+func _remove(button: Button) -> void:
+	button.get_parent().remove_child(button)
+	button.queue_free()
 
 
 func _add_line(text: String, colour := Color.WHITE) -> void:

@@ -33,6 +33,8 @@ func draws_the_map_and_digs() -> void:
 	for button: Button in game.get_node("%Deeds").get_children():
 		buttons[button.text] = button
 	check(buttons.Boast.disabled and buttons.Boast.tooltip_text == "too poor")
+	# A picture that comes late must not take the button from under the pointer.
+	game.get_node("%Assets").arrived.emit()
 	await click_control(buttons.Dig)
 	await click_place(Vector2(13, 3))
 	await until(func(): return saw("tiles_changed", Rect2i(6, 1, 1, 1)))
