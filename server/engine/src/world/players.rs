@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use coldflame_protocol::collision::{self, Step};
 use coldflame_protocol::limits::NAME_CHARS_MAX;
-use coldflame_protocol::{EntityId, Position, PrefabId, Refusal};
+use coldflame_protocol::{EntityId, Position, PrefabId, Refusal, WALKER_RADIUS};
 
 use super::mechanic::{End, Moment};
 use super::zones::{self, moving};
@@ -40,14 +41,18 @@ pub(crate) fn check_reach_at(
     }
 }
 
-/// A place at which a player can appear in a zone.
+/// A place at which a player can appear in a zone. It is never behind a wall, where there might be no way out.
 pub fn spawn_point(world: &mut World, zone: ZoneId) -> Location {
     let spread = world.zone(zone).map_or(0, |zone| zone.terrain.spawn_spread.min(zone.edge()));
     let offset = world.random().point(spread);
     let Some(map) = world.zone(zone).and_then(Zone::map).cloned() else { return zone.at(offset) };
     let start = map.starts()[world.random().below(map.starts().len() as u64) as usize];
     let wanted = world.within_zone(zone.at(start).offset(offset.x.into(), offset.z.into(), u32::MAX));
-    let free = world.tiles(zone).and_then(|tiles| moving::nearest_free(tiles, wanted.position));
+    let free = world.tiles(zone).and_then(|tiles| {
+        let way = Step::between(start, wanted.position);
+        let impact = collision::sweep(tiles, start, way, WALKER_RADIUS, |footing| footing.solid);
+        moving::nearest_free(tiles, impact.map_or(wanted.position, |impact| impact.at))
+    });
     world.within_zone(zone.at(free.unwrap_or(start)))
 }
 

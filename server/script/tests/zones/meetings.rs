@@ -151,3 +151,16 @@ fn what_only_a_live_world_has_listed_makes_no_difference() {
         assert_eq!(live.0.hash(), saved.0.hash(), "{lines}");
     }
 }
+
+#[test]
+fn a_spread_puts_nobody_behind_a_wall() {
+    let mut design = Design::new("[worlds.spread]\nmap = 'yard.tmx'\nspawn_spread = 20", "");
+    design.yard = Drawing::sketch(&["#########", "#.@.#...#", "#...#...#", "#########"]);
+    let mut game = design.try_in("spread").unwrap();
+    for number in 0..40 {
+        game.run(&format!("join player{number}"));
+    }
+    let places = Vec::from_iter(game.0.players().map(|player| player.position().x));
+    assert!(places.iter().all(|x| (2500..=7500).contains(x)), "{places:?}");
+    assert!(places.iter().any(|x| *x != places[0]));
+}
