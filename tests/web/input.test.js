@@ -75,6 +75,12 @@ test("a held button shoots at the pointer, a cooldown shows, and keys can be cha
 
   await page.goto(`${server.pageUrl}/?name=ann`);
   await shows(page, "#pad kbd", /^R$/);
+
+  const shout = page.locator("#pad button", { hasText: "Shout" });
+  await server.command("eval game.players()[1]:spectate()");
+  await shout.waitFor({ state: "hidden" });
+  await server.command("eval game.players()[1]:stop_spectating()");
+  await shout.waitFor({ state: "visible" });
 });
 
 test("a gamepad walks with one stick and aims with the other", async (t) => {

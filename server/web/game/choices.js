@@ -45,18 +45,30 @@ export function choicesFor(replica, thing) {
   );
   // Of those that share a name, the server does the first.
   const distinct = fitting.filter((schema) => schema === fitting.find(({ name }) => name === schema.name));
-  const isOut = replica.me?.tags.includes("dead") || replica.private.spectator !== undefined;
   const added = distinct.flatMap((schema) => {
     const { hidden, why } = offerOf(replica, schema.needs, thing?.id ?? replica.private.you ?? -1);
     const action = /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] });
     const reach = thing && schema.target?.held === false ? { entity: thing.id, range: schema.target.reach } : undefined;
-    return hidden || (isOut && !schema.when_dead)
+    return hidden || (isOut(replica) && !schema.when_dead)
       ? []
       : { label: schema.label || spelledOut(schema.name), action, schema, reach, why };
   });
-  const all = thing && "motion" in thing && !isOut ? [...added, ...builtInChoicesFor(replica, thing)] : added;
+  const all = thing && "motion" in thing && !isOut(replica) ? [...added, ...builtInChoicesFor(replica, thing)] : added;
   return [...all.filter((choice) => !isCareful(choice)), ...all.filter(isCareful)];
 }
+
+/**
+ * Whether an action is on offer now, or would be if it had a target.
+ * @param {Replica} replica
+ * @param {ActionSchema} action
+ */
+export function isOffered(replica, { name, target, when_dead }) {
+  if (target) return !isOut(replica) || Boolean(when_dead);
+  return choicesFor(replica).some(({ schema }) => schema?.name === name);
+}
+
+/** @param {Replica} replica */
+const isOut = (replica) => replica.me?.tags.includes("dead") || replica.private.spectator !== undefined;
 
 /** @param {Choice} choice */
 const isCareful = ({ schema }) => Boolean(schema?.careful);

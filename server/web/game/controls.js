@@ -105,7 +105,7 @@ export class Controls {
     this.#steer();
     this.#triggers.advance(nowMs);
     this.#pad.show(this.#bindings.commands, !this.#walksToClicks);
-    this.#pad.showCooldowns(client.prediction, nowMs);
+    this.#pad.refresh(scene.replica, client.prediction, nowMs);
     this.#options.show(scene.replica.schema.sounds.size > 0);
   }
 

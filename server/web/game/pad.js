@@ -2,9 +2,11 @@
 
 import { byId, element, setText } from "../dom.js";
 import { isOfGamepad, nameOfKey } from "./bindings.js";
+import { isOffered } from "./choices.js";
 
 /** @import { Prediction } from "../coldflame/client/prediction.js" */
 /** @import { Point } from "../coldflame/protocol/motion.js" */
+/** @import { Replica } from "../coldflame/protocol/replica.js" */
 /** @import { ActionSchema } from "../coldflame/protocol/schema.js" */
 /** @import { Command } from "./bindings.js" */
 /** @import { Triggers } from "./triggers.js" */
@@ -21,7 +23,7 @@ export class Pad {
   #root = Object.assign(element("div", "", this.#stick, this.#row), { id: "pad", hidden: true });
   /** @type {Command[]} */
   #commands = [];
-  /** @type {{button: HTMLElement, left: HTMLElement, name: string}[]} */
+  /** @type {{button: HTMLElement, left: HTMLElement, action: ActionSchema}[]} */
   #buttons = [];
 
   /** @param {Triggers} triggers */
@@ -49,12 +51,15 @@ export class Pad {
   }
 
   /**
+   * Shows which actions are on offer, and their cooldowns.
+   * @param {Replica} replica
    * @param {Prediction} prediction
    * @param {number} nowMs
    */
-  showCooldowns(prediction, nowMs) {
-    for (const { button, left, name } of this.#buttons) {
-      const { seconds, share } = prediction.cooldown(name, nowMs);
+  refresh(replica, prediction, nowMs) {
+    for (const { button, left, action } of this.#buttons) {
+      if (button.hidden === isOffered(replica, action)) button.hidden = !button.hidden;
+      const { seconds, share } = prediction.cooldown(action.name, nowMs);
       button.style.setProperty("--cooling", share.toFixed(2));
       setText(left, seconds >= 1 ? String(Math.ceil(seconds)) : "");
     }
@@ -74,7 +79,7 @@ export class Pad {
       );
       Object.assign(button, { type: "button", title: action.description, ariaLabel: label });
       this.#arm(button, action);
-      return { button, left, name: action.name };
+      return { button, left, action };
     });
     this.#row.replaceChildren(...this.#buttons.map(({ button }) => button));
   }
