@@ -66,15 +66,16 @@ impl World {
     }
 
     fn take_changes(&mut self) -> Changes {
-        let Outputs { removed, events, notices, mut tiles, mut slid, history, travel_requests, queued, .. } =
+        let Outputs { removed, events, notices, mut tiles, mut moved, history, travel_requests, queued, .. } =
             std::mem::take(&mut self.outputs);
         self.outputs.queued = queued;
         let (mut touched, rewound) = (std::mem::take(&mut self.touched), std::mem::take(&mut self.rewound));
         touched.sort_unstable();
         touched.dedup();
-        slid.sort_unstable();
-        slid.retain(|id| touched.binary_search(id).is_err());
-        touched.extend(&slid);
+        moved.sort_unstable();
+        moved.dedup();
+        moved.retain(|id| touched.binary_search(id).is_err());
+        touched.extend(&moved);
         // This kind of sort merges two runs in one pass.
         touched.sort();
         tiles.sort_unstable();
@@ -82,7 +83,7 @@ impl World {
         Changes {
             tick: self.tick(),
             touched,
-            slid,
+            moved,
             removed,
             events,
             notices,

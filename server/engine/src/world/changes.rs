@@ -41,8 +41,8 @@ outputs! {
     events: Happening,
     notices: Notice,
     tiles: TileChange,
-    /// Walkers that kept their heading, but did not go straight on.
-    slid: EntityId,
+    /// Those that have turned, slid, entered another cell or got another view.
+    moved: EntityId,
     history: HistoryEvent,
     travel_requests: TravelRequest,
     /// Events that wait for a moment at which no rule is halfway through something.
@@ -60,8 +60,8 @@ pub struct Changes {
     /// Entities that were made or may have changed, by rising id. Some may have been removed or be held since.
     /// [`EntityId::WORLD`] is among them if what every player is told may have changed.
     pub touched: Vec<EntityId>,
-    /// Those of them that only slid along something within a cell, by rising id. Nothing but their place has changed.
-    pub slid: Vec<EntityId>,
+    /// Those of them that have only moved, by rising id. Nothing has changed but their placement, and a player's view.
+    pub moved: Vec<EntityId>,
     /// Entities that were removed, in order. A player who left may have joined again since. One that is
     /// still in the world may be [held](Entity::holder), and so no longer on the ground.
     pub removed: Vec<Removal>,

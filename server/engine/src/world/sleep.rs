@@ -24,7 +24,7 @@ pub(crate) fn look_around(world: &mut World, id: EntityId) {
         index.grid.unwatch(cell, &mut index.sleep_candidates);
         changed = true;
     }
-    world.touched.extend(changed.then_some(id));
+    world.outputs.moved.extend(changed.then_some(id));
 }
 
 /// As [`look_around`], if the player's zone has a radius of its own, which may have changed while the player was away.

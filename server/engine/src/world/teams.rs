@@ -1,6 +1,6 @@
 //! Teams. A team is only a name, and it is for rules and views to say what follows from it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use coldflame_protocol::EntityId;
 
@@ -12,6 +12,9 @@ use crate::text::check_name;
 /// The component and the field that have an entity's own team. No mechanic registers it, so it is copied, restored and
 /// carried to linked worlds as any other is, and is sent to no client.
 const TEAM: (&str, &str) = ("(team)", "name");
+
+/// Sight asks for every player's team in every tick. With one copy of these names, finding them takes no trip to memory.
+static SHARED_NAMES: LazyLock<(Arc<str>, Arc<str>)> = LazyLock::new(|| (TEAM.0.into(), TEAM.1.into()));
 
 /// The entity's own team, else its prefab's, else that of what it belongs to: its holder, leader or parent.
 pub fn of<'a>(world: &'a World, entity: &'a Entity) -> Option<&'a str> {
@@ -42,8 +45,8 @@ pub fn set(world: &mut World, id: EntityId, team: Option<&str>) -> Result<(), St
     for member in world.companions_of(entity).into_iter().chain([id]) {
         super::sight::touch_family(world, member);
     }
-    let field = |team: &str| Written { name: TEAM.1.into(), value: team.into() };
+    let field = |team: &str| Written { name: Arc::clone(&SHARED_NAMES.1), value: team.into() };
     let state = team.map(|team| Attached { fields: vec![field(team)], ..Attached::default() });
-    world.replace_component(id, &Arc::from(TEAM.0), state);
+    world.replace_component(id, &SHARED_NAMES.0, state);
     Ok(())
 }

@@ -47,7 +47,6 @@ impl Replicator {
             }
         }
         viewer.view = view_of(world, viewer.player);
-        viewer.update_private(world, &self.common, &mut self.components, &mut self.patch);
     }
 
     pub(super) fn send_changes(&mut self, world: &World, changes: &Changes) {
@@ -58,11 +57,8 @@ impl Replicator {
             self.send_removal(removal.entity.id(), removal.cause);
         }
         for entity in changes.touched.iter().filter_map(|id| on_the_ground(world, *id)) {
-            if changes.slid.binary_search(&entity.id()).is_ok() {
-                self.send_slide(world, entity, changes.tick);
-            } else {
-                self.send_change(world, entity, changes.tick);
-            }
+            let has_only_moved = changes.moved.binary_search(&entity.id()).is_ok();
+            self.send_change(world, entity, has_only_moved, changes.tick);
         }
     }
 
@@ -78,7 +74,7 @@ impl Replicator {
                 if entity.map(Entity::prefab) != self.mirror.prefab(id) {
                     self.send_removal(id, RemovalCause::Removed);
                 }
-                entity.into_iter().for_each(|entity| self.send_change(world, entity, tick));
+                entity.into_iter().for_each(|entity| self.send_change(world, entity, false, tick));
             }
         }
     }
@@ -86,7 +82,7 @@ impl Replicator {
     fn send_removal(&mut self, id: EntityId, cause: RemovalCause) {
         if let Some((cell, had_team_fields)) = self.mirror.forget(id) {
             if had_team_fields {
-                self.team_news.extend(self.mirror.viewers(cell));
+                self.private_news.extend(self.mirror.viewers(cell));
             }
             let record = Record::Remove { id, cause };
             tell(&mut self.viewers, self.mirror.viewers(cell), &mut self.record, &record, |viewer| viewer.forgets(id));
@@ -100,37 +96,26 @@ impl Replicator {
                 let view = &self.viewers[watcher.0].view;
                 if difference.is_team_news || before.is_some_and(|before| view.contains(before)) != view.contains(cell)
                 {
-                    self.team_news.push(watcher);
+                    self.private_news.push(watcher);
                 }
             }
         }
     }
 
-    /// To all but the `unsettled`, whose private state is about to be brought up to date anyway.
-    pub(super) fn send_team_news(&mut self, world: &World, unsettled: &[(ViewerId, View)]) {
-        self.team_news.sort_unstable_by_key(|id| id.0);
-        self.team_news.dedup();
-        for id in self.team_news.drain(..) {
-            if unsettled.binary_search_by_key(&id.0, |(other, _)| other.0).is_err() {
-                self.viewers[id.0].update_private(world, &self.common, &mut self.components, &mut self.patch);
-            }
+    pub(super) fn send_private_news(&mut self, world: &World) {
+        self.private_news.sort_unstable_by_key(|id| id.0);
+        self.private_news.dedup();
+        for id in self.private_news.drain(..) {
+            self.viewers[id.0].update_private(world, &self.common, &mut self.components, &mut self.patch);
         }
     }
 
-    fn send_slide(&mut self, world: &World, entity: &Entity, tick: u64) {
-        if let Some((cell, record)) = self.mirror.update_motion(world, entity, tick) {
-            let watchers = self.mirror.viewers(cell);
-            tell(&mut self.viewers, watchers, &mut self.record, &record, |viewer| viewer.is_shown(entity.id()));
-        }
-    }
-
-    fn send_change(&mut self, world: &World, entity: &Entity, tick: u64) {
+    fn send_change(&mut self, world: &World, entity: &Entity, has_only_moved: bool, tick: u64) {
         if !self.mirror.is_watched(entity) {
             return;
         }
         let (id, cell) = (entity.id(), Cell::of(entity.location()));
-        world.public_components(entity, &mut self.components);
-        let difference = self.mirror.update(world, entity, &self.components, tick);
+        let difference = self.mirror.update(world, entity, has_only_moved, &mut self.components, tick);
         self.note_team_news(&difference, cell);
         let (viewers, mirror, scratch) = (&mut self.viewers, &self.mirror, &mut self.record);
         if let Some(before) = difference.cell_before {
@@ -173,6 +158,6 @@ impl Replicator {
     }
 }
 
-fn view_of(world: &World, player: EntityId) -> View {
+pub(super) fn view_of(world: &World, player: EntityId) -> View {
     world.entity(player).and_then(Entity::view).copied().unwrap_or_default()
 }

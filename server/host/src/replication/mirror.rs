@@ -111,14 +111,22 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    /// Notes the entity as it is at the end of `tick`, or forgets it if it is now where nobody watches.
-    pub(super) fn update(&mut self, world: &World, entity: &Entity, components: &Components, tick: u64) -> Difference {
+    /// Notes the entity as it is at the end of `tick`, or forgets it if it is now where nobody watches. Its components
+    /// are left in `now`, unless it is known and `has_only_moved`.
+    pub(super) fn update(
+        &mut self,
+        world: &World,
+        entity: &Entity,
+        has_only_moved: bool,
+        now: &mut Components,
+        tick: u64,
+    ) -> Difference {
         let (id, placement, cell) = (entity.id(), world.placement(entity), Cell::of(entity.location()));
         let placed = Motion::new(placement, tick, world.edge(entity.zone()));
-        let team_fields = TeamFields::of(world, entity).map(Box::new);
-        let has_team_fields = team_fields.is_some();
         let Some(known) = self.entities.get_mut(&id) else {
-            let (components, traffic) = (components.clone(), Traffic::default());
+            world.public_components(entity, now);
+            let team_fields = TeamFields::of(world, entity).map(Box::new);
+            let (components, traffic, has_team_fields) = (now.clone(), Traffic::default(), team_fields.is_some());
             self.entities.insert(
                 id,
                 Published { prefab: entity.prefab(), cell, motion: placed, components, team_fields, traffic },
@@ -126,40 +134,29 @@ impl Mirror {
             self.add_member(cell, id);
             return Difference { has_team_fields, ..Difference::default() };
         };
-        let motion = known.correct_motion(id, placement, placed, tick);
-        let components = (known.components != *components).then(|| {
-            let splice = Splice::between(&known.components, components);
-            (std::mem::replace(&mut known.components, components.clone()), splice)
-        });
         let before = std::mem::replace(&mut known.cell, cell);
+        let motion = known.correct_motion(id, placement, placed, tick);
         if before.zone() != cell.zone() {
             // Its place may be the same, but the edge is another.
             known.motion = placed;
         }
-        let is_team_news = std::mem::replace(&mut known.team_fields, team_fields) != known.team_fields;
-        let difference = Difference { cell_before: Some(before), components, motion, has_team_fields, is_team_news };
+        let mut difference = Difference { cell_before: Some(before), motion, ..Difference::default() };
+        if !has_only_moved {
+            world.public_components(entity, now);
+            if known.components != *now {
+                let splice = Splice::between(&known.components, now);
+                difference.components = Some((std::mem::replace(&mut known.components, now.clone()), splice));
+            }
+            let team_fields = TeamFields::of(world, entity).map(Box::new);
+            difference.is_team_news = std::mem::replace(&mut known.team_fields, team_fields) != known.team_fields;
+        }
+        difference.has_team_fields = known.team_fields.is_some();
         known.traffic.count(tick, &difference);
         if before != cell {
             self.take_member(before, id);
             self.add_member(cell, id);
         }
         difference
-    }
-
-    /// The same for one that has only moved within its cell. Gives that cell, and what its viewers have to be told.
-    pub(super) fn update_motion(
-        &mut self,
-        world: &World,
-        entity: &Entity,
-        tick: u64,
-    ) -> Option<(Cell, Record<'static>)> {
-        let known = self.entities.get_mut(&entity.id())?;
-        let placement = world.placement(entity);
-        let placed = Motion::new(placement, tick, world.edge(entity.zone()));
-        let motion = known.correct_motion(entity.id(), placement, placed, tick);
-        let difference = Difference { motion, ..Difference::default() };
-        known.traffic.count(tick, &difference);
-        Some((known.cell, difference.motion?))
     }
 
     /// Where the entity is, and about how many bytes a second it costs a client, unless it is still.
@@ -228,8 +225,7 @@ impl Mirror {
         viewers.push(viewer);
         if viewers.len() == 1 {
             for entity in world.entities_in(cell) {
-                world.public_components(entity, scratch);
-                self.update(world, entity, scratch, tick);
+                self.update(world, entity, false, scratch, tick);
             }
         }
     }

@@ -30,6 +30,7 @@ mod withheld;
 
 use std::sync::Arc;
 
+use coldflame_engine::sight::TeamFields;
 use coldflame_engine::{Changes, Entity, World};
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
@@ -41,6 +42,7 @@ use slab::Slab;
 use self::audit::Audit;
 use self::chunks::ChunkCache;
 use self::common::Common;
+use self::entities::view_of;
 use self::mirror::Mirror;
 use self::outbox::Outbox;
 pub use self::outbox::Packet;
@@ -63,8 +65,8 @@ pub(crate) struct Replicator {
     audit: Audit,
     chunks: ChunkCache,
     sight: Sight,
-    /// Those who may be due other fields of their team in this tick.
-    team_news: Vec<ViewerId>,
+    /// Those whose private state may have changed in this tick.
+    private_news: Vec<ViewerId>,
     record: EncodedRecord,
     components: Components,
     patch: Vec<u8>,
@@ -83,7 +85,7 @@ impl Replicator {
             audit: Audit::default(),
             chunks: ChunkCache::default(),
             sight: Sight::default(),
-            team_news: Vec::new(),
+            private_news: Vec::new(),
             record: EncodedRecord::default(),
             components: Components::default(),
             patch: Vec::new(),
@@ -181,10 +183,10 @@ impl Replicator {
         self.review_sight(world, changes);
         self.send_changes(world, changes);
         self.check_cells_of_fresh_views(world, &gains, changes.tick);
-        self.send_team_news(world, &gains);
         for (id, gained) in gains {
             self.add_gained_cells(world, id, gained, changes.tick);
         }
+        self.send_private_news(world);
         self.reveal(changes.tick);
         self.send_schema(world);
         self.send_passing_things(world, changes);
@@ -216,7 +218,7 @@ impl Replicator {
         }
     }
 
-    /// Those whose view or private state may have changed.
+    /// Those whose view may have changed. It also notes whose private state may have.
     fn unsettled_viewers(&mut self, world: &World, changes: &Changes) -> Vec<ViewerId> {
         let has_clock_changed = std::mem::replace(&mut self.clock, world.clock()) != self.clock;
         let is_world_touched = is_world_touched(changes);
@@ -227,7 +229,14 @@ impl Replicator {
         let changed = altered(changes).chain(changes.removed.iter().map(|removal| removal.entity.id()));
         let own = changed.filter_map(|player| self.by_player.get(&player).copied());
         let mut unsettled: Vec<ViewerId> = all.map(|(id, _)| ViewerId(id)).chain(own).collect();
-        unsettled.retain(|id| !self.viewers[id.0].outbox.is_suspended());
+        let altered_count = unsettled.len();
+        let walkers = changes.moved.iter().filter_map(|player| self.by_player.get(player).copied());
+        unsettled.extend(walkers.filter(|id| self.viewers[id.0].view != view_of(world, self.viewers[id.0].player)));
+        let is_served = |id: &ViewerId| !self.viewers[id.0].outbox.is_suspended();
+        // Only a team's fields depend on what is in view.
+        let with_news = if TeamFields::are_possible(world) { &unsettled } else { &unsettled[..altered_count] };
+        self.private_news.extend(with_news.iter().copied().filter(is_served));
+        unsettled.retain(is_served);
         unsettled.sort_unstable_by_key(|id| id.0);
         unsettled.dedup();
         unsettled
@@ -272,10 +281,10 @@ fn is_world_touched(changes: &Changes) -> bool {
     changes.touched.binary_search(&EntityId::WORLD).is_ok()
 }
 
-/// The touched entities of which more than the place may have changed.
+/// The touched entities that have not only moved.
 fn altered(changes: &Changes) -> impl Iterator<Item = EntityId> {
-    let mut slid = changes.slid.iter().peekable();
-    changes.touched.iter().copied().filter(move |id| slid.next_if_eq(&id).is_none())
+    let mut moved = changes.moved.iter().peekable();
+    changes.touched.iter().copied().filter(move |id| moved.next_if_eq(&id).is_none())
 }
 
 /// Those that frames are being made for.

@@ -225,7 +225,6 @@ fn walk_all(world: &mut World, ids: &[EntityId]) {
         let mut steps: Vec<Move> = walkers.iter().map(|entity| plan_step(world, entity)).collect();
         for (entity, step) in walkers.into_iter().zip(&mut steps) {
             step.leaves_view_stale = entity.get::<Sight>().is_some_and(|sight| sight.is_stale_at(step.to));
-            step.is_slide = step.is_news && step.stride == entity.stride;
         }
         steps.into_iter().for_each(|step| take_step(world, step));
         for id in stopping {
@@ -242,8 +241,6 @@ struct Move {
     stride: Option<Heading>,
     /// Clients cannot predict it from the last.
     is_news: bool,
-    /// The only news is where it ends.
-    is_slide: bool,
     /// The edge has cut it short, which clients can predict.
     is_cut_short: bool,
     leaves_view_stale: bool,
@@ -276,7 +273,6 @@ impl Move {
             to,
             stride,
             is_news: to != straight_on && to != from || stride != entity.stride,
-            is_slide: false,
             is_cut_short: straight_on != from.offset(x, z, u32::MAX),
             leaves_view_stale: false,
         }
@@ -302,7 +298,7 @@ fn plan_step(world: &World, entity: &Entity) -> Move {
 
 #[inline]
 fn take_step(world: &mut World, step: Move) {
-    let Move { id, speed, to, stride, is_news, is_slide, is_cut_short, leaves_view_stale } = step;
+    let Move { id, speed, to, stride, is_news, is_cut_short, leaves_view_stale } = step;
     // One that was steered and stopped again is among the walkers of a live world, but not of one from a save.
     if stride.is_some() || is_news {
         crowd::begin_trail(world, id);
@@ -316,10 +312,8 @@ fn take_step(world: &mut World, step: Move) {
     if leaves_view_stale {
         sleep::look_around(world, id);
     }
-    if is_slide {
-        world.outputs.slid.push(id);
-    } else if is_news {
-        world.touched.push(id);
+    if is_news {
+        world.outputs.moved.push(id);
     }
     change_cell(world, id, zone.at(from), zone.at(to));
 }
@@ -336,7 +330,7 @@ fn change_cell(world: &mut World, id: EntityId, from: Location, to: Location) {
             world.index.residents.change_cell(entity, from, to);
         }
         world.index.sleep_candidates.push(id);
-        world.touched.push(id);
+        world.outputs.moved.push(id);
     }
 }
 

@@ -28,12 +28,10 @@ const PACE_MAX: u32 = 400;
 /// What a player sees from.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye<'a> {
-    player: EntityId,
+    player: &'a Entity,
     /// The player, or what it follows as a spectator.
-    subject: EntityId,
-    names: [Option<&'a str>; 2],
+    subject: &'a Entity,
     team: Option<&'a str>,
-    location: Location,
     margin: u32,
     /// Where a dash will have taken it by the time that its client hears.
     ahead: Option<Position>,
@@ -101,11 +99,9 @@ impl<'a> Eye<'a> {
         let subject = followed.filter(|followed| followed.zone == player.zone).unwrap_or(player);
         let walls = walls(world, subject.zone).filter(|_| following != Some(None));
         Self {
-            player: player.id,
-            subject: subject.id,
-            names: [player.player_name(), subject.player_name()],
+            player,
+            subject,
             team: teams::of(world, if subject.is_player() { subject } else { player }),
-            location: subject.location(),
             margin: u32::from(world.step(subject)).min(PACE_MAX) * (REVIEW_TICKS as u32 + LEAD_TICKS),
             ahead: walls.and_then(|walls| {
                 let dash = motion::dash_ahead(subject, REVIEW_TICKS as u32 + LEAD_TICKS)?;
@@ -117,11 +113,13 @@ impl<'a> Eye<'a> {
 
     /// Whether the player may see it, if it is in view at all.
     pub fn sees(&self, figure: &Figure<'_>) -> bool {
-        let is_own = |id| id == self.player || id == self.subject;
+        let is_own = |id| id == self.player.id || id == self.subject.id;
         if is_own(figure.id) {
             return true;
         }
-        let is_listed = |audience: &Audience| self.names.into_iter().any(|name| audience.has(name, self.team));
+        let is_listed = |audience: &Audience| {
+            [self.player, self.subject].into_iter().any(|each| audience.has(each.player_name(), self.team))
+        };
         if figure.limited_by.is_some_and(|(owner, audience)| !is_own(owner) && !is_listed(audience)) {
             return false;
         }
@@ -131,7 +129,7 @@ impl<'a> Eye<'a> {
 
     /// Whether it is that entity's, or that of one of the team.
     pub(crate) fn is_of(&self, id: EntityId, team: Option<&str>) -> bool {
-        id == self.subject || team.is_some() && team == self.team
+        id == self.subject.id || team.is_some() && team == self.team
     }
 
     /// Whether it may see what happens there.
@@ -141,7 +139,7 @@ impl<'a> Eye<'a> {
 
     /// Looks straight on, and then along each side of the two margins, which is the way that opens first at a corner.
     fn has_line_to(&self, target: Position, margin: Option<u32>) -> bool {
-        let (Some(walls), from) = (self.walls, self.location.position) else { return true };
+        let (Some(walls), from) = (self.walls, self.subject.position) else { return true };
         let is_clear = |from, to| collision::can_see(walls, from, to);
         if is_clear(from, target) || self.ahead.is_some_and(|ahead| is_clear(ahead, target)) {
             return true;

@@ -16,6 +16,11 @@ pub struct TeamFields {
 }
 
 impl TeamFields {
+    /// Whether any entity of the world could have some.
+    pub fn are_possible(world: &World) -> bool {
+        world.registry.has_team_fields
+    }
+
     /// `None` if it adds nothing.
     #[inline]
     pub fn of(world: &World, entity: &Entity) -> Option<Self> {
