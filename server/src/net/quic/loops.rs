@@ -12,7 +12,7 @@ use coldflame_host::Goodbye;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::socket::Socket;
+use super::socket::{Batch, Socket};
 use super::{Datagram, Door, QuicSettings, Switchboard, reader};
 use crate::limits::{SLACK_CONNECTIONS_MIN, SLACK_FOR_EACH_CONNECTION, SLACK_MAX, WAITING_PACKET_BYTES_MAX};
 use crate::net::reception::{Places, Reception};
@@ -120,7 +120,8 @@ fn weight(datagram: &Datagram) -> usize {
 fn run(shared: &Arc<Shared>, settings: QuicSettings, index: usize) {
     let (Shared { socket, pulse, reception, is_closing, .. }, (keys, woken)) = (&**shared, mpsc::channel());
     let door = Entrance { reception, bells: Arc::new(Bells { pulse: Arc::clone(pulse), index, keys }) };
-    let (mut board, mut datagrams) = (Switchboard::new(settings, index, pulse.loops(), door, socket), Vec::new());
+    let (mut board, mut datagrams) =
+        (Switchboard::new(settings, index, pulse.loops(), door, Batch::new(socket)), Vec::new());
     let (mut has_closed, mut counted) = (false, Instant::now());
     pulse.enrol(index);
     loop {
@@ -132,6 +133,7 @@ fn run(shared: &Arc<Shared>, settings: QuicSettings, index: usize) {
         let has_more = shared.collect(index, &mut datagrams);
         datagrams.drain(..).for_each(|datagram| board.receive(datagram));
         board.turn(Instant::now());
+        board.outlet.flush();
         if has_closed && board.is_empty() {
             return;
         }

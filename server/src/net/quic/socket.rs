@@ -15,6 +15,9 @@ use crate::limits::{FULL_SOCKET_PAUSE, FULL_SOCKET_TRIES, SOCKET_BUFFER_BYTES};
 /// More of one client's packets in a row would be a burst that its link may not take.
 const SEGMENTS_MAX: usize = 10;
 
+/// The first of so many waits for about a fifth of a millisecond.
+const BATCH_TRANSMITS: usize = 64;
+
 /// Binds the game's port. `[::]` means IPv4 too, and only IPv4 on a machine without IPv6.
 pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<UdpSocket> {
     let is_everywhere = address.is_ipv6() && address.ip().is_unspecified();
@@ -67,14 +70,8 @@ impl Socket {
     pub(super) fn receive(&self, buffers: &mut [IoSliceMut<'_>], metas: &mut [RecvMeta]) -> io::Result<usize> {
         self.udp.try_io(|| self.state.recv((&self.udp).into(), buffers, metas))
     }
-}
 
-impl Outlet for &Socket {
-    fn segments_max(&self) -> usize {
-        self.state.max_gso_segments().min(SEGMENTS_MAX)
-    }
-
-    fn send(&mut self, transmit: &Transmit, contents: &[u8]) {
+    fn send(&self, transmit: &Transmit, contents: &[u8]) {
         let Transmit { destination, segment_size, src_ip, .. } = *transmit;
         let ecn = transmit.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8));
         let transmit = quinn_udp::Transmit { destination, ecn, contents, segment_size, src_ip };
@@ -84,6 +81,44 @@ impl Outlet for &Socket {
                 return;
             }
             std::thread::sleep(FULL_SOCKET_PAUSE);
+        }
+    }
+}
+
+/// One loop's packets on their way out. QUIC and the system each push the other's code and data out of the processor's
+/// caches, so they take turns by the batch and not by the packet.
+pub(super) struct Batch<'a> {
+    socket: &'a Socket,
+    transmits: Vec<Transmit>,
+    bytes: Vec<u8>,
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn new(socket: &'a Socket) -> Self {
+        Self { socket, transmits: Vec::new(), bytes: Vec::new() }
+    }
+
+    pub(super) fn flush(&mut self) {
+        let mut rest = &self.bytes[..];
+        for transmit in self.transmits.drain(..) {
+            let (contents, later) = rest.split_at(transmit.size);
+            self.socket.send(&transmit, contents);
+            rest = later;
+        }
+        self.bytes.clear();
+    }
+}
+
+impl Outlet for Batch<'_> {
+    fn segments_max(&self) -> usize {
+        self.socket.state.max_gso_segments().min(SEGMENTS_MAX)
+    }
+
+    fn send(&mut self, transmit: &Transmit, contents: &[u8]) {
+        self.transmits.push(Transmit { size: contents.len(), ..*transmit });
+        self.bytes.extend_from_slice(contents);
+        if self.transmits.len() == BATCH_TRANSMITS {
+            self.flush();
         }
     }
 }
