@@ -42,22 +42,25 @@ impl View {
     /// The view once its player has come to `centre`.
     pub(crate) fn recentred(&self, centre: Location, radius: u32) -> Self {
         let (home, Location { zone, position: centre }) = (Cell::of(centre), centre);
-        let (gain, keep) = (gain(radius), keep(radius));
+        let (gain, keep, side) = (gain(radius).pow(2), keep(radius).pow(2), i64::from(CELL_SIDE));
         let mut view = Self { zone, west: home.x - REACH, north: home.z - REACH, rows: [0; ROWS] };
-        let (x, side) = (i64::from(centre.x), i64::from(CELL_SIDE));
-        let west = view.west;
-        let span = |first: i64, last: i64| {
-            let below = |column: i64| (1u32 << (column - i64::from(west)).clamp(0, ROWS as i64)) - 1;
-            below(last + 1) & !below(first)
+        // The squares of the distances to each column's nearest and farthest place. A column lacks its right side.
+        let (mut nearest, mut farthest) = ([0; ROWS], [0; ROWS]);
+        for (index, x) in (0..ROWS).zip(view.west..) {
+            let left = i64::from(x) * side - i64::from(centre.x);
+            nearest[index] = left.max(1 - left - side).max(0).pow(2);
+            farthest[index] = (1 - left).max(left + side).pow(2);
+        }
+        let columns_within = |squares: &[i64; ROWS], limit: i64| {
+            squares.iter().rev().fold(0, |columns, square| columns << 1 | u32::from(*square <= limit))
         };
+        let west = view.west;
         for (row, z) in view.rows.iter_mut().zip(view.north..) {
             let top = i64::from(z) * side - i64::from(centre.z);
             let (near, far) = (top.max(-top - side).max(0), top.abs().max((top + side).abs()));
-            if let Some(half) = (gain * gain - near * near).checked_isqrt() {
-                *row |= span((x - half).div_euclid(side), (x + half).div_euclid(side));
-            }
-            if let Some(half) = (keep * keep - far * far).checked_isqrt().filter(|_| zone == self.zone) {
-                *row |= self.row(west, z) & span((x - half).div_euclid(side) + 1, (x + half).div_euclid(side) - 1);
+            *row = columns_within(&nearest, gain - near * near);
+            if zone == self.zone && self.row(west, z) & !*row != 0 {
+                *row |= self.row(west, z) & columns_within(&farthest, keep - far * far);
             }
         }
         view

@@ -9,7 +9,7 @@ use coldflame_protocol::{Components, EntityId};
 use serde_json::{Map, Value, json};
 
 use crate::command::Target;
-use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone};
+use crate::state::{Entities, Entity, Snapshot, TimerKind, Zone, ZoneId};
 use crate::world::mechanic::Visibility;
 use crate::world::sight::team_fields;
 use crate::world::{World, appearance, holding, interface, players, spectators, teams};
@@ -71,8 +71,23 @@ impl World {
         common
     }
 
+    /// A zone's public fields and its trees, which all its players are told. The main zone's are the world's.
+    pub fn zone_components(&self, zone: ZoneId) -> Components {
+        let mut components = Components::default();
+        if let Some(zone) = self.table().zones.get(&zone.0) {
+            self.describe_fields(zone, &[Visibility::Public], true, &mut components);
+            interface::describe(self, zone, false, &mut components);
+        }
+        components
+    }
+
     /// Replaces `out` with what only this player's own client is told.
     pub fn own_components(&self, player: &Entity, out: &mut Components) {
+        self.own_components_with(player, &self.zone_components(player.zone), out);
+    }
+
+    /// The same, for a caller that already has [those of its zone](Self::zone_components).
+    pub fn own_components_with(&self, player: &Entity, of_zone: &Components, out: &mut Components) {
         let mut ranges = Ranges { interact: self.reach(), ..Ranges::default() };
         out.clear();
         out.push(You(player.id));
@@ -88,10 +103,8 @@ impl World {
         if !self.registry.components.is_empty() {
             self.describe_fields(player, &[Visibility::Owner, Visibility::Team], true, out);
             team_fields::describe_to_player(self, player, out);
-            if let Some(zone) = self.table().zones.get(&player.zone.0) {
-                self.describe_fields(zone, &[Visibility::Public], true, out);
-            }
         }
+        out.append(of_zone);
         interface::describe_to_player(self, player, out);
         if !player.held().is_empty() {
             for held in holding::with_contents(self, player).skip(1) {

@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 
 use super::mechanic::{Failure, Game, check_room_to_pass};
 use super::{Happening, World};
-use crate::content::looks::{self, Camera, Colour};
+use crate::content::looks::{self, Camera, Colour, Controls};
 use crate::limits::NAME_BYTES_MAX;
 use crate::state::{Appearance, Entity, Location};
 use crate::text::{line_for_players, suggestion};
@@ -91,18 +91,27 @@ pub(crate) fn describe(entity: &Entity, out: &mut Components) {
     }
 }
 
+#[derive(Serialize)]
+struct Staging<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    camera: Option<&'a Camera>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    controls: Option<&'a Controls>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    music: Option<&'a String>,
+}
+
 /// Adds the player's music, camera and controls, unless all are as clients have them anyway.
 pub(crate) fn describe_to_player(world: &World, player: &Entity, out: &mut Components) {
     let Some(preset) = world.zone(player.zone()).and_then(|zone| world.catalog().preset(zone.preset())) else { return };
     let own = player.appearance();
-    if own.is_none() && preset.music.is_none() && preset.camera.is_none() && preset.controls.is_none() {
-        return;
-    }
     let music = own.and_then(|own| own.music.as_ref()).or(preset.music.as_ref().map(|name| name.get_ref()));
-    let camera = own.and_then(|own| serde_json::from_str(&own.camera).ok()).or_else(|| preset.camera.clone());
-    let staging = compact(&json!({ "music": music, "camera": camera, "controls": preset.controls }));
-    if !staging.is_empty() {
-        out.push(Staged(&staging));
+    let own_camera = own.filter(|own| !own.camera.is_empty()).and_then(|own| serde_json::from_str(&own.camera).ok());
+    let (camera, controls) = (own_camera.as_ref().or(preset.camera.as_ref()), preset.controls.as_ref());
+    if (camera.is_some() || controls.is_some() || music.is_some())
+        && let Ok(json) = serde_json::to_string(&Staging { camera, controls, music })
+    {
+        out.push(Staged(&json));
     }
 }
 

@@ -7,6 +7,8 @@ use coldflame_protocol::limits::CHECKSUM_TICKS;
 use coldflame_protocol::{Checksum, Components, EntityId, Position, PrivateHasher, UNIT};
 use rustc_hash::FxHashMap;
 
+use super::common::ZoneCache;
+
 /// The world is checked in strips, each on a tick of its own, so that no tick hashes all of it and yet neighbours
 /// share their cells' hashes. Narrower strips would hash too many cells twice.
 const STRIP_WIDTH: i32 = 256 * UNIT;
@@ -23,8 +25,9 @@ pub(super) fn next_due(tick: u64, position: Position) -> u64 {
 pub(super) struct Audit {
     /// Each cell is hashed once in a tick, however many see it.
     cells: FxHashMap<Cell, Checksum>,
-    /// Likewise the world's own fields.
+    /// Likewise the world's own fields, and each zone's.
     private: Option<PrivateHasher>,
+    zones: ZoneCache,
     components: Components,
     bytes: Vec<u8>,
 }
@@ -33,6 +36,7 @@ impl Audit {
     pub(super) fn start_tick(&mut self) {
         self.cells.clear();
         self.private = None;
+        self.zones.0.clear();
     }
 
     pub(super) fn checksum(
@@ -41,8 +45,8 @@ impl Audit {
         player: &Entity,
         withheld: impl Iterator<Item = EntityId>,
     ) -> Checksum {
-        let Self { cells, private, components, bytes } = self;
-        world.own_components(player, components);
+        let Self { cells, private, zones, components, bytes } = self;
+        zones.own_components(world, player, components);
         let mut sum = private.get_or_insert_with(|| PrivateHasher::new(world.common_components())).hash(components);
         let mut hash = |entity: &Entity| {
             world.public_components(entity, components);

@@ -1,8 +1,22 @@
-//! The world's own fields, with which every client's private state begins. They are encoded and compared once for all.
+//! What many clients' private states have in common, and so is encoded once for them all.
 
-use coldflame_engine::World;
+use coldflame_engine::{Entity, World, ZoneId};
 use coldflame_protocol::{Components, Splice};
+use rustc_hash::FxHashMap;
 
+/// The components of the zones that have been asked for. Its owner forgets those that may have changed.
+#[derive(Default)]
+pub(super) struct ZoneCache(pub(super) FxHashMap<ZoneId, Components>);
+
+impl ZoneCache {
+    /// As [`World::own_components`].
+    pub(super) fn own_components(&mut self, world: &World, player: &Entity, out: &mut Components) {
+        let of_zone = self.0.entry(player.zone()).or_insert_with(|| world.zone_components(player.zone()));
+        world.own_components_with(player, of_zone, out);
+    }
+}
+
+/// The world's own fields, with which every client's private state begins.
 #[derive(Default)]
 pub(super) struct Common {
     pub(super) components: Components,

@@ -106,7 +106,12 @@ impl Replicator {
         self.private_news.sort_unstable_by_key(|id| id.0);
         self.private_news.dedup();
         for id in self.private_news.drain(..) {
-            self.viewers[id.0].update_private(world, &self.common, &mut self.components, &mut self.patch);
+            let viewer = &mut self.viewers[id.0];
+            match world.entity(viewer.player) {
+                Some(player) => self.zones.own_components(world, player, &mut self.components),
+                None => self.components.clone_from(&viewer.private),
+            }
+            viewer.update_private(&self.common, &self.components, &mut self.patch);
         }
     }
 

@@ -31,7 +31,7 @@ mod withheld;
 use std::sync::Arc;
 
 use coldflame_engine::sight::TeamFields;
-use coldflame_engine::{Changes, Entity, World};
+use coldflame_engine::{Changes, Entity, World, ZoneId};
 use coldflame_protocol::component::Clock;
 use coldflame_protocol::frame::{EncodedRecord, Record};
 use coldflame_protocol::message::Features;
@@ -41,7 +41,7 @@ use slab::Slab;
 
 use self::audit::Audit;
 use self::chunks::ChunkCache;
-use self::common::Common;
+use self::common::{Common, ZoneCache};
 use self::entities::view_of;
 use self::mirror::Mirror;
 use self::outbox::Outbox;
@@ -60,6 +60,7 @@ pub(crate) struct Replicator {
     by_player: FxHashMap<EntityId, ViewerId>,
     clock: Clock,
     common: Common,
+    zones: ZoneCache,
     /// As clients that read it were last told.
     schema: Option<Arc<str>>,
     audit: Audit,
@@ -81,6 +82,7 @@ impl Replicator {
             by_player: FxHashMap::default(),
             clock: world.clock(),
             common: Common::default(),
+            zones: ZoneCache::default(),
             schema: None,
             audit: Audit::default(),
             chunks: ChunkCache::default(),
@@ -224,6 +226,10 @@ impl Replicator {
         let is_world_touched = is_world_touched(changes);
         let has_fresh_view = served(&mut self.viewers).any(|viewer| viewer.outbox.is_fresh());
         self.common.update(world, is_world_touched || has_fresh_view);
+        if is_world_touched || has_fresh_view {
+            self.zones.0.clear();
+        }
+        altered(changes).for_each(|id| drop(self.zones.0.remove(&ZoneId(id))));
         let everyone = has_clock_changed || is_world_touched || self.common.has_changed();
         let all = self.viewers.iter().filter(|(_, viewer)| everyone || viewer.outbox.is_fresh());
         let changed = altered(changes).chain(changes.removed.iter().map(|removal| removal.entity.id()));

@@ -80,7 +80,7 @@ pub(super) struct Viewer {
     /// The tick of its next checksum. A fresh view has one at once.
     pub(super) checksum_due: u64,
     /// Its private state, after what is common to all.
-    private: Components,
+    pub(super) private: Components,
     /// How many names of prefabs and of tags it knows.
     names_known: [usize; 2],
 }
@@ -241,11 +241,8 @@ impl Viewer {
         self.ration.take_if(|ration| ration.bytes_per_second.is_none() && !self.withheld.is_any_rationed());
     }
 
-    pub(super) fn update_private(&mut self, world: &World, common: &Common, own: &mut Components, patch: &mut Vec<u8>) {
-        match world.entity(self.player) {
-            Some(player) => world.own_components(player, own),
-            None => own.clone_from(&self.private),
-        }
+    /// `own` is what follows the common part now.
+    pub(super) fn update_private(&mut self, common: &Common, own: &Components, patch: &mut Vec<u8>) {
         if *own == self.private && !common.has_changed() && !self.outbox.is_fresh() {
             return;
         }

@@ -3,7 +3,7 @@
 use coldflame_protocol::interface::properties;
 use coldflame_protocol::{AssetId, Components, Fields, Value};
 
-use super::{closing, trees, zone_of};
+use super::{closing, trees};
 use crate::content::Asset;
 use crate::state::foreign::{UNSEEN, has_foreign, is_foreign};
 use crate::state::{Entity, renumbered};
@@ -18,11 +18,9 @@ pub(crate) fn describe(world: &World, owner: &Entity, public: bool, out: &mut Co
     }
 }
 
-/// Appends the trees of the player's zone, the player's own, and an empty one over each that the player has closed.
+/// Appends the player's own trees, and an empty one over each that the player has closed.
 pub(crate) fn describe_to_player(world: &World, player: &Entity, out: &mut Components) {
-    for owner in zone_of(world, player).into_iter().chain([player]) {
-        describe(world, owner, false, out);
-    }
+    describe(world, player, false, out);
     for name in closing::closed_by(world, player) {
         out.push_tree(player.id, name, []);
     }

@@ -142,10 +142,13 @@ impl<'a> Crowd<'a> {
     pub(super) fn over(world: &'a World, cells: impl Iterator<Item = Cell>) -> Self {
         let mut by_cell = FxHashMap::from_iter(cells.map(|cell| (cell, Vec::new())));
         let around = FxHashSet::from_iter(by_cell.keys().flat_map(|cell| cell.with_neighbours()));
-        let mut looked_at = around.len();
-        for entity in around.into_iter().flat_map(|cell| world.entities_in(cell)) {
-            looked_at += 1;
-            let Some(member) = as_met(world, entity).map(|body| Member::new(entity, body)) else { continue };
+        // In short loops, the processor fetches many from memory at once.
+        let near = Vec::from_iter(around.iter().flat_map(|cell| world.entities_in(*cell)));
+        let looked_at = around.len() + near.len();
+        let near = Vec::from_iter(near.into_iter().filter(|entity| world.index.bodies.own(entity).layers != 0));
+        let bodies = Vec::from_iter(near.into_iter().filter_map(|entity| Some((entity, as_met(world, entity)?))));
+        let members = Vec::from_iter(bodies.into_iter().map(|(entity, body)| (entity, Member::new(entity, body))));
+        for (entity, member) in members {
             for cell in cells_over(entity.location(), member.trail.iter().copied(), member.radius) {
                 if let Some(members) = by_cell.get_mut(&cell) {
                     members.push(member);
