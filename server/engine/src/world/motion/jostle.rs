@@ -97,6 +97,8 @@ pub(super) fn take_turn(world: &mut World, id: EntityId) -> Option<Option<Entity
     if is_dashing {
         // Clients go on from the dash with the walk that it has interrupted.
         (step.stride, step.is_news) = (walker.heading, true);
+        // They are told of a dash only while the world runs, so even a pause changes it.
+        world.touch(id);
     }
     take_step(world, step);
     if has_dashed {
