@@ -93,6 +93,7 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
     };
     // The first tick settles the whole world, and is not held to the pace.
     tick.step(vec![Input::Configure(tick.config())]);
+    tick.pulse.end_sending();
     tick.pace = Pace::starting(Instant::now());
     while !tick.is_stopping {
         tokio::time::sleep_until(tick.pace.next_deadline().into()).await;
@@ -101,10 +102,12 @@ async fn run(start: Start, metrics: Arc<Metrics>, mut inbox: mpsc::Receiver<Requ
         let started = Instant::now();
         tick.serve(std::iter::from_fn(|| inbox.try_recv().ok()).take(INBOX_REQUESTS_MAX));
         tick.account_for(started, Instant::now());
+        tick.pulse.end_sending();
     }
     inbox.close();
     info!(tick = tick.host.world().tick(), players = tick.host.sessions().len(), "stopping");
     tick.step(vec![Input::Stop]);
+    tick.pulse.end_sending();
     tick.journal.close(tick.host.world())
 }
 
@@ -162,7 +165,8 @@ impl Tick {
         events.drain(..).for_each(|event| self.log.note(event, entry.tick, &self.metrics));
         stopwatch.lap(Phase::Journal);
 
-        self.pulse.while_sending(|| self.links.carry_out(&mut outputs, self.host.world().preset()));
+        self.pulse.begin_sending();
+        self.links.carry_out(&mut outputs, self.host.world().preset());
         stopwatch.lap(Phase::Send);
 
         for spent in outputs.spent {

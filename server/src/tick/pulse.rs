@@ -48,7 +48,7 @@ impl Pulse {
         self.loops[index].thread.get_or_init(std::thread::current);
     }
 
-    /// While the tick hands out packets this waits for the last, so that a loop is woken once for them all.
+    /// Once the tick hands out packets this waits for its end, so that a loop is woken once for them all.
     pub(crate) fn wake(&self, index: usize) {
         self.loops[index].has_news.store(true, SeqCst);
         if !self.is_sending.load(SeqCst) {
@@ -72,9 +72,12 @@ impl Pulse {
         self.due_us.store((next_tick - self.since).as_micros() as u64, Relaxed);
     }
 
-    pub(super) fn while_sending(&self, send: impl FnOnce()) {
+    pub(super) fn begin_sending(&self) {
         self.is_sending.store(true, SeqCst);
-        send();
+    }
+
+    /// This is the last thing in a tick, as a loop that wakes on the same core takes that away for milliseconds.
+    pub(super) fn end_sending(&self) {
         self.is_sending.store(false, SeqCst);
         self.loops.iter().for_each(Sleeper::wake_for_news);
     }
