@@ -66,7 +66,10 @@ end
 
 --- Gives a player's place to a computer player. The player keeps its score, in case it comes back.
 function fighters.relieve(player: Entity)
-	lose_powers(player)
+	-- One who is knocked out has none left, and no speed to set.
+	if player.is_alive then
+		lose_powers(player)
+	end
 	spectators.pass_on(player, fighters.add_computer(player.zone, assert(player.team)))
 end
 
