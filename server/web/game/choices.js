@@ -49,7 +49,7 @@ export function choicesFor(replica, thing) {
     const { hidden, why } = offerOf(replica, schema.needs, thing?.id ?? replica.private.you ?? -1);
     const action = /** @type {Action} */ ({ kind: "do", name: schema.name, target: thing?.id ?? null, arguments: [] });
     const reach = thing && schema.target?.held === false ? { entity: thing.id, range: schema.target.reach } : undefined;
-    return hidden || (isOut(replica) && !schema.when_dead)
+    return hidden || !isAbleTo(replica, schema)
       ? []
       : { label: schema.label || spelledOut(schema.name), action, schema, reach, why };
   });
@@ -62,10 +62,16 @@ export function choicesFor(replica, thing) {
  * @param {Replica} replica
  * @param {ActionSchema} action
  */
-export function isOffered(replica, { name, target, when_dead }) {
-  if (target) return !isOut(replica) || Boolean(when_dead);
-  return choicesFor(replica).some(({ schema }) => schema?.name === name);
+export function isOffered(replica, action) {
+  if (!isAbleTo(replica, action)) return false;
+  return Boolean(action.target) || !offerOf(replica, action.needs, replica.private.you ?? -1).hidden;
 }
+
+/**
+ * @param {Replica} replica
+ * @param {ActionSchema} action
+ */
+const isAbleTo = (replica, { when_dead }) => !isOut(replica) || Boolean(when_dead);
 
 /** @param {Replica} replica */
 const isOut = (replica) => replica.me?.tags.includes("dead") || replica.private.spectator !== undefined;
